@@ -1,0 +1,1 @@
+"""The five bots. Each has a builder and an engine."""

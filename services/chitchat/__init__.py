@@ -1,0 +1,1 @@
+"""Small talk from a sheet, with several replies for an entry."""

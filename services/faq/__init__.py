@@ -1,0 +1,1 @@
+"""Answers from a sheet of questions and answers."""

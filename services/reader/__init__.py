@@ -1,0 +1,1 @@
+"""Answers quoted from documents."""

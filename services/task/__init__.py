@@ -1,0 +1,1 @@
+"""Conversations that collect slots and get something done."""

@@ -1,0 +1,1 @@
+"""Wires the router and the services together: building a release, and running one."""

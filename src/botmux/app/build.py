@@ -1,0 +1,150 @@
+"""Turns a bot folder into a release."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+
+import botmux
+from botmux.bots import BUILT_IN
+from botmux.building.context import BuildContext, Content, Name
+from botmux.building.vectors import VectorCache
+from botmux.content.folder import BotFolder
+from botmux.content.yaml_files import YAML_SUFFIXES, read_yaml
+from botmux.errors import BotmuxError
+from botmux.models.encoder import Encoder
+from botmux.release.manifest import Manifest, PartRecord, checksums, digest
+from botmux.release.store import Release, ReleaseStore, link_tree
+from botmux.router.builder import RouterContent
+from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.text.language import languages_of
+from botmux.text.rewriting import Rewriter
+from botmux.training.model_cache import exported
+from botmux.version import VERSION
+
+_LANGUAGE_SAMPLE = 2000
+_UNUSED_NAMED = 20
+
+
+@dataclass(frozen=True)
+class _Source:
+    content: Content
+    # Checksums of the files that it was read from.
+    files: dict[str, str]
+
+
+@cache
+def _code_digest() -> str:
+    """A part is not reused across a change of the code or of the shipped models."""
+    roots = (
+        Path(module.__path__[0])
+        for module in (botmux, import_module("botmux.router"), import_module("botmux.services"))
+    )
+    return digest(
+        [checksums(root, (p for p in root.rglob("*.*") if p.is_file() and p.suffix != ".pyc")) for root in roots]
+    )
+
+
+def _read_sources(folder: BotFolder, settings: Settings, files: dict[str, str]) -> dict[str, _Source]:
+    sources = {}
+    for name in BUILT_IN:
+        before = len(folder.used)
+        if content := import_module(f"botmux.services.{name}.builder").read(folder, settings):
+            sources[name] = _Source(content, {file: files[file] for file in map(folder.name_of, folder.used[before:])})
+    return sources
+
+
+def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
+    sample = (text for source in sources.values() for text in islice(source.content.texts(), _LANGUAGE_SAMPLE))
+    languages = settings.languages or languages_of(sample)
+    encoder = settings.encoder or (MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER)
+    return settings.model_copy(update={"languages": languages, "encoder": encoder})
+
+
+def _warn_of_unused(folder: BotFolder) -> None:
+    unused = [folder.name_of(path) for path in sorted(set(folder.files) - set(folder.used))]
+    if unused:
+        more = f" and {len(unused) - _UNUSED_NAMED} more" if len(unused) > _UNUSED_NAMED else ""
+        folder.warn(f"not used: {', '.join(unused[:_UNUSED_NAMED])}{more}")
+
+
+class _Build:
+    """Makes the parts of one release in a staging folder, reusing those of the last release that did not change."""
+
+    def __init__(
+        self, root: Path, settings: Settings, names: Callable[[], Sequence[Name]], progress: Callable[[str], None]
+    ) -> None:
+        self._root, self._settings, self._names, self._progress = root, settings, names, progress
+        self._store = ReleaseStore(root)
+        self._last = None
+        with suppress(BotmuxError):
+            self._last = self._store.current()
+        self.staged = self._store.work / "staging"
+        shutil.rmtree(self.staged, ignore_errors=True)
+        link_tree(exported("encoder", settings.encoder, root, progress), self.staged / "encoder")
+        self._encoder = Encoder(self.staged / "encoder")
+        report = (f"{settings.encoder}, for {' and '.join(settings.languages)}",)
+        self.parts = {
+            "encoder": PartRecord(inputs=self._encoder.tag, report=report, files=checksums(self._encoder.folder))
+        }
+
+    def add(self, name: str, content: Content, *inputs: object) -> None:
+        others = {"router", "replies", "max_risk", "kg", "task", "reader"} - {name}
+        made_from = digest(_code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
+        out = self.staged / name
+        old = self._last.manifest.parts.get(name) if self._last else None
+        if self._last and old and old.inputs == made_from and self._last.is_intact(name):
+            self._progress(f"{name}: unchanged")
+            link_tree(self._last.folder / name, out)
+            self.parts[name] = old
+            return
+
+        def progress(line: str) -> None:
+            self._progress(f"{name}: {line}")
+
+        progress("building")
+        out.mkdir()
+        vectors = VectorCache(self._store.work / "cache", self._encoder, progress)
+        rewriter = Rewriter(self._settings.synonyms)
+        context = BuildContext(out, self._settings, self._encoder, vectors, rewriter, self._names, progress, self._root)
+        report = tuple(content.build(context))
+        self.parts[name] = PartRecord(inputs=made_from, report=report, files=checksums(out))
+
+
+def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], None]) -> Release:
+    """Builds a release and makes it the current one. If anything fails, the last release stays current."""
+    folder = BotFolder(root, warn)
+    files = checksums(root, folder.files)
+    progress("reading the content")
+    path = folder.find_one("bot", YAML_SUFFIXES)
+    settings = read_yaml(folder, path, Settings).value if path else Settings()
+    sources = _read_sources(folder, settings, files)
+    router = RouterContent.read(folder, {name: source.content for name, source in sources.items()})
+    _warn_of_unused(folder)
+    if not sources:
+        raise BotmuxError(
+            f"{root} has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
+        )
+    settings = _completed(settings, sources)
+    graph = sources.get("kg")
+    store = ReleaseStore(root)
+    store.work.mkdir(exist_ok=True)
+    (store.work / ".gitignore").write_text("*\n")
+    with FileLock(store.work / "build.lock"):
+        job = _Build(root, settings, cache(graph.content.names) if graph else tuple, progress)
+        try:
+            for name, source in sources.items():
+                uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
+                job.add(name, source.content, source.files, uses_graph)
+            job.add("router", router, files, job.parts)
+            return store.publish(
+                job.staged, Manifest(version=VERSION, content=digest(files), settings=settings, parts=job.parts)
+            )
+        finally:
+            shutil.rmtree(job.staged, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""What a service's builder is given. Serving never imports this."""

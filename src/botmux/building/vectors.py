@@ -1,0 +1,43 @@
+"""Remembers the sentence vectors of a bot's content between builds."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from botmux.models.encoder import Encoder
+from botmux.release.files import Floats
+
+_CHUNK = 2000
+
+
+class VectorCache:
+    def __init__(self, folder: Path, encoder: Encoder, progress: Callable[[str], None]) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._path = folder / f"vectors-v1-{encoder.tag}.db"
+        self._encoder = encoder
+        self._progress = progress
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        """A row for each folded text, equal to what the encoder gives when serving."""
+        keys = {text: hashlib.blake2b(text.encode(), digest_size=16).digest() for text in texts}
+        with closing(sqlite3.connect(self._path, timeout=60)) as db:
+            db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+            rows = {
+                text: db.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone()
+                for text, key in keys.items()
+            }
+            found = {text: row[0] for text, row in rows.items() if row}
+            missing = [text for text in keys if text not in found]
+            for start in range(0, len(missing), _CHUNK):
+                if len(missing) > _CHUNK:
+                    self._progress(f"encoding {start:,} of {len(missing):,} texts")
+                chunk = missing[start : start + _CHUNK]
+                found |= zip(chunk, (vector.tobytes() for vector in self._encoder.encode_all(chunk)), strict=True)
+                with db:
+                    db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", [(keys[t], found[t]) for t in chunk])
+        data = bytearray().join(found[text] for text in texts)
+        return np.frombuffer(data, np.float32).reshape(len(texts), self._encoder.size)

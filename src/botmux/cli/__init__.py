@@ -1,0 +1,1 @@
+"""The botmux command."""

@@ -1,0 +1,1 @@
+"""Deciding which entry a message means, and how sure that is."""

@@ -1,0 +1,27 @@
+"""Picks and fuses rankings. Ties go to the lower index, so that a result never depends on the sort."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from botmux.release.files import Floats, Ints
+
+_FUSION_CONSTANT = 60
+
+
+def top(scores: Floats, count: int, above: float = -np.inf) -> Ints:
+    """The indexes of the highest scores, best first."""
+    indexes = np.flatnonzero(scores > above)
+    if len(indexes) > 4 * count:
+        kept = scores[indexes]
+        indexes = indexes[kept >= np.partition(kept, -count)[-count]]
+    return indexes[np.argsort(-scores[indexes], kind="stable")[:count]]
+
+
+def fuse(*rankings: Iterable[int]) -> list[int]:
+    """Reciprocal rank fusion, which needs no common scale."""
+    scores: dict[int, float] = {}
+    for ranking in rankings:
+        for rank, item in enumerate(ranking):
+            scores[item] = scores.get(item, 0.0) + 1 / (_FUSION_CONSTANT + rank)
+    return sorted(scores, key=lambda item: (-scores[item], item))

@@ -1,0 +1,1 @@
+"""The settings of bot.yaml, a module for each section."""

@@ -1,0 +1,7 @@
+"""Settings for the reader."""
+
+from botmux.settings.base import Section
+
+
+class ReaderSettings(Section):
+    pass

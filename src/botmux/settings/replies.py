@@ -1,0 +1,26 @@
+"""What the router says in its own words."""
+
+from pydantic import Field
+
+from botmux.settings.base import Section, Wording
+
+
+def _saying(zh: str, en: str) -> Wording:
+    wording: Wording = Field(default_factory=lambda: {"zh": zh, "en": en})
+    return wording
+
+
+class Replies(Section):
+    declined: Wording = _saying(
+        "抱歉，这个问题我还答不上来。可以换个说法再问一次。",
+        "Sorry, I don't know that one. Could you put it another way?",
+    )
+    clarify: Wording = _saying("您是想问：", "Did you mean:")
+    empty: Wording = _saying(
+        "抱歉，我没看明白。请用文字描述您的问题。", "Sorry, I didn't catch that. What can I help with?"
+    )
+    unavailable: Wording = _saying(
+        "抱歉，这项服务暂时不可用，请稍后再试。",
+        "Sorry, that service is unavailable just now. Please try again shortly.",
+    )
+    handoff: Wording = _saying("好的，正在为您转接人工客服。", "All right, I'm passing you to a person.")

@@ -1,0 +1,7 @@
+"""Settings for tasks."""
+
+from botmux.settings.base import Section
+
+
+class TaskSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Folding, segmenting, rewriting and correcting text."""

@@ -1,0 +1,1 @@
+"""Training and exporting models. Serving never imports this."""

@@ -1,0 +1,56 @@
+"""Builds bots for tests."""
+
+import asyncio
+from pathlib import Path
+
+from botmux.bots import Part, load_bot
+from botmux.building.context import BuildContext
+from botmux.building.vectors import VectorCache
+from botmux.content.folder import BotFolder
+from botmux.content.yaml_files import read_yaml
+from botmux.models.encoder import Encoder
+from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.text.analysis import Analyzer
+from botmux.text.language import languages_of
+from botmux.text.rewriting import Rewriter
+from botmux.training.model_cache import exported
+from botmux.v1.bot_pb2 import ProposeRequest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def write_files(root, files):
+    for name, content in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+class LoneBot:
+    """One service, built from `root` into `work` and asked with no router."""
+
+    def __init__(self, name, root, work, names=()):
+        self.warnings = []
+        folder = BotFolder(root, self.warnings.append)
+        settings = read_yaml(folder, root / "bot.yaml", Settings).value if (root / "bot.yaml").exists() else Settings()
+        content = __import__(f"botmux.services.{name}.builder", fromlist=["read"]).read(folder, settings)
+        languages = settings.languages or languages_of(content.texts())
+        model = MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER
+        self.settings = settings.model_copy(update={"languages": languages, "encoder": model})
+        encoder = Encoder(exported("encoder", model, root, print))
+        rewriter = Rewriter(settings.synonyms)
+        self.out = work / name
+        self.out.mkdir(parents=True, exist_ok=True)
+        vectors = VectorCache(work / "cache", encoder, print)
+        self.report = content.build(
+            BuildContext(self.out, self.settings, encoder, vectors, rewriter, lambda: names, print, root)
+        )
+        self.bot = load_bot(name, Part(self.out, self.settings, encoder))
+        self.analyzer = Analyzer(languages, rewriter)
+
+    def request(self, text, **fields):
+        return ProposeRequest(analysis=self.analyzer.analyse(text), min_confidence=1 - self.settings.max_risk, **fields)
+
+    def propose(self, text, **fields):
+        return asyncio.run(self.bot.propose(self.request(text, **fields)))
