@@ -1,30 +1,17 @@
 """A bot folder: finds its files, and remembers which were used."""
 
-import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from botmux.errors import BotmuxError, ContentError
+from botmux.content.listing import list_files
+from botmux.errors import ContentError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 MAX_FILE_BYTES = 512 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
-
-
-def list_files(root: Path) -> list[Path]:
-    """Every file, but for hidden ones and the lock files that Office leaves."""
-    if not root.is_dir():
-        raise BotmuxError(f"{root} is not a folder. Make a bot with: botmux init {root}")
-    found: list[Path] = []
-    for folder, folders, names in os.walk(root, followlinks=True):
-        here = Path(folder)
-        above = {parent.resolve() for parent in (here, *here.parents)}
-        folders[:] = [name for name in folders if name[0] != "." and (here / name).resolve() not in above]
-        found += [here / name for name in names if not name.startswith((".", "~$")) and (here / name).is_file()]
-    return sorted(found)
 
 
 class BotFolder:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botmux.v1 import answer_pb2 as botmux_dot_v1_dot_answer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x62otmux/v1/bot.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\x11\n\x0f\x44\x65scribeRequest\"E\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\t\x12\x11\n\tgenerated\x18\x03 \x01(\x08\"\x92\x01\n\x08\x41nalysis\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66olded\x18\x02 \x01(\t\x12\x0f\n\x07offsets\x18\x03 \x03(\r\x12\r\n\x05query\x18\x04 \x01(\t\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08language\x18\x06 \x01(\t\x12\'\n\tembedding\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Embedding\",\n\tEmbedding\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\"\x80\x02\n\x0eProposeRequest\x12%\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x13.botmux.v1.Analysis\x12\r\n\x05state\x18\x02 \x01(\x0c\x12\x12\n\nspoke_last\x18\x03 \x01(\x08\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x39\n\x08metadata\x18\x05 \x03(\x0b\x32\'.botmux.v1.ProposeRequest.MetadataEntry\x12\x16\n\x0emin_confidence\x18\x06 \x01(\x02\x12\x0f\n\x07\x65xplain\x18\x07 \x01(\x08\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x03\n\x0fProposeResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x34\n\x05slots\x18\x04 \x03(\x0b\x32%.botmux.v1.ProposeResponse.SlotsEntry\x12\r\n\x05state\x18\x05 \x01(\x0c\x12\x0f\n\x07subject\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12\x11\n\tcontinues\x18\x08 \x01(\x08\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.botmux.v1.Action\x12\'\n\tembedding\x18\n \x01(\x0b\x32\x14.botmux.v1.Embedding\x12\x1e\n\x05steps\x18\x0b \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x13\n\x0bsuggestions\x18\x0c \x03(\t\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\'\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\"Z\n\rCommitRequest\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Action\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\x0c\"<\n\x0e\x43ommitResponse\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse2\xe1\x01\n\nBotService\x12H\n\x08\x44\x65scribe\x12\x1a.botmux.v1.DescribeRequest\x1a\x1b.botmux.v1.DescribeResponse\"\x03\x90\x02\x01\x12\x45\n\x07Propose\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01\x12\x42\n\x06\x43ommit\x12\x18.botmux.v1.CommitRequest\x1a\x19.botmux.v1.CommitResponse\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x62otmux/v1/bot.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\x11\n\x0f\x44\x65scribeRequest\"E\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\t\x12\x11\n\tgenerated\x18\x03 \x01(\x08\"\x92\x01\n\x08\x41nalysis\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66olded\x18\x02 \x01(\t\x12\x0f\n\x07offsets\x18\x03 \x03(\r\x12\r\n\x05query\x18\x04 \x01(\t\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08language\x18\x06 \x01(\t\x12\'\n\tembedding\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Embedding\",\n\tEmbedding\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\"\x90\x02\n\x0eProposeRequest\x12%\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x13.botmux.v1.Analysis\x12\r\n\x05state\x18\x02 \x01(\x0c\x12\x12\n\nspoke_last\x18\x03 \x01(\x08\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x39\n\x08metadata\x18\x05 \x03(\x0b\x32\'.botmux.v1.ProposeRequest.MetadataEntry\x12\x16\n\x0emin_confidence\x18\x06 \x01(\x02\x12\x0f\n\x07\x65xplain\x18\x07 \x01(\x08\x12\x0e\n\x06\x63hosen\x18\x08 \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x03\n\x0fProposeResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x34\n\x05slots\x18\x04 \x03(\x0b\x32%.botmux.v1.ProposeResponse.SlotsEntry\x12\r\n\x05state\x18\x05 \x01(\x0c\x12\x0f\n\x07subject\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12\x11\n\tcontinues\x18\x08 \x01(\x08\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.botmux.v1.Action\x12\'\n\tembedding\x18\n \x01(\x0b\x32\x14.botmux.v1.Embedding\x12\x1e\n\x05steps\x18\x0b \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x13\n\x0bsuggestions\x18\x0c \x03(\t\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\'\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\"Z\n\rCommitRequest\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Action\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\x0c\"<\n\x0e\x43ommitResponse\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse2\xe1\x01\n\nBotService\x12H\n\x08\x44\x65scribe\x12\x1a.botmux.v1.DescribeRequest\x1a\x1b.botmux.v1.DescribeResponse\"\x03\x90\x02\x01\x12\x45\n\x07Propose\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01\x12\x42\n\x06\x43ommit\x12\x18.botmux.v1.CommitRequest\x1a\x19.botmux.v1.CommitResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,19 +51,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EMBEDDING']._serialized_start=297
   _globals['_EMBEDDING']._serialized_end=341
   _globals['_PROPOSEREQUEST']._serialized_start=344
-  _globals['_PROPOSEREQUEST']._serialized_end=600
-  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_start=553
-  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_end=600
-  _globals['_PROPOSERESPONSE']._serialized_start=603
-  _globals['_PROPOSERESPONSE']._serialized_end=1011
-  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_start=967
-  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_end=1011
-  _globals['_ACTION']._serialized_start=1013
-  _globals['_ACTION']._serialized_end=1052
-  _globals['_COMMITREQUEST']._serialized_start=1054
-  _globals['_COMMITREQUEST']._serialized_end=1144
-  _globals['_COMMITRESPONSE']._serialized_start=1146
-  _globals['_COMMITRESPONSE']._serialized_end=1206
-  _globals['_BOTSERVICE']._serialized_start=1209
-  _globals['_BOTSERVICE']._serialized_end=1434
+  _globals['_PROPOSEREQUEST']._serialized_end=616
+  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_start=569
+  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_end=616
+  _globals['_PROPOSERESPONSE']._serialized_start=619
+  _globals['_PROPOSERESPONSE']._serialized_end=1027
+  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_start=983
+  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_end=1027
+  _globals['_ACTION']._serialized_start=1029
+  _globals['_ACTION']._serialized_end=1068
+  _globals['_COMMITREQUEST']._serialized_start=1070
+  _globals['_COMMITREQUEST']._serialized_end=1160
+  _globals['_COMMITRESPONSE']._serialized_start=1162
+  _globals['_COMMITRESPONSE']._serialized_end=1222
+  _globals['_BOTSERVICE']._serialized_start=1225
+  _globals['_BOTSERVICE']._serialized_end=1450
 # @@protoc_insertion_point(module_scope)

@@ -179,6 +179,7 @@ class ProposeRequest(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    CHOSEN_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
     spoke_last: _builtins.bool
@@ -189,6 +190,8 @@ class ProposeRequest(_message.Message):
     """The confidence from which the router will give an answer. Below it, a bot should propose OUTCOME_DECLINED."""
     explain: _builtins.bool
     """Whether to fill ProposeResponse.steps."""
+    chosen: _builtins.str
+    """The id of this bot's candidate that the user picked from "did you mean". The message is then its question."""
     @_builtins.property
     def analysis(self) -> Global___Analysis:
         """The message."""
@@ -207,10 +210,11 @@ class ProposeRequest(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         min_confidence: _builtins.float = ...,
         explain: _builtins.bool = ...,
+        chosen: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "explain", b"explain", "metadata", b"metadata", "min_confidence", b"min_confidence", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "metadata", b"metadata", "min_confidence", b"min_confidence", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,1 @@
+"""The example bots that `botmux init` copies."""

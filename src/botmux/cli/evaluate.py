@@ -1,0 +1,7 @@
+"""botmux eval"""
+
+from argparse import Namespace
+
+
+def run(options: Namespace) -> bool:
+    raise NotImplementedError

@@ -1,0 +1,53 @@
+"""What `ask` and `chat` share: reaching an assistant, and printing its reply."""
+
+import re
+from argparse import Namespace
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+
+import grpc
+
+from botmux.client import AsyncClient
+from botmux.errors import BotmuxError
+from botmux.v1.router_pb2 import AskRequest, AskResponse
+
+_ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@asynccontextmanager
+async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Coroutine[None, None, AskResponse]]]:
+    """Yields a function of text and session id, for a running router or for a bot folder loaded here."""
+    target, metadata = options.folder, dict(options.meta)
+
+    def sendable(text: str) -> str:
+        return text.encode(errors="replace").decode()
+
+    if not target.exists() and _ADDRESS.fullmatch(str(target)):
+        async with AsyncClient(str(target)) as client:
+
+            async def remote(text: str, session_id: str) -> AskResponse:
+                try:
+                    return await client.ask(
+                        sendable(text), session_id=session_id, metadata=metadata, explain=options.explain
+                    )
+                except grpc.aio.AioRpcError as error:
+                    raise BotmuxError(f"{target} gave {error.code().name}: {error.details()}") from None
+
+            yield remote
+        return
+
+    from botmux.app.assistant import assistant
+    from botmux.app.current import current_release
+    from botmux.release.store import WORK_FOLDER
+
+    release = current_release(target)
+    async with assistant(release, target / WORK_FOLDER if target != release.folder else None) as conversations:
+        yield lambda text, session_id: conversations.ask(
+            AskRequest(text=sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)
+        )
+
+
+def show(response: AskResponse) -> None:
+    steps = (f"  {s.milliseconds:7.2f} ms  {s.service:9}{s.name:10}{s.detail}" for s in response.steps)
+    print(_CONTROL.sub("", "\n".join([response.text, *steps])))
