@@ -1,0 +1,27 @@
+"""Gives passages their keys."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from botmux.services.reader.passages import Keyed, Passage
+from botmux.services.reader.terms import key_of
+from botmux.text.language import detect_language
+
+
+def with_keys(passages: Iterable[Passage], prepare: Callable[[str], str]) -> list[Keyed]:
+    """`prepare` words a text as a message would be worded."""
+
+    def key(text: str) -> str:
+        return "|".join(key_of(prepare(line)) for line in text.splitlines())
+
+    heading_key = cache(key)
+    return [
+        Keyed(
+            passage,
+            detect_language(" ".join((*passage.quotes, passage.section))) or detect_language(passage.title) or "en",
+            heading_key(passage.title),
+            heading_key(passage.section),
+            tuple(map(key, passage.quotes)),
+        )
+        for passage in passages
+    ]

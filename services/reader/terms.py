@@ -1,0 +1,67 @@
+"""Keys and terms: the forms in which questions and passages are compared.
+
+A key is folded text in which each spelled word is stemmed and has a space on either side, and punctuation is "|".
+Whether a text holds a word is then a substring test in both languages, and Chinese passages need no segmenting.
+"""
+
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+from botmux.text.language import HAN_RANGE
+
+_PIECE = re.compile(rf"([{HAN_RANGE}]+)|(\d+(?:\.\d+)+|[^\W_{HAN_RANGE}]+)(?:'[a-z]+)?|[,.;:!?。、|]")
+_UNIT = re.compile(r" [^ ]+ |.")
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in (
+        "become became,begin began begun,break broke broken,bring brought,build built,buy bought,catch caught,"
+        "child children,choose chose chosen,come came,die died death,draw drew drawn,drive drove driven,"
+        "fall fell fallen,fight fought,foot feet,forget forgot forgotten,freeze froze frozen,get got gotten,"
+        "give gave given,go went gone,grow grew grown,hold held,keep kept,know knew known,lead led,lose lost,"
+        "make made,man men,mean meant,meet met,pay paid,rise rose risen,run ran,say said,see saw seen,sell sold,"
+        "send sent,sing sang sung,speak spoke spoken,spend spent,steal stole stolen,stick stuck,take took taken,"
+        "teach taught,tell told,think thought,throw threw thrown,wear wore worn,win won,woman women,write wrote written"
+    ).split(",")
+    for form in forms.split()
+}
+
+
+@lru_cache(maxsize=2**16)
+def _stem(word: str) -> str:
+    # A stemmer may not be shared between threads, and one with no cache costs next to nothing to make.
+    return f" {Stemmer('english', 0).stemWord(_IRREGULAR.get(word, word))} "
+
+
+def key_of(folded: str) -> str:
+    return "".join(han or (_stem(word) if word else "|") for han, word in _PIECE.findall(folded))
+
+
+_FUNCTION_WORDS = """
+a about also am an and any are as at be been being but by can could did do does for from had has have he her him his
+how i if in into is it its many may me much must my of on or our please shall she should so some than that the their
+them then there these they this those to us was we were what when where which who whom whose why will with would you your
+的 了 是 在 有 和 与 及 或 被 把 于 为 吗 呢 吧 啊 呀 么 我 你 您 他 她 它 这 那 个 该 其 之 也 都 就 还 又 要 会 能 请 所 由 对 从
+哪 谁 啥 几 何 什么 怎么 怎样 怎么样 怎么办 如何 为什么 为何 哪里 哪儿 哪个 哪些 哪一 哪种 哪位 哪年 哪一年 多少 多久 多长 多大
+何时 何处 何种 何人 时候 什么样 是否 可以 能否 能不能 是不是 有没有 一个 一下 这个 那个 我们 他们 它们 请问 需要 应该 几个
+"""
+FUNCTION_WORDS = frozenset(map(key_of, _FUNCTION_WORDS.split()))
+
+
+def units_of(key: str) -> list[str]:
+    """The key's Chinese characters, stems and breaks."""
+    return _UNIT.findall(key)
+
+
+def terms_of(key: str) -> list[str]:
+    """What is indexed: Chinese characters and stems, but for function words, and each two that stand together."""
+    units = units_of(key)
+    singles = [unit for unit in units if unit != "|" and unit not in FUNCTION_WORDS]
+    pairs = [
+        first + second
+        for first, second in zip(units, units[1:], strict=False)
+        if first != "|" != second
+        and (len(first) == len(second) == 1 or (first not in FUNCTION_WORDS and second not in FUNCTION_WORDS))
+    ]
+    return singles + pairs
