@@ -28,6 +28,8 @@ class Column:
     headers: tuple[str, ...] = ()
     required: bool = True
     repeats: bool = False
+    # Whether the header must stand as given, with no note or number after it: "Price" is then not "Price (cost)".
+    exact: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,8 @@ def _match_header(cells: Sequence[str], columns: Sequence[Column]) -> dict[str, 
             indexes = [index for index in free if exact[index] in names or loose[index] in names]
         else:
             # The earliest name wins, so that `id` is preferred to a running number beside it.
-            choices = ([index for index in free if keys[index] == name] for keys in (exact, loose) for name in names)
+            spellings = (exact,) if column.exact else (exact, loose)
+            choices = ([index for index in free if keys[index] == name] for keys in spellings for name in names)
             indexes = next(filter(None, choices), [])
         if indexes:
             found[column.name] = indexes
