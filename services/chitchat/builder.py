@@ -1,9 +1,12 @@
-"""Reads this bot's content."""
+"""Reads chitchat.csv."""
 
-from botmux.building.context import Content
+from botmux.building.entries import EntryContent
+from botmux.content.entries import read_entries
 from botmux.content.folder import BotFolder
+from botmux.content.out_of_scope import read_out_of_scope
 from botmux.settings.bot import Settings
 
 
-def read(folder: BotFolder, settings: Settings) -> Content | None:
-    return None
+def read(folder: BotFolder, settings: Settings) -> EntryContent | None:
+    entries = read_entries(folder, "chitchat", one_answer=False)
+    return EntryContent(entries, read_out_of_scope(folder)) if entries else None

@@ -1,26 +1,96 @@
-from dataclasses import dataclass
+"""Finds the entry that a message means, by steps from cheap to dear, and stops at the first that is sure."""
+
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from botmux.bots import Trace
+from botmux.matching.judge import LOGIT_SCALE, Match, Trees, Weights, confidence_inputs, ranked, sigmoid, softmax
+from botmux.matching.questions import Mask, Query
+from botmux.matching.quick import quick_inputs
+from botmux.matching.reranker import Reranker
+from botmux.matching.stages import Stages, Weighed
+from botmux.matching.word_vectors import WordVectors
 from botmux.models.encoder import Encoder
-from botmux.release.files import read_array
+from botmux.models.workers import Workers
+from botmux.release.files import Floats, read_json
+from botmux.retrieval.ranking import top
+from botmux.text.keys import exact_key
 from botmux.v1.bot_pb2 import Analysis
 
+__all__ = ["Match", "Matcher"]
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    entry: int
-    confidence: float
+_EXACT = 0.995
+_CONTRADICTED = 0.2
+_QUICK_CANDIDATES = 4
 
 
 class Matcher:
+    """Written by botmux.training.matcher. The entry after the last real one holds the messages to decline."""
+
     def __init__(self, folder: Path, encoder: Encoder) -> None:
-        self._encoder, self._centres = encoder, read_array(folder, "centres")
+        plan = read_json(folder / "plan.json")
+        self._stages = Stages(folder, WordVectors(folder / "words", encoder), Trees(folder), plan["networks"])
+        self._index = index = self._stages.index
+        self._rejects = len(index.sizes) - 1
+        self._weights = Weights.load(folder / "weights.json")
+        self._quick_weights, self._quick_from = np.array(plan["quick_weights"], np.float32), plan["quick_from"]
+        self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
+        self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
+        self._encoder = Encoder(folder / "encoder") if (folder / "encoder").exists() else encoder
+        self._exact: dict[str, list[int]] = {}
+        for text, entry, is_title in zip(index.texts, index.entry_of.tolist(), index.is_title.tolist(), strict=True):
+            if not is_title:
+                self._exact.setdefault(exact_key(text), []).append(entry)
+        self._encoder.load()
         encoder.load()
 
-    async def match(self, analysis: Analysis, trace: Trace) -> list[Match]:
-        scores = self._centres @ await self._encoder.vector(analysis)
-        odds = np.exp(20 * (scores - 0.3))
-        return [Match(int(i), float(odds[i] / (1 + odds.sum()))) for i in np.argsort(-scores)[:5]]
+    async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> list[Match]:
+        """Best first. `visible` has a flag for each entry, and hides the others before anything is ranked."""
+        visible = None if visible is None else np.append(visible, True)
+        if matches := self._exactly(analysis.query, visible):
+            trace.step("exact", "stopped: the message is a stored question")
+        else:
+            query = self._index.query(analysis.query, list(analysis.words), visible)
+            first = self._stages.first(query, visible)
+            matches = self._quickly(query, first.scores, trace) if first and len(self._quick_weights) else []
+            if not matches:
+                vector = await self._encoder.vector(analysis)
+                trace.step("encode")
+                weighed = self._stages.second(query, vector, first, visible)
+                trace.step("rank", "FAISS, BM25 and the trees")
+                matches = await self._judged(query, weighed, trace) if weighed else []
+        return [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])]
+
+    def _exactly(self, text: str, visible: Mask | None) -> list[Match]:
+        entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
+        return [Match(entry, _EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
+
+    def _quickly(self, query: Query, scores: Floats, trace: Trace) -> list[Match]:
+        shares = softmax(scores)
+        inputs = quick_inputs(self._index, query, scores, shares)
+        confidence = 0.0 if inputs is None else sigmoid(float(inputs @ self._quick_weights))
+        best = top(scores, _QUICK_CANDIDATES)
+        entries = best.tolist()
+        sure = confidence >= self._quick_from and not self._stages.contradictions.of(query.text, entries[:1])[0]
+        trace.step(
+            "quick", f"{'stopped' if sure else 'went on'}: BM25 and the n-gram networks are {confidence:.3f} sure"
+        )
+        return ranked(entries, shares[best], confidence) if sure else []
+
+    async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
+        inputs, choice = weighed.inputs, self._weights.choice
+        if self._reranker:
+            questions, weight = self._stages.questions(weighed.evidence), LOGIT_SCALE * float(choice[-1])
+            logits, read = await self._reranking.run(
+                self._reranker.until_sure, query.text, questions, inputs @ choice[:-1], weight, self._ceiling
+            )
+            trace.step("rerank", f"read {read} of {len(questions)} pairs")
+            inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
+        shares = softmax(inputs @ choice)
+        confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ self._weights.confidence))
+        entries, best = weighed.evidence.entries.tolist(), int(shares.argmax())
+        if weighed.contradicted[best] or entries[best] == self._rejects:
+            confidence = min(confidence, _CONTRADICTED)
+        return ranked(entries, shares, confidence)

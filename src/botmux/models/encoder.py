@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from botmux.models.onnx_model import Transformer
 from botmux.models.workers import Workers, usable_cores
@@ -26,6 +27,10 @@ class Encoder:
     @cached_property
     def transformer(self) -> Transformer:
         return Transformer(self.folder)
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self.transformer.tokenizer
 
     def load(self) -> None:
         self.encode("")

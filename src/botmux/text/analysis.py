@@ -5,22 +5,23 @@ from collections.abc import Callable, Sequence
 from botmux.text.folding import Folded
 from botmux.text.language import Language, detect_language
 from botmux.text.rewriting import Rewriter
-from botmux.text.words import units, words
+from botmux.text.words import word_splitter
 from botmux.v1.bot_pb2 import Analysis
 
 
 class Analyzer:
-    def __init__(self, languages: Sequence[Language], rewriter: Rewriter, correct: Callable[[str], str] = str) -> None:
+    def __init__(
+        self, languages: Sequence[Language], rewriter: Rewriter, correct: Callable[[Folded], str] | None = None
+    ) -> None:
         self._default = languages[0]
         self._rewriter = rewriter
         self._correct = correct
-        # A bot with no Chinese content has no use for jieba's dictionary.
-        self._split = words if "zh" in languages else units
+        self._split = word_splitter(languages)
 
     def analyse(self, text: str, last_language: str = "") -> Analysis:
         """`last_language` is the session's, which a bare name, code or "ok" does not change."""
         folded = Folded.of(text)
-        query = self._rewriter.rewrite(self._correct(folded.text))
+        query = self._rewriter.rewrite(self._correct(folded) if self._correct else folded.text)
         found = self._split(query)
         language = detect_language(folded.text)
         if language == "en" and last_language and len(found) < 3:

@@ -1,6 +1,7 @@
 """Splits folded text into words, and into smaller units that need no dictionary."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -34,3 +35,8 @@ def words(folded: str) -> list[str]:
     if folded.isascii():
         return runs
     return [word for run in runs for word in (chinese_segmenter().lcut(run, HMM=False) if HAN.match(run) else [run])]
+
+
+def word_splitter(languages: Sequence[str]) -> Callable[[str], list[str]]:
+    """A bot with no Chinese content has no use for jieba's dictionary."""
+    return words if "zh" in languages else units

@@ -1,15 +1,182 @@
+"""Builds a matcher: chooses its methods by validation on the bot's own questions, then trains them on all."""
+
+import shutil
+import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from botmux.building.context import BuildContext
-from botmux.release.files import write_arrays
+from botmux.matching.judge import LOGIT_SCALE, SHIPPED, Trees, Weights, shipped_weights
+from botmux.matching.reranker import Reranker
+from botmux.matching.stages import Stages
+from botmux.matching.vocabulary import GramTable
+from botmux.matching.word_vectors import WordVectors
+from botmux.release.files import write_json
+from botmux.training.calibration import NEVER, Stop, accuracy, choose_stop, confidences, fit_weights, traffic_counts
+from botmux.training.examples import add_word_vectors, examples_of, graph_names
+from botmux.training.linear import train_linear
+from botmux.training.off_topic import off_topic_messages
+from botmux.training.questions import Examples, write_questions
+from botmux.training.validation import FOLDS, NO_ENTRY, Case, Fold, folds, paraphrased, try_out
+
+# Paraphrases needed to fit anything to a bot, and for a DSSM to pay for its training.
+MIN_TO_VALIDATE = 40
+MIN_FOR_DSSM = 1000
+_MAX_ENTRIES_FOR_DSSM = 5000
+_MAX_FOR_LINEAR = 10_000_000
+_EPOCHS = 12
+_MIN_STEPS = 120
+_RERANKED_CASES = 400
+# What a cross-encoder's logit counts for, where there is nothing to fit that on.
+_RERANKER_WEIGHT = 2.0
+
+
+@dataclass(frozen=True)
+class _Plan:
+    networks: tuple[str, ...]
+    weights: Weights
+    stop: Stop
+    ceiling: float
+    report: list[str]
+
+
+class _Trainer:
+    def __init__(self, examples: Examples, entries: int, out: Path, context: BuildContext) -> None:
+        self.examples, self._entries, self._out, self._context = examples, entries, out, context
+        self._settings = context.settings.matching
+        self._names = graph_names(examples, context)
+        self._vectors = WordVectors(add_word_vectors(out / "words", context), context.encoder)
+        self._off_topic = examples_of([off_topic_messages(context.settings.languages)], context)
+        self._reranker: Reranker | None = None
+
+    def write(self, folder: Path, examples: Examples, networks: Sequence[str]) -> None:
+        write_questions(folder, examples, self._entries + 1, self._names)
+        grams, seed = GramTable.load(folder), self._context.settings.seed
+        for name in networks:
+            path = folder / f"{name}.onnx"
+            if name == "linear":
+                train_linear(examples.texts, examples.entries, self._entries + 1, grams, path, seed)
+                continue
+            from botmux.training.deep import BATCH, train_deep  # Imports PyTorch.
+
+            steps = min(self._settings.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
+            self._context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")
+            train_deep(name, examples, self._entries + 1, grams, self._vectors, path, steps=steps, seed=seed)
+
+    def _add_transformers(self, training: Examples | None) -> None:
+        """They are tuned on the kept part of one fold only, so that the rest can still calibrate them."""
+        settings, context = self._settings, self._context
+        if settings.tune_encoder and training:
+            from botmux.training.tuning import tune_encoder
+
+            encoder = tune_encoder(training, self._entries + 1, self._out / "encoder", context)
+            self.examples = replace(self.examples, vectors=encoder.encode_all(self.examples.texts))
+            self._off_topic = replace(self._off_topic, vectors=encoder.encode_all(self._off_topic.texts))
+        if settings.cross_encoder and settings.tune_cross_encoder and training:
+            from botmux.training.tuning import tune_cross_encoder
+
+            tune_cross_encoder(training, self._entries + 1, self._out / "reranker", context)
+        elif settings.cross_encoder:
+            context.add_model("cross-encoder", settings.cross_encoder, self._out / "reranker")
+        self._reranker = Reranker(self._out / "reranker") if settings.cross_encoder else None
+
+    def _cases(self, fold: Fold, networks: Sequence[str], with_off_topic: bool) -> list[Case]:
+        limit = _RERANKED_CASES if self._reranker else None
+        with tempfile.TemporaryDirectory(dir=self._out, ignore_cleanup_errors=True) as scratch:
+            self.write(Path(scratch), self.examples.subset(fold.kept), networks)
+            stages = Stages(Path(scratch), self._vectors, Trees(SHIPPED), networks)
+            cases = list(try_out(stages, self._reranker, self.examples.subset(fold.asked[:limit]), True))
+            cases += try_out(stages, self._reranker, self.examples.subset(fold.orphans[: limit and limit // 4]), False)
+            if with_off_topic:
+                strays = list(try_out(stages, self._reranker, self._off_topic, False, off_topic=True))
+                covered = confidences(strays, self._prior(networks)) > 0.6
+                cases += [case for case, is_covered in zip(strays, covered, strict=True) if not is_covered]
+        return cases
+
+    def _prior(self, networks: Sequence[str]) -> Weights:
+        shipped, reranked = shipped_weights(), [_RERANKER_WEIGHT] * bool(self._reranker)
+        choice = np.append(shipped.choice, [0] * len(networks) + reranked).astype(np.float32)
+        return Weights(choice, np.pad(shipped.confidence, (0, len(choice) - len(shipped.choice))))
+
+    def _worth_training(self, held: int) -> list[str]:
+        """A classifier needs most entries to have paraphrases, and its cost grows with entries times questions."""
+        if held < 3 * self._entries:
+            return []
+        size = self._entries * len(self.examples)
+        return ["linear"] * (size <= _MAX_FOR_LINEAR) + ["dssm"] * (
+            held >= MIN_FOR_DSSM and self._entries <= _MAX_ENTRIES_FOR_DSSM
+        )
+
+    def plan(self) -> _Plan:
+        settings, held = self._settings, len(paraphrased(self.examples, self._entries))
+        never = Stop(np.zeros(0, np.float32), NEVER, 0)
+        if held < MIN_TO_VALIDATE:
+            self._add_transformers(None)
+            asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
+            report = [
+                f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees and calibration decide"
+            ]
+            return _Plan((), self._prior(()), never, 10, report)
+        networks = tuple(dict.fromkeys(self._worth_training(held) if settings.networks is None else settings.networks))
+        once = set(networks) - {"linear"} or held >= MIN_FOR_DSSM or settings.tune_encoder or settings.cross_encoder
+        chosen = list(folds(self.examples, self._entries, 1 if once else FOLDS, self._context.settings.seed))
+        self._add_transformers(self.examples.subset(chosen[0].kept))
+        self._context.progress("validating on held-out questions")
+        cases = [case for fold in chosen for case in self._cases(fold, networks, fold is chosen[0])]
+        # A small bot's paraphrases say too little about real messages to stop early on.
+        return self._fit(cases, networks, settings.early_stop_loss if held >= MIN_FOR_DSSM else 0)
+
+    def _fit(self, cases: list[Case], networks: tuple[str, ...], allowed_loss: float) -> _Plan:
+        prior = self._prior(networks)
+        weights = fit_weights(cases, prior, traffic_counts(cases))
+        stop = choose_stop(cases, weights, allowed_loss)
+        asked = sum(case.wanted != NO_ENTRY for case in cases)
+        with_networks, without = accuracy(cases, weights.choice), accuracy(cases, prior.choice)
+        if networks and self._settings.networks is None and stop.confidence == NEVER and with_networks < without:
+            theirs = len(shipped_weights().choice) + np.arange(len(networks))
+            plain = [
+                replace(c, quick=None, weighed=replace(c.weighed, inputs=np.delete(c.weighed.inputs, theirs, 1)))
+                for c in cases
+            ]
+            return self._fit(plain, (), 0)
+        methods = [
+            "BM25",
+            "FAISS",
+            "trees",
+            *networks,
+            *["tuned encoder"] * self._settings.tune_encoder,
+            *["cross-encoder"] * bool(self._reranker),
+        ]
+        report = [f"chose {', '.join(methods)}: {with_networks:.1%} of {asked:,} held-out questions right"]
+        if stop.confidence != NEVER:
+            report.append(
+                f"stops before the encoder from a confidence of {stop.confidence:.3f}: {stop.share:.0%} of messages"
+            )
+        highest = [case.weighed.inputs[:, -1].max() / LOGIT_SCALE for case in cases]
+        return _Plan(networks, weights, stop, float(np.quantile(highest, 0.9)), report)
 
 
 def train_matcher(
-    entries: Sequence[Sequence[str]], out: Path, context: BuildContext, rejects: Sequence[str] = ()
+    entries: Sequence[Sequence[str]],
+    out: Path,
+    context: BuildContext,
+    rejects: Sequence[str] = (),
+    titles: Sequence[str] = (),
 ) -> list[str]:
-    centres = np.array([context.vectors([context.rewriter.prepare(t) for t in e[:60]]).mean(0) for e in entries])
-    write_arrays(out, centres=centres / np.linalg.norm(centres, axis=1, keepdims=True))
-    return []
+    """Writes a folder for botmux.matching.matcher.Matcher, and says what it chose.
+
+    `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `titles` are the entries' ids.
+    """
+    out.mkdir(parents=True, exist_ok=True)
+    trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)
+    plan = trainer.plan()
+    trainer.write(out, trainer.examples, plan.networks)
+    # A copy, so that the release answers the same under a later botmux.
+    shutil.copyfile(SHIPPED / "trees.onnx", out / "trees.onnx")
+    write_json(out / "weights.json", plan.weights.as_json())
+    stop = {"quick_weights": plan.stop.weights.round(5).tolist(), "quick_from": round(plan.stop.confidence, 5)}
+    write_json(out / "plan.json", {"networks": plan.networks, "reranker_ceiling": round(plan.ceiling, 3), **stop})
+    return plan.report

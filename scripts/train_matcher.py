@@ -1,0 +1,199 @@
+"""Trains the cold-start matcher that botmux ships: boosted trees, and the weights that a bot's own fit starts from.
+
+    python scripts/train_matcher.py DATA WORK
+
+DATA has packs/{clinc150,massive-zh}/bot/faq.csv, packs/snips/bot/tasks.yaml and samples/qna/chitchat-{en,zh}.qna.
+WORK is a folder for caches. The script makes a few hundred small bots from that data and from data/near_misses.yaml,
+asks each of them held-out questions, and learns from the evidence which candidates were right.
+"""
+
+import csv
+import random
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from botmux.building.context import BuildContext
+from botmux.building.vectors import VectorCache
+from botmux.matching.evidence import FEATURES, Evidence, gather
+from botmux.matching.judge import SHIPPED, Weights, choice_inputs
+from botmux.matching.questions import Questions
+from botmux.matching.stages import Weighed
+from botmux.matching.word_vectors import WordVectors
+from botmux.models.encoder import Encoder
+from botmux.release.files import write_json
+from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.text.language import Language
+from botmux.text.rewriting import Rewriter
+from botmux.training.calibration import fit_weights
+from botmux.training.examples import examples_of
+from botmux.training.model_cache import exported
+from botmux.training.off_topic import off_topic_messages
+from botmux.training.questions import write_questions
+from botmux.training.trees import export_trees, fit_trees
+from botmux.training.validation import NO_ENTRY, Case
+from botmux.training.word_vectors import distilled_vectors
+
+Intents = dict[str, list[str]]
+Asked = list[tuple[Evidence, int]]
+RANDOM = random.Random(0)
+
+
+@dataclass
+class MadeBot:
+    entries: list[list[str]]
+    # Each message, and its entry.
+    messages: list[tuple[str, int]]
+    ids: list[str] = field(default_factory=list)
+    names: list[tuple[str, int]] = field(default_factory=list)
+
+
+def read_faq(path: Path) -> Intents:
+    intents: Intents = {}
+    for row in csv.DictReader(path.read_text("utf-8").splitlines()):
+        intents.setdefault(row["id"], []).append(row["question"])
+    return intents
+
+
+def read_tasks(path: Path) -> Intents:
+    tasks = yaml.load(path.read_text("utf-8"), yaml.CBaseLoader)["tasks"]
+    return {
+        name: [re.sub(r"\[(.*?)\]\(\w+\)", r"\1", text) for text in task["examples"][:70]]
+        for name, task in tasks.items()
+    }
+
+
+def read_qna(path: Path) -> Intents:
+    blocks = [re.findall(r"^- (.+)", block, re.MULTILINE) for block in path.read_text("utf-8").split("\n# ? ")[1:]]
+    return {str(number): RANDOM.sample(lines, 14) for number, lines in enumerate(blocks) if len(lines) >= 14}
+
+
+def intent_bot(intents: Intents, language: Language) -> MadeBot:
+    """Broad entries, with anything from one question each to dozens."""
+    count = min(RANDOM.choice([1, 2, 4, 8, 15, 30, 50, 50, 100, 100]), len(intents) * 5 // 6)
+    ids = RANDOM.sample(list(intents), count)
+    shots = RANDOM.choice([[1], [1], [1], [2], [1, 1, 2, 3, 5], [5], [10], [3, 10, 25], [40]])
+    entries, messages = [], []
+    for entry, name in enumerate(ids):
+        texts = RANDOM.sample(intents[name], len(intents[name]))
+        size = min(RANDOM.choice(shots), max(1, len(texts) - 3))
+        entries.append(texts[:size])
+        messages += [(text, entry) for text in texts[size : size + 25]]
+    messages = RANDOM.sample(messages, min(len(messages), 110))
+    others = [text for name in intents if name not in ids for text in intents[name]]
+    strays = RANDOM.sample(others, len(messages) // 6 + 2) + RANDOM.sample(off_topic_messages([language]), 6)
+    return MadeBot(entries, messages + [(text, NO_ENTRY) for text in strays], ids if RANDOM.random() < 0.4 else [])
+
+
+def detailed_bots(material: dict[str, Any], language: Language, topics: int, bots: int) -> Iterator[MadeBot]:
+    """Narrow entries, which differ from each other and from what is not listed by a subject, an aspect or a detail."""
+
+    def worded(subject: str, aspect: str, detail: str, frames: int) -> list[str]:
+        texts = []
+        for frame in RANDOM.sample(aspect.split("|"), frames):
+            name, extra = (RANDOM.choice(part.split("/")) for part in (subject, detail))
+            text = extra + frame.format(name) if language == "zh" else f"{frame.format(name)} {extra}".strip()
+            texts.append(RANDOM.choice(material["before"]) + text + RANDOM.choice(material["after"]))
+        return texts
+
+    # The texts are made once and shared by the bots, since encoding them is most of the work.
+    families: list[list[list[str]]] = []
+    subjects: list[str] = []
+    lines = [(line.split(", "), kind["aspects"]) for kind in material["kinds"] for line in kind["subjects"]]
+    for family, aspects in lines:
+        subjects += family
+        details = ["", "", "", "", *RANDOM.sample(material["details"][1:], 2)]
+        grid = list(product(family, RANDOM.sample(aspects, 6)))
+        cells = [(*cell, RANDOM.choice(details)) for cell in RANDOM.sample(grid, min(len(grid), topics // len(lines)))]
+        cells += [(subject, aspect, RANDOM.choice(details[4:])) for subject, aspect, detail in cells[:4] if not detail]
+        families.append([worded(*cell, frames=3) for cell in cells])
+    names = [(alias, number) for number, subject in enumerate(subjects) for alias in subject.split("/")]
+    for _ in range(bots):
+        pool = [
+            texts for family in RANDOM.sample(families, RANDOM.choice([1, 2, 4, 8, len(families)])) for texts in family
+        ]
+        pool = [RANDOM.sample(texts, 3) for texts in RANDOM.sample(pool, len(pool))]
+        listed = max(1, int(len(pool) * RANDOM.choice([0.1, 0.3, 0.5, 0.7])))
+        size = RANDOM.choice([1, 1, 1, 1, 2])
+        messages = [(text, entry) for entry, texts in enumerate(pool[:listed]) for text in texts[size:]][:70]
+        messages += [(texts[0], NO_ENTRY) for texts in pool[listed:]][: len(messages) * 2 // 3 + 1]
+        yield MadeBot(
+            [texts[:size] for texts in pool[:listed]], messages, names=names if RANDOM.random() < 0.25 else []
+        )
+
+
+def ask(bot: MadeBot, context: BuildContext, vectors: WordVectors) -> Asked:
+    messages = examples_of([[text] for text, _ in bot.messages], context)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_questions(Path(scratch), examples_of(bot.entries, context, bot.ids), len(bot.entries), bot.names)
+        index = Questions(Path(scratch), vectors)
+        rows = zip(messages.texts, messages.words, messages.vectors, bot.messages, strict=True)
+        found = [(gather(index, index.query(text, words), vector), wanted) for text, words, vector, (_, wanted) in rows]
+    return [(evidence, wanted) for evidence, wanted in found if evidence]
+
+
+def gather_cases(data: Path, work: Path) -> Asked:
+    material = yaml.safe_load((Path(__file__).parent / "data/near_misses.yaml").read_text("utf-8"))
+    packs, qna = data / "packs", data / "samples/qna"
+    english = [
+        (read_faq(packs / "clinc150/bot/faq.csv"), 60),
+        (read_tasks(packs / "snips/bot/tasks.yaml"), 8),
+        (read_qna(qna / "chitchat-en.qna"), 16),
+    ]
+    chinese = [(read_faq(packs / "massive-zh/bot/faq.csv"), 40), (read_qna(qna / "chitchat-zh.qna"), 16)]
+    sources: list[tuple[Language, str, list[tuple[Intents, int]], int]] = [
+        ("en", ENGLISH_ENCODER, english, 40),
+        ("zh", MULTILINGUAL_ENCODER, chinese, 60),
+    ]
+    asked: Asked = []
+    for language, model, sets, detailed in sources:
+        encoder = Encoder(exported("encoder", model, work, print))
+        settings = Settings(languages=(language,), encoder=model)
+        context = BuildContext(
+            work, settings, encoder, VectorCache(work, encoder, print), Rewriter({}), tuple, print, work
+        )
+        vectors = WordVectors(distilled_vectors(encoder, print), encoder)
+        bots = [intent_bot(intents, language) for intents, count in sets for _ in range(count)]
+        for bot in (*bots, *detailed_bots(material[language], language, 450, detailed)):
+            asked += ask(bot, context, vectors)
+        print(f"{language}: {len(asked):,} cases so far", flush=True)
+    return asked
+
+
+def fit(asked: Asked, out: Path) -> None:
+    features = np.vstack([evidence.features for evidence, _ in asked])
+    labels = np.concatenate([evidence.entries == wanted for evidence, wanted in asked])
+    trees = fit_trees(
+        features,
+        labels,
+        160,
+        learning_rate=0.08,
+        num_leaves=12,
+        min_data_in_leaf=150,
+        feature_fraction=0.5,
+        max_bin=63,
+        monotone_constraints=list(FEATURES.values()),
+    )
+    out.mkdir(exist_ok=True)
+    export_trees(trees, out / "trees.onnx")
+    logits = np.split(
+        np.asarray(trees.predict(features, raw_score=True)), np.cumsum([len(e.entries) for e, _ in asked])
+    )
+    cases = [
+        Case(wanted, Weighed(e, choice_inputs(e, scores, []), []), None, NO_ENTRY)
+        for (e, wanted), scores in zip(asked, logits, strict=False)
+    ]
+    start = Weights(np.zeros(cases[0].weighed.inputs.shape[1], np.float32), np.zeros(9, np.float32))
+    write_json(out / "weights.json", fit_weights(cases, start, [1] * len(cases), pull=1).as_json())
+
+
+if __name__ == "__main__":
+    fit(gather_cases(Path(sys.argv[1]), Path(sys.argv[2])), SHIPPED)

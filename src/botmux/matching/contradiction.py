@@ -1,0 +1,30 @@
+"""Notices a message that is like an entry in all but the one detail that matters."""
+
+from functools import lru_cache
+
+from botmux.matching.lexicon import sides_of
+from botmux.matching.pair_features import opposed
+from botmux.matching.profile import codes_of
+from botmux.matching.questions import Questions
+
+
+class Contradictions:
+    def __init__(self, index: Questions) -> None:
+        self._index = index
+        self._details = lru_cache(maxsize=4096)(self._details_of)
+
+    def _details_of(self, entry: int) -> tuple[frozenset[str], frozenset[str], frozenset[int]]:
+        """The codes of every one of its questions, the codes of any, and the sides that any takes."""
+        questions = self._index.written(entry) or [""]
+        codes = [codes_of(question) for question in questions]
+        return frozenset.intersection(*codes), frozenset.union(*codes), frozenset.union(*map(sides_of, questions))
+
+    def of(self, text: str, entries: list[int]) -> list[bool]:
+        """Whether the message names another number or model than each entry, or asks for its opposite."""
+        codes, sides = codes_of(text), sides_of(text)
+        if not codes and not sides:
+            return [False] * len(entries)
+        return [
+            bool(always - codes and codes - ever) or opposed(sides, taken)
+            for always, ever, taken in map(self._details, entries)
+        ]

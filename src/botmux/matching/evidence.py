@@ -1,0 +1,101 @@
+"""Gathers the evidence for each of the few entries that a message may mean."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from botmux.matching.pair_features import PAIR_FEATURES, pair_features
+from botmux.matching.profile import profile_of
+from botmux.matching.questions import SKETCH_SCALE, Mask, Query, Questions
+from botmux.release.files import Floats, Ints
+from botmux.retrieval.ranking import top
+
+CANDIDATES = 6
+_SIGNALS = ("dense_ridge", "joint_ridge", "lexical_ridge", "cosine", "gram_cosine", "bm25")
+# As PAIR_FEATURES. A lead is over the best of the other entries.
+FEATURES = {
+    **dict.fromkeys(_SIGNALS, 1),
+    **{f"{name}_lead": 1 for name in _SIGNALS},
+    "rival_cosine": 0,
+    "rival_gram_cosine": 0,
+    "beyond_rival": 1,
+    "beyond_rival_grams": 1,
+    "spread": 0,
+    "entry_size": 0,
+    "novelty": 0,
+    "known_grams": 0,
+    "message_length": 0,
+    **PAIR_FEATURES,
+}
+COLUMN = {name: column for column, name in enumerate(FEATURES)}
+# For each ridge: the dense kernel's share beside the lexical one, and the penalty.
+_DENSE_SHARE = np.array([1.0, 0.7, 0.0], np.float32)[:, None, None]
+_PENALTY = np.array([0.1, 0.1, 0.4], np.float32)[:, None, None]
+_KERNEL_SHARPNESS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    entries: Ints
+    # For each entry, its question that is most like the message.
+    questions: Ints
+    # A row for each entry, and a column for each of FEATURES.
+    features: Floats
+
+
+def _ridge_weights(dense: Floats, lexical: Floats) -> tuple[Floats, float]:
+    """Kernel ridge regression, fitted for this message on the recalled questions alone.
+
+    It learns which differences matter between neighbouring entries as well as a classifier trained on everything
+    does, but needs no training, works with one question an entry, and costs the same at any size.
+    The matrices hold cosines among the questions, with the message last. Returns, for each ridge, the vote of each
+    question, and how much of the message the questions leave unexplained.
+    """
+    kernels = _DENSE_SHARE * np.exp(_KERNEL_SHARPNESS * (dense - 1)) + (1 - _DENSE_SHARE) * lexical
+    among, to_message = kernels[:, :-1, :-1], kernels[:, :-1, -1:]
+    votes = np.linalg.solve(among + _PENALTY * np.eye(len(dense) - 1, dtype=np.float32), to_message)[:, :, 0]
+    return votes, 1 - float(votes[0] @ to_message[0, :, 0])
+
+
+def _leads(signals: Floats) -> Floats:
+    ranked = np.sort(signals, axis=1)
+    best, second = ranked[:, -1:], ranked[:, -2:-1] if signals.shape[1] > 1 else 0.3 * ranked
+    return signals - np.where(signals == best, second, best)
+
+
+def gather(
+    index: Questions, query: Query, vector: Floats, visible: Mask | None = None, hints: Floats | None = None
+) -> Evidence | None:
+    """None where there is no question to recall. `hints` are a network's logits, which help to pick the few."""
+    recalled = index.recall(query, vector, visible)
+    if not len(recalled):
+        return None
+    recalled.sort()
+    vectors = np.vstack([index.dense.vectors(recalled), vector])
+    sketches = np.vstack([index.sketches[recalled] / np.float32(SKETCH_SCALE), query.grams.sketch()])
+    dense, lexical = vectors @ vectors.T, sketches @ sketches.T
+    votes, novelty = _ridge_weights(dense, lexical)
+
+    owners = index.entry_of[recalled]
+    entries, starts = np.unique(owners, return_index=True)
+    bm25 = query.lexical[recalled]
+    nearness = np.array([dense[-1, :-1], lexical[-1, :-1], bm25 / max(float(bm25.max()), 1e-6)])
+    signals = np.vstack([np.add.reduceat(votes, starts, axis=1), np.maximum.reduceat(nearness, starts, axis=1)])
+    kept = top(signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 10), CANDIDATES)
+
+    own = owners == entries[kept, None]
+    best = np.where(own, nearness[0] + 0.3 * nearness[1], -9).argmax(1)
+    # How close the entry's question is to other entries: among near twins a message has to be closer still.
+    rivals = np.array([np.where(own, 0, matrix[best, :-1]).max(1) for matrix in (dense, lexical)])
+    own[np.arange(len(kept)), best] = False
+    spread = np.where(own, dense[best, :-1], 0).max(1)
+
+    message = profile_of(query.text, query.words, index.vocabulary, index.word_vectors)
+    common = [novelty, query.grams.known_share, len(message.core)]
+    rest = [
+        [math.log(min(size, 30)), *common, *pair_features(message, index.profile(question), index.vocabulary)]
+        for question, size in zip(recalled[best].tolist(), index.sizes[entries[kept]].tolist(), strict=True)
+    ]
+    columns = np.vstack([signals[:, kept], _leads(signals)[:, kept], rivals, signals[3:5, kept] - rivals, spread])
+    return Evidence(entries[kept], recalled[best], np.hstack([columns.T, rest], dtype=np.float32))

@@ -1,0 +1,81 @@
+"""A bot's questions, indexed by their words and by their meaning."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from botmux.matching.profile import Profile, profile_of
+from botmux.matching.vocabulary import Grams, Vocabulary, stems
+from botmux.matching.word_vectors import WordVectors
+from botmux.release.files import Floats, Ints, read_array, read_json
+from botmux.retrieval.dense import DenseIndex
+from botmux.retrieval.postings import Postings
+from botmux.retrieval.ranking import fuse, top
+
+Mask = NDArray[np.bool_]
+
+SKETCH_SCALE = 160
+_DENSE_RECALL = 36
+_LEXICAL_RECALL = 16
+
+
+def search_terms(words: list[str]) -> list[str]:
+    """Stems, and the characters of Chinese words, which match where two segmentations do not."""
+    return list(dict.fromkeys([*stems(words), *(char for word in words if not word.isascii() for char in word)]))
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A message, with what is cheap to know about it in one index."""
+
+    text: str
+    words: list[str]
+    grams: Grams
+    # BM25, for each question.
+    lexical: Floats
+
+
+class Questions:
+    """Written by botmux.training.questions. Questions are in the order of their entries."""
+
+    def __init__(self, folder: Path, word_vectors: WordVectors) -> None:
+        stored = read_json(folder / "questions.json")
+        self.texts: list[str] = stored["texts"]
+        self._words: list[str] = stored["words"]
+        self.entry_of: Ints = read_array(folder, "entries")
+        self.sizes: Ints = np.bincount(self.entry_of, minlength=stored["entries"])
+        self.starts: Ints = np.concatenate([[0], np.cumsum(self.sizes)])
+        self.is_title: Mask = read_array(folder, "titles")
+        self.sketches = read_array(folder, "sketches")
+        self.vocabulary = Vocabulary(folder)
+        self.word_vectors = word_vectors
+        self.dense = DenseIndex.load(folder / "dense.faiss")
+        self._postings = Postings(folder / "bm25")
+        self.profile = lru_cache(maxsize=2048)(self._profile)
+
+    def _profile(self, question: int) -> Profile:
+        return profile_of(self.texts[question], self._words[question].split(), self.vocabulary, self.word_vectors)
+
+    def of_entry(self, entry: int) -> slice:
+        return slice(*self.starts[entry : entry + 2].tolist())
+
+    def written(self, entry: int) -> list[str]:
+        """An entry's questions, without the one made from its id."""
+        span = self.of_entry(entry)
+        return list(compress(self.texts[span], ~self.is_title[span]))
+
+    def query(self, text: str, words: list[str], visible: Mask | None = None) -> Query:
+        """`visible` has a flag for each entry."""
+        lexical = self._postings.scores(search_terms(words))
+        if visible is not None:
+            lexical *= visible[self.entry_of]
+        return Query(text, words, self.vocabulary.grams.of(text), lexical)
+
+    def recall(self, query: Query, vector: Floats, visible: Mask | None = None) -> Ints:
+        """The questions that FAISS or BM25 finds, the best of both first."""
+        near, _ = self.dense.search(vector, _DENSE_RECALL, None if visible is None else visible[self.entry_of])
+        return np.array(fuse(near.tolist(), top(query.lexical, _LEXICAL_RECALL, above=0).tolist()), np.int64)

@@ -1,0 +1,90 @@
+"""Holds out parts of a bot's own content, and asks them of the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from botmux.matching.judge import LOGIT_SCALE, softmax
+from botmux.matching.quick import quick_inputs
+from botmux.matching.reranker import Reranker
+from botmux.matching.stages import Stages, Weighed
+from botmux.release.files import Floats, Ints
+from botmux.training.questions import Examples
+
+NO_ENTRY = -1
+FOLDS = 5
+_MAX_ASKED = 2000
+_MAX_ORPHANS = 500
+# Whole entries are hidden too, so that their questions stand in for near misses, which no one labels.
+_HIDDEN_ENTRIES = 0.08
+
+
+@dataclass(frozen=True)
+class Fold:
+    kept: Ints
+    # Questions whose entry is kept, and questions to decline.
+    asked: Ints
+    orphans: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What the stages made of one held-out message."""
+
+    wanted: int
+    weighed: Weighed
+    quick: Floats | None
+    quick_entry: int
+    # Whether it is a made-up message on no subject, which the bot may happen to cover.
+    off_topic: bool = False
+
+
+def paraphrased(examples: Examples, rejects: int) -> Ints:
+    """The questions that can be held out, because their entry has another."""
+    sizes = np.bincount(examples.entries[~examples.titles], minlength=rejects + 1)
+    return np.flatnonzero((sizes[examples.entries] > 1) & ~examples.titles & (examples.entries != rejects))
+
+
+def folds(examples: Examples, rejects: int, count: int, seed: int) -> Iterator[Fold]:
+    """`rejects` is the entry that holds the operator's messages to decline."""
+    random = np.random.default_rng(seed)
+    shuffled = random.permutation(paraphrased(examples, rejects))
+    # Dealt round entry by entry, so that no fold takes all of an entry's questions.
+    dealt = shuffled[np.argsort(examples.entries[shuffled], kind="stable")]
+    entries = random.permutation(rejects)
+    hidden_count = max(1, round(_HIDDEN_ENTRIES * rejects)) if rejects > 2 else 0
+    declined = np.flatnonzero(examples.entries == rejects)
+    for fold in range(count):
+        hidden = np.isin(examples.entries, np.roll(entries, -fold * hidden_count)[:hidden_count])
+        asked = random.permutation([i for i in dealt[fold::FOLDS].tolist() if not hidden[i]])[:_MAX_ASKED].astype(
+            np.int64
+        )
+        labelled = declined[fold :: max(2, count)]
+        orphans = random.permutation(np.flatnonzero(hidden & ~examples.titles))[: _MAX_ORPHANS // count]
+        hidden[asked] = hidden[labelled] = True
+        yield Fold(np.flatnonzero(~hidden), asked, np.concatenate([orphans, labelled[:_MAX_ORPHANS]]))
+
+
+def try_out(
+    stages: Stages, reranker: Reranker | None, messages: Examples, answerable: bool, off_topic: bool = False
+) -> Iterator[Case]:
+    for text, words, vector, entry in zip(
+        messages.texts, messages.words, messages.vectors, messages.entries.tolist(), strict=True
+    ):
+        query = stages.index.query(text, words)
+        first = stages.first(query)
+        if weighed := stages.second(query, vector, first):
+            if reranker:
+                logits = [
+                    LOGIT_SCALE * reranker.score(text, question) for question in stages.questions(weighed.evidence)
+                ]
+                weighed = Weighed(weighed.evidence, np.column_stack([weighed.inputs, logits]), weighed.contradicted)
+            quick = quick_inputs(stages.index, query, first.scores, softmax(first.scores)) if first else None
+            yield Case(
+                entry if answerable else NO_ENTRY,
+                weighed,
+                quick,
+                int(first.scores.argmax()) if first else NO_ENTRY,
+                off_topic,
+            )
