@@ -1,9 +1,138 @@
-"""Reads this bot's content."""
+"""Reads the graph's files, and builds its part of a release."""
 
-from botmux.building.context import Content
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from botmux.bots import MAX_DESCRIBED
+from botmux.building.context import BuildContext, Content, Name
 from botmux.content.folder import BotFolder
+from botmux.errors import ContentError
+from botmux.release.files import write_arrays, write_json
+from botmux.services.kg.building import tables
+from botmux.services.kg.building.facts import FactList, Facts
+from botmux.services.kg.building.generation import Generator
+from botmux.services.kg.building.indexing import index
+from botmux.services.kg.building.inference import infer, without_coincidences
+from botmux.services.kg.building.rdf import FORMATS, read_rdf
+from botmux.services.kg.building.storing import step_table
+from botmux.services.kg.embeddings import Embeddings
+from botmux.services.kg.engine import FORMAT
+from botmux.services.kg.labels import readable
+from botmux.services.kg.question import Parser
+from botmux.services.kg.sentences import Speaker
 from botmux.settings.bot import Settings
+
+# A longer value is a description, not a name.
+_LONGEST_NAME = 80
+_CHECKED_FROM, _CHECKED = 5000, 100
+_ENOUGH_EXAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class GraphContent(Content):
+    facts: Facts
+    examples: Sequence[tables.Example]
+    warn: Callable[[str], None]
+
+    def texts(self) -> Iterator[str]:
+        facts = self.facts
+        kinds = (
+            (example.question for example in self.examples),
+            chain(map(readable, facts.relations), *facts.relation_aliases.values()),
+            chain.from_iterable(facts.aliases.values()),
+            (name for name in facts.names if len(name) <= _LONGEST_NAME),
+        )
+        # In turns, since the languages are judged from the first few.
+        return filter(None, chain.from_iterable(zip_longest(*kinds)))
+
+    def names(self) -> list[Name]:
+        facts = self.facts
+        starts, steps, _ = (array.tolist() for array in step_table(facts))
+        return [
+            Name(
+                name,
+                tuple(dict.fromkeys(facts.aliases.get(node, ()))),
+                tuple(facts.relations[step >> 1] for step in steps[starts[node] : starts[node + 1]] if not step & 1),
+                tuple(facts.relations[step >> 1] for step in steps[starts[node] : starts[node + 1]] if step & 1),
+            )
+            for node, name in enumerate(facts.names)
+            if len(name) <= _LONGEST_NAME
+        ]
+
+    def build(self, context: BuildContext) -> list[str]:
+        from botmux.services.kg.building.learning import Learner  # Imports PyTorch.
+
+        facts, settings, out = self.facts, context.settings, context.out
+        context.progress(f"indexing {len(facts.triples):,} facts")
+        linker, ranker = index(facts, Parser.of(settings), out)
+        embeddings, checked = self._embed(context)
+        inferred = [infer(example, linker, ranker) for example in self.examples]
+        lost = [example.place for example, lesson in zip(self.examples, inferred, strict=True) if lesson is None]
+        problem = "not learned from: no path of up to three facts leads from an entity of the question to the answer."
+        tables.warn_of_rows(self.warn, lost, problem)
+        lessons = without_coincidences([lesson for lesson in inferred if lesson])
+        random.Random(settings.seed).shuffle(lessons)
+        generator = Generator(
+            facts, ranker.graph, Speaker(ranker.graph, settings.kg), settings.languages, settings.seed
+        )
+        learner = Learner(ranker, linker, generator, embeddings.translations, settings.seed)
+        phrasing, weights = learner.learn(lessons, context.progress)
+        phrasing.save(out / "phrasing")
+        write_arrays(out, weights=weights)
+        real = [lesson.links.text.original for lesson in lessons][:MAX_DESCRIBED]
+        wanted = min(
+            MAX_DESCRIBED - len(real), len(real) // 8 if len(real) >= _ENOUGH_EXAMPLES else 10 * len(facts.triples)
+        )
+        made = generator.questions(wanted, ranker.parser.lexicon)
+        write_json(out / "examples.json", {"examples": real + made, "generated": len(made) > len(real)})
+        write_json(out / "format.json", FORMAT)
+        report = [
+            f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities, in {len(facts.relations):,} relations",
+            checked,
+        ]
+        if self.examples:
+            report.append(
+                f"{len(phrasing.taught):,} paths learned from {len(lessons):,} of {len(self.examples):,} examples"
+            )
+        return report
+
+    def _embed(self, context: BuildContext) -> tuple[Embeddings, str]:
+        from botmux.services.kg.building.embeddings import predict_links, related_entities, train_embeddings
+
+        facts, settings, seed = self.facts, context.settings.kg.embeddings, context.settings.seed
+        context.progress(f"training {settings.model} embeddings")
+        triples = np.random.default_rng(seed).permutation(facts.triples)
+        held = _CHECKED if len(triples) >= _CHECKED_FROM else 0
+        embeddings = train_embeddings(triples[held:], len(facts.names), len(facts.relations), settings, seed)
+        embeddings.save(context.out / "embeddings")
+        write_arrays(context.out / "embeddings", related=related_entities(embeddings, np.unique(triples[:, 0])))
+        if not held:
+            return embeddings, f"{settings.model} embeddings, with too few facts to hold any out for a check"
+        result = predict_links(embeddings, triples[:held], triples)
+        figures = f"MRR {result.reciprocal_rank:.2f}, hits@10 {result.hits_at_10:.0%}"
+        return embeddings, f"{settings.model} embeddings: filtered {figures} on {held} held-out facts"
 
 
 def read(folder: BotFolder, settings: Settings) -> Content | None:
-    return None
+    found = FactList()
+    sheets = [(tables.sheet_path(folder, sheet), sheet) for sheet in settings.kg.sheets]
+    for path, sheet in sheets:
+        tables.read_sheet(folder, path, sheet, found)
+    for path in folder.find("kg"):
+        if all(path != wide for wide, _ in sheets):
+            tables.read_triples(folder, path, found)
+    for path in folder.find("kg", tuple(FORMATS)):
+        read_rdf(folder, path, found)
+    examples = [example for path in folder.find("kg_examples") for example in tables.read_examples(folder, path)]
+    if not found.nodes:
+        if examples:
+            raise ContentError(examples[0].place.file, "there are no facts to learn these for. Add kg.csv.")
+        return None
+    for path in folder.find("kg_aliases"):
+        tables.read_aliases(folder, path, found)
+    tables.add_relation_settings(folder, settings.kg, found)
+    return GraphContent(found.facts(), examples, folder.warn)

@@ -1,0 +1,11 @@
+kg:
+  sheets:
+    # 内部备注 没有列出，所以不会发布。
+    - file: halls.csv
+      subject: 名称
+      aliases: 别名
+      columns: [所在区, 地址, 电话, 办公时间, 窗口数, 周六开放, 可办业务]
+  relations:
+    可办业务:
+      reply: "{subject}可以办理{object}。"
+      reverse_reply: "{object}可以在{subject}办理。"

@@ -1,0 +1,54 @@
+"""Fits the ranker's weights, so that the chance that it gives a reading is the chance that the reading is right."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from botmux.release.files import Floats
+from botmux.services.kg.building.inference import Lesson
+from botmux.services.kg.ranking import Ranker
+
+# How often users ask for a fact that the graph lacks, against 1 for facts that it has.
+_MISSING = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """The readings of one message. If none is right, the message should be declined."""
+
+    features: Floats
+    doubts: Floats
+    right: NDArray[np.bool_]
+    weight: float
+
+
+def trials(ranker: Ranker, lessons: Iterable[Lesson]) -> Iterator[Trial]:
+    """Each answerable lesson is also tried as if the graph lacked its fact."""
+    for lesson in lessons:
+        readings = ranker.read(lesson.links, lesson.query)
+        right = np.array([(item.node, item.route) in lesson.right for item in readings.items], np.bool_)
+        if len(right):
+            yield Trial(readings.features, readings.doubts, right, lesson.weight)
+        if right.any() and not right.all():
+            yield Trial(readings.features[~right], readings.doubts[~right], right[~right], _MISSING * lesson.weight)
+
+
+def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float) -> Floats:
+    """Maximum likelihood, held near the prior weights."""
+    features = np.concatenate([trial.features for trial in tried]).astype(np.float64)
+    doubts, right = np.concatenate([t.doubts for t in tried]), np.concatenate([t.right for t in tried])
+    owners = np.repeat(np.arange(len(tried)), [len(trial.right) for trial in tried])
+    weights, declined = np.array([t.weight for t in tried]), np.array([not t.right.any() for t in tried])
+
+    def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        odds = np.exp(np.clip(features @ point - doubts, -60, 60))
+        total, wanted = 1 + np.bincount(owners, odds), declined + np.bincount(owners, odds * right)
+        slopes = weights[owners] * odds * (1 / total[owners] - right / wanted[owners])
+        away = point - prior
+        return weights @ np.log(total / wanted) + stiffness * away @ away / 2, slopes @ features + stiffness * away
+
+    fitted: Floats = minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x.astype(np.float32)
+    return fitted

@@ -1,0 +1,23 @@
+"""Writes everything that needs no training, and opens it for what does."""
+
+from pathlib import Path
+
+from botmux.services.kg.building.facts import Facts
+from botmux.services.kg.building.inference import RememberedGraph
+from botmux.services.kg.building.labels import write_labels
+from botmux.services.kg.building.names import write_names
+from botmux.services.kg.building.storing import write_graph
+from botmux.services.kg.labels import Labels
+from botmux.services.kg.linking import Linker
+from botmux.services.kg.names import NameIndex
+from botmux.services.kg.phrasing import Phrasing
+from botmux.services.kg.question import Parser
+from botmux.services.kg.ranking import Ranker
+
+
+def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, Ranker]:
+    relations = write_graph(facts, out)
+    write_names(facts, out / "names")
+    write_labels(facts, relations, parser, out / "labels")
+    graph = RememberedGraph(out)
+    return Linker(graph, NameIndex(out / "names")), Ranker(graph, Labels(out / "labels"), parser, Phrasing())

@@ -1,0 +1,51 @@
+"""Learns a graph's phrasing and its ranker's weights from the example questions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from botmux.release.files import Floats
+from botmux.services.kg.building.calibration import Trial, fit_weights, trials
+from botmux.services.kg.building.generation import Generator
+from botmux.services.kg.building.inference import Lesson
+from botmux.services.kg.building.phrasing import learn_words, train_scorer
+from botmux.services.kg.labels import relation_key
+from botmux.services.kg.linking import Linker
+from botmux.services.kg.phrasing import Phrasing
+from botmux.services.kg.ranking import Ranker, shipped_weights
+
+# With fewer, there is too little to hold out: examples teach their words, and the shipped weights stay.
+MIN_TO_TRAIN = 60
+_FOLDS, _MAX_TRIED = 3, 3000
+_STIFFNESS = 2.0
+
+
+@dataclass(frozen=True)
+class Learner:
+    ranker: Ranker
+    linker: Linker
+    generator: Generator
+    translations: Floats
+    seed: int
+
+    def learn(self, lessons: Sequence[Lesson], progress: Callable[[str], None]) -> tuple[Phrasing, Floats]:
+        if len(lessons) < MIN_TO_TRAIN:
+            return learn_words(lessons), shipped_weights()
+        linker, parser, relations = self.linker, self.ranker.parser, self.ranker.graph.relations
+        # Made-up questions keep the relations that have no examples within reach.
+        plain = list(self.generator.lessons(min(24 * len(relations), max(len(lessons) // 3, 240)), linker, parser, 1))
+        tokens = [parser.parse(relation_key(relation.name)).tokens[:-1] for relation in relations]
+        profiles = self.ranker.labels.profiles()
+
+        def phrasing(taught: Sequence[Lesson]) -> Phrasing:
+            return learn_words(taught, train_scorer([*taught, *plain], tokens, profiles, self.translations, self.seed))
+
+        tried: list[Trial] = []
+        extra = min(len(lessons), _MAX_TRIED) // _FOLDS // 8 + 20
+        for fold in range(_FOLDS):
+            progress(f"learning from the examples, fold {fold + 1} of {_FOLDS}")
+            ranker = replace(self.ranker, phrasing=phrasing([x for n, x in enumerate(lessons) if n % _FOLDS != fold]))
+            held = lessons[fold::_FOLDS]
+            tried += trials(ranker, held[:: 1 + (len(lessons) - 1) // _MAX_TRIED])
+            tried += trials(ranker, self.generator.lessons(extra // 2, linker, parser, 0.5))
+            tried += trials(ranker, self.generator.strays(extra, linker, parser, 1))
+        return phrasing(lessons), fit_weights(tried, shipped_weights(), _STIFFNESS)

@@ -1,0 +1,109 @@
+"""Writes the store of facts, and what it takes to answer from it quickly."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from pyoxigraph import Quad, Store
+
+from botmux.release.files import Ints, write_arrays, write_json
+from botmux.services.kg.building.facts import Facts
+from botmux.services.kg.graph import Relation, node_term, relation_term
+from botmux.services.kg.names import split_qualifier
+from botmux.services.kg.quantities import DATE, PLAIN, measure, unit_named
+from botmux.text.folding import fold
+
+_YES = {"yes", "y", "true", "是", "有", "支持", "可以", "✓", "√"}
+_NO = {"no", "n", "false", "否", "不是", "无", "没有", "不支持", "不可以", "✗", "×"}
+_MEASURED_SHARE = 0.6
+_SAMPLE = 50
+
+
+def write_strings(folder: Path, name: str, texts: Sequence[str]) -> None:
+    encoded = [text.encode() for text in texts]
+    starts = np.cumsum([0, *map(len, encoded)])
+    write_arrays(folder, **{f"{name}_bytes": np.frombuffer(b"".join(encoded), np.uint8), f"{name}_starts": starts})
+
+
+def by_relation(facts: Facts) -> list[Ints]:
+    """The triples of each relation."""
+    triples = facts.triples[np.argsort(facts.triples[:, 1], kind="stable")]
+    return np.split(triples, np.searchsorted(triples[:, 1], np.arange(1, len(facts.relations))))
+
+
+def step_table(facts: Facts) -> tuple[Ints, Ints, Ints]:
+    """Where each node's steps start, the steps, and how many nodes each leads to."""
+    subjects, relations, objects = facts.triples.astype(np.int64).T
+    width = 2 * len(facts.relations)
+    both_ways = np.concatenate([subjects * width + 2 * relations, objects * width + 2 * relations + 1])
+    keys, counts = np.unique(both_ways, return_counts=True)
+    starts = np.searchsorted(keys // width, np.arange(len(facts.names) + 1))
+    return starts, (keys % width).astype(np.int32), counts.astype(np.int32)
+
+
+def _write_store(facts: Facts, folder: Path) -> None:
+    relations = [relation_term(number) for number in range(len(facts.relations))]
+    store = Store(str(folder))
+    rows = (row for chunk in np.array_split(facts.triples, 50) for row in chunk.tolist())
+    store.bulk_extend(Quad(node_term(s), relations[r], node_term(o)) for s, r, o in rows)
+    store.optimize()
+    store.flush()
+    del store
+    (folder / "LOG").unlink(missing_ok=True)  # It names this machine's paths.
+
+
+def _amounts(facts: Facts, relation: int, objects: list[int]) -> dict[int, tuple[str, float]]:
+    """The dimension and amount of each value, if most of them are quantities."""
+    sample = objects[:: 1 + len(objects) // _SAMPLE]
+    if sum(measure(fold(facts.names[node])) is not None for node in sample) < _MEASURED_SHARE * len(sample):
+        return {}
+    found = {node: quantity for node in objects if (quantity := measure(fold(facts.names[node])))}
+    # A bare number is in the unit of the header, as in "Weight (kg)", or else in the one unit that the others have.
+    unit = unit_named(fold(split_qualifier(facts.relations[relation])[1]))
+    others = {(quantity.dimension, quantity.size) for quantity in found.values()} - {(PLAIN, 1.0)}
+    if unit[0] == PLAIN and len(others) == 1:
+        unit = others.pop()
+    return {
+        node: (q.dimension, q.value) if q.dimension else (unit[0], q.value * (1 if unit[0] == DATE else unit[1]))
+        for node, q in found.items()
+    }
+
+
+def _yes_values(facts: Facts, objects: list[int]) -> list[int] | None:
+    if len(objects) > len(_YES | _NO) or any(fold(facts.names[node]) not in _YES | _NO for node in objects):
+        return None
+    return [node for node in objects if fold(facts.names[node]) in _YES]
+
+
+def _scales(triples: Ints, amounts: dict[int, tuple[str, float]]) -> Iterator[tuple[str, np.ndarray]]:
+    """For each dimension, commonest first, its rows of amount, subject and object."""
+    rows = [(*amounts[value], subject, value) for subject, _, value in triples.tolist() if value in amounts]
+    for dimension, _ in Counter(row[0] for row in rows).most_common():
+        yield dimension, np.array(sorted(row[1:] for row in rows if row[0] == dimension))
+
+
+def write_graph(facts: Facts, out: Path) -> list[Relation]:
+    write_strings(out, "names", facts.names)
+    starts, steps, counts = step_table(facts)
+    write_arrays(out, step_starts=starts, steps=steps, step_counts=counts)
+    _write_store(facts, out / "store")
+    relations, places, tables, end = [], [], [np.empty((0, 3))], 0
+    for number, triples in enumerate(by_relation(facts)):
+        objects = np.unique(triples[:, 2]).tolist()
+        amounts = _amounts(facts, number, objects)
+        scales = dict(_scales(triples, amounts)) if amounts else {}
+        for dimension, rows in scales.items():
+            places.append((number, dimension, end, end := end + len(rows)))
+            tables.append(rows)
+        many = bool((np.diff(triples[:, 0]) == 0).any())
+        relations.append(
+            Relation(facts.relations[number], len(triples), many, _yes_values(facts, objects), list(scales))
+        )
+    values, subjects, objects = np.concatenate(tables).T
+    write_arrays(out / "measures", values=values, subjects=subjects.astype(np.int32), objects=objects.astype(np.int32))
+    write_json(out / "measures" / "scales.json", places)
+    about = {"relations": [asdict(relation) for relation in relations], "subjects": len(np.unique(facts.triples[:, 0]))}
+    write_json(out / "graph.json", about)
+    return relations

@@ -1,0 +1,104 @@
+"""Serves the graph."""
+
+from pathlib import Path
+
+from botmux.bots import Bot, Part, Trace
+from botmux.errors import BotmuxError
+from botmux.models.workers import Workers
+from botmux.release.files import read_array, read_json
+from botmux.services.kg.answerer import Answerer, Turn
+from botmux.services.kg.answers import Answer
+from botmux.services.kg.checks import Checks
+from botmux.services.kg.conditions import ConditionReader
+from botmux.services.kg.embeddings import Embeddings
+from botmux.services.kg.followups import Memory
+from botmux.services.kg.graph import Graph
+from botmux.services.kg.labels import Labels
+from botmux.services.kg.linking import Linker
+from botmux.services.kg.lookups import Lookups
+from botmux.services.kg.measures import Measures
+from botmux.services.kg.names import NameIndex
+from botmux.services.kg.phrasing import Phrasing
+from botmux.services.kg.question import Parser
+from botmux.services.kg.ranking import Ranker
+from botmux.services.kg.selections import Selections
+from botmux.services.kg.sentences import Speaker
+from botmux.services.kg.suggestions import Suggester
+from botmux.text.analysis import folded_of
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate, Fact
+from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
+
+NAME, FORMAT = "kg", 1
+MAX_QUESTION_CHARACTERS = 300
+
+
+class GraphBot(Bot):
+    def __init__(self, folder: Path, answerer: Answerer, suggester: Suggester) -> None:
+        self._folder, self._answerer, self._suggester = folder, answerer, suggester
+        self._graph = answerer.graph
+        # The work holds Python's lock, so a second thread is only there for a quick turn to pass a slow one.
+        self._workers = Workers(NAME, 2)
+
+    async def describe(self) -> DescribeResponse:
+        return DescribeResponse(name=NAME, **read_json(self._folder / "examples.json"))
+
+    async def propose(self, request: ProposeRequest) -> ProposeResponse:
+        if not request.analysis.words or len(request.analysis.folded) > MAX_QUESTION_CHARACTERS:
+            return ProposeResponse(outcome=OUTCOME_DECLINED)
+        return await self._workers.run(self._propose, request)
+
+    def _propose(self, request: ProposeRequest) -> ProposeResponse:
+        analysis, trace = request.analysis, Trace(NAME, request.explain)
+        memory = Memory.load(request.state if request.spoke_last else b"")
+        memory = Memory(request.subject or memory.subject, memory.steps, memory.counted)
+        result, follows = self._answerer.answer(
+            Turn(folded_of(analysis), analysis.query, analysis.language, memory, trace)
+        )
+        response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=map(self._candidate, result.answers))
+        if result.answers and result.confidence >= request.min_confidence:
+            best = result.answers[0]
+            remembered = Memory.of(best, self._graph)
+            response.continues = follows and request.spoke_last
+            if result.ambiguous:
+                response.outcome, response.state = OUTCOME_CLARIFY, Memory("", remembered.steps, best.counted).dump()
+            else:
+                response.outcome, response.text = OUTCOME_ANSWERED, best.text
+                response.state, response.subject = remembered.dump(), remembered.subject
+                response.suggestions.extend(self._suggester.suggest(best, analysis.language))
+        response.steps.extend(trace.steps)
+        return response
+
+    def _candidate(self, answer: Answer) -> Candidate:
+        names, relations = self._graph.names, self._graph.relations
+        path = "/".join("^" * (step & 1) + relations[step >> 1].name for step in answer.route)
+        return Candidate(
+            bot=NAME,
+            id=path if answer.node is None else f"{names[answer.node]}/{path}",
+            text=answer.text,
+            values=answer.values,
+            confidence=answer.confidence,
+            question=answer.question,
+            facts=[Fact(subject=names[s], relation=relations[r].name, object=names[o]) for s, r, o in answer.triples],
+        )
+
+
+def load(part: Part) -> Bot:
+    folder, settings = part.folder, part.settings
+    if read_json(folder / "format.json") != FORMAT:
+        raise BotmuxError("the graph was built by another version of botmux. Run botmux build again.")
+    graph, index, parser = Graph(folder), NameIndex(folder / "names"), Parser.of(settings)
+    parser.parse("问题")  # Loads the segmenter, if there is Chinese content.
+    ranker = Ranker(graph, Labels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
+    embeddings, measures = Embeddings.load(folder / "embeddings"), Measures(folder / "measures")
+    speaker = Speaker(graph, settings.kg)
+    lookups = Lookups(graph, ranker, read_array(folder, "weights"), embeddings, speaker)
+    answerer = Answerer(
+        graph,
+        Linker(graph, index),
+        lookups,
+        Checks(graph, measures, lookups),
+        ConditionReader(ranker, measures),
+        Selections(graph, index, measures, speaker, lookups),
+    )
+    related = read_array(folder / "embeddings", "related")
+    return GraphBot(folder, answerer, Suggester(graph, embeddings, related, speaker, settings.kg.suggestions))

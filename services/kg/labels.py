@@ -1,0 +1,144 @@
+"""Compares a question with the names of relations."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from botmux.release.files import Floats, read_array, read_json
+from botmux.retrieval.postings import Postings
+from botmux.retrieval.ranking import top
+from botmux.services.kg.question import Question
+from botmux.text.folding import fold
+
+# What a relation's label has in common with a question.
+SCORES = (
+    "literal",  # The share of the label that stands in the question.
+    "cued",  # The same, with the lexicon's help.
+    "complete",
+    "verbatim",
+    "similar",  # The share of its words that have a like word in the question.
+    "covered",  # By any of these means.
+    "cosine",
+    "peak",
+    "values",  # How like the relation's values some word of the question is.
+    "kind_agrees",
+    "kind_differs",
+)
+CUED, COVERED = SCORES.index("cued"), SCORES.index("covered")
+_RIVALS = 12
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+
+def readable(relation: str) -> str:
+    """release_year and releaseYear as words."""
+    return " ".join(_CAMEL.sub(" ", relation).replace("_", " ").split())
+
+
+def relation_key(relation: str) -> str:
+    """Settings and aliases may spell a relation in any way that has the same key."""
+    return fold(readable(relation))
+
+
+def attribute_term(attribute: int) -> str:
+    return f"#{attribute}"
+
+
+def _strength(cosines: Floats) -> Floats:
+    """Unrelated words have a cosine of up to about 0.25."""
+    strength: Floats = np.minimum(np.maximum(1.8 * cosines - 0.45, 0), 0.9)
+    return strength
+
+
+@dataclass(frozen=True)
+class Matches:
+    """A row for each of some relations, from the best of its labels."""
+
+    rows: dict[int, int]
+    scores: Floats
+    # How far the relation accounts for each word of the question, from 0 to 1.
+    explained: Floats
+
+
+class Labels:
+    """A label is a relation's name or alias. Written by building.labels."""
+
+    def __init__(self, folder: Path) -> None:
+        about = read_json(folder / "labels.json")
+        self._texts: list[str] = about["texts"]
+        self._firsts: list[int] = about["firsts"]
+        self._postings = Postings(folder)
+        self._relations = read_array(folder, "relations")
+        self._tokens, self._token_weights, self._token_words, self._attributes = (
+            read_array(folder, name) for name in ("tokens", "token_weights", "token_words", "attributes")
+        )
+        self._word_vectors, self._vectors = read_array(folder, "word_vectors"), read_array(folder, "vectors")
+        self._values, self._kinds = read_array(folder, "values"), read_array(folder, "kinds")
+
+    def profiles(self) -> Floats:
+        """For each relation, the vectors of its name and of its values, and their kind."""
+        return np.hstack([self._vectors[self._firsts[:-1]], self._values, self._kinds])
+
+    def likely(self, question: Question) -> list[int]:
+        """Relations that the question may be about, whether or not its entity has them."""
+        if len(self._texts) <= 3 * _RIVALS:
+            return list(range(len(self._firsts) - 1))
+        terms = dict.fromkeys([*question.tokens, *(attribute_term(cue.attribute) for cue in question.cues)])
+        likely: list[int] = self._relations[top(self._postings.scores(terms), _RIVALS, above=0)].tolist()
+        return likely
+
+    def match(self, question: Question, relations: Iterable[int] = ()) -> Matches:
+        wanted = list(dict.fromkeys([*relations, *self.likely(question)]))
+        labels = np.array([n for r in wanted for n in range(self._firsts[r], self._firsts[r + 1])], np.intp)
+        scores, explained = self._compare(question, labels)
+        if len(labels) > len(wanted):
+            merit = (scores[:, COVERED] * (1 + explained @ question.weights)).tolist()
+            best, first = [], 0
+            for relation in wanted:
+                count = self._firsts[relation + 1] - self._firsts[relation]
+                best.append(max(range(first, first + count), key=merit.__getitem__))
+                first += count
+            scores, explained = scores[best], explained[best]
+        return Matches({relation: row for row, relation in enumerate(wanted)}, scores, explained)
+
+    def _compare(self, question: Question, labels: np.ndarray) -> tuple[Floats, Floats]:
+        """The arrays here run over labels, then their tokens, then the question's tokens, cues or words."""
+        weights, relations = self._token_weights[labels], self._relations[labels]
+        terms = self._postings.terms
+        same = self._tokens[labels][:, :, None] == np.array([terms.get(token, -2) for token in question.tokens])
+        literal = same.any(2)
+        accounted = same.any(1)
+        cued = literal
+        if question.cues:
+            hit = (self._attributes[labels][..., None] == np.array([c.attribute for c in question.cues])).any(2)
+            spans = np.zeros((len(question.cues), len(question.tokens)), np.bool_)
+            for row, cue in enumerate(question.cues):
+                spans[row, cue.start : cue.end] = True
+            cued, accounted = literal | hit.any(2), accounted | (hit.any(1) @ spans)
+        owned = np.array(question.owners)[:, None] == np.arange(len(question.words))
+        # Only the label's telling words are compared by vector.
+        cosines = (question.vectors @ self._word_vectors[self._token_words[labels]].transpose(0, 2, 1)).transpose(
+            0, 2, 1
+        )
+        nearest = cosines.max(2)
+        asked, kinds = question.kinds, self._kinds[relations]
+        agrees = (kinds * asked).max(1)
+        cued_share = (cued * weights).sum(1)
+        spaced = f" {' '.join(question.tokens)} "
+        columns = [
+            (literal * weights).sum(1),
+            cued_share,
+            cued_share > 0.9,
+            [self._texts[label] in spaced for label in labels.tolist()],
+            (nearest * weights).sum(1),
+            (np.maximum(cued, _strength(nearest)) * weights).sum(1),
+            self._vectors[labels] @ question.vector,
+            nearest.max(1),
+            (self._values[relations] @ question.vectors.T).max(1),
+            agrees,
+            asked.max() * (1 - agrees) * (0.5 + 0.5 * kinds.max(1)),
+        ]
+        explained = np.maximum(accounted @ (owned / owned.sum(0)), _strength(cosines.max(1)))
+        return np.array(columns, np.float32).T, explained.astype(np.float32)

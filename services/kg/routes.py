@@ -1,0 +1,87 @@
+"""Composes routes of several hops from the relations that a question names, where no example taught them."""
+
+import re
+
+import numpy as np
+
+from botmux.services.kg.graph import MAX_HOPS, Graph, Route
+from botmux.services.kg.labels import COVERED, Matches
+from botmux.services.kg.question import ENTITY, Question
+from botmux.services.kg.vocabulary import LIGHT_WEIGHT
+
+_SHARING = re.compile(r"\b(?:same|shares?|other|else|also|co)\b|同|一样|还|其他|别的")
+_POSSESSIVE = re.compile(rf"{ENTITY}(?:'s|\W?[^\x00-\x7f])")
+_NAMED = 0.6
+_SAMPLED, _MAX_ROUTES = 4, 12
+
+
+class Composer:
+    """Each hop needs a word of its own, so a question about X is never answered with a fact about X's neighbour."""
+
+    def __init__(self, graph: Graph, question: Question, matches: Matches) -> None:
+        self._graph = graph
+        self._sharing = bool(_SHARING.search(question.text))
+        # Hops are named outwards from the entity: "the phone of the maker of X", "X's maker's phone".
+        behind = len(question.words) if _POSSESSIVE.search(question.text) else 0
+        self._distances = [
+            abs(at - question.place) + behind * (at < question.place) for at in range(len(question.words))
+        ]
+        telling = (matches.explained >= _NAMED) & (question.weights > LIGHT_WEIGHT)
+        asked = {
+            question.owners[cue.start] for cue in question.cues if not question.weights[question.owners[cue.start]]
+        }
+        telling[:, list(asked)] = matches.explained[:, list(asked)] >= 1
+        named = np.flatnonzero((matches.scores[:, COVERED] >= _NAMED) & telling.any(1)).tolist()
+        relations = list(matches.rows)
+        self._words: dict[int, list[int]] = {}
+        for row in named:
+            strengths = matches.explained[row].tolist()
+            words = np.flatnonzero(telling[row]).tolist()
+            self._words[relations[row]] = sorted(words, key=lambda at: (-strengths[at], self._distances[at]))
+
+    def anchors(self, route: Route) -> list[int] | None:
+        """The word that names each hop, or None if some hop has none."""
+        taken: list[int] = []
+        for hop, step in enumerate(route):
+            if hop and step == route[hop - 1] ^ 1 and self._sharing:
+                taken.append(taken[-1])
+                continue
+            # Neighbouring words that one relation accounts for are one name, as in "release year".
+            used = {at for at, other in zip(taken, route, strict=False)}
+            used |= {at + side for at in used for side in (-1, 1) if self._one_name(route[taken.index(at)], at + side)}
+            free = [at for at in self._words.get(step >> 1, ()) if at not in used]
+            if not free:
+                return None
+            taken.append(free[0])
+        return taken
+
+    def _one_name(self, step: int, word: int) -> bool:
+        return word in self._words.get(step >> 1, ())
+
+    def disorder(self, route: Route) -> float:
+        """1 if the question names the hops in another order."""
+        distances = [self._distances[at] for at in self.anchors(route) or ()]
+        return float(distances != sorted(distances))
+
+    def routes(self, node: int) -> list[Route]:
+        found: list[Route] = []
+        frontier: list[tuple[Route, list[int]]] = [((), [node])]
+        if not self._sharing and len({at for words in self._words.values() for at in words}) < 2:
+            return found
+        for _ in range(MAX_HOPS):
+            grown = []
+            for route, before in frontier:
+                here = before
+                if route:
+                    here = [n for source in before for n in self._graph.neighbours(source, route[-1], _SAMPLED)]
+                    here = here[: 2 * _SAMPLED]
+                steps = {step for n in here for step in self._graph.steps(n) if step >> 1 in self._words}
+                grown += [((*route, step), here) for step in sorted(steps) if self.anchors((*route, step))]
+            frontier = [(route, here) for route, here in grown if self._can_grow(route)][:_MAX_ROUTES]
+            found += [route for route, _ in grown if len(route) > 1]
+        return found[:_MAX_ROUTES]
+
+    def _can_grow(self, route: Route) -> bool:
+        return any(
+            self.anchors((*route, step)) for relation in self._words for step in (2 * relation, 2 * relation + 1)
+        )
