@@ -1,3 +1,7 @@
+# Every setting is optional. docs/content.md lists them.
+synonyms:
+  delivery: [shipping, postage]
+
 kg:
   sheets:
     # Cost price is not listed, so it never leaves the sheet.
