@@ -1,40 +1,100 @@
-"""Reads this bot's content."""
+"""Builds the reader from docs/."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
+from typing import ClassVar
 
 from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content
 from botmux.content.folder import BotFolder
 from botmux.release.files import write_json
+from botmux.services.reader.building.clicks import Click, read_clicks
 from botmux.services.reader.building.documents import read_documents
+from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
+from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
+from botmux.services.reader.building.products import subject_of, write_products
 from botmux.services.reader.building.questions import made_up_questions
-from botmux.services.reader.passages import Passage, write_passages
-from botmux.services.reader.terms import terms_of
+from botmux.services.reader.engine import FORMAT
+from botmux.services.reader.passages import Keyed, Passage
+from botmux.services.reader.question import Question
+from botmux.services.reader.search import Searcher
 from botmux.settings.bot import Settings
-from botmux.training.postings import bm25_matrix, write_postings
+from botmux.text.language import Language
+
+# A language with less of the passages than this is read by the other's model, and costs no memory for its own.
+_MIN_SHARE = 0.02
+
+
+def _add_shipped(context: BuildContext, *names: str) -> None:
+    for name in names:
+        (context.out / name).write_bytes((files("botmux.services.reader") / "data" / name).read_bytes())
+
+
+def _add_readers(context: BuildContext, passages: Sequence[Keyed]) -> dict[Language, str]:
+    """The model for each language, or "" for the shipped one."""
+    settings = context.settings.reader
+    models: dict[Language, str] = {"en": settings.english_model, "zh": settings.chinese_model}
+    counts = Counter(keyed.language for keyed in passages)
+    used = {
+        language: models[language] for language, count in counts.most_common() if count >= _MIN_SHARE * len(passages)
+    }
+    for language, model in used.items():
+        if model:
+            context.add_model("reader", model, context.out / language)
+        else:
+            _add_shipped(context, "spans-zh.onnx", "spans-zh.json")
+            write_parts_of_speech(context.out)
+    _add_shipped(context, "ranker-en.onnx", "ranker-zh.onnx")
+    return used
 
 
 @dataclass(frozen=True)
 class Documents(Content):
+    uses_names: ClassVar[bool] = True
     passages: list[Passage]
+    clicks: list[Click]
 
     def texts(self) -> Iterable[str]:
         for passage in self.passages:
-            yield "\n".join((*passage.headings, passage.lead, *passage.quotes))
+            yield "\n".join(dict.fromkeys((passage.title, *passage.headings, passage.lead, *passage.quotes)))
 
     def build(self, context: BuildContext) -> list[str]:
+        out, retrieval = context.out, context.settings.reader.retrieval
+        context.progress(f"indexing {len(self.passages):,} passages")
         keyed = with_keys(self.passages, context.rewriter.prepare)
-        write_passages(context.out / "passages", keyed)
-        write_postings(context.out / "postings", *bm25_matrix(terms_of(one.whole) for one in keyed))
-        titles = {passage.file: passage.title for passage in self.passages}
-        write_json(
-            context.out / "questions.json", made_up_questions(keyed, titles, MAX_DESCRIBED, context.settings.seed)
-        )
-        return [f"{len(keyed):,} passages from {len(titles):,} documents"]
+        write_index(out, keyed, retrieval)
+        if retrieval.dense:
+            write_dense(out, keyed, context.vectors)
+        if retrieval.expansion == "neural":
+            self._train_expansion(context)
+        products = write_products(out, keyed, context.names, context.rewriter.prepare)
+        subjects = {file: subject_of(title) for file, title in {p.file: p.title for p in self.passages}.items()}
+        write_json(out / "questions.json", made_up_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
+        models = _add_readers(context, keyed)
+        write_json(out / "about.json", {"format": FORMAT, "readers": {key: bool(name) for key, name in models.items()}})
+        manuals = f", with manuals for {len(products):,} products" if products else ""
+        return [
+            f"{len(keyed):,} passages from {len(subjects):,} documents{manuals}",
+            *(f"{language} is read by {model or 'the shipped span model'}" for language, model in models.items()),
+        ]
+
+    def _train_expansion(self, context: BuildContext) -> None:
+        from botmux.services.reader.building.relevance import write_relevance_network  # Imports PyTorch.
+
+        context.progress(f"training query expansion, with {len(self.clicks):,} clicks")
+        searcher = Searcher(context.out, context.settings.reader.retrieval.model_copy(update={"expansion": "none"}))
+        clicks = [
+            (Question.of("", context.rewriter.prepare(one.question), ()).terms, one.passages) for one in self.clicks
+        ]
+        write_relevance_network(context.out / "relevance", searcher, clicks, context.settings.seed)
 
 
 def read(folder: BotFolder, settings: Settings) -> Content | None:
     passages = read_documents(folder)
-    return Documents(passages) if passages else None
+    if not passages:
+        return None
+    learns = settings.reader.retrieval.expansion == "neural"
+    return Documents(passages, read_clicks(folder, passages) if learns else [])

@@ -1,38 +1,131 @@
-"""The reader."""
+"""The reader: finds a sentence in the documents that answers the message, and quotes it."""
 
-import math
+from collections.abc import Sequence
 
-from botmux.bots import Bot, Part
+from botmux.bots import Bot, Part, Trace
+from botmux.errors import BotmuxError
+from botmux.models.workers import Workers, usable_cores
 from botmux.release.files import read_json
-from botmux.retrieval.postings import Postings
-from botmux.services.reader.passages import PassageFile
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of, terms_of
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, Candidate
-from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
+from botmux.services.reader.finder import Finder, best_chance
+from botmux.services.reader.products import Naming, Products
+from botmux.services.reader.question import Question
+from botmux.services.reader.ranker import Quote, Ranker
+from botmux.services.reader.reading import Reading, SpanReader, read_until_sure
+from botmux.services.reader.replies import candidates_of, reply_text
+from botmux.services.reader.search import Searcher
+from botmux.services.reader.span_model import SpanModel
+from botmux.services.reader.terms import FUNCTION_WORDS, key_of
+from botmux.services.reader.transformer_reader import TransformerReader
+from botmux.text.language import Language
+from botmux.text.rewriting import Rewriter
+from botmux.text.words import word_splitter
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
+from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, ProposeResponse
+
+FORMAT = 1
+# The state is the last question without its product's name.
+_STATE = b"\x01"
+# Reading has never been seen to lift a quote from below this chance to an answer.
+_WORTH_READING = 0.03
+# With more passages than this, even a first search is too slow for the event loop.
+_QUICK_PASSAGES = 5000
+_FOLLOW_UP_WORDS = frozenset(map(key_of, ("那么", "换成", "instead", "one")))
 
 
 class Reader(Bot):
     def __init__(self, part: Part) -> None:
-        self._folder = part.folder
-        self._postings = Postings(part.folder / "postings")
-        self._passages = PassageFile(part.folder / "passages")
+        about = read_json(part.folder / "about.json")
+        if about["format"] != FORMAT:
+            raise BotmuxError("another version of botmux built the reader in this release. Build it again.")
+        self._folder, self._settings, self._encoder = part.folder, part.settings.reader, part.encoder
+        self._split, self._rewriter = word_splitter(part.settings.languages), Rewriter(part.settings.synonyms)
+        self._searcher = Searcher(part.folder, self._settings.retrieval)
+        self._products = Products(part.folder)
+        self._finder = Finder(self._searcher, Ranker(part.folder, ("zh", "en")), self._products)
+        self._readers: dict[Language, SpanReader] = {
+            language: TransformerReader(part.folder / language) if is_transformer else SpanModel(part.folder)
+            for language, is_transformer in about["readers"].items()
+        }
+        # Two queues, so that a message that needs no reading never waits behind one that does.
+        self._searching = Workers("search")
+        self._reading = Workers("reader", self._settings.threads or max(1, usable_cores() - 1))
+        if self._settings.retrieval.dense:
+            self._encoder.load()
 
     async def describe(self) -> DescribeResponse:
         return DescribeResponse(name="reader", examples=read_json(self._folder / "questions.json"), generated=True)
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
-        keyed = self._passages[int(self._postings.scores(terms_of(key_of(request.analysis.query))).argmax())]
-        words = [key for word in request.analysis.words if (key := key_of(word)) not in FUNCTION_WORDS]
-        weights = {w: math.log((self._postings.size + 20) / (len(self._postings.of(w)[0]) + 1)) for w in words}
-        shares = [sum(v for w, v in weights.items() if w in key) / (sum(weights.values()) + 4) for key in keyed.quotes]
-        whole = sum(v for w, v in weights.items() if w in keyed.whole) / (sum(weights.values()) + 4)
-        best = shares.index(max(shares))
-        text, confidence = keyed.passage.quotes[best], 0.85 / (1 + math.exp(14 * (0.5 - whole)))
-        found = Candidate(
-            bot="reader", text=text, values=[text], confidence=confidence, citation=keyed.passage.citation(best)
-        )
-        outcome = OUTCOME_ANSWERED if confidence >= request.min_confidence else OUTCOME_DECLINED
-        return ProposeResponse(outcome=outcome, text=text, candidates=[found])
+        trace, analysis = Trace("reader", request.explain), request.analysis
+        naming = self._products.named(analysis.query)
+        follows_up = self._only_names(naming) and request.spoke_last and request.state.startswith(_STATE)
+        if follows_up:
+            text = query = request.state[1:].decode(errors="replace")
+        else:
+            text, query = analysis.text, analysis.query if self._only_names(naming) else naming.rest
+        question = Question.of(text, query, analysis.words if query == analysis.query else self._split(query))
+        candidates, is_ambiguous = await self._candidates(question, naming, request, trace)
+        best = candidates[0]
+        response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates, steps=trace.steps)
+        if self._encoder.known(analysis) is not None:
+            response.embedding.CopyFrom(analysis.embedding)
+        if is_ambiguous:
+            response.outcome = OUTCOME_CLARIFY
+        elif best.confidence >= request.min_confidence:
+            response.outcome, response.text = OUTCOME_ANSWERED, reply_text(best, analysis.language)
+            response.continues = follows_up
+            if subject := self._product_of(best):
+                response.subject, response.state = subject, _STATE + query.encode()
+        return response
+
+    def _only_names(self, naming: Naming) -> bool:
+        """Whether the message is no more than "and the Birch?"."""
+        keys = map(key_of, self._split(naming.bare)) if naming.products else ["?"]
+        return all(key in FUNCTION_WORDS or key in _FOLLOW_UP_WORDS for key in keys)
+
+    def _product_of(self, candidate: Candidate) -> str:
+        product = self._products.of_file.get(candidate.citation.file)
+        return "" if product is None else self._products.names[product]
+
+    def _discussed(self, subject: str) -> int | None:
+        if not subject or not self._products.names:
+            return None
+        naming = self._products.named(self._rewriter.prepare(subject))
+        return naming.products[0] if naming.products and not naming.partial and not self._split(naming.bare) else None
+
+    async def _candidates(
+        self, question: Question, naming: Naming, request: ProposeRequest, trace: Trace
+    ) -> tuple[list[Candidate], bool]:
+        """From cheap to dear, stopping at the first step that finds nothing. Also, whether they are products to choose from."""
+        if self._searcher.size <= _QUICK_PASSAGES:
+            glance = self._finder.glance(question)
+        else:
+            glance = await self._searching.run(self._finder.glance, question)
+        trace.step("search", f"a passage has {glance.coverage:.0%} of the words")
+        rankings: list[list[Quote]] = [[]]
+        if glance.is_promising:
+            vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
+            discussed = self._discussed(request.subject)
+            rankings = await self._searching.run(self._finder.find, question, naming, discussed, vector)
+            trace.step("rank", f"the best quote has {best_chance(rankings[0]):.2f}")
+        if len(rankings) > 1:
+            return self._choices(rankings, request.analysis), True
+        quotes = rankings[0]
+        if (chance := best_chance(quotes)) < _WORTH_READING:
+            quote = quotes[0] if quotes else glance.quote
+            return candidates_of([(Reading(quote, quote.text), chance)]), False
+        readings = await self._reading.run(read_until_sure, question, quotes, self._readers, self._settings)
+        trace.step("read", f"{len(readings)} of {len(quotes)} quotes")
+        return candidates_of(readings), False
+
+    def _choices(self, rankings: Sequence[Sequence[Quote]], analysis: Analysis) -> list[Candidate]:
+        """Each product is as likely as the next to be the one that is meant."""
+        choices = []
+        for quotes in rankings:
+            [choice] = candidates_of([(Reading(quotes[0], quotes[0].text), best_chance(quotes) / len(rankings))])
+            choice.question = f"{self._product_of(choice)}{'：' if analysis.language == 'zh' else ': '}{analysis.text}"
+            choices.append(choice)
+        return choices
 
 
 def load(part: Part) -> Bot:
