@@ -1,17 +1,110 @@
+"""Builds the router's part of a release: the corrector, the rules and the classifier."""
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from botmux.building.context import BuildContext, Content
-from botmux.content.folder import BotFolder
+from botmux.errors import ContentError
+from botmux.matching.deep import gist_of
+from botmux.matching.word_vectors import WordVectors
+from botmux.release.files import write_arrays, write_json
+from botmux.router.classifier import NOBODY
+from botmux.router.person import asks_for_person
+from botmux.router.rules import Rules
+from botmux.router.training import train_classifier
+from botmux.settings.rules import Rule
+from botmux.text.folding import fold
+from botmux.text.words import word_splitter
+from botmux.training.correction import write_corrector
+from botmux.training.examples import add_word_vectors
+from botmux.training.linear import gram_matrix
+from botmux.training.questions import gram_table, write_gram_table
+from botmux.v1.bot_pb2 import DescribeResponse
+
+_EXAMPLES_A_BOT = 1000
+_SURE_FROM = 0.8
+
+
+def _spellings(rule: Rule, context: BuildContext) -> list[str]:
+    names = (
+        {fold(typed): name for name in context.names() for typed in (name.name, *name.aliases)} if rule.entities else {}
+    )
+    for entity in rule.entities:
+        if fold(entity) not in names:
+            raise ContentError("bot.yaml", f"a rule names the entity {entity}, which is not in the knowledge graph.")
+    return sorted(
+        {fold(typed) for entity in rule.entities for typed in (names[fold(entity)].name, *names[fold(entity)].aliases)}
+        - {""}
+    )
 
 
 @dataclass(frozen=True)
 class RouterContent(Content):
-    @classmethod
-    def read(cls, folder: BotFolder, bots: dict[str, Content]) -> "RouterContent":
-        return cls()
+    bots: Mapping[str, Content]
+    # What the operator's own bots say of themselves, and a way to ask the built-in ones once they are built.
+    added: Sequence[DescribeResponse]
+    describe: Callable[[str], DescribeResponse]
+    out_of_scope: Sequence[str]
 
-    def texts(self) -> list[str]:
-        return []
+    def texts(self) -> Iterator[str]:
+        yield from self.out_of_scope
+        for description in self.added:
+            yield from description.examples
 
     def build(self, context: BuildContext) -> list[str]:
-        return []
+        settings, report = context.settings, []
+        if settings.matching.correct_typos:
+            synonyms = [word for standard, others in settings.synonyms.items() for word in (standard, *others)]
+            sources = [*(content.texts() for content in (self, *self.bots.values())), synonyms]
+            report.append(
+                f"corrects typos toward {write_corrector(context.out / 'corrector', sources, settings.languages):,} words"
+            )
+        spellings = [_spellings(rule, context) for rule in settings.router.rules]
+        faq = self.bots.get("faq")
+        has_own_way = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())
+        write_json(context.out / "router.json", {"spellings": spellings, "faq_answers_for_person": has_own_way})
+        classes = [*self.bots, *(description.name for description in self.added)]
+        # The FAQ and chit-chat learn out_of_scope.txt themselves.
+        if self.out_of_scope and not set(classes) <= {"faq", "chitchat"}:
+            classes.append(NOBODY)
+        write_json(context.out / "classes.json", {"classes": classes, "sure_from": _SURE_FROM})
+        if len(classes) > 1:
+            count = self._train(classes, Rules(settings.router.rules, spellings), context)
+            report.append(f"routes among {', '.join(filter(None, classes))}, from {count:,} examples")
+        return report
+
+    def _train(self, classes: list[str], rules: Rules, context: BuildContext) -> int:
+        given = {NOBODY: self.out_of_scope} | {description.name: description.examples for description in self.added}
+        texts: list[str] = []
+        labels: list[int] = []
+        for label, name in enumerate(classes):
+            examples = list(dict.fromkeys(map(fold, given[name] if name in given else self.describe(name).examples)))
+            texts += random.Random(context.settings.seed).sample(examples, min(len(examples), _EXAMPLES_A_BOT))
+            labels += [label] * (len(texts) - len(labels))
+        count, boosts = len(texts), [[1.0] * len(classes) for _ in texts]
+        for condition in rules.conditions:
+            rule = condition.rule
+            for row in range(count if rule.prefer and not rule.metadata else 0):
+                if span := condition.span(texts[row]):
+                    boosts[row][classes.index(rule.prefer)] *= rule.strength
+                    # The same message without the rule's words, so that the student learns what goes with them.
+                    texts.append(fold(f"{texts[row][: span[0]]} {texts[row][span[1] :]}"))
+                    labels.append(-1)
+                    boosts.append(boosts[row])
+        texts = list(map(context.rewriter.rewrite, texts))
+        table, split = gram_table(texts), word_splitter(context.settings.languages)
+        vectors = WordVectors(add_word_vectors(context.out / "words", context), context.encoder)
+        gists = np.array([gist_of(split(text), vectors) for text in texts])
+        grams = gram_matrix(texts, table)
+        quick, full = (
+            train_classifier(grams, dense, labels, len(classes), np.array(boosts))
+            for dense in (gists, context.vectors(texts))
+        )
+        write_gram_table(context.out, table)
+        write_arrays(
+            context.out, by_gram=np.hstack([quick.by_gram, full.by_gram]), quick=quick.by_vector, full=full.by_vector
+        )
+        return count

@@ -1,10 +1,47 @@
+"""Says which bots a message is likely to be for."""
+
+from pathlib import Path
+
+import numpy as np
+
 from botmux.bots import Trace
-from botmux.v1.bot_pb2 import ProposeRequest
+from botmux.matching.deep import bag_inputs
+from botmux.matching.judge import softmax
+from botmux.matching.vocabulary import GramTable
+from botmux.matching.word_vectors import WordVectors
+from botmux.models.encoder import Encoder
+from botmux.release.files import Floats, read_array, read_json
+from botmux.v1.bot_pb2 import Analysis
+
+# The class of the messages in out_of_scope.txt.
+NOBODY = ""
 
 
 class Classifier:
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
+    """Written by botmux.router.builder: one model on the words, and one that adds the encoder's vector."""
 
-    async def weights(self, turn: ProposeRequest, trace: Trace) -> list[tuple[str, float]]:
-        return [(name, 1.0) for name in self._names]
+    def __init__(self, folder: Path, encoder: Encoder) -> None:
+        plan = read_json(folder / "classes.json")
+        self.classes: list[str] = plan["classes"]
+        if len(self.classes) > 1:
+            self._sure_from: float = plan["sure_from"]
+            self._encoder, self._grams = encoder, GramTable.load(folder)
+            self._vectors = WordVectors(folder / "words", encoder)
+            self._by_gram, self._quick, self._full = (read_array(folder, name) for name in ("by_gram", "quick", "full"))
+            encoder.load()
+
+    async def probabilities(self, analysis: Analysis, trace: Trace) -> Floats:
+        """One for each of `classes`."""
+        count = len(self.classes)
+        if count == 1:
+            return np.ones(1, np.float32)
+        inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
+        lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
+        shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"
+        if shares.max() < self._sure_from:
+            vector = await self._encoder.vector(analysis)
+            shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"
+        if trace.wanted:
+            listed = (f"{name or 'nobody'} {share:.2f}" for name, share in zip(self.classes, shares, strict=True))
+            trace.step("classify", f"by {how}: {', '.join(listed)}")
+        return shares

@@ -1,19 +1,19 @@
 """Decides which bot answers a message, and whether any does."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from botmux.bots import Bot, Trace
-from botmux.errors import UnavailableError
 from botmux.router.choices import MAX_ASKED_CHOICES, labels, picked, worth_offering
-from botmux.router.classifier import Classifier
+from botmux.router.contest import SMALL_TALK, Contest, compete, weights_of
+from botmux.router.front import Front
+from botmux.router.offers import Offers, confidence_of
 from botmux.router.person import asks_for_person
-from botmux.router.weighing import could_beat, weighed
+from botmux.router.rules import Ruling
 from botmux.settings.base import Wording, worded
 from botmux.settings.bot import Settings
-from botmux.text.analysis import Analyzer
 from botmux.v1.answer_pb2 import (
+    OUTCOME_ANSWERED,
     OUTCOME_CLARIFY,
     OUTCOME_DECLINED,
     OUTCOME_HANDOFF,
@@ -23,9 +23,6 @@ from botmux.v1.answer_pb2 import (
 )
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 from botmux.v1.session_pb2 import Session
-
-MAX_CANDIDATES = 5
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,88 +34,62 @@ class Decision:
     choices: Sequence[Candidate] = ()
 
 
-class _Offers:
-    """The bots' proposals for one turn. Each bot is asked once at most."""
-
-    def __init__(self, bots: Mapping[str, Bot], turn: ProposeRequest, session: Session, trace: Trace) -> None:
-        self._bots, self._turn, self._session, self._trace = bots, turn, session, trace
-        self._made: dict[str, ProposeResponse | None] = {}
-
-    async def of(self, name: str) -> ProposeResponse | None:
-        """None if the bot is down."""
-        if name not in self._made:
-            self._turn.state = self._session.states.get(name, b"")
-            self._turn.spoke_last = name == self._session.last_bot
-            try:
-                self._made[name] = proposal = await self._bots[name].propose(self._turn)
-            except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
-                _log.error("%s did not propose: %s", name, error, exc_info=not isinstance(error, UnavailableError))
-                self._made[name] = None
-                self._trace.step("propose", f"{name} is down")
-                return None
-            for candidate in proposal.candidates:
-                candidate.bot = name
-            if self._trace.wanted:
-                self._trace.steps += proposal.steps
-                self._trace.step("propose", f"{name}: {Outcome.Name(proposal.outcome)} {_confidence(proposal):.2f}")
-        return self._made[name]
-
-
-def _confidence(proposal: ProposeResponse) -> float:
-    return proposal.candidates[0].confidence if proposal.candidates else 0.0
-
-
 class Decider:
-    def __init__(self, settings: Settings, analyzer: Analyzer, classifier: Classifier, bots: Mapping[str, Bot]) -> None:
+    def __init__(self, settings: Settings, front: Front, bots: Mapping[str, Bot]) -> None:
         self._replies = settings.replies
         self._min_confidence = 1 - settings.max_risk
-        self._analyzer, self._classifier, self._bots = analyzer, classifier, bots
+        self._front, self._bots = front, bots
 
     async def decide(self, text: str, turn: ProposeRequest, session: Session, trace: Trace) -> Decision:
         """`turn` comes with what the caller sent beside the text, and is filled in here. The session is only read."""
         choice = picked(text, session.choices) if session.choices else None
-        turn.analysis.CopyFrom(self._analyzer.analyse(choice.question if choice else text, session.language))
+        turn.analysis.CopyFrom(self._front.analyzer.analyse(choice.question if choice else text, session.language))
         turn.subject, turn.min_confidence = session.subject, self._min_confidence
-        trace.step("analyse", turn.analysis.query)
-        offers, language = _Offers(self._bots, turn, session, trace), turn.analysis.language
+        analysis, offers = turn.analysis, Offers(self._bots, turn, session, trace)
+        language, ruling = analysis.language, self._front.rules.apply(analysis.folded, turn.metadata)
+        if trace.wanted:
+            trace.step("analyse", f"read as: {analysis.query}" if analysis.query != analysis.folded else "unchanged")
+            if ruling != Ruling():
+                trace.step("rules", str(ruling))
 
-        if choice and choice.bot in self._bots:
+        if choice and choice.bot in self._bots and choice.bot not in ruling.forbidden:
             turn.chosen = choice.id
             return self._from(choice.bot, await offers.of(choice.bot), session.language)
-        if asks_for_person(turn.analysis.folded):
-            return self._own(OUTCOME_HANDOFF, self._replies.handoff, language)
+        if asks_for_person(analysis.folded):
+            return await self._hand_over(offers, ruling, language)
         for name in dict.fromkeys((session.awaiting_bot, session.last_bot)):
-            if name in self._bots and name in session.states:
+            if name in self._bots and name in session.states and name != SMALL_TALK and ruling.allows(name):
                 proposal = await offers.of(name)
-                if proposal and proposal.continues:
+                if (proposal and proposal.continues) or (
+                    proposal is None and name == session.awaiting_bot and len(analysis.words) < 3
+                ):
                     return self._from(name, proposal, language)
-        if not turn.analysis.words:
+        if not analysis.words:
             return self._own(OUTCOME_DECLINED, self._replies.empty, language)
-        return await self._compete(await self._classifier.weights(turn, trace), offers, language)
+        shares = await self._front.classifier.probabilities(analysis, trace)
+        contest = await compete(weights_of(self._front.classifier.classes, shares, ruling), offers)
+        return self._outcome(contest, language)
 
-    async def _compete(self, weights: Sequence[tuple[str, float]], offers: _Offers, language: str) -> Decision:
-        winner, best, candidates = "", None, []
-        for name, weight in weights:
-            if best and not could_beat(weight, _confidence(best)):
-                break
-            proposal = await offers.of(name)
-            if proposal is None:
-                if best:
-                    continue
-                return self._from(name, None, language)
-            for candidate in proposal.candidates:
-                candidate.confidence = weighed(candidate.confidence, weight)
-            candidates += proposal.candidates
-            if best is None or _confidence(proposal) > _confidence(best):
-                winner, best = name, proposal
-        candidates = sorted(candidates, key=lambda candidate: -candidate.confidence)[:MAX_CANDIDATES]
-        if best and best.outcome == OUTCOME_CLARIFY:
-            return self._from(winner, best, language)
-        if best and best.outcome != OUTCOME_DECLINED and _confidence(best) >= self._min_confidence:
-            return self._from(winner, best, language)
-        if choices := worth_offering(candidates):
-            return self._clarify("", ProposeResponse(candidates=candidates), choices, language)
-        return self._own(OUTCOME_DECLINED, self._replies.declined, language, candidates)
+    async def _hand_over(self, offers: Offers, ruling: Ruling, language: str) -> Decision:
+        if self._front.faq_answers_for_person and ruling.allows("faq"):
+            proposal = await offers.of("faq")
+            if proposal and proposal.outcome == OUTCOME_ANSWERED:
+                return self._from("faq", proposal, language)
+        return self._own(OUTCOME_HANDOFF, self._replies.handoff, language)
+
+    def _outcome(self, contest: Contest, language: str) -> Decision:
+        best = contest.best
+        if contest.down:
+            return self._from(contest.winner, None, language)
+        if (
+            best
+            and best.outcome != OUTCOME_DECLINED
+            and (best.outcome == OUTCOME_CLARIFY or confidence_of(best) >= self._min_confidence)
+        ):
+            return self._from(contest.winner, best, language)
+        if choices := worth_offering(contest.candidates):
+            return self._clarify("", ProposeResponse(candidates=contest.candidates), choices, language)
+        return self._own(OUTCOME_DECLINED, self._replies.declined, language, contest.candidates)
 
     def _from(self, name: str, proposal: ProposeResponse | None, language: str) -> Decision:
         if proposal is None:

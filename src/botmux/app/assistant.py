@@ -7,13 +7,11 @@ from pathlib import Path
 from botmux.bots import BUILT_IN, Bot, Part, load_bot
 from botmux.models.encoder import Encoder
 from botmux.release.store import Release
-from botmux.router.classifier import Classifier
 from botmux.router.conversation import Conversations
 from botmux.router.decider import Decider
+from botmux.router.front import Front
 from botmux.router.sessions import SqliteSessions
 from botmux.rpc.remote_bot import RemoteBot
-from botmux.text.analysis import Analyzer
-from botmux.text.rewriting import Rewriter
 
 
 def bots_of(release: Release) -> list[str]:
@@ -39,7 +37,8 @@ async def assistant(
 
     Sessions are kept in the `state` folder, or in memory if there is none.
     """
-    settings, parts, peers = release.manifest.settings, Parts(release), peers or {}
+    settings, parts = release.manifest.settings, Parts(release)
+    peers = {**settings.router.bots, **(peers or {})}
     async with AsyncExitStack() as stack:
         bots: dict[str, Bot] = {name: load_bot(name, parts[name]) for name in bots_of(release) if name not in peers}
         for name, address in peers.items():
@@ -47,7 +46,5 @@ async def assistant(
             stack.push_async_callback(remote.close)
         sessions = SqliteSessions(state / "sessions.db" if state else ":memory:", 60 * settings.router.session_minutes)
         stack.callback(sessions.close)
-        decider = Decider(
-            settings, Analyzer(settings.languages, Rewriter(settings.synonyms)), Classifier(list(bots)), bots
-        )
+        decider = Decider(settings, Front.load(parts["router"]), bots)
         yield Conversations(decider, bots, sessions, release.id)

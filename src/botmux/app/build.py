@@ -1,5 +1,6 @@
 """Turns a bot folder into a release."""
 
+import asyncio
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,20 +13,23 @@ from pathlib import Path
 from filelock import FileLock
 
 import botmux
-from botmux.bots import BUILT_IN
+from botmux.bots import BUILT_IN, Part, load_bot
 from botmux.building.context import BuildContext, Content, Name
 from botmux.building.vectors import VectorCache
 from botmux.content.folder import BotFolder
-from botmux.content.yaml_files import YAML_SUFFIXES, read_yaml
-from botmux.errors import BotmuxError
+from botmux.content.out_of_scope import read_out_of_scope
+from botmux.content.settings import check_bot_names, read_settings
+from botmux.errors import BotmuxError, UnavailableError
 from botmux.models.encoder import Encoder
 from botmux.release.manifest import Manifest, PartRecord, checksums, digest
 from botmux.release.store import Release, ReleaseStore, link_tree
 from botmux.router.builder import RouterContent
+from botmux.rpc.remote_bot import RemoteBot
 from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.text.language import languages_of
 from botmux.text.rewriting import Rewriter
 from botmux.training.model_cache import exported
+from botmux.v1.bot_pb2 import DescribeResponse
 from botmux.version import VERSION
 
 _LANGUAGE_SAMPLE = 2000
@@ -74,6 +78,19 @@ def _warn_of_unused(folder: BotFolder) -> None:
         folder.warn(f"not used: {', '.join(unused[:_UNUSED_NAMED])}{more}")
 
 
+async def _describe_remote(name: str, address: str) -> DescribeResponse:
+    bot = RemoteBot(name, address)
+    try:
+        examples = (await bot.describe()).examples
+    except UnavailableError as error:
+        raise BotmuxError(f"{error}. Start it before the build, which asks it what it can answer.") from None
+    finally:
+        await bot.close()
+    if not examples:
+        raise BotmuxError(f"the {name} bot described itself with no examples, so nothing would be routed to it.")
+    return DescribeResponse(name=name, examples=examples)
+
+
 class _Build:
     """Makes the parts of one release in a staging folder, reusing those of the last release that did not change."""
 
@@ -93,6 +110,9 @@ class _Build:
         self.parts = {
             "encoder": PartRecord(inputs=self._encoder.tag, report=report, files=checksums(self._encoder.folder))
         }
+
+    def describe(self, name: str) -> DescribeResponse:
+        return asyncio.run(load_bot(name, Part(self.staged / name, self._settings, self._encoder)).describe())
 
     def add(self, name: str, content: Content, *inputs: object) -> None:
         others = {"router", "replies", "max_risk", "kg", "task", "reader"} - {name}
@@ -122,18 +142,18 @@ def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], Non
     folder = BotFolder(root, warn)
     files = checksums(root, folder.files)
     progress("reading the content")
-    path = folder.find_one("bot", YAML_SUFFIXES)
-    settings = read_yaml(folder, path, Settings).value if path else Settings()
+    settings = read_settings(folder)
+    models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
     sources = _read_sources(folder, settings, files)
-    router = RouterContent.read(folder, {name: source.content for name, source in sources.items()})
+    out_of_scope = read_out_of_scope(folder)
     _warn_of_unused(folder)
     if not sources:
         raise BotmuxError(
             f"{root} has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
         )
-    settings = _completed(settings, sources)
-    graph = sources.get("kg")
-    store = ReleaseStore(root)
+    check_bot_names(settings, list(sources))
+    added = [asyncio.run(_describe_remote(name, address)) for name, address in settings.router.bots.items()]
+    settings, graph, store = _completed(settings, sources), sources.get("kg"), ReleaseStore(root)
     store.work.mkdir(exist_ok=True)
     (store.work / ".gitignore").write_text("*\n")
     with FileLock(store.work / "build.lock"):
@@ -141,10 +161,12 @@ def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], Non
         try:
             for name, source in sources.items():
                 uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
-                job.add(name, source.content, source.files, uses_graph)
-            job.add("router", router, files, job.parts)
-            return store.publish(
-                job.staged, Manifest(version=VERSION, content=digest(files), settings=settings, parts=job.parts)
+                job.add(name, source.content, source.files, models, uses_graph)
+            contents = {name: source.content for name, source in sources.items()}
+            job.add(
+                "router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope
             )
+            manifest = Manifest(version=VERSION, content=digest(files), settings=settings, parts=job.parts)
+            return store.publish(job.staged, manifest)
         finally:
             shutil.rmtree(job.staged, ignore_errors=True)

@@ -24,11 +24,14 @@ def gram_inputs(grams: Grams) -> Inputs:
     return {"grams": grams.rows, "weights": grams.weights * (grams.rows > 0)}
 
 
+def gist_of(words: Sequence[str], vectors: WordVectors) -> Floats:
+    gist: Floats = vectors.of(words).sum(0)
+    return gist / np.float32(max(float(gist @ gist) ** 0.5, 1e-9))
+
+
 def bag_inputs(grams: Grams, words: Sequence[str], vectors: WordVectors) -> Inputs:
     """A text without its order: its known n-grams, and the sum of its words' vectors."""
-    gist = vectors.of(words).sum(0)
-    gist /= np.float32(max(float(gist @ gist) ** 0.5, 1e-9))
-    return gram_inputs(grams) | {"gist": gist}
+    return gram_inputs(grams) | {"gist": gist_of(words, vectors)}
 
 
 def sequence_inputs(text: str, vectors: WordVectors) -> Inputs:

@@ -3,9 +3,11 @@
 from pydantic import Field
 
 from botmux.settings.base import Section
+from botmux.settings.rules import Rule
 
 
 class RouterSettings(Section):
     session_minutes: float = Field(60, gt=0)
+    rules: tuple[Rule, ...] = ()
     # Bots of your own: name, and the HOST:PORT of its BotService.
     bots: dict[str, str] = Field(default_factory=dict)

@@ -1,0 +1,43 @@
+"""Asks the bots for their proposals."""
+
+import logging
+from collections.abc import Mapping
+
+from botmux.bots import Bot, Trace
+from botmux.errors import UnavailableError
+from botmux.v1.answer_pb2 import Outcome
+from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
+from botmux.v1.session_pb2 import Session
+
+_log = logging.getLogger(__name__)
+
+
+class Offers:
+    """The bots' proposals for one turn. Each bot is asked once at most."""
+
+    def __init__(self, bots: Mapping[str, Bot], turn: ProposeRequest, session: Session, trace: Trace) -> None:
+        self._bots, self._turn, self._session, self._trace = bots, turn, session, trace
+        self._made: dict[str, ProposeResponse | None] = {}
+
+    async def of(self, name: str) -> ProposeResponse | None:
+        """None if the bot is down."""
+        if name not in self._made:
+            self._turn.state = self._session.states.get(name, b"")
+            self._turn.spoke_last = name == self._session.last_bot
+            try:
+                self._made[name] = proposal = await self._bots[name].propose(self._turn)
+            except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
+                _log.error("%s did not propose: %s", name, error, exc_info=not isinstance(error, UnavailableError))
+                self._made[name] = None
+                self._trace.step("propose", f"{name} is down")
+                return None
+            for candidate in proposal.candidates:
+                candidate.bot = name
+            if self._trace.wanted:
+                self._trace.steps += proposal.steps
+                self._trace.step("propose", f"{name}: {Outcome.Name(proposal.outcome)} {confidence_of(proposal):.2f}")
+        return self._made[name]
+
+
+def confidence_of(proposal: ProposeResponse) -> float:
+    return proposal.candidates[0].confidence if proposal.candidates else 0.0
