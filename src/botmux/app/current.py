@@ -12,8 +12,8 @@ from botmux.release.store import Release, ReleaseStore
 from botmux.version import VERSION
 
 
-def current_release(root: Path) -> Release:
-    """`root` is a bot folder, or the folder of one release."""
+def current_release(root: Path, or_last: bool = True) -> Release:
+    """`root` is a bot folder, or the folder of one release. If the build fails, `or_last` settles for the last one."""
     if (root / "manifest.json").exists():
         return Release.open(root)
     content, store, last = digest(checksums(root, list_files(root))), ReleaseStore(root), None
@@ -24,6 +24,8 @@ def current_release(root: Path) -> Release:
     # In a process of its own, so that this one never holds PyTorch.
     command = [sys.executable, "-P", "-m", "botmux", "build", "--", str(root)]
     failed = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2).returncode
+    if failed and not or_last:
+        raise BotmuxError("the build failed.")
     if failed and last:
         print(f"warning: the build failed, so the last release, {last.id}, answers.", file=sys.stderr)
     release = last if failed else store.current()

@@ -29,12 +29,13 @@ def gram_matrix(texts: Sequence[str], table: GramTable) -> Any:
 
 def _export(weights: Floats, bias: Floats, path: Path) -> None:
     scale = max(float(np.abs(weights).max()), 1e-6) / 127
-    constants = {"table": np.rint(weights / scale).astype(np.int8), "scale": np.array(scale, np.float32), "bias": bias}
+    constants = {"table": np.rint(weights / scale).astype(np.int8), "bias": bias}
     nodes = [
         helper.make_node("Gather", ["table", "grams"], ["rows"]),
-        helper.make_node("DequantizeLinear", ["rows", "scale"], ["real"]),
+        # Not DequantizeLinear: ONNX Runtime's optimiser carries that through Squeeze as unsigned, and loses the signs.
+        helper.make_node("Cast", ["rows"], ["real"], to=onnx.TensorProto.FLOAT),
         helper.make_node("Squeeze", ["real", "first"], ["matrix"]),
-        helper.make_node("Gemm", ["weights", "matrix", "bias"], ["scores"]),
+        helper.make_node("Gemm", ["weights", "matrix", "bias"], ["scores"], alpha=scale),
     ]
     graph = helper.make_graph(
         nodes,

@@ -34,10 +34,16 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     return folder
 
 
+def model_source(name: str, bot_folder: Path) -> str:
+    """A folder's absolute path, if there is one of that name. Otherwise it is a hub name."""
+    local = bot_folder / Path(name).expanduser()
+    return str(local.resolve()) if local.is_dir() else name
+
+
 def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], None]) -> Path:
     """The folder of the int8 ONNX form of a model, named by hub name or by a folder relative to the bot's."""
-    local = bot_folder / Path(name).expanduser()
-    source = str(local.resolve()) if local.is_dir() else name
+    source = model_source(name, bot_folder)
+    local = bot_folder / source
     files = sorted(path for path in local.rglob("*") if path.is_file()) if local.is_dir() else []
     identity = repr((_EXPORT_VERSION, kind, source, [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]))
 

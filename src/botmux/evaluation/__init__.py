@@ -1,0 +1,1 @@
+"""Testing a bot on labelled cases and on scripted conversations."""
