@@ -70,6 +70,10 @@ class Decider:
         contest = await compete(weights_of(self._front.classifier.classes, shares, ruling), offers)
         return self._outcome(contest, language)
 
+    def allows(self, bot: str, turn: ProposeRequest) -> bool:
+        """Whether the operator's rules let this bot have a turn that `decide` has filled in."""
+        return self._front.rules.apply(turn.analysis.folded, turn.metadata).allows(bot)
+
     async def _hand_over(self, offers: Offers, ruling: Ruling, language: str) -> Decision:
         if self._front.faq_answers_for_person and ruling.allows("faq"):
             proposal = await offers.of("faq")

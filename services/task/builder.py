@@ -1,9 +1,88 @@
-"""Reads this bot's content."""
+"""Reads tasks.yaml, and builds the task bot's part of a release."""
 
-from botmux.building.context import Content
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from random import Random
+from typing import ClassVar
+
+from botmux.bots import MAX_DESCRIBED
+from botmux.building.context import BuildContext, Content
 from botmux.content.folder import BotFolder
+from botmux.content.yaml_files import YAML_SUFFIXES, YamlFile, read_yaml
+from botmux.errors import ContentError
+from botmux.release.files import write_json
+from botmux.services.task.building.checks import TaskCheck
+from botmux.services.task.building.examples import Example
+from botmux.services.task.building.records import graph_choices, record, with_other_choices
+from botmux.services.task.spec import TasksFile, TaskSpec
+from botmux.services.task.task import PART_FORMAT
 from botmux.settings.bot import Settings
 
 
+@dataclass(frozen=True)
+class TaskContent(Content):
+    file: YamlFile[TasksFile]
+    examples: dict[str, list[Example]]
+
+    def texts(self) -> Iterable[str]:
+        yield from (example.text for example in _in_turn(self.examples.values()))
+        for slot in (slot for task in self.file.value.tasks.values() for slot in task.slots.values()):
+            yield from chain(slot.values, *slot.values.values(), slot.aliases, (slot.label or {}).values())
+
+    def _with_graph(self, name: str, context: BuildContext) -> TaskSpec:
+        task = self.file.value.tasks[name]
+        slots = dict(task.slots)
+        for key, slot in task.slots.items():
+            if slot.from_graph:
+                if not (choices := graph_choices(slot.from_graph, context.names())):
+                    place = self.file.place("tasks", name, "slots", key, "from_graph")
+                    raise ContentError(place, f"{name}.slots.{key}: the knowledge graph has no such entities.")
+                slots[key] = slot.model_copy(update={"values": choices | slot.values})
+        return task.model_copy(update={"slots": slots})
+
+    def build(self, context: BuildContext) -> list[str]:
+        # Reading alone should not cost the import of the trainers.
+        from botmux.services.task.building.tagger import train_tagger
+        from botmux.training.matcher import train_matcher
+
+        specs, seed = {name: self._with_graph(name, context) for name in self.examples}, context.settings.seed
+        random = Random(seed)
+        varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
+        report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
+        (context.out / "matcher").mkdir()
+        entries = [[example.text for example in own] for own in self.examples.values()]
+        report += train_matcher(entries, context.out / "matcher", context)
+        tagged = any(example.values for own in varied.values() for example in own)
+        if tagged:
+            context.progress("training the slot tagger")
+            report.append(train_tagger(varied, context.encoder, context.out / "tagger", seed))
+        records = [
+            record(name, specs[name], own).model_dump(exclude_defaults=True) for name, own in self.examples.items()
+        ]
+        write_json(context.out / "tasks.json", {"format": PART_FORMAT, "tagged": tagged, "tasks": records})
+        write_json(context.out / "examples.json", [e.text for e in islice(_in_turn(varied.values()), MAX_DESCRIBED)])
+        return report
+
+
+class _GraphTaskContent(TaskContent):
+    uses_names: ClassVar[bool] = True
+
+
+def _in_turn(groups: Iterable[list[Example]]) -> Iterable[Example]:
+    """One from each task, then another, so that the first few stand for all."""
+    return filter(None, chain.from_iterable(zip_longest(*groups)))
+
+
 def read(folder: BotFolder, settings: Settings) -> Content | None:
-    return None
+    path = folder.find_one("tasks", YAML_SUFFIXES)
+    if path is None:
+        return None
+    file = read_yaml(folder, path, TasksFile)
+    tasks = file.value.tasks
+    if not tasks:
+        folder.warn(f"{folder.name_of(path)} has no tasks.")
+        return None
+    examples = {name: TaskCheck(file, name, settings.task.day_first).examples() for name in tasks}
+    uses_graph = any(slot.from_graph for task in tasks.values() for slot in task.slots.values())
+    return (_GraphTaskContent if uses_graph else TaskContent)(file, examples)

@@ -5,18 +5,31 @@ with Client("127.0.0.1:50051") as client:
     client.ask("And how long does it take?", session_id=reply.session_id)
 """
 
+import asyncio
 import json
+import threading
 import uuid
-from collections.abc import Mapping
-from typing import Self
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from queue import SimpleQueue
+from typing import Any, Generic, Self, TypedDict, TypeVar, Unpack
 
 import grpc
 
 from botmux.v1.answer_pb2 import Candidate, Outcome
-from botmux.v1.router_pb2 import AskRequest, AskResponse
+from botmux.v1.router_pb2 import (
+    Alternative,
+    AskRequest,
+    AskResponse,
+    ConverseRequest,
+    ConverseResponse,
+    ReleaseSessionRequest,
+    Silence,
+    Speech,
+)
 from botmux.v1.router_pb2_grpc import RouterServiceStub
 
-__all__ = ["AskResponse", "AsyncClient", "Candidate", "Client", "Outcome"]
+__all__ = ["AskResponse", "AsyncClient", "Call", "Candidate", "Client", "ConverseResponse", "Options", "Outcome"]
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 # Every request carries a session id and a request id, so a repeat gets the first reply and does nothing twice.
@@ -33,17 +46,51 @@ _OPTIONS = (
     ("grpc.max_reconnect_backoff_ms", 1000),
 )
 
+Response = TypeVar("Response")
 
-def _request(
-    text: str, session_id: str, request_id: str, metadata: Mapping[str, str] | None, explain: bool
-) -> AskRequest:
-    return AskRequest(
-        text=text,
-        session_id=session_id or uuid.uuid4().hex,
-        request_id=request_id or uuid.uuid4().hex,
-        metadata=metadata,
-        explain=explain,
-    )
+
+class Options(TypedDict, total=False):
+    """The fields of AskRequest beside the text."""
+
+    session_id: str
+    request_id: str
+    metadata: Mapping[str, str] | None
+    explain: bool
+    time_zone: str
+    known_slots: Mapping[str, str] | None
+    plain_text: bool
+
+
+def _request(text: str, options: Options) -> AskRequest:
+    request = AskRequest(text=text, **options)
+    request.session_id = request.session_id or uuid.uuid4().hex
+    request.request_id = request.request_id or uuid.uuid4().hex
+    return request
+
+
+class Call(Generic[Response]):
+    """One Converse stream. Each method sends an event and gives its response, to be awaited with AsyncClient."""
+
+    def __init__(self, exchange: Callable[[ConverseRequest], Response], options: Options) -> None:
+        self.session_id = options.get("session_id") or uuid.uuid4().hex
+        self._exchange, self._options = exchange, options
+
+    def _ask(self, text: str, request_id: str) -> AskRequest:
+        return _request(text, self._options | {"session_id": self.session_id, "request_id": request_id})
+
+    def type(self, text: str, *, request_id: str = "") -> Response:
+        return self._exchange(ConverseRequest(ask=self._ask(text, request_id)))
+
+    def speak(self, *alternatives: tuple[str, float], request_id: str = "") -> Response:
+        """Each alternative is the words and the recogniser's score."""
+        speech = Speech(alternatives=[Alternative(text=text, score=score) for text, score in alternatives])
+        return self._exchange(ConverseRequest(ask=self._ask("", request_id), speech=speech))
+
+    def press(self, digits: str, *, request_id: str = "") -> Response:
+        return self._exchange(ConverseRequest(ask=self._ask("", request_id), digits=digits))
+
+    def silence(self) -> Response:
+        return self._exchange(ConverseRequest(ask=self._ask("", ""), silence=Silence()))
 
 
 class Client:
@@ -54,17 +101,35 @@ class Client:
         self._stub = RouterServiceStub(self._channel)
         self._timeout = timeout
 
-    def ask(
-        self,
-        text: str,
-        *,
-        session_id: str = "",
-        request_id: str = "",
-        metadata: Mapping[str, str] | None = None,
-        explain: bool = False,
-    ) -> AskResponse:
+    def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
         """One turn. Pass the reply's session_id to go on with the conversation."""
-        return self._stub.Ask(_request(text, session_id, request_id, metadata, explain), timeout=self._timeout)
+        return self._stub.Ask(_request(text, options), timeout=self._timeout)
+
+    @contextmanager
+    def converse(self, **options: Unpack[Options]) -> Iterator[Call[ConverseResponse]]:
+        """The stream has no deadline, but is cancelled if one event takes longer than the timeout."""
+        events: SimpleQueue[ConverseRequest | None] = SimpleQueue()
+        responses: Any = self._stub.Converse(iter(events.get, None))  # type: ignore[arg-type]
+
+        def exchange(event: ConverseRequest) -> ConverseResponse:
+            events.put(event)
+            timer = threading.Timer(self._timeout, responses.cancel)
+            timer.start()
+            try:
+                response: ConverseResponse = next(responses)
+            finally:
+                timer.cancel()
+            return response
+
+        try:
+            yield Call(exchange, options)
+        finally:
+            events.put(None)
+            responses.cancel()
+
+    def release(self, session_id: str) -> bool:
+        """Takes a session back from a person. False if it was not with one."""
+        return self._stub.ReleaseSession(ReleaseSessionRequest(session_id=session_id), timeout=self._timeout).released
 
     def close(self) -> None:
         self._channel.close()
@@ -84,16 +149,37 @@ class AsyncClient:
         self._stub = RouterServiceStub(self._channel)
         self._timeout = timeout
 
-    async def ask(
-        self,
-        text: str,
-        *,
-        session_id: str = "",
-        request_id: str = "",
-        metadata: Mapping[str, str] | None = None,
-        explain: bool = False,
-    ) -> AskResponse:
-        return await self._stub.Ask(_request(text, session_id, request_id, metadata, explain), timeout=self._timeout)
+    async def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
+        return await self._stub.Ask(_request(text, options), timeout=self._timeout)
+
+    @asynccontextmanager
+    async def converse(
+        self, **options: Unpack[Options]
+    ) -> AsyncIterator[Call[Coroutine[None, None, ConverseResponse]]]:
+        """An event that takes longer than the timeout raises TimeoutError, and ends the stream."""
+        events: asyncio.Queue[ConverseRequest] = asyncio.Queue()
+
+        async def sent() -> AsyncIterator[ConverseRequest]:
+            while True:
+                yield await events.get()
+
+        stream: Any = self._stub.Converse(sent())
+        one_at_a_time = asyncio.Lock()
+
+        async def exchange(event: ConverseRequest) -> ConverseResponse:
+            async with one_at_a_time, asyncio.timeout(self._timeout):
+                events.put_nowait(event)
+                response: ConverseResponse = await stream.read()
+            return response
+
+        try:
+            yield Call(exchange, options)
+        finally:
+            stream.cancel()
+
+    async def release(self, session_id: str) -> bool:
+        request = ReleaseSessionRequest(session_id=session_id)
+        return (await self._stub.ReleaseSession(request, timeout=self._timeout)).released
 
     async def close(self) -> None:
         await self._channel.close()

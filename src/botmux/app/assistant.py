@@ -1,6 +1,7 @@
 """Loads a release's router and bots."""
 
-from collections.abc import AsyncIterator, Mapping
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from botmux.release.store import Release
 from botmux.router.conversation import Conversations
 from botmux.router.decider import Decider
 from botmux.router.front import Front
-from botmux.router.sessions import SqliteSessions
+from botmux.router.stores import open_stores
 from botmux.rpc.remote_bot import RemoteBot
 
 
@@ -31,7 +32,10 @@ class Parts:
 
 @asynccontextmanager
 async def assistant(
-    release: Release, state: Path | None = None, peers: Mapping[str, str] | None = None
+    release: Release,
+    state: Path | None = None,
+    peers: Mapping[str, str] | None = None,
+    clock: Callable[[], float] = time.time,
 ) -> AsyncIterator[Conversations]:
     """A router with its bots: at their addresses where `peers` has one, else in this process.
 
@@ -44,7 +48,8 @@ async def assistant(
         for name, address in peers.items():
             bots[name] = remote = RemoteBot(name, address)
             stack.push_async_callback(remote.close)
-        sessions = SqliteSessions(state / "sessions.db" if state else ":memory:", 60 * settings.router.session_minutes)
-        stack.callback(sessions.close)
+        stores = await stack.enter_async_context(open_stores(state, settings.router, clock))
         decider = Decider(settings, Front.load(parts["router"]), bots)
-        yield Conversations(decider, bots, sessions, release.id)
+        conversations = Conversations(decider, bots, stores, settings, release.id)
+        stack.push_async_callback(conversations.drain)
+        yield conversations

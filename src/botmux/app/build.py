@@ -73,6 +73,7 @@ def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
 
 def _warn_of_unused(folder: BotFolder) -> None:
     unused = [folder.name_of(path) for path in sorted(set(folder.files) - set(folder.used))]
+    unused = [name for name in unused if not name.startswith("tests/")]  # What `botmux eval` is given.
     if unused:
         more = f" and {len(unused) - _UNUSED_NAMED} more" if len(unused) > _UNUSED_NAMED else ""
         folder.warn(f"not used: {', '.join(unused[:_UNUSED_NAMED])}{more}")

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from botmux.app.assistant import assistant
 from botmux.app.current import current_release
+from botmux.content.yaml_files import YAML_SUFFIXES
 from botmux.evaluation.cases import Case, read_cases
 from botmux.evaluation.report import html_report
 from botmux.evaluation.results import Result, confusions, figures
+from botmux.evaluation.scripts import run_script
 from botmux.release.store import Release
 from botmux.v1.router_pb2 import AskRequest
 
@@ -29,6 +31,8 @@ async def _ask_all(release: Release, cases: Sequence[Case]) -> list[Result]:
 
 def run(options: Namespace) -> bool:
     """Whether a limit was missed."""
+    if options.cases.suffix.lower() in YAML_SUFFIXES:
+        return not run_script(options.folder, options.cases)
     cases = read_cases(options.cases)
     release = current_release(options.folder, or_last=False)
     results = asyncio.run(_ask_all(release, cases))

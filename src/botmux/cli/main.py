@@ -88,7 +88,10 @@ def _parser() -> argparse.ArgumentParser:
         "eval", "evaluate", "test a bot on labelled cases", f"{fresh} Exits with 1 if a limit is missed."
     )
     evaluate.add_argument(
-        "cases", metavar="CASES", type=Path, help="a table of question and id (empty: no answer), or JSONL"
+        "cases",
+        metavar="CASES",
+        type=Path,
+        help="a table of question and id (empty: no answer), JSONL, or conversations in YAML",
     )
     evaluate.add_argument("--html", type=Path, metavar="FILE", help="write a report with a coverage/error plot")
     evaluate.add_argument(
@@ -97,6 +100,17 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument(
         "--max-wrong", type=float, default=10, metavar="PERCENT", help="wrong answers (default: %(default)s)"
     )
+
+    actions = command("actions", "actions", "list the actions that failed, or whose outcome is unknown")
+    actions.add_argument("--all", action="store_true", help="also those that are done, rejected or resolved")
+    actions.add_argument("--resolve", metavar="KEY", help="take one off the list, once it has been dealt with")
+    handoffs = command("handoffs", "handoffs", "list the sessions that wait for a person, or release one")
+    handoffs.add_argument(
+        "--release", metavar="SESSION", help="let the bot answer it again; DIR may then be a router's HOST:PORT"
+    )
+    for listing in (actions, handoffs):
+        listing.add_argument("--json", action="store_true", help="one JSON object a line")
+        listing.add_argument("--state", type=Path, metavar="FOLDER", help="as given to serve (default: DIR/.botmux)")
     return parser
 
 

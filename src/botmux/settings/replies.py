@@ -24,3 +24,12 @@ class Replies(Section):
         "Sorry, that service is unavailable just now. Please try again shortly.",
     )
     handoff: Wording = _saying("好的，正在为您转接人工客服。", "All right, I'm passing you to a person.")
+    handoff_failed: Wording = _saying(
+        "抱歉，现在联系不上人工客服，请稍后再试。", "Sorry, I can't reach a person just now. Please try again shortly."
+    )
+    outcome_unknown: Wording = _saying(
+        "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
+        "Sorry, I can't tell whether that went through. It is listed for our staff to check.",
+    )
+    silence: Wording = _saying("您还在吗？", "Are you still there?")
+    misheard: Wording = _saying("抱歉，我没听清。", "Sorry, I didn't hear that clearly.")

@@ -8,6 +8,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,38 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _ActionStatus:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ActionStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ActionStatus.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ACTION_STATUS_UNSPECIFIED: _ActionStatus.ValueType  # 0
+    """Taken as done."""
+    ACTION_STATUS_DONE: _ActionStatus.ValueType  # 1
+    """It was carried out."""
+    ACTION_STATUS_REJECTED: _ActionStatus.ValueType  # 2
+    """The backend refused a value, and the user was told."""
+    ACTION_STATUS_FAILED: _ActionStatus.ValueType  # 3
+    """It certainly had no effect."""
+    ACTION_STATUS_UNKNOWN: _ActionStatus.ValueType  # 4
+    """It may have had an effect."""
+
+class ActionStatus(_ActionStatus, metaclass=_ActionStatusEnumTypeWrapper):
+    """What came of an action."""
+
+ACTION_STATUS_UNSPECIFIED: ActionStatus.ValueType  # 0
+"""Taken as done."""
+ACTION_STATUS_DONE: ActionStatus.ValueType  # 1
+"""It was carried out."""
+ACTION_STATUS_REJECTED: ActionStatus.ValueType  # 2
+"""The backend refused a value, and the user was told."""
+ACTION_STATUS_FAILED: ActionStatus.ValueType  # 3
+"""It certainly had no effect."""
+ACTION_STATUS_UNKNOWN: ActionStatus.ValueType  # 4
+"""It may have had an effect."""
+Global___ActionStatus: _TypeAlias = ActionStatus  # noqa: Y015
 
 @_typing.final
 class DescribeRequest(_message.Message):
@@ -172,6 +205,26 @@ class ProposeRequest(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class KnownSlotsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ANALYSIS_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     SPOKE_LAST_FIELD_NUMBER: _builtins.int
@@ -180,6 +233,12 @@ class ProposeRequest(_message.Message):
     MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
     CHOSEN_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
+    KNOWN_SLOTS_FIELD_NUMBER: _builtins.int
+    KEYPAD_FIELD_NUMBER: _builtins.int
+    UNPROMPTED_FIELD_NUMBER: _builtins.int
+    UNCLAIMED_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
     spoke_last: _builtins.bool
@@ -192,6 +251,18 @@ class ProposeRequest(_message.Message):
     """Whether to fill ProposeResponse.steps."""
     chosen: _builtins.str
     """The id of this bot's candidate that the user picked from "did you mean". The message is then its question."""
+    time_zone: _builtins.str
+    """The user's time zone, as in AskRequest. Empty means the bot's own."""
+    now: _builtins.float
+    """When the message arrived, in seconds since 1970. Relative dates count from it."""
+    keypad: _builtins.bool
+    """Whether the message was keyed on a telephone."""
+    unprompted: _builtins.bool
+    """Whether the user may not have had the `awaiting` question before them: the message overtook it, as a double
+    click does, or other things have been said since. A "yes" then confirms nothing.
+    """
+    unclaimed: _builtins.bool
+    """Whether this is the turn's second request to the bot that is `awaiting`, made because no bot had an answer."""
     @_builtins.property
     def analysis(self) -> Global___Analysis:
         """The message."""
@@ -199,6 +270,10 @@ class ProposeRequest(_message.Message):
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The caller's metadata, such as the channel."""
+
+    @_builtins.property
+    def known_slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Values from the client, which the user's words cannot overwrite."""
 
     def __init__(
         self,
@@ -211,10 +286,16 @@ class ProposeRequest(_message.Message):
         min_confidence: _builtins.float = ...,
         explain: _builtins.bool = ...,
         chosen: _builtins.str = ...,
+        time_zone: _builtins.str = ...,
+        now: _builtins.float = ...,
+        known_slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        keypad: _builtins.bool = ...,
+        unprompted: _builtins.bool = ...,
+        unclaimed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "metadata", b"metadata", "min_confidence", b"min_confidence", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -258,6 +339,7 @@ class ProposeResponse(_message.Message):
     EMBEDDING_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    NOT_UNDERSTOOD_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """What the turn would be if the offer wins."""
     text: _builtins.str
@@ -272,6 +354,8 @@ class ProposeResponse(_message.Message):
     """
     continues: _builtins.bool
     """Whether the message continues this bot's conversation, so that no other bot need be asked."""
+    not_understood: _builtins.bool
+    """Whether the message made no sense as an answer, so that another reading of the same speech may do better."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
         """Best first, and filled even when the bot declines. The first one's confidence is the offer's."""
@@ -282,7 +366,9 @@ class ProposeResponse(_message.Message):
 
     @_builtins.property
     def action(self) -> Global___Action:
-        """A side effect to carry out through Commit if the offer wins."""
+        """A side effect to carry out through Commit if the offer wins. The rest of the offer is stored first, and stands
+        if Commit never returns: its text should say that the outcome is unknown.
+        """
 
     @_builtins.property
     def embedding(self) -> Global___Embedding:
@@ -311,10 +397,11 @@ class ProposeResponse(_message.Message):
         embedding: Global___Embedding | None = ...,
         steps: _abc.Iterable[_answer_pb2.Step] | None = ...,
         suggestions: _abc.Iterable[_builtins.str] | None = ...,
+        not_understood: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "outcome", b"outcome", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "not_understood", b"not_understood", "outcome", b"outcome", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -328,19 +415,31 @@ class Action(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     PAYLOAD_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    TIMEOUT_SECONDS_FIELD_NUMBER: _builtins.int
+    READ_ONLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A name for staff to read, such as the task's."""
     payload: _builtins.bytes
     """Whatever the bot needs to carry it out."""
+    key: _builtins.str
+    """The idempotency key: the same when the user tries this action again. If empty, the router makes one."""
+    timeout_seconds: _builtins.float
+    """How long Commit may take: 60 at most, which is also the default."""
+    read_only: _builtins.bool
+    """Whether it changes nothing."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         payload: _builtins.bytes = ...,
+        key: _builtins.str = ...,
+        timeout_seconds: _builtins.float = ...,
+        read_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "payload", b"payload"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "name", b"name", "payload", b"payload", "read_only", b"read_only", "timeout_seconds", b"timeout_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -355,10 +454,13 @@ class CommitRequest(_message.Message):
     ACTION_FIELD_NUMBER: _builtins.int
     IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
     idempotency_key: _builtins.str
     """The same for every repeat of this action, and for no other."""
     state: _builtins.bytes
     """The state that it proposed."""
+    session_id: _builtins.str
+    """The conversation."""
     @_builtins.property
     def action(self) -> Global___Action:
         """The action that it proposed."""
@@ -369,10 +471,11 @@ class CommitRequest(_message.Message):
         action: Global___Action | None = ...,
         idempotency_key: _builtins.str = ...,
         state: _builtins.bytes = ...,
+        session_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "idempotency_key", b"idempotency_key", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "idempotency_key", b"idempotency_key", "session_id", b"session_id", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -385,6 +488,12 @@ class CommitResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    status: Global___ActionStatus.ValueType
+    """Failures and unknown outcomes are listed for staff."""
+    detail: _builtins.str
+    """The cause, for staff."""
     @_builtins.property
     def result(self) -> Global___ProposeResponse:
         """Takes the place of the proposal: the reply and the state after the action."""
@@ -393,10 +502,12 @@ class CommitResponse(_message.Message):
         self,
         *,
         result: Global___ProposeResponse | None = ...,
+        status: Global___ActionStatus.ValueType = ...,
+        detail: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "result", b"result", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botmux.v1 import answer_pb2 as botmux_dot_v1_dot_answer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/router.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\xbb\x01\n\nAskRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x35\n\x08metadata\x18\x04 \x03(\x0b\x32#.botmux.v1.AskRequest.MetadataEntry\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb6\x02\n\x0b\x41skResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x30\n\x05slots\x18\x04 \x03(\x0b\x32!.botmux.v1.AskResponse.SlotsEntry\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x13\n\x0bsuggestions\x18\x08 \x03(\t\x12\x1e\n\x05steps\x18\t \x03(\x0b\x32\x0f.botmux.v1.Step\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x45\n\rRouterService\x12\x34\n\x03\x41sk\x12\x15.botmux.v1.AskRequest\x1a\x16.botmux.v1.AskResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/router.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\xd1\x02\n\nAskRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x35\n\x08metadata\x18\x04 \x03(\x0b\x32#.botmux.v1.AskRequest.MetadataEntry\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x12\x11\n\ttime_zone\x18\x06 \x01(\t\x12:\n\x0bknown_slots\x18\x07 \x03(\x0b\x32%.botmux.v1.AskRequest.KnownSlotsEntry\x12\x12\n\nplain_text\x18\x08 \x01(\x08\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xdb\x02\n\x0b\x41skResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x30\n\x05slots\x18\x04 \x03(\x0b\x32!.botmux.v1.AskResponse.SlotsEntry\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x13\n\x0bsuggestions\x18\x08 \x03(\t\x12\x1e\n\x05steps\x18\t \x03(\x0b\x32\x0f.botmux.v1.Step\x12#\n\x07handoff\x18\n \x01(\x0b\x32\x12.botmux.v1.Handoff\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa8\x01\n\x07Handoff\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12#\n\ntranscript\x18\x02 \x03(\x0b\x32\x0f.botmux.v1.Line\x12\x0c\n\x04task\x18\x03 \x01(\t\x12,\n\x05slots\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Handoff.SlotsEntry\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"3\n\x04Line\x12\x0f\n\x07speaker\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04time\x18\x03 \x01(\x03\"\x9c\x01\n\x0f\x43onverseRequest\x12\"\n\x03\x61sk\x18\x01 \x01(\x0b\x32\x15.botmux.v1.AskRequest\x12#\n\x06speech\x18\x02 \x01(\x0b\x32\x11.botmux.v1.SpeechH\x00\x12\x10\n\x06\x64igits\x18\x03 \x01(\tH\x00\x12%\n\x07silence\x18\x04 \x01(\x0b\x32\x12.botmux.v1.SilenceH\x00\x42\x07\n\x05\x65vent\"6\n\x06Speech\x12,\n\x0c\x61lternatives\x18\x01 \x03(\x0b\x32\x16.botmux.v1.Alternative\"*\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\"\t\n\x07Silence\"}\n\x10\x43onverseResponse\x12%\n\x05reply\x18\x01 \x01(\x0b\x32\x16.botmux.v1.AskResponse\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05heard\x18\x03 \x01(\t\x12\x10\n\x08silences\x18\x04 \x01(\r\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"+\n\x15ReleaseSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"*\n\x16ReleaseSessionResponse\x12\x10\n\x08released\x18\x01 \x01(\x08\x32\xea\x01\n\rRouterService\x12\x34\n\x03\x41sk\x12\x15.botmux.v1.AskRequest\x1a\x16.botmux.v1.AskResponse\x12G\n\x08\x43onverse\x12\x1a.botmux.v1.ConverseRequest\x1a\x1b.botmux.v1.ConverseResponse(\x01\x30\x01\x12Z\n\x0eReleaseSession\x12 .botmux.v1.ReleaseSessionRequest\x1a!.botmux.v1.ReleaseSessionResponse\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,16 +34,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ASKREQUEST_METADATAENTRY']._loaded_options = None
   _globals['_ASKREQUEST_METADATAENTRY']._serialized_options = b'8\001'
+  _globals['_ASKREQUEST_KNOWNSLOTSENTRY']._loaded_options = None
+  _globals['_ASKREQUEST_KNOWNSLOTSENTRY']._serialized_options = b'8\001'
   _globals['_ASKRESPONSE_SLOTSENTRY']._loaded_options = None
   _globals['_ASKRESPONSE_SLOTSENTRY']._serialized_options = b'8\001'
+  _globals['_HANDOFF_SLOTSENTRY']._loaded_options = None
+  _globals['_HANDOFF_SLOTSENTRY']._serialized_options = b'8\001'
+  _globals['_ROUTERSERVICE'].methods_by_name['ReleaseSession']._loaded_options = None
+  _globals['_ROUTERSERVICE'].methods_by_name['ReleaseSession']._serialized_options = b'\220\002\002'
   _globals['_ASKREQUEST']._serialized_start=62
-  _globals['_ASKREQUEST']._serialized_end=249
-  _globals['_ASKREQUEST_METADATAENTRY']._serialized_start=202
-  _globals['_ASKREQUEST_METADATAENTRY']._serialized_end=249
-  _globals['_ASKRESPONSE']._serialized_start=252
-  _globals['_ASKRESPONSE']._serialized_end=562
-  _globals['_ASKRESPONSE_SLOTSENTRY']._serialized_start=518
-  _globals['_ASKRESPONSE_SLOTSENTRY']._serialized_end=562
-  _globals['_ROUTERSERVICE']._serialized_start=564
-  _globals['_ROUTERSERVICE']._serialized_end=633
+  _globals['_ASKREQUEST']._serialized_end=399
+  _globals['_ASKREQUEST_METADATAENTRY']._serialized_start=301
+  _globals['_ASKREQUEST_METADATAENTRY']._serialized_end=348
+  _globals['_ASKREQUEST_KNOWNSLOTSENTRY']._serialized_start=350
+  _globals['_ASKREQUEST_KNOWNSLOTSENTRY']._serialized_end=399
+  _globals['_ASKRESPONSE']._serialized_start=402
+  _globals['_ASKRESPONSE']._serialized_end=749
+  _globals['_ASKRESPONSE_SLOTSENTRY']._serialized_start=705
+  _globals['_ASKRESPONSE_SLOTSENTRY']._serialized_end=749
+  _globals['_HANDOFF']._serialized_start=752
+  _globals['_HANDOFF']._serialized_end=920
+  _globals['_HANDOFF_SLOTSENTRY']._serialized_start=705
+  _globals['_HANDOFF_SLOTSENTRY']._serialized_end=749
+  _globals['_LINE']._serialized_start=922
+  _globals['_LINE']._serialized_end=973
+  _globals['_CONVERSEREQUEST']._serialized_start=976
+  _globals['_CONVERSEREQUEST']._serialized_end=1132
+  _globals['_SPEECH']._serialized_start=1134
+  _globals['_SPEECH']._serialized_end=1188
+  _globals['_ALTERNATIVE']._serialized_start=1190
+  _globals['_ALTERNATIVE']._serialized_end=1232
+  _globals['_SILENCE']._serialized_start=1234
+  _globals['_SILENCE']._serialized_end=1243
+  _globals['_CONVERSERESPONSE']._serialized_start=1245
+  _globals['_CONVERSERESPONSE']._serialized_end=1370
+  _globals['_RELEASESESSIONREQUEST']._serialized_start=1372
+  _globals['_RELEASESESSIONREQUEST']._serialized_end=1415
+  _globals['_RELEASESESSIONRESPONSE']._serialized_start=1417
+  _globals['_RELEASESESSIONRESPONSE']._serialized_end=1459
+  _globals['_ROUTERSERVICE']._serialized_start=1462
+  _globals['_ROUTERSERVICE']._serialized_end=1696
 # @@protoc_insertion_point(module_scope)

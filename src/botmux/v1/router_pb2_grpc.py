@@ -40,6 +40,16 @@ class RouterServiceStub:
                 request_serializer=botmux_dot_v1_dot_router__pb2.AskRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_router__pb2.AskResponse.FromString,
                 _registered_method=True)
+        self.Converse = channel.stream_stream(
+                '/botmux.v1.RouterService/Converse',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ConverseRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ConverseResponse.FromString,
+                _registered_method=True)
+        self.ReleaseSession = channel.unary_unary(
+                '/botmux.v1.RouterService/ReleaseSession',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.FromString,
+                _registered_method=True)
 
 
 class RouterServiceServicer:
@@ -53,6 +63,20 @@ class RouterServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Converse(self, request_iterator, context):
+        """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReleaseSession(self, request, context):
+        """Gives a session that was handed to a person back to the assistant.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RouterServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_RouterServiceServicer_to_server(servicer, server):
                     servicer.Ask,
                     request_deserializer=botmux_dot_v1_dot_router__pb2.AskRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_router__pb2.AskResponse.SerializeToString,
+            ),
+            'Converse': grpc.stream_stream_rpc_method_handler(
+                    servicer.Converse,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ConverseRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ConverseResponse.SerializeToString,
+            ),
+            'ReleaseSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReleaseSession,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class RouterService:
             '/botmux.v1.RouterService/Ask',
             botmux_dot_v1_dot_router__pb2.AskRequest.SerializeToString,
             botmux_dot_v1_dot_router__pb2.AskResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Converse(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/botmux.v1.RouterService/Converse',
+            botmux_dot_v1_dot_router__pb2.ConverseRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ConverseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReleaseSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/ReleaseSession',
+            botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,10 @@ class RouterServiceStub:
     def __new__(cls, channel: _aio.Channel) -> RouterServiceAsyncStub: ...
     Ask: _grpc.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]
     """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+    Converse: _grpc.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]
+    """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
+    ReleaseSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]
+    """Gives a session that was handed to a person back to the assistant."""
 
 @_typing.type_check_only
 class RouterServiceAsyncStub(RouterServiceStub):
@@ -43,6 +47,10 @@ class RouterServiceAsyncStub(RouterServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Ask: _aio.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]  # type: ignore[assignment]
     """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+    Converse: _aio.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]  # type: ignore[assignment]
+    """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
+    ReleaseSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]  # type: ignore[assignment]
+    """Gives a session that was handed to a person back to the assistant."""
 
 class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
     """Takes users' messages, and replies with the best of the bots' answers."""
@@ -54,5 +62,21 @@ class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_router_pb2.AskResponse, _abc.Awaitable[_router_pb2.AskResponse]]:
         """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+
+    @_abc_1.abstractmethod
+    def Converse(
+        self,
+        request_iterator: _MaybeAsyncIterator[_router_pb2.ConverseRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_router_pb2.ConverseResponse], _abc.AsyncIterator[_router_pb2.ConverseResponse]]:
+        """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
+
+    @_abc_1.abstractmethod
+    def ReleaseSession(
+        self,
+        request: _router_pb2.ReleaseSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.ReleaseSessionResponse, _abc.Awaitable[_router_pb2.ReleaseSessionResponse]]:
+        """Gives a session that was handed to a person back to the assistant."""
 
 def add_RouterServiceServicer_to_server(servicer: RouterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -46,6 +46,46 @@ class Session(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class KnownSlotsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SlotsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FORMAT_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
     LAST_BOT_FIELD_NUMBER: _builtins.int
@@ -54,7 +94,16 @@ class Session(_message.Message):
     AWAITING_BOT_FIELD_NUMBER: _builtins.int
     AWAITING_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
-    REPLIES_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    KNOWN_SLOTS_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    SLOTS_FIELD_NUMBER: _builtins.int
+    DIGRESSIONS_FIELD_NUMBER: _builtins.int
+    UNPROMPTED_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    HANDOFF_KEY_FIELD_NUMBER: _builtins.int
+    BUSY_UNTIL_FIELD_NUMBER: _builtins.int
+    HANDOFF_REASON_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -67,6 +116,20 @@ class Session(_message.Message):
     """The bot that waits for the user, if one does."""
     awaiting: _builtins.str
     """The question that it waits on."""
+    time_zone: _builtins.str
+    """The user's time zone."""
+    task: _builtins.str
+    """The task that is open."""
+    digressions: _builtins.int
+    """Turns since the bot that waits last spoke."""
+    unprompted: _builtins.bool
+    """Whether the last reply left the waiting bot's question out."""
+    handoff_key: _builtins.str
+    """The key of the hand-off, while a person has the session."""
+    busy_until: _builtins.float
+    """While an action is under way, the time until which other turns wait for it, in seconds since 1970."""
+    handoff_reason: _builtins.str
+    """Handoff.reason."""
     @_builtins.property
     def states(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Each bot's own state."""
@@ -76,8 +139,16 @@ class Session(_message.Message):
         """The choices of a "did you mean" that the next message may pick from."""
 
     @_builtins.property
-    def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredReply]:
-        """The last few replies to requests that had an id, oldest first."""
+    def known_slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Slot values from the client."""
+
+    @_builtins.property
+    def slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Its slots."""
+
+    @_builtins.property
+    def transcript(self) -> _containers.RepeatedCompositeFieldContainer[_router_pb2.Line]:
+        """The last lines, for a hand-off."""
 
     def __init__(
         self,
@@ -90,11 +161,20 @@ class Session(_message.Message):
         awaiting_bot: _builtins.str = ...,
         awaiting: _builtins.str = ...,
         choices: _abc.Iterable[_answer_pb2.Candidate] | None = ...,
-        replies: _abc.Iterable[Global___StoredReply] | None = ...,
+        time_zone: _builtins.str = ...,
+        known_slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        task: _builtins.str = ...,
+        slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        digressions: _builtins.int = ...,
+        unprompted: _builtins.bool = ...,
+        transcript: _abc.Iterable[_router_pb2.Line] | None = ...,
+        handoff_key: _builtins.str = ...,
+        busy_until: _builtins.float = ...,
+        handoff_reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "choices", b"choices", "format", b"format", "language", b"language", "last_bot", b"last_bot", "replies", b"replies", "states", b"states", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "choices", b"choices", "digressions", b"digressions", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -109,10 +189,13 @@ class StoredReply(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     TEXT_HASH_FIELD_NUMBER: _builtins.int
     RESPONSE_FIELD_NUMBER: _builtins.int
+    HEARD_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """The request's id."""
     text_hash: _builtins.bytes
-    """A hash of the request's text."""
+    """A hash of what the user said."""
+    heard: _builtins.str
+    """The alternative that was taken, for speech."""
     @_builtins.property
     def response(self) -> _router_pb2.AskResponse:
         """What it was answered."""
@@ -123,10 +206,11 @@ class StoredReply(_message.Message):
         request_id: _builtins.str = ...,
         text_hash: _builtins.bytes = ...,
         response: _router_pb2.AskResponse | None = ...,
+        heard: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "response", b"response", "text_hash", b"text_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["heard", b"heard", "request_id", b"request_id", "response", b"response", "text_hash", b"text_hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

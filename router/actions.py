@@ -1,0 +1,61 @@
+"""Carries out a winning proposal's action: recorded first, and never again once it is done."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from botmux.bots import Bot
+from botmux.errors import BotmuxError, UnavailableError
+from botmux.router.ledger import Entry, Ledger, Status
+from botmux.v1.bot_pb2 import (
+    ACTION_STATUS_FAILED,
+    ACTION_STATUS_REJECTED,
+    ACTION_STATUS_UNKNOWN,
+    Action,
+    CommitRequest,
+    ProposeResponse,
+)
+
+_MAX_SECONDS = 60
+# For the hop to the bot and the writes on either side.
+MARGIN_SECONDS = 3
+_STATUSES: dict[int, Status] = {
+    ACTION_STATUS_REJECTED: "rejected",
+    ACTION_STATUS_FAILED: "failed",
+    ACTION_STATUS_UNKNOWN: "unknown",
+}
+_log = logging.getLogger(__name__)
+
+
+def time_allowed(action: Action) -> float:
+    return (action.timeout_seconds if 0 < action.timeout_seconds < _MAX_SECONDS else _MAX_SECONDS) + MARGIN_SECONDS
+
+
+async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:
+    """If the ledger is down, the entry stays listed as unknown, and the user still hears what happened."""
+    if status in ("failed", "unknown"):
+        _log.warning("%s %s: %s (%s)", entry.name, entry.key, status, detail)
+    with suppress(UnavailableError):
+        await ledger.finish(entry.key, status, detail, result)
+
+
+async def commit(
+    name: str, bot: Bot, proposal: ProposeResponse, session_id: str, ledger: Ledger, due: float
+) -> ProposeResponse:
+    """What takes the proposal's place. Raises UnavailableError only if the bot was not called."""
+    action = proposal.action
+    entry = Entry(action.key, session_id, name, action.name, proposal.slots)
+    if (earlier := await ledger.begin(entry, due)) is not None:
+        return ProposeResponse.FromString(earlier)
+    request = CommitRequest(action=action, idempotency_key=action.key, state=proposal.state, session_id=session_id)
+    try:
+        async with asyncio.timeout(time_allowed(action) - 1):
+            response = await bot.commit(request)
+    except Exception as error:  # Whatever went wrong, it may have gone wrong after the backend was called.
+        if not isinstance(error, BotmuxError | TimeoutError):
+            _log.exception("%s failed to commit", name)
+        await record_outcome(ledger, entry, "unknown", f"the bot gave no result: {error!r}")
+        return proposal
+    status = _STATUSES.get(response.status, "done")
+    await record_outcome(ledger, entry, status, response.detail, response.result.SerializeToString())
+    return response.result

@@ -1,0 +1,1 @@
+"""Reading tasks.yaml and training from it. The engine never imports this."""

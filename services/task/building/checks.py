@@ -1,0 +1,142 @@
+"""Finds the faults in tasks.yaml that its shape does not show."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from botmux.content.yaml_files import YamlFile
+from botmux.errors import ContentError
+from botmux.services.task.building.examples import Example
+from botmux.services.task.slots.found import Calendar
+from botmux.services.task.slots.slot import ORDERED, Slot
+from botmux.services.task.spec import SlotSpec, TasksFile
+from botmux.services.task.templates import placeholders
+from botmux.settings.base import Wording
+from botmux.text.folding import fold
+from botmux.text.words import units
+
+# Any moment will do to see whether a limit can be read.
+_SOME_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)
+_ONLY_FOR = {
+    "values": ("choice", "text"),
+    "from_graph": ("choice",),
+    "integer": ("number", "money"),
+    "units": ("number", "duration"),
+    "currency": ("money",),
+    "takes_questions": ("text",),
+    "min": (*ORDERED, "text"),
+    "max": (*ORDERED, "text"),
+}
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1))
+
+
+class TaskCheck:
+    def __init__(self, file: YamlFile[TasksFile], name: str, day_first: bool | None) -> None:
+        self._file, self._name, self._task = file, name, file.value.tasks[name]
+        self._calendar = Calendar(_SOME_MOMENT, day_first)
+        self._earlier: dict[str, Slot] = {}
+
+    def _fault(self, problem: str, *keys: str | int) -> ContentError:
+        path = ".".join(key for key in (self._name, *keys) if isinstance(key, str))
+        return ContentError(self._file.place("tasks", self._name, *keys), f"{path}: {problem}")
+
+    def examples(self) -> list[Example]:
+        """Checks the task, and returns its examples."""
+        task = self._task
+        for name, spec in task.slots.items():
+            self._earlier[name] = self._slot(name, spec)
+        self._template(task.confirm, "confirm")
+        if not task.action:
+            self._template(task.reply, "reply")
+        examples = [self._example(index, text) for index, text in enumerate(task.examples) if text.strip()]
+        if not examples:
+            raise self._fault("it needs `examples`: a few things that a user would say to ask for it.")
+        return examples
+
+    def _example(self, index: int, text: str) -> Example:
+        example = Example.parse(text)
+        for start, end, slot in example.values:
+            if slot not in self._task.slots:
+                hint = _suggestion(slot, self._task.slots) or " Declare it under `slots`."
+                raise self._fault(f"({slot}) is not a slot of this task.{hint}", "examples", index)
+            if not example.text[start:end].strip():
+                raise self._fault(f"the value of ({slot}) is empty.", "examples", index)
+        slip = re.search(r"[\]】]\s*[(（{]|\w[(（](\w+)[)）]", example.text)
+        if slip and (not slip[1] or slip[1] in self._task.slots):
+            raise self._fault("mark a value as [value](slot), with nothing between ] and (.", "examples", index)
+        if not units(fold(example.text)):
+            raise self._fault("this example has no words.", "examples", index)
+        return example
+
+    def _template(self, wording: Wording | None, *keys: str) -> None:
+        for name in (name for text in (wording or {}).values() for name in placeholders(text)):
+            if name not in self._task.slots:
+                raise self._fault(f"{{{name}}} is not a slot of this task.{_suggestion(name, self._task.slots)}", *keys)
+
+    def _slot(self, name: str, spec: SlotSpec) -> Slot:
+        keys = ("slots", name)
+        try:
+            slot = Slot(name, spec)
+        except ValueError as error:
+            raise self._fault(str(error), *keys, "pattern") from None
+        for key, types in _ONLY_FOR.items():
+            if getattr(spec, key) and (slot.type if key in ("min", "max") else spec.type) not in types:
+                raise self._fault(f"this is only for a slot of type {' or '.join(types)}.", *keys, key)
+        if spec.type == "choice" and not (spec.values or spec.from_graph):
+            raise self._fault("a choice needs `values` or `from_graph`.", *keys)
+        if spec.type == "pattern" and not spec.pattern:
+            raise self._fault("it needs a `pattern`.", *keys)
+        if spec.from_client and spec.ask:
+            raise self._fault("a slot that comes from the client is never asked for.", *keys, "ask")
+        for key in ("ask", "why", "invalid"):
+            self._template(getattr(spec, key), *keys, key)
+        self._synonyms(spec, keys)
+        self._limits(slot, keys)
+        self._conditions(spec, keys)
+        return slot
+
+    def _synonyms(self, spec: SlotSpec, keys: tuple[str, ...]) -> None:
+        owners: dict[str, str] = {}
+        for value, synonyms in spec.values.items():
+            for word in (value, *synonyms):
+                if owners.setdefault(fold(word), value) != value:
+                    raise self._fault(f"{word} stands for both {owners[fold(word)]} and {value}.", *keys, "values")
+
+    def _readable(self, slot: Slot, text: str, *keys: str) -> str:
+        value = slot.parse(text, self._calendar)
+        if not value and not slot.spec.from_graph:
+            hint = " Write a date as 2027-03-15, today or in 30 days." if slot.type == "date" else ""
+            raise self._fault(f"{text} is not a value that {slot.name} can have.{hint}", *keys)
+        return value
+
+    def _limits(self, slot: Slot, keys: tuple[str, ...]) -> None:
+        spec, values = slot.spec, {}
+        for key, limit in (("min", spec.min), ("max", spec.max)):
+            if limit and slot.type == "text":
+                if not limit.isdecimal() or len(limit) > 9:
+                    raise self._fault("for text, this is a number of characters.", *keys, key)
+            elif limit in self._task.slots:
+                if limit not in self._earlier or self._earlier[limit].type != slot.type:
+                    raise self._fault(f"{limit} must be an earlier slot of the same type.", *keys, key)
+            elif limit:
+                values[key] = self._readable(slot, limit, *keys, key)
+        if spec.default:
+            values["default"] = self._readable(slot, spec.default, *keys, "default")
+        for key, value in values.items():
+            # A fixed date may be within a moving limit today and not at another time.
+            if value and slot.type != "date" and slot.check(value, dict.fromkeys(self._earlier, ""), self._calendar):
+                raise self._fault("this is outside the slot's own limits.", *keys, key)
+
+    def _conditions(self, spec: SlotSpec, keys: tuple[str, ...]) -> None:
+        for name, condition in spec.when.items():
+            other = self._earlier.get(name)
+            if other is None:
+                raise self._fault(f"{name} must be an earlier slot.{_suggestion(name, self._earlier)}", *keys, "when")
+            if (condition.min or condition.max) and other.type not in ORDERED:
+                raise self._fault(f"{name} has no order, so it takes no min or max.", *keys, "when")
+            for text in filter(None, (*condition.values, condition.min, condition.max)):
+                self._readable(other, text, *keys, "when")

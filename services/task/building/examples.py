@@ -1,0 +1,48 @@
+"""Annotated examples: `send [KD2048](order) to [Leeds](city)`."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from botmux.services.task.tagging.features import Mark
+from botmux.text.folding import Folded
+
+_ANNOTATION = re.compile(r"\[([^\[\]]*)\][(（]\s*([^()（）]*?)\s*[)）]")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A message as typed, and where its slots' values stand."""
+
+    text: str
+    values: tuple[Mark, ...] = ()
+
+    @classmethod
+    def parse(cls, annotated: str) -> "Example":
+        first, *rest = _ANNOTATION.split(annotated)
+        text, values = first, []
+        for value, slot, after in zip(rest[0::3], rest[1::3], rest[2::3], strict=True):
+            values.append((len(text), len(text) + len(value), slot))
+            text += value + after
+        return cls(text, tuple(values))
+
+    def with_values(self, values: list[str]) -> "Example":
+        text, marks, done = "", [], 0
+        for (start, end, slot), value in zip(self.values, values, strict=True):
+            text += self.text[done:start]
+            marks.append((len(text), len(text) + len(value), slot))
+            text, done = text + value, end
+        return Example(text + self.text[done:], tuple(marks))
+
+    def folded(self) -> "Example":
+        """Values lose the spaces around them, and one that folds to nothing is dropped."""
+        folded = Folded.of(self.text)
+        offsets = folded.offsets or range(len(folded.text))
+        marks = []
+        for typed_start, typed_end, slot in self.values:
+            start = bisect_left(offsets, typed_start)
+            value = folded.text[start : bisect_left(offsets, typed_end)]
+            if value.strip():
+                start += value.startswith(" ")
+                marks.append((start, start + len(value.strip()), slot))
+        return Example(folded.text, tuple(marks))

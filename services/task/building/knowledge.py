@@ -1,0 +1,35 @@
+"""Writes the tables that botmux.services.task.tagging.knowledge reads."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from botmux.models.encoder import Encoder
+from botmux.release.files import write_arrays
+from botmux.services.task.tagging.knowledge import VECTOR_SCALE, hashes
+from botmux.text.words import chinese_segmenter
+
+DIMENSIONS = 128
+_SAMPLE = 20_000
+
+
+def write_word_vectors(encoder: Encoder, out: Path) -> None:
+    """The encoder's table of word pieces, on its principal axes, the strongest first."""
+    graph = onnx.load(encoder.folder / "model.onnx").graph
+    tensor = max((t for t in graph.initializer if len(t.dims) == 2), key=lambda t: t.dims[0])
+    table = onnx.numpy_helper.to_array(tensor).astype(np.float32)
+    table -= table.mean(0)
+    table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-6
+    sample = table[:: len(table) // _SAMPLE + 1].astype(np.float64)
+    axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :DIMENSIONS]
+    reduced = table @ axes.astype(np.float32)
+    reduced *= VECTOR_SCALE / (np.linalg.norm(reduced, axis=1, keepdims=True) + 1e-6)
+    write_arrays(out, pieces=reduced.round().clip(-127, 127).astype(np.int8))
+
+
+def write_word_classes(out: Path) -> None:
+    with chinese_segmenter().get_dict_file() as file:
+        fields = file.read().decode().split()
+    keys, first = np.unique(hashes(fields[0::3]), return_index=True)
+    write_arrays(out, words=keys, classes=np.array(fields[2::3], "S2")[first])

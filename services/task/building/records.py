@@ -1,0 +1,74 @@
+"""Works out what the engine needs to know of a task, beside its models."""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+
+from botmux.building.context import Name
+from botmux.services.task.building.examples import Example
+from botmux.services.task.slots.found import blanked
+from botmux.services.task.spec import GraphFilter, TaskSpec
+from botmux.services.task.stance import stance
+from botmux.services.task.task import TaskRecord
+from botmux.services.task.templates import fill
+from botmux.settings.base import Wording
+from botmux.text.folding import fold
+from botmux.text.language import Language, detect_language, languages_of
+from botmux.text.words import units
+
+_VARIED_UP_TO = 40
+
+
+def graph_choices(wanted: GraphFilter, names: Sequence[Name]) -> dict[str, tuple[str, ...]]:
+    """With no relation named, every entity that is the subject of a fact."""
+
+    def has(relations: Sequence[str], relation: str) -> bool:
+        return not relation or fold(relation) in map(fold, relations)
+
+    return {
+        name.name: tuple(alias for alias in name.aliases if units(fold(alias)))
+        for name in names
+        if has(name.subject_of, wanted.subject_of) and has(name.object_of, wanted.object_of)
+        if (name.subject_of or wanted.object_of) and units(fold(name.name))
+    }
+
+
+def with_other_choices(spec: TaskSpec, examples: Sequence[Example], random: Random) -> list[Example]:
+    """A few examples show a few of a slot's choices. These copies show others."""
+    choices = {
+        name: [w for pair in slot.values.items() for w in (pair[0], *pair[1])] for name, slot in spec.slots.items()
+    }
+    sources = [example for example in examples if any(choices[slot] for *_, slot in example.values)]
+    copies = []
+    for source in (3 * sources)[: max(0, _VARIED_UP_TO - len(examples))]:
+        values = [random.choice(choices[slot] or [source.text[start:end]]) for start, end, slot in source.values]
+        copies.append(source.with_values(values))
+    return [copy for copy in dict.fromkeys(copies) if copy not in examples]
+
+
+def _languages(spec: TaskSpec, examples: Sequence[Example]) -> tuple[Language, ...]:
+    wordings = [w for w in (spec.reply, spec.confirm, *(slot.ask for slot in spec.slots.values())) if w]
+    texts = [fill(text, {}) for wording in wordings for text in wording.values()]
+    return languages_of([text for text in texts if detect_language(text)] or [example.text for example in examples])
+
+
+def _title(name: str, spec: TaskSpec, examples: Sequence[Example]) -> Wording:
+    if spec.title:
+        return spec.title
+    plain = next((example.text for example in examples if not example.values), name.replace("_", " "))
+    return {detect_language(plain) or "en": plain}
+
+
+def record(name: str, spec: TaskSpec, examples: Sequence[Example]) -> TaskRecord:
+    folded = (example.folded() for example in examples)
+    frames = [blanked(example.text, ((start, end) for start, end, _ in example.values), "_") for example in folded]
+    counts = Counter(word for frame in frames for word in set(units(frame)))
+    words = {word: round(count / len(frames), 4) for word, count in sorted(counts.items())}
+    return TaskRecord(
+        name=name,
+        spec=spec.model_copy(update={"examples": ()}),
+        title=_title(name, spec, examples),
+        languages=_languages(spec, examples),
+        words=words,
+        stances=tuple(sorted({stance(frame, words) for frame in frames} - {""})),
+    )

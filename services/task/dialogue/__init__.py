@@ -1,0 +1,1 @@
+"""The conversation that fills a task's slots, and repairs itself."""

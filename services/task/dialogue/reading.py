@@ -1,0 +1,217 @@
+"""Reads a message for one task: which slots it fills or corrects."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from botmux.services.task import cues
+from botmux.services.task.dialogue.assignment import Claim, assign, outermost
+from botmux.services.task.dialogue.state import Frame
+from botmux.services.task.slots.found import Calendar, Found, blanked
+from botmux.services.task.slots.slot import Slot
+from botmux.services.task.tagging.tagger import Tag
+from botmux.services.task.task import Task
+from botmux.text.folding import Folded
+from botmux.text.words import units
+
+# What ties a value to a slot. They add up.
+_NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY = 16, 8, 4, 2, 1, 0.5
+_CODES = ("pattern", "phone", "email")
+_BECOMES = r"(?:(?:应该|要)?[修更]?[改换][成为到]|应该是|是|为|: ?| (?:to|is|should be|is actually) )"
+_NAME_THEN_VALUE = re.compile(rf"(?:号码?| number)?{_BECOMES}| ?")
+_GIVES_TEXT = re.compile(_BECOMES)
+_REPLACES = re.compile(r"\b(?:(?:change|set) (?:it|that) to|make (?:it|that)|i meant|should be) |[改换][成为到]|应该是")
+_SAYS_INSTEAD = re.compile(r"(?:no|sorry|actually|不对|不是|[说写]?错了),? ?(?:it's |it is |是)")
+_CLAUSE = re.compile(r"[^,;。]+")
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: dict[str, Found] = field(default_factory=dict)
+    # Whether every other word is one that belongs in this task, so that the message can mean nothing else.
+    explained: bool = False
+    # A slot that the user wants to change, without saying to what.
+    reopened: str = ""
+
+
+class Reader:
+    def __init__(self, task: Task, message: Folded, calendar: Calendar, tag: Callable[[str, str], list[Tag]]) -> None:
+        self._task, self._message, self._text, self._calendar, self._tag = task, message, message.text, calendar, tag
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        return self._tag(self._text, self._task.name)
+
+    @cached_property
+    def _finds(self) -> list[tuple[Slot, Found]]:
+        finds = {slot: slot.find(self._message, self._calendar) for slot in self._task.slots.values()}
+        return outermost(finds)
+
+    @cached_property
+    def _mentions(self) -> list[tuple[int, int, str]]:
+        return self._task.mentions(self._text)
+
+    def _typed(self, start: int, end: int) -> Found:
+        return Found(start, end, self._message.as_typed(start, end))
+
+    def _rest(self, finds: Iterable[Found], *cue_patterns: re.Pattern[str], text: str | None = None) -> list[str]:
+        """The words that are left without these values and cues."""
+        rest = blanked(self._text if text is None else text, ((found.start, found.end) for found in finds))
+        for pattern in (*cue_patterns, cues.FILLER):
+            rest = pattern.sub(" ", rest)
+        return units(rest)
+
+    def _explains(self, finds: Iterable[Found], start: int = 0, end: int | None = None) -> bool:
+        names = [(first, last) for first, last, _ in self._mentions]
+        text = blanked(self._text[:end].ljust(len(self._text)), [(0, start), *names])
+        return all(w in self._task.words or w == "to" for w in self._rest(finds, cues.CORRECTING, text=text))
+
+    def is_all_own_words(self) -> bool:
+        """Whether the message only asks for this task again."""
+        return self._explains(())
+
+    def _is_named(self, slot: Slot, found: Found) -> bool:
+        ends = (end for _, end, name in self._mentions if name == slot.name and 0 <= found.start - end < 24)
+        return any(_NAME_THEN_VALUE.fullmatch(self._text, end, found.start) for end in ends)
+
+    def _claims(self, tags: Sequence[Tag], frame: Frame | None, correcting: bool) -> list[Claim]:
+        claims, filled = [], list(frame.values) if frame else []
+        for slot, found in self._finds:
+            if cues.NEGATED.search(self._text, max(0, found.start - 16), found.start):
+                continue
+            strength = _NAMED * self._is_named(slot, found) + _SURE * found.sure
+            strength += _TAGGED * any(tag.slot == slot.name and found.overlaps(tag.start, tag.end) for tag in tags)
+            if frame and slot.name == frame.asked:
+                strength += _ASKED
+            latest = (filled.index(slot.name) / len(filled)) if slot.name in filled else None
+            if frame and correcting and latest is not None:
+                # In "change 2 to 3" the value that it has is not the one that it should get.
+                claims.append(
+                    Claim(
+                        slot, found, 0.1 if found.value == frame.values[slot.name] else strength + _CORRECTED + latest
+                    )
+                )
+            else:
+                claims.append(Claim(slot, found, strength and strength + _EMPTY * (latest is None)))
+        return claims
+
+    def _values(self, tags: Sequence[Tag], frame: Frame | None = None, correcting: bool = False) -> dict[str, Found]:
+        slots = self._task.slots
+        values = assign(self._claims(tags, frame, correcting)) if self._finds else {}
+        for tag in tags:
+            slot = slots[tag.slot]
+            if slot.type == "yes_no":
+                said = self._text[tag.start : tag.end]
+                negative = (
+                    cues.NEGATION.search(said) or "without" in said or cues.NEGATED.search(self._text[: tag.start])
+                )
+                values[tag.slot] = Found(tag.start, tag.end, "no" if negative else "yes")
+            elif slot.type == "text" and tag.slot not in values:
+                self._add_text(values, tag)
+        return values
+
+    def _add_text(self, values: dict[str, Found], tag: Tag) -> None:
+        slots, start, end = self._task.slots, tag.start, tag.end
+        inside = {name: f for name, f in values.items() if slots[name].type != "text" and f.overlaps(start, end)}
+        for name, found in inside.items():
+            if slots[name].type in _CODES or found.end - found.start >= end - start:
+                start, end = (found.end, end) if end - found.end > found.start - start else (start, found.start)
+        said = self._text[start:end]
+        start, end = start + len(said) - len(said.lstrip(" ,")), start + len(said.rstrip(" ,"))
+        # From a few examples the tagger may take the request's own words for a value. If it can ask, it asks.
+        own_words = slots[tag.slot].spec.ask and self._explains((), start, end)
+        if start < end and not own_words:
+            for name in [name for name, found in inside.items() if found.overlaps(start, end)]:
+                del values[name]  # The 5 of "5 May Street".
+            values[tag.slot] = self._typed(start, end)
+
+    def opening(self) -> dict[str, Found]:
+        """The values in the message that starts the task."""
+        return self._values(self.tags)
+
+    def bare_answer(self, slot: Slot, frame: Frame) -> dict[str, Found]:
+        """The value, if the message is a value for the slot that was asked for and nothing more."""
+        own = slot.find(self._message, self._calendar)
+        correcting = frame.values.keys() - {slot.name} and cues.CORRECTING.search(self._text)
+        if len({found.value for found in own}) == 1 and not correcting and not self._rest(own):
+            moment = {
+                other.name: found
+                for other, found in self._finds
+                if {other.type, slot.type} == {"date", "time"} and other.name not in frame.values and found.sure
+                if (found.start, found.end) == (own[0].start, own[0].end)
+            }
+            return (moment if len(moment) == 1 else {}) | {slot.name: own[0]}
+        start, end = cues.core(self._text)
+        if slot.choices and not own and (value := slot.choices.guess(self._text[start:end].removeprefix("the "))):
+            return {slot.name: Found(start, end, value)}
+        return {}
+
+    def following(self, frame: Frame, any_order: bool) -> Reading:
+        """Values and corrections in the middle of the task. `any_order` lets a bare value go to an unasked slot."""
+        correcting = bool(frame.values and (frame.stage != "slot" or cues.CORRECTING.search(self._text)))
+        every = [found for _, found in self._finds]
+        # "Change that to 3" has no context for the tagger to go by.
+        bare = set(self._rest(every, cues.CORRECTING, _REPLACES)) <= {"to"} and (correcting or not self._rest(every))
+        values = self._values(() if bare else self.tags, frame, correcting)
+        typed = {name: found for name, found in values.items() if self._task.slots[name].type != "text"}
+        if typed and self._explains(every):
+            stray = bare and frame.stage == "slot" and frame.asked not in typed and len(typed) == 1
+            named = any(name in typed for *_, name in self._mentions)
+            return Reading() if stray and not (correcting or any_order or named) else Reading(typed, True)
+        if rewritten := self._rewritten_text(frame):
+            return Reading(rewritten, True)
+        if len(self._mentions) == 1 and self._explains(()) and (correcting or frame.stage != "slot"):
+            return Reading(explained=True, reopened=self._mentions[0][2])
+        if values and self._explains([*every, *values.values()]) and self._has_context(values, frame):
+            return Reading(values, True)
+        return Reading(typed or assign(self._claims((), frame, correcting)))
+
+    def _has_context(self, values: dict[str, Found], frame: Frame) -> bool:
+        """Free text goes to a slot by the words around it. With none, it is a bare answer."""
+        around = blanked(self._text, ((found.start, found.end) for found in values.values()))
+        return list(values) != [frame.asked] and len(units(around)) > 1 and bool(self._rest(values.values()))
+
+    def _rewritten_text(self, frame: Frame) -> dict[str, Found]:
+        """ "Change the address to ...", 地址是..., and "change that to ..." for the text that was given last."""
+        slots, name, start = self._task.slots, "", 0
+        for first, end, mentioned in self._mentions:
+            verb = _GIVES_TEXT.match(self._text, end)
+            if verb and slots[mentioned].type == "text" and self._explains((), 0, first):
+                name, start = mentioned, verb.end()
+                break
+        else:
+            last = frame.asked if frame.stage == "slot" else next(reversed(frame.values), "")
+            verb = _REPLACES.search(self._text) or _SAYS_INSTEAD.match(self._text)
+            texts = [name for name in frame.values if slots[name].type == "text"]
+            if (
+                verb
+                and self._explains((), 0, verb.start())
+                and not any(e <= verb.start() for _, e, _ in self._mentions)
+            ):
+                name, start = last if last in slots and slots[last].type == "text" else "".join(texts[-1:]), verb.end()
+                if name != last and frame.stage == "slot" and last and not _REPLACES.search(self._text):
+                    name = ""
+        return self._text_from(slots[name], frame, start) if name else {}
+
+    def free_text(self, slot: Slot, frame: Frame) -> dict[str, Found]:
+        """The message as the answer to a question for free text."""
+        start = next((tag.start for tag in self.tags if tag.slot == slot.name), 0)
+        before = self._text[:start]
+        # Only a lead-in such as "send it to" is dropped. The tagger is not trusted with where an answer ends.
+        lead_in = len(units(before)) > 1 and not cues.NEGATION.search(before) and not re.search("[0-9]", before)
+        return self._text_from(slot, frame, start if lead_in and self._explains((), 0, start) else 0)
+
+    def _text_from(self, slot: Slot, frame: Frame, start: int) -> dict[str, Found]:
+        """The rest of the message, but for a last clause or a code that plainly fills another slot."""
+        start, end = cues.core(self._text, start)
+        values = {}
+        clauses = [match.start() for match in _CLAUSE.finditer(self._text, start, end)]
+        for other, found in sorted(self._finds, key=lambda pair: -pair[1].start):
+            if found.sure and found.start > start and other.name not in frame.values | values:
+                cut = max(clause for clause in (start, *clauses) if clause <= found.start)
+                if cut == start or not self._explains([found], cut, end):
+                    cut = found.start if other.type in _CODES and found.end == end else end
+                if cut < end:
+                    values[other.name], end = found, start + len(self._text[start:cut].rstrip(" ,;。"))
+        return values | {slot.name: self._typed(start, end)} if start < end else {}

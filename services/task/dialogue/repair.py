@@ -1,0 +1,216 @@
+"""A message in the middle of a task: an answer, a correction, a way out, or something else altogether."""
+
+from collections.abc import Mapping
+
+from botmux.services.task import cues
+from botmux.services.task.dialogue.flow import Flow
+from botmux.services.task.dialogue.reading import Reader, Reading
+from botmux.services.task.slots.found import Found
+from botmux.services.task.slots.slot import Problem, Slot
+from botmux.services.task.stance import KEY_SHARE, stance, weight
+from botmux.settings.base import Wording, worded
+from botmux.text.words import units
+from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
+from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
+
+_KEYS = {"1": "yes", "2": "no"}
+
+
+class Repair:
+    """`plainly` handles what can mean only one thing. The rest is first shown to the other tasks, then to `loosely`."""
+
+    def __init__(self, flow: Flow, reader: Reader, request: ProposeRequest, handoff: Wording) -> None:
+        self._flow, self._reader, self._request, self._handoff = flow, reader, request, handoff
+        self._frame, self._text = flow.frame, request.analysis.folded
+        self._asked = flow.task.slots[self._frame.asked] if self._frame.stage == "slot" else None
+        self._reading = Reading()
+
+    @property
+    def wants_free_text(self) -> bool:
+        return bool(self._asked and self._asked.type == "text")
+
+    def _verdict(self) -> str:
+        """A yes may repeat the task's own words, as "yes, cancel it" does where cancelling is the task."""
+        text, words = self._text, self._flow.task.words
+        if plain := (_KEYS.get(text) if self._request.keypad else "") or cues.yes_or_no(text):
+            return plain
+        word, rest = cues.opening_word(text)
+        own = all(words.get(unit, 0) >= KEY_SHARE for unit in units(cues.FILLER.sub(" ", rest)))
+        doubtful = cues.is_question(text) or cues.NEGATION.search(rest) or cues.CORRECTING.match(text)
+        return "yes" if word == "yes" and own and weight(rest, words) and not doubtful else ""
+
+    def plainly(self) -> ProposeResponse | None:
+        flow, frame, verdict = self._flow, self._frame, self._verdict()
+        if frame.offered_person:
+            frame.offered_person, frame.failures = False, 0
+            if verdict:
+                return self._hand_off() if verdict == "yes" else flow.ask()
+        if self._asked and self._asked.type == "yes_no" and verdict:
+            return self._take({self._asked.name: Found(0, 0, verdict)})
+        if self._asked and (answer := self._reader.bare_answer(self._asked, frame)):
+            return self._take(answer)
+        if not self._asked and (proposal := self._decided(verdict)):
+            return proposal
+        if proposal := self._steered():
+            return proposal
+        self._reading = reading = self._reader.following(frame, self._request.unprompted)
+        if reading.reopened:
+            return self._reopen(flow.task.slots[reading.reopened])
+        # "Can I cancel FL20481?" may hold nothing but this task's words and still be about another.
+        return self._take(reading.values) if reading.explained and self._is_request() else None
+
+    def _is_request(self) -> bool:
+        kind = stance(self._text, self._flow.task.words)
+        return not kind or kind in self._flow.task.stances or self.wants_free_text
+
+    def _decided(self, verdict: str) -> ProposeResponse | None:
+        """The answer to a question that takes a yes or a no."""
+        flow, stage = self._flow, self._frame.stage
+        if verdict == "yes" or (stage == "retry" and cues.says(cues.RETRY, self._text)):
+            if self._request.unprompted and stage != "change":
+                return flow.ask()
+            return flow.advance(agreed=stage in ("confirm", "retry"))
+        if stage == "change" and cues.says(cues.NOTHING, self._text):
+            return flow.advance()
+        if verdict == "no":
+            return (
+                flow.ask("change") if stage == "confirm" and self._frame.values and not flow.unsettled else self.stop()
+            )
+        return None
+
+    def _steered(self) -> ProposeResponse | None:
+        flow, text, asked = self._flow, self._text, self._asked
+        if cues.says(cues.STOP, text):
+            # "Cancel" is no answer to "Shall I cancel the order?", and no way out of it either.
+            if self._frame.stage == "confirm" and weight(text, flow.task.words) >= KEY_SHARE:
+                flow.note("yes_or_no")
+                return flow.ask()
+            return self.stop()
+        if cues.says(cues.START_OVER, text) and not flow.unsettled:
+            self._frame.values.clear()
+            return flow.advance()
+        if asked and cues.says(cues.SKIP, text) and (asked.spec.default or not asked.spec.ask):
+            default = asked.parse(asked.spec.default, flow.calendar) if asked.spec.default else ""
+            return self._take({asked.name: Found(0, 0, default)} if default else {})
+        if cues.says(cues.DONT_KNOW, text) or cues.says(cues.SKIP, text):
+            self._say_why()
+            return self._failed()
+        if cues.asks_why(text) and not self._about_something_else():
+            self._say_why()
+        elif cues.says(cues.WAIT, text):
+            flow.note("waiting")
+        elif asked and asked.choices and cues.says(cues.OPTIONS, text):
+            flow.list_choices(asked)
+        elif not cues.says(cues.REPEAT, text):
+            return self.stop() if self._withdraws() else None
+        return flow.ask()
+
+    def _withdraws(self) -> bool:
+        """ "Don't cancel it after all", 不退了. With a value in it, it is a correction: "don't send it to Leeds"."""
+        task = self._flow.task
+        kind = stance(self._text, task.words)
+        own = task.words.get(kind.removeprefix("negated "), 0) >= KEY_SHARE
+        if not kind.startswith("negated") or not own or kind in task.stances:
+            return False
+        values = self._reader.following(self._frame, True).values
+        return all(found.value == self._frame.values.get(name) for name, found in values.items())
+
+    def _about_something_else(self) -> bool:
+        """ "Why do I have to pay postage?" is for the FAQ, unless the FAQ has no answer."""
+        text = self._text
+        about_this = self._flow.task.mentions(text) or {"that", "this", "it", "这", "那", "ask", "问"} & set(
+            units(text)
+        )
+        return len(units(text)) > 5 and not about_this and not self._request.unclaimed
+
+    def _say_why(self) -> None:
+        flow = self._flow
+        mentioned = [flow.task.slots[name] for *_, name in flow.task.mentions(self._text)]
+        slot = mentioned[0] if mentioned else self._asked
+        if slot and slot.spec.why:
+            flow.notes.append(flow.render(slot.spec.why))
+        else:
+            flow.note("why" if slot else "why_confirm", slot)
+
+    def loosely(self, restated: bool) -> ProposeResponse | None:
+        """None lets the other bots answer. If none does, the router asks again, and then there is always a proposal."""
+        flow, text, request, asked = self._flow, self._text, self._request, self._asked
+        question = cues.is_question(text)
+        # "Who pays for returns?" is about this task, and still a question for another bot.
+        restated = restated and (not question or request.unclaimed or self._reader.is_all_own_words())
+        if asked and self.wants_free_text and not (restated and self._reader.is_all_own_words()):
+            aside = question and not asked.spec.takes_questions
+            no_answer = cues.is_noise(text) or cues.says(cues.SMALL_TALK, text) or cues.yes_or_no(text) == "yes"
+            ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
+            if ready and (answer := self._reader.free_text(asked, self._frame)):
+                return self._take(answer)
+        elif self._reading.values and (restated or not question):
+            # With other words around it, a value that was not asked for may be part of something else.
+            if restated or request.unclaimed or self._frame.asked in self._reading.values:
+                return self._take(self._reading.values)
+        elif (
+            asked and asked.type == "yes_no" and not question and (word := cues.opening_word(text)[0]) in _KEYS.values()
+        ):
+            return self._take({asked.name: Found(0, 0, word)})
+        if restated:
+            return flow.advance() if self._frame.stage == "resume" else flow.ask()
+        if self._frame.stage == "confirm" and not question and cues.opening_word(text)[0] == "no":
+            return self._decided("no")
+        code_like = asked and not question and len(units(text)) <= 2 and any(char.isdigit() for char in text)
+        return self._puzzled(question) if request.unclaimed or code_like else None
+
+    def _puzzled(self, question: bool) -> ProposeResponse:
+        flow, asked = self._flow, self._asked
+        tried = asked and not question and not self.wants_free_text and not cues.is_noise(self._text)
+        if asked and tried and asked.type != "yes_no":
+            flow.explain(asked, Problem("invalid"))
+        else:
+            flow.note("no_answer" if question else "not_understood")
+            if not question and self._frame.stage != "change" and (not asked or asked.type == "yes_no"):
+                flow.note("yes_or_no")
+        proposal = self._failed()
+        if not tried:
+            proposal.outcome = OUTCOME_DECLINED
+        return proposal
+
+    def _count_failure(self) -> None:
+        self._frame.failures += 1
+        self._frame.offered_person = 0 < self._flow.settings.offer_person_after <= self._frame.failures
+
+    def _failed(self) -> ProposeResponse:
+        self._count_failure()
+        proposal = self._flow.ask()
+        proposal.not_understood = True
+        return proposal
+
+    def _take(self, values: Mapping[str, Found]) -> ProposeResponse:
+        flow = self._flow
+        if flow.unsettled:
+            flow.note("unsettled")
+            return flow.ask("retry")
+        if not (refused := flow.take(values)):
+            self._frame.failures = 0
+            return flow.advance()
+        self._count_failure()
+        # A refused change must not set a read-only action off with the old value.
+        proposal = (
+            flow.ask() if len(refused) == len(values) and refused[0].name in flow.values() else flow.advance(refused)
+        )
+        proposal.not_understood = len(refused) == len(values)
+        return proposal
+
+    def _reopen(self, slot: Slot) -> ProposeResponse:
+        flow = self._flow
+        if flow.unsettled or slot.spec.from_client or flow.known.get(slot.name):
+            flow.note("unsettled" if flow.unsettled else "locked", slot)
+            return flow.ask()
+        return flow.ask("slot", slot.name)
+
+    def stop(self) -> ProposeResponse:
+        return self._flow.finish(self._flow.saying("left_unknown" if self._flow.unsettled else "stopped"), False)
+
+    def _hand_off(self) -> ProposeResponse:
+        proposal = self._flow.ask()
+        proposal.outcome, proposal.text = OUTCOME_HANDOFF, worded(self._handoff, self._frame.language)
+        del proposal.suggestions[:]
+        return proposal

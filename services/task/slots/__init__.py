@@ -1,0 +1,1 @@
+"""Slot types: finding values in text, and checking them."""

@@ -1,0 +1,69 @@
+"""Finds one of a list of values, by its name or a synonym."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from rapidfuzz import fuzz, process
+
+from botmux.services.task.slots.found import Found
+from botmux.services.task.slots.numbers import number_of
+from botmux.text.folding import fold
+from botmux.text.phrases import PhraseFinder
+from botmux.text.words import units
+
+MAX_LISTED = 9
+_PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_PLACE = re.compile(
+    r"(?:the |option |number |选|第)*(?P<place>[1-9一二三四五六七八九]|last|最后一?|" + "|".join(_PLACES) + ")"
+    r"(?:st|nd|rd|th)?(?: one|[个项种])?"
+)
+_CLOSE = 80
+
+
+class Choices:
+    def __init__(self, values: Mapping[str, Sequence[str]]) -> None:
+        self.values = list(values)
+        self._known = set(values)
+        names = {fold(synonym): value for value, synonyms in values.items() for synonym in synonyms}
+        names |= {fold(value): value for value in values}
+        plurals = {f"{name}s": value for name, value in names.items() if len(name) > 2 and name.isascii()}
+        self._by_name = plurals | names
+        self._names = list(self._by_name)
+        self._finder = PhraseFinder(self._names)
+
+    def __contains__(self, value: str) -> bool:
+        return value in self._known
+
+    def find(self, text: str) -> list[Found]:
+        # A single letter or character, or a number, turns up in sentences that do not mean it.
+        return [
+            Found(
+                start,
+                end,
+                self._by_name[name := self._names[index]],
+                len(name) > 1 + name.isascii() and not name.isdigit(),
+            )
+            for index, start, end in self._finder.longest(text)
+        ]
+
+    def guess(self, answer: str) -> str:
+        """What a bare answer means if it is not a name: a place in the list, part of one name, or a misspelling."""
+        if len(self.values) <= MAX_LISTED and (match := _PLACE.fullmatch(answer)):
+            name = match["place"]
+            if name == "last" or name.startswith("最后"):
+                return self.values[-1]
+            if answer.isdigit() and any(re.match("[0-9]", value) for value in self.values):
+                return ""
+            place = _PLACES.index(name) if name in _PLACES else int(number_of(name)) - 1
+            return self.values[place] if place < len(self.values) else ""
+        words = units(answer)
+        if len(answer) < (4 if answer.isascii() else 2) or not words:
+            return ""
+        holding = (name for name in self._names if answer in name)
+        meant = {self._by_name[name] for name in holding if set(words) <= set(units(name))}
+        if not meant:
+            close = process.extract(answer, self._names, scorer=fuzz.ratio, score_cutoff=_CLOSE)
+            # Models and sizes differ by a digit, which is no misspelling.
+            digits = re.findall("[0-9]+", answer)
+            meant = {self._by_name[name] for name, _, _ in close if re.findall("[0-9]+", name) == digits}
+        return meant.pop() if len(meant) == 1 else ""

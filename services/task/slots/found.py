@@ -1,0 +1,56 @@
+"""A value found in a message."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    start: int
+    end: int
+    # In the type's standard form. Empty if the words are of the right kind but name nothing: 30 February.
+    value: str
+    # Whether it shows its type by itself, as "5 dollars" does and "5" does not.
+    sure: bool = True
+    # Another reading, for when the first is outside the slot's limits: "at 8" may be 20:00.
+    otherwise: str = ""
+    # The name of the reply that says why there is no value.
+    problem: str = "invalid"
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    """What dates and times are read against."""
+
+    now: datetime
+    day_first: bool | None = None
+
+
+def longest(finds: Iterable[Found]) -> list[Found]:
+    """Those that no longer one overlaps, from the left."""
+    kept: list[Found] = []
+    taken: set[int] = set()
+    for found in sorted(finds, key=lambda found: found.start - found.end):
+        if taken.isdisjoint(places := range(found.start, found.end)):
+            kept.append(found)
+            taken.update(places)
+    return sorted(kept, key=lambda found: found.start)
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]], blank: str = " ") -> str:
+    """The text with those stretches overwritten, so that offsets still hold."""
+    chars = list(text)
+    for start, end in spans:
+        chars[start:end] = blank * (end - start)
+    return "".join(chars)
+
+
+def bounded(pattern: str) -> re.Pattern[str]:
+    r"""Never matches part of a Latin word or of a number. \b would not do, as it takes 号 for a letter."""
+    inside = r"(?:(?<=[a-z0-9])(?=[a-z0-9])|(?<=[0-9][.:])(?=[0-9])|(?<=[0-9])(?=[.:][0-9]))"
+    return re.compile(f"(?!{inside})(?:{pattern})(?!{inside})")

@@ -1,0 +1,103 @@
+"""The shape of tasks.yaml."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from botmux.settings.base import Section, Word, Wording, Words
+from botmux.settings.webhook import Webhook
+
+MAX_TASKS = 1000
+MAX_SLOTS = 64
+MAX_EXAMPLE = 2000
+
+SlotType = Literal[
+    "text", "choice", "pattern", "number", "money", "date", "time", "duration", "yes_no", "phone", "email"
+]
+_SPELLINGS = {"yes/no": "yes_no", "yesno": "yes_no", "bool": "yes_no", "boolean": "yes_no", "e-mail": "email"}
+Key = Annotated[str, StringConstraints(pattern=r"^\w[\w\-]*$", max_length=128)]
+
+
+def _type_name(value: object) -> object:
+    return _SPELLINGS.get(value.lower(), value.lower()) if isinstance(value, str) else value
+
+
+def _with_synonyms(value: object) -> object:
+    """[a, {b: [c]}] and {a: [], b: c} are the same."""
+    if not isinstance(value, list):
+        return value
+    pairs = (item.items() if isinstance(item, dict) else [(item, [])] for item in value)
+    try:
+        return {name: synonyms for items in pairs for name, synonyms in items}
+    except TypeError:
+        raise ValueError("each choice is a word, or `word: [synonyms]`") from None
+
+
+def _condition(value: object) -> object:
+    return value if isinstance(value, dict) else {"values": value}
+
+
+def _graph_filter(value: object) -> object:
+    return (
+        {"true": {}, "yes": {}, "false": None, "no": None}.get(value.lower(), value)
+        if isinstance(value, str)
+        else value
+    )
+
+
+class Condition(Section):
+    """Holds if the other slot has one of these values, and is within these limits."""
+
+    values: Words = ()
+    min: str = ""
+    max: str = ""
+
+
+class GraphFilter(Section):
+    subject_of: str = ""
+    object_of: str = ""
+
+
+class SlotSpec(Section):
+    type: Annotated[SlotType, BeforeValidator(_type_name)] = "text"
+    # A slot with a question is required.
+    ask: Wording | None = None
+    # What the bot calls it, and what else users may.
+    label: Wording | None = None
+    aliases: Words = ()
+    why: Wording | None = None
+    invalid: Wording | None = None
+    default: str = ""
+    min: str = ""
+    max: str = ""
+    when: dict[str, Annotated[Condition, BeforeValidator(_condition)]] = Field(default_factory=dict)
+    # Only the client can give it, never the user.
+    from_client: bool = False
+    values: Annotated[dict[Word, Words], BeforeValidator(_with_synonyms)] = Field(default_factory=dict)
+    from_graph: Annotated[GraphFilter | None, BeforeValidator(_graph_filter)] = None
+    pattern: str = Field("", max_length=1000)
+    integer: bool = False
+    units: Words = ()
+    currency: Literal["", "CNY", "USD", "EUR", "GBP", "JPY", "HKD"] = ""
+    # A text slot whose answer may itself be a question, such as a message for staff.
+    takes_questions: bool = False
+
+
+class ActionSpec(Webhook):
+    # It changes nothing, so it needs no confirmation.
+    read_only: bool = False
+
+
+class TaskSpec(Section):
+    examples: tuple[Annotated[str, Field(max_length=MAX_EXAMPLE)], ...] = ()
+    title: Wording | None = None
+    slots: dict[Key, SlotSpec] = Field(default_factory=dict, max_length=MAX_SLOTS)
+    confirm: Wording | None = None
+    action: ActionSpec | None = None
+    reply: Wording | None = None
+
+
+class TasksFile(Section):
+    tasks: dict[Annotated[str, Field(min_length=1, max_length=128)], TaskSpec] = Field(
+        default_factory=dict, max_length=MAX_TASKS
+    )

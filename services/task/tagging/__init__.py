@@ -1,0 +1,1 @@
+"""Finding slot values in a sentence with a conditional random field."""

@@ -1,0 +1,14 @@
+"""Fills `{names}` in an operator's text. What is filled in stays text: it is never looked at again."""
+
+import re
+from collections.abc import Mapping
+
+_PLACEHOLDER = re.compile(r"\{\s*(\w[\w.\-]*)\s*\}")
+
+
+def placeholders(template: str) -> list[str]:
+    return _PLACEHOLDER.findall(template)
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], ""), template)
