@@ -14,7 +14,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,8 @@ from botmux.release.files import write_json
 from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.text.language import Language
 from botmux.text.rewriting import Rewriter
-from botmux.training.calibration import fit_weights
+from botmux.text.words import units
+from botmux.training.calibration import fit_confidence
 from botmux.training.examples import examples_of
 from botmux.training.model_cache import exported
 from botmux.training.off_topic import off_topic_messages
@@ -44,6 +45,8 @@ from botmux.training.word_vectors import distilled_vectors
 
 Intents = dict[str, list[str]]
 Asked = list[tuple[Evidence, int]]
+# The trees, then the dense, joint and lexical votes. A fit on the trees' own training cases would trust the trees alone.
+CHOICE = [5, 2, 2, 0]
 RANDOM = random.Random(0)
 
 
@@ -66,7 +69,7 @@ def read_faq(path: Path) -> Intents:
 def read_tasks(path: Path) -> Intents:
     tasks = yaml.load(path.read_text("utf-8"), yaml.CBaseLoader)["tasks"]
     return {
-        name: [re.sub(r"\[(.*?)\]\(\w+\)", r"\1", text) for text in task["examples"][:70]]
+        name: [re.sub(r"\[(.*?)\]\(\w+\)", r"\1", text) for text in task["examples"][:55]]
         for name, task in tasks.items()
     }
 
@@ -81,9 +84,16 @@ def intent_bot(intents: Intents, language: Language) -> MadeBot:
     count = min(RANDOM.choice([1, 2, 4, 8, 15, 30, 50, 50, 100, 100]), len(intents) * 5 // 6)
     ids = RANDOM.sample(list(intents), count)
     shots = RANDOM.choice([[1], [1], [1], [2], [1, 1, 2, 3, 5], [5], [10], [3, 10, 25], [40]])
-    entries, messages = [], []
+    entries: list[list[str]] = []
+    messages: list[tuple[str, int]] = []
+    # An operator often words all questions alike, which crowds them without making them narrow.
+    alike, used = RANDOM.random() < 0.5, set[tuple[str, str]]()
     for entry, name in enumerate(ids):
         texts = RANDOM.sample(intents[name], len(intents[name]))
+        if alike:
+            texts.sort(key=lambda text: -len(used & (pairs := set(pairwise(units(text))))) / (len(pairs) + 2))
+            used.update(pairwise(units(texts[0])))
+            texts[1:] = RANDOM.sample(texts[1:], len(texts) - 1)
         size = min(RANDOM.choice(shots), max(1, len(texts) - 3))
         entries.append(texts[:size])
         messages += [(text, entry) for text in texts[size : size + 25]]
@@ -121,10 +131,11 @@ def detailed_bots(material: dict[str, Any], language: Language, topics: int, bot
             texts for family in RANDOM.sample(families, RANDOM.choice([1, 2, 4, 8, len(families)])) for texts in family
         ]
         pool = [RANDOM.sample(texts, 3) for texts in RANDOM.sample(pool, len(pool))]
-        listed = max(1, int(len(pool) * RANDOM.choice([0.1, 0.3, 0.5, 0.7])))
+        listed = max(1, int(len(pool) * RANDOM.choice([0.2, 0.35, 0.5, 0.7])))
         size = RANDOM.choice([1, 1, 1, 1, 2])
-        messages = [(text, entry) for entry, texts in enumerate(pool[:listed]) for text in texts[size:]][:70]
-        messages += [(texts[0], NO_ENTRY) for texts in pool[listed:]][: len(messages) * 2 // 3 + 1]
+        messages = [(text, entry) for entry, texts in enumerate(pool[:listed]) for text in texts[size:]][:55]
+        # Where entries are this narrow, most of what can be asked is not listed.
+        messages += [(text, NO_ENTRY) for texts in pool[listed:] for text in texts[:2]][: len(messages) * 7 // 4 + 1]
         yield MadeBot(
             [texts[:size] for texts in pool[:listed]], messages, names=names if RANDOM.random() < 0.25 else []
         )
@@ -191,8 +202,8 @@ def fit(asked: Asked, out: Path) -> None:
         Case(wanted, Weighed(e, choice_inputs(e, scores, []), []), None, NO_ENTRY)
         for (e, wanted), scores in zip(asked, logits, strict=False)
     ]
-    start = Weights(np.zeros(cases[0].weighed.inputs.shape[1], np.float32), np.zeros(9, np.float32))
-    write_json(out / "weights.json", fit_weights(cases, start, [1] * len(cases), pull=1).as_json())
+    start = Weights(np.array(CHOICE, np.float32), np.zeros(9, np.float32))
+    write_json(out / "weights.json", fit_confidence(cases, start, [1] * len(cases)).as_json())
 
 
 if __name__ == "__main__":

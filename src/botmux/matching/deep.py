@@ -8,10 +8,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.matching.vocabulary import Grams, GramTable
+from botmux.matching.questions import Query
+from botmux.matching.vocabulary import Grams
 from botmux.matching.word_vectors import WordVectors
 from botmux.models.onnx_model import OnnxModel
-from botmux.release.files import Floats, Ints
+from botmux.release.files import Floats
 from botmux.text.words import units
 
 UNIT_BUCKETS = 8192
@@ -46,25 +47,22 @@ def sequence_inputs(text: str, vectors: WordVectors) -> Inputs:
 class DeepMatcher:
     """Any of the networks that botmux.training.deep and botmux.training.linear export. Its scores are logits."""
 
-    def __init__(self, path: Path, grams: GramTable, vectors: WordVectors) -> None:
-        self._model = OnnxModel(path)
-        self._grams, self._vectors = grams, vectors
+    def __init__(self, path: Path, vectors: WordVectors) -> None:
+        self._model, self._vectors = OnnxModel(path), vectors
+        self.reads_pairs = "other_ids" in self._model.inputs
 
-    def score_all(self, text: str, words: Sequence[str], grams: Grams | None = None) -> Floats:
+    def score_all(self, query: Query, vector: Floats | None = None) -> Floats:
         """Every entry's score, from a network that represents the message alone."""
-        if "gist" in self._model.inputs:
-            inputs = bag_inputs(grams or self._grams.of(text), words, self._vectors)
-        elif "grams" in self._model.inputs:
-            inputs = gram_inputs(grams or self._grams.of(text))
-        else:
-            inputs = sequence_inputs(text, self._vectors)
+        wanted = self._model.inputs
+        inputs = gram_inputs(query.grams) if "grams" in wanted else sequence_inputs(query.text, self._vectors)
+        if "gist" in wanted:
+            inputs["gist"] = gist_of(query.words, self._vectors)
+        if "sentence" in wanted and vector is not None:
+            inputs["sentence"] = vector
         scores: Floats = self._model.run(**{name: value[None] for name, value in inputs.items()})[0][0]
         return scores
 
-    def score(self, text: str, words: Sequence[str], entries: Ints, questions: Sequence[str]) -> Floats:
-        """The scores of some entries, each given with one of its questions."""
-        if "other_ids" not in self._model.inputs:
-            return self.score_all(text, words)[entries]
+    def score_pairs(self, text: str, questions: Sequence[str]) -> Floats:
         own = {name: value[None] for name, value in sequence_inputs(text, self._vectors).items()}
         others = [sequence_inputs(question, self._vectors) for question in questions]
         stacked = {f"other_{name}": np.array([[other[name] for other in others]]) for name in own}

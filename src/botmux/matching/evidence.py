@@ -23,6 +23,7 @@ FEATURES = {
     "beyond_rival_grams": 1,
     "spread": 0,
     "entry_size": 0,
+    "crowding": -1,
     "novelty": 0,
     "known_grams": 0,
     "message_length": 0,
@@ -82,7 +83,7 @@ def gather(
     bm25 = query.lexical[recalled]
     nearness = np.array([dense[-1, :-1], lexical[-1, :-1], bm25 / max(float(bm25.max()), 1e-6)])
     signals = np.vstack([np.add.reduceat(votes, starts, axis=1), np.maximum.reduceat(nearness, starts, axis=1)])
-    kept = top(signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 10), CANDIDATES)
+    kept = top(signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 4), CANDIDATES)
 
     own = owners == entries[kept, None]
     best = np.where(own, nearness[0] + 0.3 * nearness[1], -9).argmax(1)
@@ -92,7 +93,7 @@ def gather(
     spread = np.where(own, dense[best, :-1], 0).max(1)
 
     message = profile_of(query.text, query.words, index.vocabulary, index.word_vectors)
-    common = [novelty, query.grams.known_share, len(message.core)]
+    common = [index.crowding, novelty, query.grams.known_share, len(message.core)]
     rest = [
         [math.log(min(size, 30)), *common, *pair_features(message, index.profile(question), index.vocabulary)]
         for question, size in zip(recalled[best].tolist(), index.sizes[entries[kept]].tolist(), strict=True)

@@ -12,9 +12,7 @@ from botmux.models.onnx_model import OnnxModel
 from botmux.release.files import Floats, read_json
 
 SHIPPED = Path(__file__).parent / "data"
-_FOR_CHOICE = [
-    COLUMN[name] for name in ("dense_ridge", "joint_ridge", "lexical_ridge", "cosine", "gram_cosine", "bm25")
-]
+_FOR_CHOICE = [COLUMN[name] for name in ("dense_ridge", "joint_ridge", "lexical_ridge")]
 _FOR_CONFIDENCE = [COLUMN[name] for name in ("joint_ridge", "cosine", "gram_cosine", "novelty", "known_grams")]
 # Brings the trees' and the networks' logits to the size of the other inputs, which the fits' penalty assumes.
 LOGIT_SCALE = 0.125

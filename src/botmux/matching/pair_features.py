@@ -4,6 +4,7 @@ from collections.abc import Set
 
 from botmux.matching.profile import Profile
 from botmux.matching.vocabulary import Vocabulary
+from botmux.release.files import Floats
 
 # Each feature's name, and whether more of it can only help (1), only hurt (-1) or do either (0).
 PAIR_FEATURES = {
@@ -22,6 +23,9 @@ PAIR_FEATURES = {
     "message_worst_move": -1,
     "question_worst_move": -1,
     "message_words_of_others": -1,
+    "rest_cosine": 1,
+    "message_rest": -1,
+    "question_rest": -1,
     "negation_differs": -1,
     "kinds_agree": 1,
     "codes_agree": 1,
@@ -45,6 +49,12 @@ def _agreement(first: Set[object], second: Set[object]) -> float:
     return 2 * _jaccard(first, second) - 1 if first and second else 0.0
 
 
+def _rest(text: Profile, other: Profile) -> Floats:
+    unshared = [stem not in other.weights and not other.core_units.issuperset(stem) for stem in text.core]
+    rest: Floats = (text.core_weights * unshared) @ text.core_vectors
+    return rest
+
+
 def opposed(first: Set[int], second: Set[int]) -> bool:
     return any(side ^ 1 in second and side not in second and side ^ 1 not in first for side in first)
 
@@ -57,6 +67,9 @@ def pair_features(message: Profile, question: Profile, vocabulary: Vocabulary) -
     forth = ((1 - similar.max(1)) * message.core_weights).tolist()
     back = ((1 - similar.max(0)) * question.core_weights).tolist()
     elsewhere = [moved for stem, moved in zip(message.core, forth, strict=True) if vocabulary.knows(stem)]
+    # Two texts about one long name look alike. What is left of each without the shared words says what is asked.
+    message_rest, question_rest = _rest(message, question), _rest(question, message)
+    sizes = [float(rest @ rest) ** 0.5 for rest in (message_rest, question_rest)]
     return [
         _jaccard(message.weights.keys(), question.weights.keys()),
         _jaccard(message.bigrams, question.bigrams),
@@ -73,6 +86,8 @@ def pair_features(message: Profile, question: Profile, vocabulary: Vocabulary) -
         max(forth),
         max(back),
         max(elsewhere, default=0.0),
+        float(message_rest @ question_rest) / (sizes[0] * sizes[1]) if min(sizes) > 0.01 else 0.5,
+        *sizes,
         message.negated != question.negated,
         _agreement(message.kinds, question.kinds),
         _agreement(message.codes, question.codes),

@@ -46,6 +46,8 @@ class Questions:
         stored = read_json(folder / "questions.json")
         self.texts: list[str] = stored["texts"]
         self._words: list[str] = stored["words"]
+        # How alike the words of different entries are. In a crowded FAQ, a small difference means another question.
+        self.crowding: float = stored["crowding"]
         self.entry_of: Ints = read_array(folder, "entries")
         self.sizes: Ints = np.bincount(self.entry_of, minlength=stored["entries"])
         self.starts: Ints = np.concatenate([[0], np.cumsum(self.sizes)])

@@ -40,33 +40,31 @@ class Stages:
         self.index = Questions(folder, word_vectors)
         self.contradictions = Contradictions(self.index)
         self._trees = trees
-        self._networks = {
-            name: DeepMatcher(folder / f"{name}.onnx", self.index.vocabulary.grams, word_vectors) for name in networks
-        }
+        self._networks = {name: DeepMatcher(folder / f"{name}.onnx", word_vectors) for name in networks}
 
     def first(self, query: Query, visible: Mask | None = None) -> First | None:
         """None for a bot with neither of the networks that are cheap enough for every message."""
-        each = {
-            name: net.score_all(query.text, query.words, query.grams)
-            for name, net in self._networks.items()
-            if name in _QUICK
-        }
+        each = {name: network.score_all(query) for name, network in self._networks.items() if name in _QUICK}
         if not each:
             return None
         mean = sum(each.values(), np.zeros(1, np.float32)) / np.float32(len(each))
         return First(each, mean if visible is None else np.where(visible, mean, np.float32(-99)))
 
     def second(self, query: Query, vector: Floats, first: First | None, visible: Mask | None = None) -> Weighed | None:
-        evidence = gather(self.index, query, vector, visible, first.scores if first else None)
+        scores = dict(first.each) if first else {}
+        for name, network in self._networks.items():
+            if name not in scores and not network.reads_pairs:
+                scores[name] = network.score_all(query, vector)
+        evidence = gather(self.index, query, vector, visible, scores.get("fused"))
         if evidence is None:
             return None
-        contradicted = self.contradictions.of(query.text, evidence.entries.tolist())
         extras = [
-            first.each[name][evidence.entries]
-            if first and name in first.each
-            else network.score(query.text, query.words, evidence.entries, self.questions(evidence))
+            scores[name][evidence.entries]
+            if name in scores
+            else network.score_pairs(query.text, self.questions(evidence))
             for name, network in self._networks.items()
         ]
+        contradicted = self.contradictions.of(query.text, evidence.entries.tolist())
         trees = self._trees(evidence) - _CONTRADICTION * np.array(contradicted, np.float32)
         return Weighed(evidence, choice_inputs(evidence, trees, extras), contradicted)
 

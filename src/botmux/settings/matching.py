@@ -6,7 +6,7 @@ from pydantic import Field
 
 from botmux.settings.base import Section
 
-Network = Literal["linear", "dssm", "cnn", "gru", "arc2"]
+Network = Literal["linear", "fused", "dssm", "cnn", "gru", "arc2"]
 
 
 class MatchingSettings(Section):

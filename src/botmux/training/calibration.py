@@ -11,11 +11,11 @@ from botmux.release.files import Floats
 from botmux.training.logit import fit_choice, fit_probability
 from botmux.training.validation import NO_ENTRY, Case
 
-# The shares of traffic that are taken to be near misses, and to be about something else altogether.
-_NEAR_MISSES = 0.10
+# The share of traffic that is taken to be about something else altogether.
 _OFF_TOPIC = 0.08
 # A bot's own paraphrases are more alike than its users' messages, so the shipped weights give way slowly.
-_PULL = 0.5
+_CHOICE_PULL = 2.0
+_CONFIDENCE_PULL = 0.5
 _LOWEST_STOP = 0.8
 NEVER = 2.0
 
@@ -49,23 +49,31 @@ def confidences(cases: Sequence[Case], weights: Weights) -> Floats:
 
 def traffic_counts(cases: Sequence[Case]) -> list[float]:
     """How much each case counts, so that together they look like real traffic."""
+    # The fewer entries a bot has, the more of its subject it leaves out: about three entries' worth.
+    near_misses = np.clip(3 / len({case.wanted for case in cases}), 0.03, 0.15)
     kinds = [2 if case.off_topic else int(case.wanted == NO_ENTRY) for case in cases]
     sizes = np.maximum(np.bincount(kinds, minlength=3), 1)
-    shares = np.array([1 - _NEAR_MISSES - _OFF_TOPIC, _NEAR_MISSES, _OFF_TOPIC])
+    shares = np.array([1 - near_misses - _OFF_TOPIC, near_misses, _OFF_TOPIC])
     counts: list[float] = (shares / shares[0] * sizes[0] / sizes)[kinds].tolist()
     return counts
 
 
-def fit_weights(cases: Sequence[Case], prior: Weights, counts: Sequence[float], pull: float = _PULL) -> Weights:
-    found = [(c.weighed.inputs, c.weighed.evidence.entries.tolist(), c.wanted) for c in cases]
-    found = [(inputs, entries, wanted) for inputs, entries, wanted in found if wanted in entries]
+def fit_confidence(cases: Sequence[Case], start: Weights, counts: Sequence[float]) -> Weights:
+    right = [best_entry(case, start.choice) == case.wanted for case in cases]
+    rows = list(_confidence_rows(cases, start.choice))
+    return Weights(start.choice, fit_probability(rows, right, start.confidence, _CONFIDENCE_PULL, counts))
+
+
+def fit_weights(cases: Sequence[Case], prior: Weights) -> Weights:
+    found = [
+        (case, entries.index(case.wanted))
+        for case in cases
+        if case.wanted in (entries := case.weighed.evidence.entries.tolist())
+    ]
     choice = fit_choice(
-        [inputs for inputs, _, _ in found], [entries.index(wanted) for _, entries, wanted in found], prior.choice, pull
+        [case.weighed.inputs for case, _ in found], [place for _, place in found], prior.choice, _CHOICE_PULL
     )
-    right = [best_entry(case, choice) == case.wanted for case in cases]
-    return Weights(
-        choice, fit_probability(list(_confidence_rows(cases, choice)), right, prior.confidence, pull, counts)
-    )
+    return fit_confidence(cases, Weights(choice, prior.confidence), traffic_counts(cases))
 
 
 def choose_stop(cases: Sequence[Case], weights: Weights, allowed_loss: float) -> Stop:

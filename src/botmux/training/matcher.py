@@ -15,7 +15,7 @@ from botmux.matching.stages import Stages
 from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import write_json
-from botmux.training.calibration import NEVER, Stop, accuracy, choose_stop, confidences, fit_weights, traffic_counts
+from botmux.training.calibration import NEVER, Stop, accuracy, choose_stop, confidences, fit_weights
 from botmux.training.examples import add_word_vectors, examples_of, graph_names
 from botmux.training.linear import train_linear
 from botmux.training.off_topic import off_topic_messages
@@ -27,8 +27,10 @@ MIN_TO_VALIDATE = 40
 MIN_FOR_DSSM = 1000
 _MAX_ENTRIES_FOR_DSSM = 5000
 _MAX_FOR_LINEAR = 10_000_000
+_LINEAR = frozenset(("linear", "fused"))
 _EPOCHS = 12
 _MIN_STEPS = 120
+_NOISE = 0.01
 _RERANKED_CASES = 400
 # What a cross-encoder's logit counts for, where there is nothing to fit that on.
 _RERANKER_WEIGHT = 2.0
@@ -57,8 +59,8 @@ class _Trainer:
         grams, seed = GramTable.load(folder), self._context.settings.seed
         for name in networks:
             path = folder / f"{name}.onnx"
-            if name == "linear":
-                train_linear(examples.texts, examples.entries, self._entries + 1, grams, path, seed)
+            if name in _LINEAR:
+                train_linear(examples, self._entries + 1, grams, path, seed, fused=name == "fused")
                 continue
             from botmux.training.deep import BATCH, train_deep  # Imports PyTorch.
 
@@ -98,17 +100,18 @@ class _Trainer:
 
     def _prior(self, networks: Sequence[str]) -> Weights:
         shipped, reranked = shipped_weights(), [_RERANKER_WEIGHT] * bool(self._reranker)
-        choice = np.append(shipped.choice, [0] * len(networks) + reranked).astype(np.float32)
+        # The more questions an entry has, the more a classifier knows that the neighbours' votes do not.
+        known = {"fused": min(12, 1 + len(self.examples) / self._entries / 8), "dssm": 2}
+        choice = np.append(shipped.choice, [known.get(name, 0) for name in networks] + reranked).astype(np.float32)
         return Weights(choice, np.pad(shipped.confidence, (0, len(choice) - len(shipped.choice))))
 
     def _worth_training(self, held: int) -> list[str]:
         """A classifier needs most entries to have paraphrases, and its cost grows with entries times questions."""
         if held < 3 * self._entries:
             return []
-        size = self._entries * len(self.examples)
-        return ["linear"] * (size <= _MAX_FOR_LINEAR) + ["dssm"] * (
-            held >= MIN_FOR_DSSM and self._entries <= _MAX_ENTRIES_FOR_DSSM
-        )
+        small_enough = self._entries * len(self.examples) <= _MAX_FOR_LINEAR
+        large = held >= MIN_FOR_DSSM and self._entries <= _MAX_ENTRIES_FOR_DSSM
+        return ["linear"] * (large and small_enough) + ["dssm"] * large + ["fused"] * small_enough
 
     def plan(self) -> _Plan:
         settings, held = self._settings, len(paraphrased(self.examples, self._entries))
@@ -121,7 +124,7 @@ class _Trainer:
             ]
             return _Plan((), self._prior(()), never, 10, report)
         networks = tuple(dict.fromkeys(self._worth_training(held) if settings.networks is None else settings.networks))
-        once = set(networks) - {"linear"} or held >= MIN_FOR_DSSM or settings.tune_encoder or settings.cross_encoder
+        once = set(networks) - _LINEAR or held >= MIN_FOR_DSSM or settings.tune_encoder or settings.cross_encoder
         chosen = list(folds(self.examples, self._entries, 1 if once else FOLDS, self._context.settings.seed))
         self._add_transformers(self.examples.subset(chosen[0].kept))
         self._context.progress("validating on held-out questions")
@@ -131,11 +134,17 @@ class _Trainer:
 
     def _fit(self, cases: list[Case], networks: tuple[str, ...], allowed_loss: float) -> _Plan:
         prior = self._prior(networks)
-        weights = fit_weights(cases, prior, traffic_counts(cases))
+        weights = fit_weights(cases, prior)
         stop = choose_stop(cases, weights, allowed_loss)
         asked = sum(case.wanted != NO_ENTRY for case in cases)
-        with_networks, without = accuracy(cases, weights.choice), accuracy(cases, prior.choice)
-        if networks and self._settings.networks is None and stop.confidence == NEVER and with_networks < without:
+        plain_choice = np.pad(shipped_weights().choice, (0, len(prior.choice) - len(shipped_weights().choice)))
+        with_networks, without = accuracy(cases, weights.choice), accuracy(cases, plain_choice)
+        if (
+            networks
+            and self._settings.networks is None
+            and stop.confidence == NEVER
+            and with_networks < without - _NOISE
+        ):
             theirs = len(shipped_weights().choice) + np.arange(len(networks))
             plain = [
                 replace(c, quick=None, weighed=replace(c.weighed, inputs=np.delete(c.weighed.inputs, theirs, 1)))

@@ -21,6 +21,8 @@ from botmux.text.ngrams import hashed_ngrams
 from botmux.text.words import units
 from botmux.training.postings import bm25_matrix, write_postings
 
+_CROWDING_SAMPLE = 200
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -67,6 +69,15 @@ def _other_than_nouns(chinese: bool) -> Ints:
     return np.unique(np.array([0, *map(crc32, words)], np.uint32))
 
 
+def _crowding(sketches: NDArray[np.int8], examples: Examples) -> float:
+    """The mean cosine between an entry's first question and the nearest other entry's."""
+    firsts = sketches[np.unique(examples.entries, return_index=True)[1]] / np.float32(SKETCH_SCALE)
+    sample = np.arange(0, len(firsts), max(1, len(firsts) // _CROWDING_SAMPLE))
+    cosines = firsts[sample] @ firsts.T
+    cosines[np.arange(len(sample)), sample] = 0
+    return round(float(cosines.max(1).mean()), 3)
+
+
 def write_questions(folder: Path, examples: Examples, entries: int, names: Iterable[tuple[str, int]] = ()) -> None:
     """`examples` are in the order of their entries. `names` are the graph's, folded, each with its entity's number."""
     table = gram_table(examples.texts)
@@ -94,7 +105,12 @@ def write_questions(folder: Path, examples: Examples, entries: int, names: Itera
     )
     write_json(
         folder / "questions.json",
-        {"entries": entries, "texts": examples.texts, "words": [" ".join(w) for w in examples.words]},
+        {
+            "entries": entries,
+            "crowding": _crowding(sketches, examples),
+            "texts": examples.texts,
+            "words": [" ".join(w) for w in examples.words],
+        },
     )
     write_postings(folder / "bm25", *bm25_matrix(search_terms(words) or [""] for words in examples.words))
     DenseIndex(dense_index(examples.vectors)).save(folder / "dense.faiss")

@@ -25,10 +25,16 @@ def unit_rows(matrix: Floats) -> Floats:
     return rows
 
 
+def main_directions(centred: Floats) -> Floats:
+    """The first principal components, as columns."""
+    directions: Floats = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :SIZE]
+    return directions
+
+
 def _reduced(vectors: Floats) -> Floats:
     """Centred, and cut to the main directions."""
     centred = vectors - vectors.mean(0)
-    directions = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :SIZE]
+    directions = main_directions(centred)
     return np.pad(centred @ directions, ((0, 0), (0, SIZE - directions.shape[1])))
 
 
