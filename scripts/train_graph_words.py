@@ -55,10 +55,10 @@ def encoded(vocabulary: list[str], cache: Path) -> Floats:
 
 
 def reduced(vectors: Floats) -> Floats:
-    """The main components, partly whitened: a few directions would otherwise make all short words look alike."""
+    """The main components, whitened: a few directions would otherwise make all short words look alike."""
     centred = vectors - vectors.mean(0)
     variances, axes = np.linalg.eigh(np.cov(centred.T))
-    small: Floats = centred @ axes[:, -SIZE:] / variances[-SIZE:] ** 0.25
+    small: Floats = centred @ axes[:, -SIZE:] / variances[-SIZE:] ** 0.5
     return small
 
 

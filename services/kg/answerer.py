@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from botmux.bots import Trace
 from botmux.services.kg.answers import PARSED, Answer, Result
@@ -64,19 +65,21 @@ class Answerer:
         return direct, False
 
     def _direct(self, links: Links, query: str, turn: Turn) -> Result:
-        if answer := self.checks.answer(links, turn.language) or self._select(links, turn, simple=False):
+        if answer := self.checks.answer(links, turn.language) or self._select(links, turn, plain=False):
             turn.trace.step("operate", answer.text)
             return Result([answer])
         result = self.lookups.answer(links, query, turn.language) if links.mentions else Result()
         if turn.trace.wanted:
             turn.trace.step("rank", "; ".join(f"{answer.text} {answer.confidence:.2f}" for answer in result.answers))
-        if result.confidence < _SURE and (answer := self._select(links, turn, simple=True)):
+        # In "which lamps does Lumen Works make", the route leaves out that they must be lamps.
+        whole = result.confidence >= _SURE and not result.ambiguous and not result.answers[0].narrowed
+        if not whole and (answer := self._select(links, turn, plain=True)):
             turn.trace.step("operate", answer.text)
             return Result([answer])
         return result
 
-    def _select(self, links: Links, turn: Turn, simple: bool) -> Answer | None:
-        conditions = self.conditions.read(links, simple)
+    def _select(self, links: Links, turn: Turn, plain: bool) -> Answer | None:
+        conditions = self.conditions.read(links, plain)
         return self.selections.answer(conditions, turn.language) if conditions else None
 
     def _same_subject(self, turn: Turn) -> Result:
@@ -89,9 +92,7 @@ class Answerer:
             return result
         # With no entity in the message, a word that is left over may be the name of something else.
         rest = Remainder(self.lookups.ranker, with_subject(turn.query, "").text)
-        for step in result.answers[0].route:
-            rest.take([step >> 1])
-        return result if rest.is_spent else Result()
+        return result if rest.is_spent_by(result.answers[0].route) else Result()
 
     def _same_relation(self, links: Links, turn: Turn) -> Result:
         """落地灯呢: a name and nothing else asks the last question of another entity."""
@@ -119,7 +120,7 @@ class Answerer:
 
     def _likest(self, mention: Mention, subject: str, step: int) -> list[int]:
         """Of several floor lamps, the one whose name starts as the last subject's does."""
-        shared = {node: len(commonprefix([self.graph.names[node], subject])) for node in mention.nodes}
+        shared = {node: Prefix.similarity(self.graph.names[node], subject) for node in mention.nodes}
         most = max(shared.values())
         nodes = (
             [node for node in shared if shared[node] == most] if mention.how == "part" and most > 1 else list(shared)

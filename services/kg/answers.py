@@ -21,6 +21,8 @@ class Answer:
     counted: bool = False
     # A message that gets just this answer.
     question: str = ""
+    # Whether it is a list, and the message has a word besides that may narrow it down.
+    narrowed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

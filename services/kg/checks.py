@@ -15,10 +15,10 @@ from botmux.services.kg.question import without_courtesies
 from botmux.services.kg.terms import Degree, Remainder, blanked, bound_of, find_bounds, find_degree
 
 _YES_OR_NO = re.compile(
-    r"^\W*(?:(?:and|so|if|whether) )?(?:is|are|was|were|does|do|did|can|has|have|if|whether)\b|吗\W*$|是不是|是否|有没有|对不对"
+    r"^\W*(?:(?:and|so) )?(?:is|are|was|were|does|do|did|can|has|have|if|whether)\b|吗\W*$|是不是|是否|有没有|对不对"
 )
 _OPEN = re.compile(r"\b(?:what|which|who|whose|when|where|how|or)\b|什么|哪|谁|多少|几|啥|怎|还是")
-_AND = re.compile(r"(?:[\s,、&]|and|or|vs\.?|versus|with|to|the|和|与|跟|及|以及)+")
+_AND = re.compile(r" ?(?:[,、&]|,? ?(?:and|or|vs\.?|versus|with|to)|以及|[和与跟及]) ?(?:the )?")
 _WORDS = {"zh": ("不是", "是"), "en": ("No", "Yes")}
 _MAX_COMPARED = 6
 

@@ -13,13 +13,15 @@ from botmux.services.kg.terms import Bound, Degree, Remainder, Span, blanked, bo
 from botmux.services.kg.vocabulary import LIGHT_WEIGHT, stem, vocabulary
 
 _LISTING = re.compile(
-    r"哪[些个款几家种一]|有什么|有没有|列出|推荐|有\w+吗|\b(?:which|list|show|any|what (?!is|was|'s)\w+|you (?:have|sell))\b"
+    r"哪[些个款几家种一]|有什么|有没有|列出|推荐|有\w+吗"
+    r"|\b(?:which|list|show|any|what (?!is|was|'s)\w+|you (?:have|sell))\b"
 )
+_WHICH = re.compile(r"哪[些几]|列出|\b(?:which|list)\b")
 _NEGATION = re.compile(
     r"\b(?:not|non|without|except|other than|\w+n't)\b|(?<![是有])(?:不是|不能|不可以?|不支持|不|没有|非|除了)"
 )
 _THAN = re.compile(r" than (?:the )?$|比$")
-_MAX_TOP = 20
+_MAX_TOP, _SURE_CLASS = 20, 200
 # In a graph of films "movies" means any subject, even if a few titles end in that word.
 _CLASS_SHARE = 0.1
 
@@ -43,12 +45,13 @@ class Conditions:
     # A relation to report of the winner, as in "who makes the cheapest lamp".
     reported: int | None = None
     counted: bool = False
+    # Whether some condition is a common word that may be a name only by chance.
+    doubtful: bool = False
 
     @property
-    def is_simple(self) -> bool:
-        """Whether one step back from a value answers it."""
-        plain = not (self.bounds or self.ranking or any(having.negated for having in self.having))
-        return plain and len(self.having) + bool(self.family) < 2
+    def is_plain(self) -> bool:
+        """Whether it only lists values. One route may then answer it as well."""
+        return not (self.bounds or self.ranking or any(having.negated for having in self.having))
 
 
 def _overlap(span: Span, others: list[Span]) -> bool:
@@ -63,8 +66,8 @@ class ConditionReader:
         self._measured = [number for number, relation in relations if relation.dimensions]
         self._flags = [number for number, relation in relations if relation.yes]
 
-    def read(self, links: Links, simple: bool) -> Conditions | None:
-        """None unless every word is accounted for. `simple` lets through a question with one plain condition."""
+    def read(self, links: Links, plain: bool) -> Conditions | None:
+        """None unless every word is accounted for. `plain` lets through a question that only lists values."""
         mentions = links.disjoint()
         things = [m for m in mentions if m.rarity > 1 and m.how != "part" and self._is_thing(m)]
         text = blanked(links.text.text, ((m.start, m.end) for m in things))
@@ -73,7 +76,8 @@ class ConditionReader:
         if degree and _overlap(degree.span, [bound.span for bound in bounds]):
             degree = find_degree(blanked(text, (bound.span for bound in bounds)))
         counted = bool(COUNTING.search(text))
-        if not (bounds or (degree and degree.superlative) or counted or _LISTING.search(text)):
+        graded = degree and (degree.superlative or " than " in text or "比" in text)
+        if not (bounds or graded or counted or _LISTING.search(text)):
             return None
         spans = [bound.span for bound in bounds] + ([degree.span] if degree else [])
         pivot = self._pivot(links.text.text, mentions) if degree and not degree.superlative else None
@@ -84,12 +88,12 @@ class ConditionReader:
         wanted = self._how_many(blanked(text, spans)) if degree and degree.superlative else None
         spans += [(wanted.start, wanted.end)] if wanted else []
         negation = _NEGATION.search(blanked(text, spans))
+        if not (plain or bounds or degree or negation):
+            return None
         spans += [negation.span()] if negation else []
         values = [m for m in mentions if not _overlap((m.start, m.end), spans) and self._is_value(m, links)]
         spans += [(m.start, m.end) for m in values]
         found = Conditions(family=self._family(links, spans), counted=counted)
-        if not (simple or bounds or degree or negation or len(values) + bool(found.family) + bool(self._flags) > 1):
-            return None
         spans += [(found.family.start, found.family.end)] if found.family else []
         rest = Remainder(self._ranker, blanked(text, spans))
         if not self._measure(found, rest, bounds, degree, pivot, int(wanted.value) if wanted else 1):
@@ -103,8 +107,13 @@ class ConditionReader:
             return None
         if found.ranking and not rest.is_spent:
             found.reported = rest.take(rest.likely_relations())
+        sizes = [max(self._steps_back(m).values()) for m in values if not m.marked]
+        sizes += [len(found.family.forms)] if found.family else []
+        found.doubtful = self._graph.is_large and any(size < _SURE_CLASS for size in sizes)
+        if found.doubtful and (min(sizes) < 2 or (found.is_plain and not counted and not _WHICH.search(text))):
+            return None
         has_condition = found.having or found.family or found.bounds or found.ranking
-        return found if rest.is_spent and has_condition and (simple or not found.is_simple) else None
+        return found if rest.is_spent and has_condition and (plain or not found.is_plain) else None
 
     def _is_thing(self, mention: Mention) -> bool:
         """An entity that nothing has as its value can be no condition."""

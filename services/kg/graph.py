@@ -16,6 +16,7 @@ Triple = tuple[int, int, int]
 MAX_HOPS = 3
 MAX_VALUES = 2000
 MAX_PASSED = 2000
+_MANY_SUBJECTS = 500
 _GRAPH = DefaultGraph()
 
 
@@ -89,6 +90,8 @@ class Graph:
         about = read_json(folder / "graph.json")
         self.relations = [Relation(**relation) for relation in about["relations"]]
         self.subject_count: int = about["subjects"]
+        # Among so many names, nearly every common word is one, or begins or ends one.
+        self.is_large = self.subject_count > _MANY_SUBJECTS
         self._terms = [relation_term(number) for number in range(len(self.relations))]
         self._store = Store.read_only(str(folder / "store"))
         # The store cannot list a node's relations without reading all its facts, and a hub has very many.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import Floats, read_array, read_json
+from botmux.release.files import Floats, Ints, read_array, read_json
 from botmux.retrieval.postings import Postings
 from botmux.retrieval.ranking import top
 from botmux.services.kg.question import Question
@@ -28,7 +28,9 @@ SCORES = (
     "kind_differs",
 )
 CUED, COVERED = SCORES.index("cued"), SCORES.index("covered")
-_RIVALS = 12
+_RIVALS, _FEW = 12, 40
+_CLAIMED = 0.4
+_PREPOSITIONS = ("of", "by", "in", "for", "with")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -83,14 +85,15 @@ class Labels:
 
     def likely(self, question: Question) -> list[int]:
         """Relations that the question may be about, whether or not its entity has them."""
-        if len(self._texts) <= 3 * _RIVALS:
+        if len(self._texts) <= _FEW:
             return list(range(len(self._firsts) - 1))
         terms = dict.fromkeys([*question.tokens, *(attribute_term(cue.attribute) for cue in question.cues)])
         likely: list[int] = self._relations[top(self._postings.scores(terms), _RIVALS, above=0)].tolist()
         return likely
 
     def match(self, question: Question, relations: Iterable[int] = ()) -> Matches:
-        wanted = list(dict.fromkeys([*relations, *self.likely(question)]))
+        asked = dict.fromkeys(relations)
+        wanted = list(dict.fromkeys([*asked, *self.likely(question)]))
         labels = np.array([n for r in wanted for n in range(self._firsts[r], self._firsts[r + 1])], np.intp)
         scores, explained = self._compare(question, labels)
         if len(labels) > len(wanted):
@@ -101,27 +104,32 @@ class Labels:
                 best.append(max(range(first, first + count), key=merit.__getitem__))
                 first += count
             scores, explained = scores[best], explained[best]
+        # A word that outright names one relation says little about another that merely sounds like it.
+        # Among very many relations some are synonyms, so only those that were asked for count then.
+        claimants = len(wanted) if len(self._texts) <= _FEW else len(asked)
+        claimed = ((explained >= 1) & (scores[:, CUED, None] >= 0.5))[:claimants].any(0)
+        explained = np.where(claimed & (explained < 1), _CLAIMED * explained, explained)
         return Matches({relation: row for row, relation in enumerate(wanted)}, scores, explained)
 
-    def _compare(self, question: Question, labels: np.ndarray) -> tuple[Floats, Floats]:
+    def _compare(self, question: Question, labels: Ints) -> tuple[Floats, Floats]:
         """The arrays here run over labels, then their tokens, then the question's tokens, cues or words."""
         weights, relations = self._token_weights[labels], self._relations[labels]
-        terms = self._postings.terms
-        same = self._tokens[labels][:, :, None] == np.array([terms.get(token, -2) for token in question.tokens])
-        literal = same.any(2)
-        accounted = same.any(1)
-        cued = literal
-        if question.cues:
-            hit = (self._attributes[labels][..., None] == np.array([c.attribute for c in question.cues])).any(2)
-            spans = np.zeros((len(question.cues), len(question.tokens)), np.bool_)
-            for row, cue in enumerate(question.cues):
-                spans[row, cue.start : cue.end] = True
-            cued, accounted = literal | hit.any(2), accounted | (hit.any(1) @ spans)
+        terms, cues = self._postings.terms, question.cues
         owned = np.array(question.owners)[:, None] == np.arange(len(question.words))
-        # Only the label's telling words are compared by vector.
-        cosines = (question.vectors @ self._word_vectors[self._token_words[labels]].transpose(0, 2, 1)).transpose(
-            0, 2, 1
-        )
+        same = self._tokens[labels][:, :, None] == np.array([terms.get(token, -2) for token in question.tokens])
+        hit = (self._attributes[labels][..., None] == np.array([cue.attribute for cue in cues], np.int16)).any(2)
+        spans = np.zeros((len(cues), len(question.tokens)), np.bool_)
+        for row, cue in enumerate(cues):
+            spans[row, cue.start : cue.end] = True
+        cosines = self._word_vectors[self._token_words[labels]] @ question.vectors.T
+        phrasal = [cue.names and question.tokens[cue.end - 1] in _PREPOSITIONS for cue in cues]
+        if any(phrasal):
+            # The "made" of "made of" says nothing for "made by".
+            taken = (~hit.any(1) & phrasal) @ spans
+            same &= ~taken[:, None]
+            cosines *= ~(taken @ owned)[:, None]
+        literal = same.any(2)
+        cued, accounted = literal | hit.any(2), same.any(1) | (hit.any(1) @ spans)
         nearest = cosines.max(2)
         asked, kinds = question.kinds, self._kinds[relations]
         agrees = (kinds * asked).max(1)

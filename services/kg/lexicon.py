@@ -39,6 +39,10 @@ def read_attributes() -> list[Attribute]:
     return [Attribute(line[1] or "", _phrases(line[2]), _phrases(line[3])) for line in lines if line]
 
 
+def _is_inside(cue: Cue, other: Cue) -> bool:
+    return other.start <= cue.start and cue.end <= other.end and cue.end - cue.start < other.end - other.start
+
+
 class Lexicon:
     def __init__(self, attributes: Sequence[Attribute]) -> None:
         self.attributes = attributes
@@ -57,12 +61,7 @@ class Lexicon:
             if (alone[start] if len(phrase) == 1 else tokens[start : start + len(phrase)] == phrase)
         ]
         # 多少 asks for a count, but not inside 多少钱.
-        asks = [(cue.start, cue.end) for cue in cues if not cue.names and cue.end - cue.start > 1]
-        return [
-            cue
-            for cue in cues
-            if cue.names or not any(a <= cue.start and cue.end <= b and b - a > cue.end - cue.start for a, b in asks)
-        ]
+        return [cue for cue in cues if cue.names or not any(_is_inside(cue, other) for other in cues)]
 
 
 @cache

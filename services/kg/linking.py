@@ -81,6 +81,7 @@ def _codes(pieces: list[str]) -> list[str]:
 class _Message:
     def __init__(self, text: Folded, longest: int) -> None:
         self.text = text
+        self.shouted = text.original.isascii() and text.original.isupper()
         self.places = [match.span() for match in UNIT.finditer(text.text)]
         self.units = [text.text[start:end] for start, end in self.places]
         self.keys = [singular(unit) for unit in self.units]
@@ -100,7 +101,7 @@ class _Message:
         end -= 2 * folded.endswith("'s", 0, end)
         quoted = 0 < start < end < len(folded) and folded[start - 1] in _OPENING and folded[end] in _CLOSING
         typed = self.text.as_typed(start, end)
-        capitals = typed[first == 0 :] != typed[first == 0 :].lower() and not self.text.original.isupper()
+        capitals = typed[first == 0 :] != typed[first == 0 :].lower() and not self.shouted
         return Mention(start, end, nodes, how, self.rarity(first, last), quoted or (capitals and typed != "I"))
 
 
@@ -136,7 +137,7 @@ class Linker:
 
     def _whole(self, message: _Message, first: int, last: int, forms: Ints) -> Mention | None:
         mention = message.mention(first, last, (), "name")
-        if not mention.rarity and not mention.marked:
+        if not mention.rarity and not mention.marked and last - first < 3:
             return None
         text, start, end = message.text, mention.start, mention.end
         spelled: dict[int, int] = {}
@@ -195,6 +196,9 @@ class Linker:
             if len(forms) > MAX_PART_OF or end - start < 2 or any(m.start < end and start < m.end for m in named):
                 continue
             if message.rarity(first, last) < 0.7 or not vocabulary().weight(message.units[last - 1]):
+                continue
+            is_word = self._graph.is_large and message.text.text[start:end] in vocabulary()
+            if is_word and not message.mention(first, last, (), "part").marked:
                 continue
             for form in forms.tolist():
                 own, b = key_units(fold(self.index.forms[form])), last

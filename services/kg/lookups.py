@@ -11,12 +11,13 @@ from botmux.services.kg.answers import Answer, Result
 from botmux.services.kg.embeddings import Embeddings
 from botmux.services.kg.graph import Graph, Route, Walk
 from botmux.services.kg.linking import Links, Mention
-from botmux.services.kg.ranking import Ranker, Reading
+from botmux.services.kg.ranking import FEATURES, Ranker, Reading
 from botmux.services.kg.sentences import Speaker
 from botmux.text.folding import Folded
 
 COUNTING = re.compile(r"\bhow many\b|\bnumber of\b|(?:多少|几)[个款种部家位本名项类处]|有多少(?![钱元])|总数|个数")
 _MAX_ANSWERS, _MAX_TRIED, _MAX_CHOICES = 3, 8, 9
+_STRANGEST = FEATURES.index("strangest")
 _WORTH_LISTING = 0.05
 # Another entity of the same name is offered if it is at least this likely, against 1 for the first.
 _RIVAL = 0.3
@@ -42,6 +43,8 @@ class Lookups:
             answer = self.follow(reading.node, reading.route, self._counts(reading), chance, language)
             if answer is None:
                 continue
+            if reading.route[-1] & 1 and readings.features[at, _STRANGEST] > 0.4:
+                answer = replace(answer, narrowed=True)
             if not answers and len(reading.mention.nodes) > 1:
                 namesakes = [
                     (item.node, share)

@@ -65,10 +65,10 @@ class Phrasing:
                 found.setdefault(route[0], []).append(route)
         return found
 
-    def echo(self, route: Route, content: frozenset[str]) -> float:
+    def echo(self, route: Route, signature: frozenset[str]) -> float:
         """How like a question the nearest example of the route is, from 0 to 1."""
         examples = self.taught.get(route, ())
-        return max((len(content & words) / len(content | words) for words in examples if words), default=0.0)
+        return max((len(signature & words) / len(signature | words) for words in examples if words), default=0.0)
 
     def save(self, folder: Path) -> None:
         about: dict[str, object] = {

@@ -48,6 +48,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "frequency": {"hz 赫兹": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
     "celsius": {"°c 摄氏度 度": 1},
     "speed": {"km/h kph 公里/小时": 1, "mph": 1.609344},
+    "": {"个 件 人 名 台 页 间 家 款 位 次 座 分": 1},
     "share": {"% percent": 1},
 }
 _SIZES = {

@@ -31,7 +31,8 @@ _KIND_PATTERNS = [re.compile(_ASKED[kind]) for kind in KINDS]
 # "X's father" is a step from X as the subject, and "whose father is X" is the step back.
 _OWNED = re.compile(rf"{ENTITY}\W?(?:的(?!有|是)|'s)|(?<!made )\bof (?:the )?{ENTITY}")
 _OWNER = re.compile(
-    rf"\bwhose\b|\bof\W*$|\bof (?:which|what|whom?)\b|(?:谁|哪[个些款家位]\w{{0,3}})的\w|[是为]{ENTITY}的?(?:有|\W*$)"
+    rf"\bwhose\b|(?<!made )(?<!out )(?<!consist )\bof(?:[ ?.]*$| (?:which|what|whom?)\b)"
+    rf"|(?:谁|哪[个些款家位]\w{{0,3}})的\w|[是为]{ENTITY}的?(?:有|\W*$)"
 )
 _WHICH = re.compile(
     r"哪[些个款几家种]|什么[^\W吗呢啊呀]|有什么|谁|\b(?:which|list|who|what (?!is|was|'s)\w+|how many)\b"
@@ -81,6 +82,11 @@ class Question:
     def kinds(self) -> Floats:
         """Which of KINDS it asks for."""
         return np.array([bool(pattern.search(self.text)) for pattern in _KIND_PATTERNS], np.float32)
+
+    @cached_property
+    def signature(self) -> frozenset[str]:
+        """What it has in common with other wordings of itself. "Where is it made" is not "what is it made of"."""
+        return self.content | {f"?{kind}" for kind, asked in zip(KINDS, self.kinds.tolist(), strict=True) if asked}
 
     @property
     def asks_for_owner(self) -> bool:

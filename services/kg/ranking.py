@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,10 +19,22 @@ from botmux.services.kg.vocabulary import DATA, LIGHT_WEIGHT, stem, vocabulary
 from botmux.text.folding import Folded
 
 _WORDS = ("explained", "unexplained", "strange", "strangest", "rival", "touching", "weakest_hop")
-_ROUTE = ("hops", "disorder", "back", "back_owned", "back_which", "forth_owner", "other_case", "echo", "taught")
+_ROUTE = (
+    "hops",
+    "disorder",
+    "shares",
+    "back",
+    "back_owned",
+    "back_which",
+    "forth_owner",
+    "other_case",
+    "echo",
+    "taught",
+)
 _LEARNED = ("log_chance", "chance")
-_MENTION = ("bias", "rarity", "common", "marked", "bare", "asks")
-FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION)
+_MENTION = ("bias", "rarity", "common", "marked", "bare", "personal")
+_JOINT = ("fit", "guess", "echoed", "tells")
+FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION, *_JOINT)
 
 _MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
 _FLOOR = -12.0
@@ -29,10 +42,9 @@ _FLOOR = -12.0
 _DOUBT = {"name": 0.0, "typo": 0.7, "part": 1.0}
 _LONGER_NAME, _NARROWED = 8.0, 8.0
 _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
-_NARROWING = re.compile(
-    r"not?|non|without|except|\w+n't|under|over|below|above|before|after|than|most|least|\w{3,}est"
-    r"|[不没非最].?|除了|以[上下内]|[低高大小]于|超过"
-)
+_NARROWING = re.compile(r"not?|non|without|except|\w+n't|before|after|most|least|\w{3,}est|[不没非最].?|除了")
+_BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
+_PERSONAL = frozenset(("i", "me", "my", "you", "your", "我", "你", "您"))
 _ASKING = re.compile(r"[?吗呢几哪谁啥何]|什么|多[少大高长久重]|怎|\b(?:wh[a-z]+|how|is|are|does|did)\b")
 
 
@@ -40,6 +52,12 @@ def shipped_weights() -> Floats:
     """For a graph with few examples or none. Written by scripts/train_graph_ranker.py."""
     weights = read_json(DATA / "weights.json")
     return np.array([weights[feature] for feature in FEATURES], np.float32)
+
+
+def _joint_features(features: Floats, question: Question) -> Floats:
+    cued, explained, strange, echo = (features[:, FEATURES.index(f)] for f in ("cued", "explained", "strange", "echo"))
+    tells = np.minimum(strange, 1) * (not _ASKING.search(question.text))
+    return np.array([cued * explained, (1 - cued) * strange, (1 - cued) * echo**2, tells]).T
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,13 +135,13 @@ class Ranker:
         for node, own in steps.items():
             taught = [route for step in own for route in self.phrasing.long_routes.get(step, ())]
             taught.sort(
-                key=lambda route: -(log_chance(route) if scorer else self.phrasing.echo(route, question.content))
+                key=lambda route: -(log_chance(route) if scorer else self.phrasing.echo(route, question.signature))
             )
             pairs += [(node, route) for route in (*((step,) for step in own), *taught[:_MAX_TAUGHT])]
         matches = self.labels.match(question, (step >> 1 for _, route in pairs for step in route))
         if len(pairs) > _MAX_STEPS:
             merit = matches.scores[[matches.rows[route[-1] >> 1] for _, route in pairs], COVERED]
-            merit += [np.exp(log_chance(route)) + self.phrasing.echo(route, question.content) for _, route in pairs]
+            merit += [np.exp(log_chance(route)) + self.phrasing.echo(route, question.signature) for _, route in pairs]
             pairs = [pairs[at] for at in top(merit, _MAX_STEPS)]
         composer = Composer(self.graph, question, matches)
         if not scorer or max(log_chance(route) for _, route in pairs) < -0.05:
@@ -140,12 +158,13 @@ class Ranker:
                 (
                     len(route) - 1,
                     0 if single or taught else composer.disorder(route),
+                    composer.sharing and any(a == b ^ 1 for a, b in pairwise(route)),
                     sum(step & 1 for step in route) > 0,
                     back and owned and not taught,
                     route[-1] & 1 and which,
                     single and not back and owner,
                     bool(mention.as_typed) and node not in mention.as_typed,
-                    self.phrasing.echo(route, question.content),
+                    self.phrasing.echo(route, question.signature),
                     taught,
                     learned / 4,
                     np.exp(learned) if scorer else 0,
@@ -153,6 +172,7 @@ class Ranker:
                 )
             )
         features = np.hstack([by_words, np.array(rows, np.float32)])
+        features = np.hstack([features, _joint_features(features, question)])
         doubts = self._doubts(mention, question, text, routes, strange)
         return Readings([Reading(mention, question, node, route) for node, route in pairs], features, doubts)
 
@@ -196,21 +216,21 @@ class Ranker:
             common and not mention.marked,
             mention.marked and common,
             not question.content,
-            bool(_ASKING.search(question.text)),
+            (not _PERSONAL.isdisjoint(question.words)) * (1 + (common and not mention.marked)),
         )
 
     def _doubts(
         self, mention: Mention, question: Question, text: Folded, routes: Sequence[Route], strange: Floats
     ) -> Floats:
-        doubts = np.full(len(routes), _DOUBT[mention.how], np.float32)
+        doubts = np.full(len(routes), _DOUBT[mention.how] * (2 if self.graph.is_large else 1), np.float32)
         for at, word in enumerate(question.words):
             if question.weights[at] <= LIGHT_WEIGHT:
                 continue
             if abs(at - question.place) == 1 and self._lengthens(word, at > question.place, mention, text):
                 doubts += _LONGER_NAME * (strange[:, at] > 0.5)
-            if _NARROWING.fullmatch(word):
+            if (bounds := _BOUNDING.fullmatch(word)) or _NARROWING.fullmatch(word):
                 # "Which are not black" must not get the black ones.
-                lists = [any(step & 1 for step in route) for route in routes]
+                lists = [bool(bounds) or any(step & 1 for step in route) for route in routes]
                 doubts += _NARROWED * (np.array(lists) & (strange[:, at] > 0.05))
         return doubts
 

@@ -9,7 +9,8 @@ from botmux.services.kg.labels import COVERED, Matches
 from botmux.services.kg.question import ENTITY, Question
 from botmux.services.kg.vocabulary import LIGHT_WEIGHT
 
-_SHARING = re.compile(r"\b(?:same|shares?|other|else|also|co)\b|同|一样|还|其他|别的")
+_SAME = re.compile(r"same|shar(?:es?|ing)|co|相?同|同.{1,2}|一样")
+_BESIDES = re.compile(r"other|else|also|还有?|其他|别的")
 _POSSESSIVE = re.compile(rf"{ENTITY}(?:'s|\W?[^\x00-\x7f])")
 _NAMED = 0.6
 _SAMPLED, _MAX_ROUTES = 4, 12
@@ -20,7 +21,8 @@ class Composer:
 
     def __init__(self, graph: Graph, question: Question, matches: Matches) -> None:
         self._graph = graph
-        self._sharing = bool(_SHARING.search(question.text))
+        self._same = [at for at, word in enumerate(question.words) if _SAME.fullmatch(word)]
+        self.sharing = bool(self._same) or any(map(_BESIDES.fullmatch, question.words))
         # Hops are named outwards from the entity: "the phone of the maker of X", "X's maker's phone".
         behind = len(question.words) if _POSSESSIVE.search(question.text) else 0
         self._distances = [
@@ -43,7 +45,7 @@ class Composer:
         """The word that names each hop, or None if some hop has none."""
         taken: list[int] = []
         for hop, step in enumerate(route):
-            if hop and step == route[hop - 1] ^ 1 and self._sharing:
+            if hop and step == route[hop - 1] ^ 1 and self._is_shared(taken[-1]):
                 taken.append(taken[-1])
                 continue
             # Neighbouring words that one relation accounts for are one name, as in "release year".
@@ -54,6 +56,10 @@ class Composer:
                 return None
             taken.append(free[0])
         return taken
+
+    def _is_shared(self, word: int) -> bool:
+        """ "The same maker" goes to the maker and back, though it names the relation once."""
+        return any(abs(word - at) <= 3 for at in self._same) if self._same else self.sharing
 
     def _one_name(self, step: int, word: int) -> bool:
         return word in self._words.get(step >> 1, ())
@@ -66,7 +72,7 @@ class Composer:
     def routes(self, node: int) -> list[Route]:
         found: list[Route] = []
         frontier: list[tuple[Route, list[int]]] = [((), [node])]
-        if not self._sharing and len({at for words in self._words.values() for at in words}) < 2:
+        if not self.sharing and len({at for words in self._words.values() for at in words}) < 2:
             return found
         for _ in range(MAX_HOPS):
             grown = []

@@ -1,6 +1,6 @@
 """Answers a question about a set of things: filters, counts and superlatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from botmux.services.kg.terms import comparable
 MAX_MEMBERS = 100_000
 # "Which is the cheapest?" does not say of what.
 _UNSAID = 0.7
+_DOUBTFUL = 0.6
 
 
 class _UnanswerableError(Exception):
@@ -32,13 +33,15 @@ class Selections:
     lookups: Lookups
 
     def answer(self, conditions: Conditions, language: str) -> Answer | None:
-        if conditions.is_simple and conditions.having and len(conditions.having[0].values) == 1:
+        answer = self._answer(conditions, language)
+        return replace(answer, confidence=_DOUBTFUL) if answer and conditions.doubtful else answer
+
+    def _answer(self, conditions: Conditions, language: str) -> Answer | None:
+        if conditions.is_plain and not conditions.family and [len(h.values) for h in conditions.having] == [1]:
             only = conditions.having[0]
             return self.lookups.follow(only.values[0], (2 * only.relation + 1,), conditions.counted, PARSED, language)
         try:
             members = self._members(conditions)
-            if members is not None and not len(members) and conditions.family and conditions.having:
-                return None  # The word was perhaps not meant as the end of a name.
             for relation, bound in conditions.bounds:
                 dimension = comparable(self.graph.relations[relation].dimensions, bound.dimension)
                 scale = self.measures.scales(relation)[dimension or ""].between(bound.low, bound.high)
@@ -48,6 +51,8 @@ class Selections:
         except _UnanswerableError:
             return None
         assert members is not None
+        if not len(members) and conditions.is_plain and self.graph.is_large:
+            return None  # Some word was more likely a name by chance.
         return self._list(conditions, members[np.sort(np.unique(members, return_index=True)[1])], language)
 
     def _members(self, conditions: Conditions) -> Ints | None:

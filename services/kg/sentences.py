@@ -8,6 +8,7 @@ from typing import Literal
 
 from botmux.services.kg.graph import Graph, Route
 from botmux.services.kg.labels import readable, relation_key
+from botmux.services.kg.lexicon import lexicon
 from botmux.services.kg.names import split_qualifier
 from botmux.settings.base import worded
 from botmux.settings.kg import PLACEHOLDER, GraphSettings
@@ -29,6 +30,8 @@ class Label:
     form: Literal["noun", "passive", "active", "flag"]
     # From a header such as "Weight (kg)".
     note: str
+    # "maker" for "made by", where the lexicon knows one.
+    noun: str = ""
 
 
 def _label(name: str, is_flag: bool) -> Label:
@@ -39,7 +42,8 @@ def _label(name: str, is_flag: bool) -> Label:
     if _ACTIVE.fullmatch(text) or _CHINESE_VERB.fullmatch(text):
         return Label(text, "active", note)
     if passive := _PASSIVE.fullmatch(text):
-        return Label(passive[1], "passive", note)
+        nouns = (attribute.names[0] for attribute in lexicon().attributes if passive[1] in attribute.names)
+        return Label(passive[1], "passive", note, next(nouns, ""))
     return Label(re.sub("^(?:has|in) ", "", text), "noun", note)
 
 
@@ -102,23 +106,33 @@ class Speaker:
                 verb = label.text.replace("s ", " ", int(many))
             return sentence(f"{subject} {verb} {value}", language)
         if len(route) == 1 and back:
-            return sentence(f"{name} is the {label.text} of {values}", language)
+            return sentence(
+                f"{name.capitalize() if name.islower() else name} is the {label.text} of {values}", language
+            )
         phrase = self._english(name, route, total > 1)
         joint = (" are " if total > 1 else " is ") if label.form == "noun" and not back else ": "
         return sentence(f"{phrase[0].upper()}{phrase[1:]}{joint}{values}", language)
 
     def count(self, node: int, route: Route, ends: Sequence[int], total: int, language: str) -> str:
-        fact = self.fact(node, route, ends, total, language)
-        return f"共{total}个。{fact}" if language == "zh" else f"{total}. {fact}"
+        label = self.label(route[-1] >> 1)
+        names = self.listed([self._graph.names[end] for end in ends[: self.max_listed]], total, language)
+        if language == "zh":
+            return sentence(f"{self._chinese(self._graph.names[node], route)}有{total}个：{names}", language)
+        if len(route) == 1 and not route[0] & 1 and label.form == "noun":
+            noun = _plural(label.text) if total > 1 else label.text
+            return sentence(f"{self._graph.names[node]} has {total} {noun}: {names}", language)
+        return sentence(f"There {'is' if total == 1 else 'are'} {total}: {names}", language)
 
     def extreme(self, names: str, count: int, relation: int, sign: int, language: str, of_two: bool = False) -> str:
         """Says which things have the most or the least of a quantity."""
         label, dimensions = self.label(relation).text, self._graph.relations[relation].dimensions
         dated = "date" in dimensions or bool(_DATED.search(label))
+        lasting = "duration" in dimensions and label not in ("age", "年龄")
         if language == "zh":
-            ends = "早晚" if dated else "短长" if "duration" in dimensions else "低高"
+            ends = "早晚" if dated else "短长" if lasting else "少多" if label.endswith(("数", "量")) else "低高"
             return f"{label}{'更' if of_two else '最'}{ends[sign > 0]}的是{names}。"
-        word = (("low", "high"), ("earli", "lat"))[dated][sign > 0] + ("er" if of_two else "est")
+        word = (("earli", "lat") if dated else ("short", "long") if lasting else ("low", "high"))[sign > 0]
+        word += "er" if of_two else "est"
         return f"{names} {'has' if count == 1 else 'have'} the {word} {label}."
 
     @staticmethod
@@ -151,11 +165,15 @@ class Speaker:
     def _english(self, phrase: str, route: Route, many: bool) -> str:
         for hop, step in enumerate(route):
             label, last = self.label(step >> 1), hop == len(route) - 1
+            if label.noun and not last and not step & 1:
+                label = Label(label.noun, "noun", "")
             verb = f"{'is ' * (label.form == 'passive')}{label.text}"
             if not last and route[hop + 1] == step ^ 1 and not step & 1:
                 continue
             if hop and route[hop - 1] == step ^ 1 and step & 1:
-                shared = f"with the same {label.text}" if label.form == "noun" else f"{label.text} the same one"
+                shared = f"with the same {label.noun or label.text}"
+                if label.form in ("passive", "active") and not label.noun:
+                    shared = f"{label.text} the same one"
                 phrase = f"the others {shared} as {phrase}"
             elif label.form in ("noun", "flag"):
                 noun = _plural(label.text) if last and many else label.text

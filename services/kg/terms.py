@@ -7,7 +7,7 @@ from math import inf, nextafter
 
 import numpy as np
 
-from botmux.services.kg.graph import Graph
+from botmux.services.kg.graph import Graph, Route
 from botmux.services.kg.labels import COVERED, CUED, Labels
 from botmux.services.kg.quantities import DATE, PLAIN, Quantity, find_quantities
 from botmux.services.kg.question import Parser, Question
@@ -61,10 +61,12 @@ _AFTER = {
 _BEFORE_PATTERNS = [(sign, re.compile(rf"(?<![a-z])(?:{words}) ?$")) for sign, words in _BEFORE.items()]
 _AFTER_PATTERNS = [(sign, re.compile(rf" ?(?:{words})")) for sign, words in _AFTER.items()]
 _RANGE = re.compile(r" ?(?:to|and|-|~|到|至|和) ?")
-_ANYTHING = "product item thing option model sell stock offer available kind type"
-_GENERIC = frozenset(map(stem, _ANYTHING.split())) | set(
-    ["than", "versus", "vs", "产品", "商品", "款式", "型号", "卖", "列出", "推荐", "比", "比较", "相比", "还是", "跟", "之间", "更", "一款", "几款", "几种", "几家", "哪一款", "哪一个", "哪几", "一种", "一家", "几部", "店里", "这里"]
-)
+_ANYTHING = """
+product item thing anything something option model sell stock offer available kind type than versus vs
+产品 商品 款式 型号 卖 列出 推荐 比 比较 相比 还是 跟 之间 更 一款 几款 几种 几家 几部 哪一款 哪一个 哪几 一种 一家
+店里 这里
+"""
+_GENERIC = frozenset(map(stem, _ANYTHING.split()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +103,8 @@ def find_degree(text: str) -> Degree | None:
         word, modifier = match[2] or match[5], match[1] or match[4]
         if match[5] and not modifier and not _ENDS_DEGREE.match(text, match.end()):
             continue  # The 重 of 重量.
+        if match[0] == "最近" and not _ENDS_DEGREE.match(text, match.end()):
+            continue  # "Lately", not "nearest".
         graded = modifier or match[3] or match[5] or re.search("(?:er|st|more|less|mum|top|worse)$", word)
         if graded:
             flip = -1 if modifier in ("least", "less") else 1
@@ -165,6 +169,13 @@ class Remainder:
     def is_blank(self) -> bool:
         """Whether it asks for nothing at all, not even by "where" or "how much"."""
         return self.is_spent and not self.question.cues and not self.question.kinds.any()
+
+    def is_spent_by(self, route: Route) -> bool:
+        taught = self._taught.get(route, frozenset())
+        self.open = {at for at in self.open if self.question.stems[at] not in taught}
+        for step in route:
+            self.take([step >> 1])
+        return self.is_spent
 
     def likely_relations(self) -> list[int]:
         return self._labels.likely(self.question)

@@ -17,17 +17,18 @@ _FUNCTION = """
 a an the of to in on at for by with from as into about and or is are was were be been being am do does did has have had
 what which who whom whose when where how it its this that these those there they them their he she him his her i me my
 we our you your can could would will should may please s so then any some much many get got up out tell know
-的 了 是 在 有 和 与 及 或 吗 呢 啊 呀 吧 嘛 么 啦 哦 哈 什么 啥 哪 哪个 哪些 哪里 哪儿 哪种 哪位 哪家 哪款 谁 多少 几 几个 多 怎么 怎样
-怎么样 如何 这 那 这个 那个 这些 那些 这种 这款 那款 这家 个 种 些 它 他 她 它们 他们 我 你 您 我们 你们 都 被 把 由 从 于 为 给 对 向
-着 过 得 之 其 所 就 也 来 去 到 一个 一下 一 请 请问 知道 告诉 是不是 有没有 是否 何 那么 来着 什么样 有何 多大 多久 何时
+的 了 是 在 有 和 与 及 或 吗 呢 啊 呀 吧 嘛 么 啦 哦 哈 什么 啥 哪 哪个 哪些 哪里 哪儿 哪种 哪位 哪家 哪款 谁 多少 几
+几个 多 怎么 怎样 怎么样 如何 这 那 这个 那个 这些 那些 这种 这款 那款 这家 个 种 些 它 他 她 它们 他们 我 你 您 我们
+你们 都 被 把 由 从 于 为 给 对 向 着 过 得 之 其 所 就 也 来 去 到 一个 一下 一 请 请问 知道 告诉 是不是 有没有 是否
+何 那么 来着 什么样 有何 多大 多久 何时
 """
 _LIGHT = """
 main primary major exact exactly current currently now total usually really just also name named called like need want
 one ones come comes go goes use give show list find say look thing things all each else other same info information
 compare comparison difference between both
-主要 具体 现在 目前 当前 现任 一共 总共 共 共有 大概 大约 一般 通常 常见 到底 究竟 相关 有关 关于 叫 叫做 名字 时候 地方 东西 方面 可以
-能 能够 会 要 需要 想 还 还有 又 用 做 说 算 进行 属于 位于 中 里 上 下 以 本 部 款 家 位 座 条 首 所有 全部 其他 别的 查 查询 看
-对比 区别 分别 各
+主要 具体 现在 目前 当前 现任 一共 总共 共 共有 大概 大约 一般 通常 常见 到底 究竟 相关 有关 关于 叫 叫做 名字 时候
+地方 东西 方面 可以 能 能够 会 要 需要 想 还 还有 又 用 做 说 算 进行 属于 位于 中 里 上 下 以 本 部 款 家 位 座 条 首
+所有 全部 其他 别的 查 查询 看 对比 区别 分别 各
 """
 _FIXED = dict.fromkeys(_LIGHT.split(), LIGHT_WEIGHT) | dict.fromkeys(_FUNCTION.split(), 0.0)
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|er|or|e)$")

@@ -36,8 +36,8 @@ def trials(ranker: Ranker, lessons: Iterable[Lesson]) -> Iterator[Trial]:
             yield Trial(readings.features[~right], readings.doubts[~right], right[~right], _MISSING * lesson.weight)
 
 
-def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float) -> Floats:
-    """Maximum likelihood, held near the prior weights."""
+def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float, keep_signs: bool = False) -> Floats:
+    """Maximum likelihood, held near the prior weights. With `keep_signs`, each keeps at least half its prior."""
     features = np.concatenate([trial.features for trial in tried]).astype(np.float64)
     doubts, right = np.concatenate([t.doubts for t in tried]), np.concatenate([t.right for t in tried])
     owners = np.repeat(np.arange(len(tried)), [len(trial.right) for trial in tried])
@@ -50,5 +50,7 @@ def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float) -> Floa
         away = point - prior
         return weights @ np.log(total / wanted) + stiffness * away @ away / 2, slopes @ features + stiffness * away
 
-    fitted: Floats = minimize(loss, prior, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x.astype(np.float32)
+    limits = [(w / 2, None) if w > 0 else (None, w / 2) for w in prior.tolist()] if keep_signs else None
+    result = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 200})
+    fitted: Floats = result.x.astype(np.float32)
     return fitted

@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from botmux.services.kg.building.facts import Facts
-from botmux.services.kg.building.inference import Lesson
+from botmux.services.kg.building.inference import Lesson, lesson_of
 from botmux.services.kg.building.storing import by_relation
 from botmux.services.kg.graph import Graph, Route
 from botmux.services.kg.lexicon import Lexicon
@@ -13,7 +14,7 @@ from botmux.services.kg.names import split_qualifier
 from botmux.services.kg.question import Parser
 from botmux.services.kg.sentences import Speaker
 from botmux.services.kg.vocabulary import DATA
-from botmux.text.folding import Folded, fold
+from botmux.text.folding import fold
 from botmux.text.language import HAN
 
 _FORTH = {
@@ -129,11 +130,8 @@ class Generator:
         total = len(self._triples)
         for relation in self._random.sample([n % total for n in range(max(count, total))], count):
             text, node, route = self._about(relation)
-            links = linker.link(Folded.of(text))
-            if mention := next((m for m in links.mentions if node in m.nodes), None):
-                query = parser.rewriter.rewrite(links.text.text)
-                question = parser.around(links.text.text, mention.start, mention.end, query)
-                yield Lesson(links, query, question, frozenset([(node, route)]), weight)
+            if (lesson := lesson_of(text, linker, parser, (node, route))).question:
+                yield replace(lesson, weight=weight)
 
     def strays(self, count: int, linker: Linker, parser: Parser, weight: float) -> Iterator[Lesson]:
         """Messages for other bots, many of which name an entity."""
@@ -142,5 +140,5 @@ class Generator:
         lines = self._random.sample(lines, len(lines))
         for number, relation in enumerate(self._relations(count)):
             node = self._fact(relation)[self._random.random() < 0.3]
-            links = linker.link(Folded.of(lines[number % len(lines)].replace("{}", self._spoken(node))))
-            yield Lesson(links, parser.rewriter.rewrite(links.text.text), weight=weight)
+            text = lines[number % len(lines)].replace("{}", self._spoken(node))
+            yield replace(lesson_of(text, linker, parser), weight=weight)

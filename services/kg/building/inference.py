@@ -1,16 +1,18 @@
 """Infers which entity and route an example means, given only its question and answer."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from pathlib import Path
 
+import numpy as np
+
 from botmux.services.kg.building.tables import Example, parted
 from botmux.services.kg.graph import MAX_VALUES, Graph, Route, triple_of
 from botmux.services.kg.linking import Linker, Links, Mention
-from botmux.services.kg.question import Question
+from botmux.services.kg.question import Parser, Question
 from botmux.services.kg.ranking import Ranker
 from botmux.text.folding import Folded
 
@@ -50,22 +52,41 @@ class Lesson:
         return sorted({route for _, route in self.right})
 
 
+def lesson_of(text: str, linker: Linker, parser: Parser, reading: tuple[int, Route] | None = None) -> Lesson:
+    """For a message whose reading is known."""
+    links = linker.link(Folded.of(text))
+    query = parser.rewriter.rewrite(links.text.text)
+    mention = next((m for m in links.mentions if reading and reading[0] in m.nodes), None)
+    if reading is None or mention is None:
+        return Lesson(links, query)
+    return Lesson(links, query, parser.around(links.text.text, mention.start, mention.end, query), frozenset([reading]))
+
+
 def _routes_between(graph: Graph, start: int, end: int) -> Iterator[Route]:
     """Two hops out and one hop back meet in the middle. Long routes do not pass through hubs."""
-    before = {step ^ 1: set(graph.neighbours(end, step)) for step, n in graph.steps(end).items() if n <= MAX_VALUES}
+    into = graph.steps(end)
+    before = {step ^ 1: set(graph.neighbours(end, step)) for step, count in into.items() if count <= _MAX_FAN}
+    from_many = [step ^ 1 for step, count in into.items() if count > _MAX_FAN]
+
+    def last_steps(nodes: Collection[int]) -> Iterator[int]:
+        yield from (last for last, sources in before.items() if not sources.isdisjoint(nodes))
+        for last in from_many:
+            if any(0 < graph.steps(n).get(last, 0) <= _MAX_FAN and end in graph.neighbours(n, last) for n in nodes):
+                yield last
+
     for first, count in graph.steps(start).items():
-        if first ^ 1 in graph.steps(end) and graph.holds(triple_of(start, first, end)):
+        if first ^ 1 in into and graph.holds(triple_of(start, first, end)):
             yield (first,)
         if count > _MAX_FAN:
             continue
         near = graph.neighbours(start, first)
-        yield from ((first, last) for last, nodes in before.items() if not nodes.isdisjoint(near))
+        yield from ((first, last) for last in last_steps(near))
         fans = Counter[int]()
         for node in near:
             fans.update(graph.steps(node))
         for second in (step for step, fan in fans.items() if fan <= _MAX_FAN):
             far = {n for node in near if second in graph.steps(node) for n in graph.neighbours(node, second)} - {start}
-            yield from ((first, second, last) for last, nodes in before.items() if not nodes.isdisjoint(far))
+            yield from ((first, second, last) for last in last_steps(far))
 
 
 def _overlap(graph: Graph, start: int, route: Route, answers: set[int]) -> float:
@@ -100,9 +121,18 @@ def infer(example: Example, linker: Linker, ranker: Ranker) -> Lesson | None:
     if best is None:
         return None
     query = ranker.parser.rewriter.rewrite(links.text.text)
-    return Lesson(
-        links, query, ranker.parser.around(links.text.text, best[1].start, best[1].end, query), frozenset(best[2])
-    )
+    question = ranker.parser.around(links.text.text, best[1].start, best[1].end, query)
+    return Lesson(links, query, question, _best_named(best[2], question, ranker))
+
+
+def _best_named(readings: set[tuple[int, Route]], question: Question, ranker: Ranker) -> frozenset[tuple[int, Route]]:
+    """Where several routes give the answer, the question's words may tell them apart."""
+    if len(readings) == 1:
+        return frozenset(readings)
+    matches = ranker.labels.match(question, sorted({step >> 1 for _, route in readings for step in route}))
+    named = np.where(matches.explained > 0.95, question.weights, 0)
+    masses = {r: float(named[[matches.rows[step >> 1] for step in r[1]]].max(0).sum()) for r in readings}
+    return frozenset(reading for reading, mass in masses.items() if mass > max(masses.values()) - 0.3)
 
 
 def without_coincidences(lessons: Sequence[Lesson]) -> list[Lesson]:

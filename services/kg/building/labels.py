@@ -22,6 +22,8 @@ from botmux.text.folding import fold
 from botmux.training.postings import count_matrix, write_postings
 
 _MAX_TOKENS, _MAX_ATTRIBUTES, _SAMPLED_VALUES = 8, 4, 12
+# The last word is all that tells "made by" from "made in".
+_PREPOSITION = 0.35
 _PERSON = re.compile(r"(?:[人者师员手]|[^全总身体时片周波]长|(?<!col)(?<!fl)(?<!pow)(?<!numb)[eo]rs?| by)$")
 _PLACE = re.compile(r"[省市县区镇乡村国州路街]$|[市区].*[路街]\d|\b(?:street|road|avenue|city)\b")
 
@@ -72,6 +74,8 @@ def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, ou
         telling = LIGHT_WEIGHT if label.content else -1
         for at, (token, owner) in enumerate(list(zip(label.tokens, label.owners, strict=True))[:-1][:_MAX_TOKENS]):
             weight = 1 if label.weights[owner] > telling else 0.05 + label.weights[owner]
+            if at and at == len(label.tokens) - 2 and token.isascii():
+                weight = max(weight, _PREPOSITION)
             weights[row, at] = weight * math.log(4 + len(labels) / counts[token])
             token_words[row, at] = words.setdefault(label.words[owner] if weight == 1 else "", len(words))
             own = list(dict.fromkeys(c.attribute for c in label.cues if c.names and c.start <= at < c.end))

@@ -15,7 +15,7 @@ from botmux.services.kg.question import Question
 from botmux.training.networks import seed_torch, train
 
 _MAX_TAUGHT = 24
-_FAMILIAR_EXAMPLES, _FAMILIAR_ROUTES, _FAMILIAR_SHARE = 20, 3, 0.03
+_FAMILIAR_EXAMPLES, _FAMILIAR_RELATIONS, _FAMILIAR_SHARE, _TELLING_SHARE = 20, 3, 0.03, 0.8
 _SIZE, _BATCH, _EPOCHS, _MIN_STEPS = 64, 192, 8, 200
 _BOTH_WAYS_UP_TO = 200
 
@@ -88,6 +88,12 @@ def train_scorer(
         return Scorer(routes, asking.terms, *(array.detach().numpy() for array in arrays))
 
 
+def _says_nothing(routes: Sequence[Route]) -> bool:
+    """Whether a word used with these routes points to no relation."""
+    relations = Counter(relation for route in routes for relation in {step >> 1 for step in route})
+    return len(relations) >= _FAMILIAR_RELATIONS and max(relations.values()) < _TELLING_SHARE * len(routes)
+
+
 def learn_words(lessons: Sequence[Lesson], scorer: Scorer | None = None) -> Phrasing:
     alone = Counter(lesson.routes[0] for lesson in lessons if len(lesson.routes) == 1)
     taught: dict[Route, Counter[frozenset[str]]] = {}
@@ -99,10 +105,10 @@ def learn_words(lessons: Sequence[Lesson], scorer: Scorer | None = None) -> Phra
             chances = scorer.log_chances(lesson.question)
             routes = [max(routes, key=lambda route: chances[scorer.rows[route]])]
         route = max(routes, key=lambda route: (-len(route), alone[route]))
-        taught.setdefault(route, Counter())[lesson.question.content] += 1
+        taught.setdefault(route, Counter())[lesson.question.signature] += 1
         for word in lesson.question.content:
             uses.setdefault(word, []).append(route)
     enough = max(_FAMILIAR_EXAMPLES, _FAMILIAR_SHARE * len(lessons))
-    familiar = {word for word, routes in uses.items() if len(routes) >= enough and len(set(routes)) >= _FAMILIAR_ROUTES}
+    familiar = {word for word, routes in uses.items() if len(routes) >= enough and _says_nothing(routes)}
     commonest = {route: [words for words, _ in counts.most_common(_MAX_TAUGHT)] for route, counts in taught.items()}
     return Phrasing(commonest, frozenset(familiar), scorer)
