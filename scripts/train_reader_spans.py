@@ -25,7 +25,7 @@ from botmux.training.networks import export_network, seed_torch, train
 _EMBEDDING, _HIDDEN, _LENGTHS = 24, 56, 24
 _RAREST_SYMBOL = 12
 _WRONG_SENTENCES = 2
-_BATCH, _EPOCHS = 32, 14
+_BATCH, _EPOCHS = 32, 8
 
 
 @dataclass(frozen=True)

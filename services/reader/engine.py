@@ -1,5 +1,6 @@
 """The reader: finds a sentence in the documents that answers the message, and quotes it."""
 
+import re
 from collections.abc import Sequence
 
 from botmux.bots import Bot, Part, Trace
@@ -25,11 +26,17 @@ from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, Propos
 FORMAT = 1
 # The state is the last question without its product's name.
 _STATE = b"\x01"
-# Reading has never been seen to lift a quote from below this chance to an answer.
-_WORTH_READING = 0.03
+# Reading seldom multiplies a quote's odds by more than this, so one that would need more is not read.
+_LIFT = 18
 # With more passages than this, even a first search is too slow for the event loop.
 _QUICK_PASSAGES = 5000
+_ASKS_ABOUT_NAME = re.compile(r"\b(?:is|are)\b|'s\b|[是有]")
 _FOLLOW_UP_WORDS = frozenset(map(key_of, ("那么", "换成", "instead", "one")))
+
+
+def _last_question(request: ProposeRequest) -> str:
+    is_known = request.spoke_last and request.state.startswith(_STATE)
+    return request.state.removeprefix(_STATE).decode(errors="replace") if is_known else ""
 
 
 class Reader(Bot):
@@ -58,24 +65,28 @@ class Reader(Bot):
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         trace, analysis = Trace("reader", request.explain), request.analysis
         naming = self._products.named(analysis.query)
-        follows_up = self._only_names(naming) and request.spoke_last and request.state.startswith(_STATE)
-        if follows_up:
-            text = query = request.state[1:].decode(errors="replace")
-        else:
-            text, query = analysis.text, analysis.query if self._only_names(naming) else naming.rest
+        only_names, last = self._only_names(naming), _last_question(request)
+        follows_up = only_names and bool(last) and not _ASKS_ABOUT_NAME.search(analysis.query)
+        text, query = (last, last) if follows_up else (analysis.text, analysis.query if only_names else naming.rest)
         question = Question.of(text, query, analysis.words if query == analysis.query else self._split(query))
-        candidates, is_ambiguous = await self._candidates(question, naming, request, trace)
-        best = candidates[0]
-        response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates, steps=trace.steps)
+        fallback, rankings = await self._find(question, naming, request, trace)
+        if len({quotes[0].text for quotes in rankings}) > 1:
+            response = ProposeResponse(outcome=OUTCOME_CLARIFY, candidates=self._choices(rankings, analysis))
+        else:
+            quotes = rankings[0] if rankings else []
+            response = ProposeResponse(
+                outcome=OUTCOME_DECLINED, candidates=await self._read(question, quotes, fallback, request, trace)
+            )
+            best = response.candidates[0]
+            if quotes and best.confidence >= request.min_confidence:
+                response.outcome, response.text = OUTCOME_ANSWERED, reply_text(best, analysis.language)
+                response.continues = follows_up
+                # Where several manuals say the same, which product is meant is still unknown.
+                response.subject = self._product_of(best) if len(rankings) == 1 else ""
+                response.state = _STATE + (last if follows_up else naming.bare).encode()
+        response.steps.extend(trace.steps)
         if self._encoder.known(analysis) is not None:
             response.embedding.CopyFrom(analysis.embedding)
-        if is_ambiguous:
-            response.outcome = OUTCOME_CLARIFY
-        elif best.confidence >= request.min_confidence:
-            response.outcome, response.text = OUTCOME_ANSWERED, reply_text(best, analysis.language)
-            response.continues = follows_up
-            if subject := self._product_of(best):
-                response.subject, response.state = subject, _STATE + query.encode()
         return response
 
     def _only_names(self, naming: Naming) -> bool:
@@ -93,30 +104,34 @@ class Reader(Bot):
         naming = self._products.named(self._rewriter.prepare(subject))
         return naming.products[0] if naming.products and not naming.partial and not self._split(naming.bare) else None
 
-    async def _candidates(
+    async def _find(
         self, question: Question, naming: Naming, request: ProposeRequest, trace: Trace
-    ) -> tuple[list[Candidate], bool]:
-        """From cheap to dear, stopping at the first step that finds nothing. Also, whether they are products to choose from."""
+    ) -> tuple[Quote, list[list[Quote]]]:
+        """A quote to show in any case, and the rankings: none if the documents plainly do not cover the message."""
         if self._searcher.size <= _QUICK_PASSAGES:
             glance = self._finder.glance(question)
         else:
             glance = await self._searching.run(self._finder.glance, question)
         trace.step("search", f"a passage has {glance.coverage:.0%} of the words")
-        rankings: list[list[Quote]] = [[]]
-        if glance.is_promising:
-            vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
-            discussed = self._discussed(request.subject)
-            rankings = await self._searching.run(self._finder.find, question, naming, discussed, vector)
-            trace.step("rank", f"the best quote has {best_chance(rankings[0]):.2f}")
-        if len(rankings) > 1:
-            return self._choices(rankings, request.analysis), True
-        quotes = rankings[0]
-        if (chance := best_chance(quotes)) < _WORTH_READING:
-            quote = quotes[0] if quotes else glance.quote
-            return candidates_of([(Reading(quote, quote.text), chance)]), False
+        if not glance.is_promising:
+            return glance.quote, []
+        vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
+        rankings = await self._searching.run(
+            self._finder.find, question, naming, self._discussed(request.subject), vector
+        )
+        trace.step("rank", f"the best quote has {best_chance(rankings[0]):.2f}")
+        return glance.quote, list(filter(None, rankings))
+
+    async def _read(
+        self, question: Question, quotes: Sequence[Quote], fallback: Quote, request: ProposeRequest, trace: Trace
+    ) -> list[Candidate]:
+        chance, needed = best_chance(quotes), request.min_confidence
+        if not quotes or _LIFT * chance * (1 - needed) < needed * (1 - chance):
+            quote = quotes[0] if quotes else fallback
+            return candidates_of([(Reading(quote, quote.text), chance)])
         readings = await self._reading.run(read_until_sure, question, quotes, self._readers, self._settings)
         trace.step("read", f"{len(readings)} of {len(quotes)} quotes")
-        return candidates_of(readings), False
+        return candidates_of(readings)
 
     def _choices(self, rankings: Sequence[Sequence[Quote]], analysis: Analysis) -> list[Candidate]:
         """Each product is as likely as the next to be the one that is meant."""

@@ -1,7 +1,7 @@
 """Finds the quotes that may answer a message, in the manual of the product that it is about."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from botmux.release.files import Floats
@@ -10,12 +10,15 @@ from botmux.services.reader.products import Naming, Products
 from botmux.services.reader.question import Question
 from botmux.services.reader.ranker import PASSAGES, Quote, Ranker, chances, held, word_weights
 from botmux.services.reader.search import Mask, Searcher
+from botmux.services.reader.terms import LIGHT_WORDS
 
 # A message is plainly not covered if no passage that it finds has this share of its words, by rarity.
-_MIN_COVERAGE = 0.25
+_MIN_COVERAGE = 0.3
 _PASSAGES_GLANCED_AT = 2
 _PLAUSIBLE = 0.3
-_MAX_PRODUCTS = 4
+# Another product's answer is a rival if it has this much of what the best has of the question's words.
+_RIVAL = 0.9
+_MAX_PRODUCTS = 8
 _REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|this one)\b|它|这[个款]|该")
 
 
@@ -46,6 +49,7 @@ class Finder:
         weights = word_weights(question, self._searcher.rarity)
         shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
         keyed = found[shares.argmax()]
+        shares *= not LIGHT_WORDS.issuperset(question.words)
         return Glance(
             Quote(keyed, int((held(question.words, keyed.quotes) @ weights).argmax()), 0), float(shares.max())
         )
@@ -55,8 +59,8 @@ class Finder:
         passages: list[Keyed] = [self._searcher.passages[index] for index in found]
         return self._ranker.rank(question, passages, self._searcher.rarity) if passages else []
 
-    def _product(self, quote: Quote) -> int | None:
-        return self._products.of_file.get(quote.keyed.passage.file)
+    def _product(self, keyed: Keyed) -> int | None:
+        return self._products.of_file.get(keyed.passage.file)
 
     def find(
         self, question: Question, naming: Naming, discussed: int | None, vector: Floats | None
@@ -77,16 +81,19 @@ class Finder:
             # The subject may have changed, but not if the message points back to it.
             if best_chance(own) >= _PLAUSIBLE or _REFERS_BACK.search(question.before + question.after):
                 return [own]
-        return self._each_product(within(named) if named else self._ranked(question, None, vector), within)
-
-    def _each_product(self, quotes: list[Quote], within: Callable[[Sequence[int]], list[Quote]]) -> list[list[Quote]]:
-        rivals = dict.fromkeys(self._product(quote) for quote in quotes if quote.score > quotes[0].score - 2)
-        products = [product for product in rivals if product is not None][:_MAX_PRODUCTS]
-        if len(products) < 2 or self._product(quotes[0]) is None:
+        allowed = self._products.allowed(named) if named else None
+        quotes = self._ranked(question, allowed, vector)
+        if not quotes or self._product(quotes[0].keyed) is None:
             return [quotes]
-        rankings = (within([product]) for product in products)
-        plausible = [one for one in rankings if best_chance(one) >= _PLAUSIBLE and self._product(one[0]) is not None]
-        plausible.sort(key=best_chance, reverse=True)
-        if len({one[0].text for one in plausible}) == 1:
-            return plausible[:1]
-        return plausible or [quotes]
+        found = self._searcher.search(question.terms, 3 * _MAX_PRODUCTS, allowed, vector)
+        owners = dict.fromkeys(self._product(self._searcher.passages[index]) for index in found)
+        products = [product for product in owners if product is not None][:_MAX_PRODUCTS]
+        return self._rivals(question, [within([product]) for product in products]) or [quotes]
+
+    def _rivals(self, question: Question, rankings: list[list[Quote]]) -> list[list[Quote]]:
+        """Those whose best quote is from the product's own manual and fits as well as any, if there are several."""
+        own = [one for one in rankings if best_chance(one) >= _PLAUSIBLE and self._product(one[0].keyed) is not None]
+        keys = ["|".join((best.keyed.title, best.keyed.section, best.keyed.quotes[best.index])) for best, *_ in own]
+        fits = held(question.words, keys) @ word_weights(question, self._searcher.rarity)
+        rivals = [quotes for quotes, fit in zip(own, fits, strict=True) if fit >= _RIVAL * fits.max()]
+        return sorted(rivals, key=best_chance, reverse=True) if len(rivals) > 1 else []

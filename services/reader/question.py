@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of, terms_of
+from botmux.services.reader.terms import FUNCTION_WORDS, key_of, terms_of, units_of
+from botmux.text.language import HAN
 
 # A longer message is cut, which bounds the work of a turn.
 MAX_CHARACTERS = 300
@@ -37,10 +38,12 @@ _QUESTION_WORDS = {
     Asks.WHERE: r"哪里|哪儿|何处|何地|(?:什么|哪个|哪些)(?:地方|位置)|(?<=[在去到])哪(?![个些一种座条家所国])|^where\b|\bwhere\W*$",
     Asks.LIST: r"哪些|哪[几两三四五\d]",
     Asks.WHICH: r"哪一?[个种座条家所部项支]?|何种|(?<!of )\bwhich\b(?! (?:is|was|are|were)\b)(?!.*\bwhat\b)",
-    Asks.HOW: r"怎么[样办]?|怎样|如何|咋|什么样|^how\b|\bhow (?:do|does|did|can|to|is|are|should)\b",
+    Asks.HOW: r"怎么(?:样|办(?!\w))?|怎样|如何|咋|什么样|^how\b|\bhow (?:do|does|did|can|to|is|are|should)\b",
     Asks.WHAT: r"什么|甚么|啥|(?<![任几])何|\b(?:what|which|who|where|when|how)\b",
     Asks.WHETHER: r"是否|能否|可否|(\w)不\1|有没有|吗|^(?:is|are|can|could|do|does|did|will|may|should|must|has)\b",
 }
+# The questions that a few words answer.
+ASKS_FOR_FACT = frozenset((Asks.WHERE, Asks.WHO, Asks.WHEN, Asks.NUMBER))
 _PATTERNS = {asks: re.compile(pattern) for asks, pattern in _QUESTION_WORDS.items()}
 
 
@@ -68,8 +71,9 @@ class Question:
         asks, (start, end) = next(hits, (Asks.NOTHING, (len(query), len(query))))
         before, after = key_of(query[:start]), key_of(query[end:])
         key = f"{before}|{after}"
-        keys = dict.fromkeys(map(key_of, words[:MAX_CHARACTERS]))
-        kept = tuple(word for word in keys if word and word not in FUNCTION_WORDS and word in key)
+        chinese = (word for word in words[:MAX_CHARACTERS] if HAN.match(word))
+        keys = dict.fromkeys((*chinese, *(unit for unit in units_of(key) if " " in unit)))
+        kept = tuple(word for word in keys if word not in FUNCTION_WORDS and word in key)
         following = min((word for word in kept if word in after), key=after.find, default="")
         preceding = max((word for word in kept if word in before), key=before.rfind, default="")
         terms = tuple(dict.fromkeys(terms_of(key)))

@@ -10,8 +10,8 @@ import numpy as np
 from botmux.models.onnx_model import OnnxModel
 from botmux.release.files import Floats
 from botmux.services.reader.passages import Keyed
-from botmux.services.reader.question import Asks, Question
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of, terms_of, units_of
+from botmux.services.reader.question import ASKS_FOR_FACT, Asks, Question
+from botmux.services.reader.terms import FUNCTION_WORDS, LIGHT_WORDS, key_of, terms_of, units_of
 from botmux.text.language import Language
 from botmux.text.words import UNIT
 
@@ -19,7 +19,10 @@ PASSAGES = 5
 _MAX_QUOTES = 60
 # What a word counts for where only the heading over a sentence has it.
 _IN_SECTION = 0.8
+_LIGHT = 0.35
 _USUAL_LENGTH = 20
+# Log-odds for a list whose heading the question names. The trees learned from text with neither lists nor headings.
+_NAMED_LIST = 1.0
 _DIGIT = re.compile(r"\d")
 _DATE = re.compile(
     r" (?:1\d|20)\d\ds? |\d [年月日世]| (?:januari|februari|april|june|juli|august|\w+ember?|octob|centuri) "
@@ -50,7 +53,11 @@ class Quote:
 
 def word_weights(question: Question, rarity: Rarity) -> Floats:
     """A Chinese word is not a term, but is at least as rare as its rarest term."""
-    return np.array([max(map(rarity, terms_of(word)), default=0.1) for word in question.words], np.float32)
+    rarities = [max(map(rarity, terms_of(word)), default=0.1) for word in question.words]
+    return np.array(
+        [one * (_LIGHT if word in LIGHT_WORDS else 1) for word, one in zip(question.words, rarities, strict=True)],
+        np.float32,
+    )
 
 
 def held(words: Sequence[str], keys: Sequence[str]) -> Floats:
@@ -127,6 +134,12 @@ def _run(units: Sequence[str], key: str, backwards: bool) -> int:
     return count
 
 
+def _named(heading: str, question: Question) -> float:
+    """The share of a heading that the question has."""
+    units = [unit for unit in units_of(heading) if unit != "|" and unit not in FUNCTION_WORDS]
+    return sum(unit in question.key for unit in units) / (len(units) or 1)
+
+
 def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, language: Language) -> Floats:
     """A row for each quote. English has only the columns that mean the same in any language."""
     quotes = [key for keyed in passages for key in keyed.quotes]
@@ -136,8 +149,7 @@ def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, lang
     before, after = units_of(key_of(question.before)), units_of(key_of(question.after).rstrip("|"))
     rows = []
     for rank, keyed in enumerate(passages):
-        title = [unit for unit in units_of(keyed.title) if unit != "|" and unit not in FUNCTION_WORDS]
-        named = sum(unit in question.key for unit in title) / (len(title) or 1)
+        named = _named(keyed.title, question)
         for index, key in enumerate(keyed.quotes):
             # The models learned from prose, so a row or a list is not judged by its length or its place.
             is_prose = keyed.passage.kind == "text"
@@ -188,4 +200,7 @@ class Ranker:
         language = passages[0].language
         scores = self._models[language].run(features=features(question, passages, rarity, language))[0][:, 0]
         places = [(keyed, index) for keyed in passages for index in range(len(keyed.quotes))]
+        for row, (keyed, _) in enumerate(places):
+            if keyed.passage.kind == "list" and question.asks not in ASKS_FOR_FACT:
+                scores[row] += _NAMED_LIST * _named(keyed.section.rpartition("|")[2], question)
         return [Quote(*places[row], float(scores[row])) for row in np.argsort(-scores, kind="stable")]

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Protocol
 
 from botmux.matching.early_stop import score_until_sure
-from botmux.services.reader.question import Question
+from botmux.services.reader.question import ASKS_FOR_FACT, Question
 from botmux.services.reader.ranker import Quote, chances
 from botmux.settings.reader import ReaderSettings
 from botmux.text.language import Language
@@ -61,8 +61,8 @@ def read_until_sure(
         return readings, chances([*(reading.score for reading in readings), *unread]).tolist()
 
     def read(window: list[Quote]) -> list[Reading]:
-        # A list is the answer as a whole, so there is no span to look for.
-        if window[0].keyed.passage.kind == "list":
+        # A list is the answer as a whole, unless one fact in it is asked for.
+        if window[0].keyed.passage.kind == "list" and question.asks not in ASKS_FOR_FACT:
             return [Reading(quote, quote.text) for quote in window]
         return readers.get(window[0].keyed.language, next(iter(readers.values()))).read(question, window)
 

@@ -14,6 +14,8 @@ from botmux.services.reader.span_features import PartsOfSpeech, question_symbols
 from botmux.text.words import chinese_segmenter
 
 _SPANS_COMPARED = 40
+# The work grows with the square of the length, and only a long list or row is longer than this.
+_LONGEST_QUOTE = 600
 # The network is surer of itself than it should be on documents that it has not seen.
 _TRUST = 0.5
 
@@ -42,11 +44,14 @@ class SpanModel:
         asked = np.array([[self._ids.get(symbol, 0) for symbol in question_symbols(question, self._tags)]], np.int64)
         readings = []
         for quote in window:
+            if len(quote.text) > _LONGEST_QUOTE:
+                readings.append(Reading(quote, quote.text))
+                continue
             sample = sample_of(question, quote.text, quote.keyed.title, self._tags)
             ids = np.array([[[self._ids.get(symbol, 0) for symbol in token] for token in sample.symbols]], np.int64)
             scores, evidence = self._model.run(asked=asked, symbols=ids, matches=sample.matches[None])
             span = quote.text[slice(*safest_span(scores[0], sample.places))]
-            # It has seen only prose, so it is not asked to judge a table's row.
+            # It has seen only prose, so it is not asked to judge a list or a row.
             trust = _TRUST * (quote.keyed.passage.kind == "text")
             readings.append(Reading(quote, span, trust * float(evidence[0])))
         return readings

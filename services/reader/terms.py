@@ -12,6 +12,8 @@ from Stemmer import Stemmer
 from botmux.text.language import HAN_RANGE
 
 _PIECE = re.compile(rf"([{HAN_RANGE}]+)|(\d+(?:\.\d+)+|[^\W_{HAN_RANGE}]+)(?:'[a-z]+)?|[,.;:!?。、|]")
+# People leave this hyphen out: wi-fi, e-mail.
+_PREFIX = re.compile(r"(?<![a-z-])([a-z]{1,2})-(?=[a-z]{2})")
 _UNIT = re.compile(r" [^ ]+ |.")
 _IRREGULAR = {
     form: forms.split()[0]
@@ -35,7 +37,8 @@ def _stem(word: str) -> str:
 
 
 def key_of(folded: str) -> str:
-    return "".join(han or (_stem(word) if word else "|") for han, word in _PIECE.findall(folded))
+    pieces = _PIECE.findall(_PREFIX.sub(r"\1", folded) if "-" in folded else folded)
+    return "".join(han or (_stem(word) if word else "|") for han, word in pieces)
 
 
 _FUNCTION_WORDS = """
@@ -47,6 +50,14 @@ them then there these they this those to us was we were what when where which wh
 何时 何处 何种 何人 时候 什么样 是否 可以 能否 能不能 是不是 有没有 一个 一下 这个 那个 我们 他们 它们 请问 需要 应该 几个
 """
 FUNCTION_WORDS = frozenset(map(key_of, _FUNCTION_WORDS.split()))
+# These say little, though a few pages of documents may hold them seldom or never.
+_LIGHT_WORDS = """
+again all anything back come down ever get give go happen hello help hey just keep kind know let like make need no not
+now off ok one other out over possible put really right something sort still take tell thank thing try type up use very
+want way well yes
+知道 告诉 想 自己 一般 大概 到底 一共 总共 现在 帮 给 说 做 用 去 来 弄 好 很 不 没 没有 东西 具体 主要 才 得 着 过 下
+"""
+LIGHT_WORDS = frozenset(map(key_of, _LIGHT_WORDS.split()))
 
 
 def units_of(key: str) -> list[str]:

@@ -63,7 +63,7 @@ class TransformerReader:
             first, last, score = best_span(starts[tokens], ends[tokens])
             start, end = max(0, offsets[tokens[first], 0] - place), offsets[tokens[last], 1] - place
             evidence = _EVIDENCE_PER_LOGIT * (score - _DOUBTFUL)
-            if question.asks in _NO_SPAN or quote.keyed.passage.kind != "text":
+            if question.asks in _NO_SPAN or quote.keyed.passage.kind == "table":
                 evidence = max(evidence, 0)
             readings.append(Reading(quote, _whole_words(quote.text, start, end), evidence))
         return readings

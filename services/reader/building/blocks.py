@@ -10,6 +10,8 @@ from botmux.text.language import HAN_RANGE
 _WIDE = f"[{HAN_RANGE}\u3001-\u303f\uff01-\uff5e]"
 _WRAP_IN_CHINESE = re.compile(rf"(?<={_WIDE})\n(?={_WIDE})")
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
+# A column's name or a merged cell is repeated in each row, up to this many characters.
+MAX_REPEATED = 300
 ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’」』）)]*$")
 
 
@@ -31,8 +33,8 @@ def tidy(text: str) -> str:
 
 def table_blocks(rows: Sequence[Sequence[str]], has_header: bool, page: int = 0) -> Iterator[Block]:
     """Each row is worded so that it can be understood alone: its cells come with their columns' names."""
-    header = rows[0] if has_header and len(rows) > 1 else ()
-    yield Block("header", " | ".join(filter(None, header)), page)
+    header = [name[:MAX_REPEATED] for name in rows[0]] if has_header and len(rows) > 1 else []
+    yield Block("header", " | ".join(filter(None, header))[:MAX_REPEATED], page)
     for row in rows[bool(header) :]:
         colon, semicolon = ("：", "；") if re.search(_WIDE, "".join((*header, *row))) else (": ", "; ")
         if len(row) == 2 and all(row):

@@ -38,6 +38,8 @@ def _corrected(blocks: Sequence[Block]) -> Iterator[Block]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.kind == "text" and ITEM.match(block.text):
             yield replace(block, kind="item")
+        elif block.kind == "row" and len(block.text.encode()) > MAX_LIST_BYTES:
+            yield from (replace(block, kind="text"), Block("header", ""))
         elif block.kind == "heading" and (
             len(block.text) > MAX_HEADING_CHARACTERS
             or (block.level > 6 and (not following or (following.kind == "heading" and following.level <= block.level)))

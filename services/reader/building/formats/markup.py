@@ -12,7 +12,7 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from botmux.errors import ContentError
-from botmux.services.reader.building.blocks import ENDS_SENTENCE, Block, table_blocks, tidy
+from botmux.services.reader.building.blocks import ENDS_SENTENCE, MAX_REPEATED, Block, table_blocks, tidy
 
 MAX_DEPTH = 100
 MAX_COLUMNS = 100
@@ -89,7 +89,7 @@ def _table(element: Element) -> Iterator[Block]:
                 column = next(free)
                 row[column] = "" if extra and number else _text(cell)
                 if column < MAX_COLUMNS:
-                    merged[column] = (row[column], number + _number(cell, "rowspan") - 1)
+                    merged[column] = (row[column][:MAX_REPEATED], number + _number(cell, "rowspan") - 1)
         rows.append([row[column] for column in sorted(row)])
     yield from (Block("text", _text(caption)) for caption in element.findall("caption"))
     if rows and len(rows[0]) > 1 and len(set(rows[0])) == 1:  # A title across the table.

@@ -1,0 +1,84 @@
+"""Measures what reading adds, and what its settings trade.
+
+    python benchmarks/reader_reading.py FOLDER [SETTINGS ...]
+
+FOLDER holds bot/docs/ and dev.jsonl. Each SETTINGS is JSON for the `reader` section, such as '{"windows": 3}'.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from shutil import copytree
+from statistics import fmean
+
+from botmux.content.folder import BotFolder
+from botmux.services import reader
+from botmux.services.reader.building.documents import read_documents
+from botmux.services.reader.building.index import write_index
+from botmux.services.reader.building.keys import with_keys
+from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
+from botmux.services.reader.question import Question
+from botmux.services.reader.ranker import PASSAGES, Ranker
+from botmux.services.reader.reading import Reading, SpanReader, read_until_sure
+from botmux.services.reader.search import Searcher
+from botmux.services.reader.span_model import SpanModel
+from botmux.services.reader.transformer_reader import TransformerReader
+from botmux.settings.reader import ReaderSettings
+from botmux.text.folding import fold
+from botmux.text.rewriting import Rewriter
+from botmux.text.words import units, words
+from botmux.training.model_cache import exported
+
+
+def overlap(found: str, wanted: str) -> float:
+    first, second = (Counter(u for u in units(fold(text)) if u not in ("a", "an", "the")) for text in (found, wanted))
+    return 2 * (first & second).total() / max(1, first.total() + second.total())
+
+
+def report(name: str, readings: Sequence[Reading], answers: Sequence[list[str]], seconds: float) -> None:
+    pairs = list(zip(readings, answers, strict=True))
+    right = fmean(any(answer in reading.quote.text for answer in wanted) for reading, wanted in pairs)
+    span = fmean(max(overlap(reading.span, answer) for answer in wanted) for reading, wanted in pairs)
+    print(f"| {name} | {100 * right:.1f} | {100 * span:.1f} | {1e3 * seconds / len(pairs):.1f} |", flush=True)
+
+
+def main(folder: Path, variants: Sequence[str], out: Path) -> None:
+    prepare, defaults = Rewriter({}).prepare, ReaderSettings()
+    passages = with_keys(read_documents(BotFolder(folder / "bot", print)), prepare)
+    language = passages[0].language
+    copytree(Path(reader.__path__[0], "data"), out, dirs_exist_ok=True)
+    write_index(out, passages, defaults.retrieval)
+    write_parts_of_speech(out)
+    searcher, ranker = Searcher(out, defaults.retrieval), Ranker(out, ("zh", "en"))
+    cases = [case for case in map(json.loads, (folder / "dev.jsonl").read_bytes().splitlines()) if case.get("values")]
+    questions = [Question.of(case["text"], query := prepare(case["text"]), words(query)) for case in cases]
+    answers = [case["values"] for case in cases]
+    print("| Step | Right sentence | Span F1 | ms |\n|---|---|---|---|")
+    started = time.process_time()
+    found = ([searcher.passages[index] for index in searcher.search(one.terms, PASSAGES) or [0]] for one in questions)
+    rankings = [ranker.rank(question, best, searcher.rarity) for question, best in zip(questions, found, strict=True)]
+    report(
+        "Search and ranking",
+        [Reading(best, best.text) for best, *_ in rankings],
+        answers,
+        time.process_time() - started,
+    )
+    for variant in variants:
+        settings = ReaderSettings.model_validate_json(variant)
+        name = settings.chinese_model if language == "zh" else settings.english_model
+        model: SpanReader = TransformerReader(exported("reader", name, folder, print)) if name else SpanModel(out)
+        started = time.process_time()
+        readings = [
+            read_until_sure(question, quotes, {language: model}, settings)[0][0]
+            for question, quotes in zip(questions, rankings, strict=True)
+        ]
+        report(f"Reading `{variant}`", readings, answers, time.process_time() - started)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]), sys.argv[2:] or ["{}"], Path(scratch))
