@@ -11,8 +11,9 @@ from botmux.services.kg.checks import Checks
 from botmux.services.kg.conditions import ConditionReader
 from botmux.services.kg.followups import Memory, bare, has_pronoun, is_elliptical, with_subject
 from botmux.services.kg.graph import Graph
-from botmux.services.kg.linking import Linker, Links, Mention
+from botmux.services.kg.linking import Linker
 from botmux.services.kg.lookups import Lookups
+from botmux.services.kg.mentions import Links, Mention
 from botmux.services.kg.selections import Selections
 from botmux.services.kg.terms import Remainder, blanked
 from botmux.text.folding import Folded

@@ -80,9 +80,10 @@ class GraphContent(Content):
             facts, ranker.graph, Speaker(ranker.graph, settings.kg), settings.languages, settings.seed
         )
         learner = Learner(ranker, linker, generator, embeddings.translations, settings.seed)
-        phrasing, weights = learner.learn(lessons, context.progress)
-        phrasing.save(out / "phrasing")
-        write_arrays(out, weights=weights)
+        learned = learner.learn(lessons, context.progress)
+        learned.phrasing.save(out / "phrasing")
+        write_arrays(out, weights=learned.weights)
+        write_json(out / "early_stop.json", learned.early_stop)
         real = [lesson.links.text.original for lesson in lessons][:MAX_DESCRIBED]
         wanted = min(
             MAX_DESCRIBED - len(real), len(real) // 8 if len(real) >= _ENOUGH_EXAMPLES else 10 * len(facts.triples)
@@ -90,14 +91,10 @@ class GraphContent(Content):
         made = generator.questions(wanted, ranker.parser.lexicon)
         write_json(out / "examples.json", {"examples": real + made, "generated": len(made) > len(real)})
         write_json(out / "format.json", FORMAT)
-        report = [
-            f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities, in {len(facts.relations):,} relations",
-            checked,
-        ]
+        report = [f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities", checked]
         if self.examples:
-            report.append(
-                f"{len(phrasing.taught):,} paths learned from {len(lessons):,} of {len(self.examples):,} examples"
-            )
+            paths = len(learned.phrasing.taught)
+            report.append(f"{paths:,} paths learned from {len(lessons):,} of {len(self.examples):,} examples")
         return report
 
     def _embed(self, context: BuildContext) -> tuple[Embeddings, str]:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from botmux.services.kg.answers import PARSED, Answer
 from botmux.services.kg.graph import Graph, triple_of
-from botmux.services.kg.linking import Links, Mention
 from botmux.services.kg.lookups import Lookups
 from botmux.services.kg.measures import Measures
+from botmux.services.kg.mentions import Links, Mention
 from botmux.services.kg.quantities import find_quantities
 from botmux.services.kg.question import without_courtesies
 from botmux.services.kg.terms import Degree, Remainder, blanked, bound_of, find_bounds, find_degree

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from botmux.services.kg.graph import Graph
-from botmux.services.kg.linking import Family, Links, Mention
 from botmux.services.kg.lookups import COUNTING
 from botmux.services.kg.measures import Measures
+from botmux.services.kg.mentions import Family, Links, Mention
 from botmux.services.kg.quantities import Quantity, find_quantities
 from botmux.services.kg.ranking import Ranker
 from botmux.services.kg.terms import Bound, Degree, Remainder, Span, blanked, bound_of, find_bounds, find_degree

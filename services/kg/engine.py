@@ -10,6 +10,7 @@ from botmux.services.kg.answerer import Answerer, Turn
 from botmux.services.kg.answers import Answer
 from botmux.services.kg.checks import Checks
 from botmux.services.kg.conditions import ConditionReader
+from botmux.services.kg.early_stop import EarlyStop
 from botmux.services.kg.embeddings import Embeddings
 from botmux.services.kg.followups import Memory
 from botmux.services.kg.graph import Graph
@@ -86,12 +87,15 @@ def load(part: Part) -> Bot:
     folder, settings = part.folder, part.settings
     if read_json(folder / "format.json") != FORMAT:
         raise BotmuxError("the graph was built by another version of botmux. Run botmux build again.")
-    graph, index, parser = Graph(folder), NameIndex(folder / "names"), Parser.of(settings)
-    parser.parse("问题")  # Loads the segmenter, if there is Chinese content.
+    graph, parser = Graph(folder), Parser.of(settings)
+    index = NameIndex(folder / "names", graph.names)
+    if "zh" in settings.languages:
+        parser.around("三十个问题", 0, 0)  # Loads the segmenter and the reader of numerals.
     ranker = Ranker(graph, Labels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
     embeddings, measures = Embeddings.load(folder / "embeddings"), Measures(folder / "measures")
     speaker = Speaker(graph, settings.kg)
-    lookups = Lookups(graph, ranker, read_array(folder, "weights"), embeddings, speaker)
+    early_stop = EarlyStop(ranker, read_json(folder / "early_stop.json"))
+    lookups = Lookups(graph, ranker, read_array(folder, "weights"), early_stop, embeddings, speaker)
     answerer = Answerer(
         graph,
         Linker(graph, index),

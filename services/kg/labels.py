@@ -71,6 +71,7 @@ class Labels:
         about = read_json(folder / "labels.json")
         self._texts: list[str] = about["texts"]
         self._firsts: list[int] = about["firsts"]
+        self._gists: dict[str, list[int]] = about["gists"]
         self._postings = Postings(folder)
         self._relations = read_array(folder, "relations")
         self._tokens, self._token_weights, self._token_words, self._attributes = (
@@ -82,6 +83,11 @@ class Labels:
     def profiles(self) -> Floats:
         """For each relation, the vectors of its name and of its values, and their kind."""
         return np.hstack([self._vectors[self._firsts[:-1]], self._values, self._kinds])
+
+    def spelled_by(self, question: Question) -> list[int]:
+        """The relations with a label that is all that the question says."""
+        spaced = f" {' '.join(question.tokens)} "
+        return [int(self._relations[n]) for n in self._gists.get(question.gist, ()) if self._texts[n] in spaced]
 
     def likely(self, question: Question) -> list[int]:
         """Relations that the question may be about, whether or not its entity has them."""

@@ -8,9 +8,11 @@ import numpy as np
 from botmux.release.files import Floats
 from botmux.retrieval.ranking import top
 from botmux.services.kg.answers import Answer, Result
+from botmux.services.kg.early_stop import EarlyStop
 from botmux.services.kg.embeddings import Embeddings
 from botmux.services.kg.graph import Graph, Route, Walk
-from botmux.services.kg.linking import Links, Mention
+from botmux.services.kg.mentions import Links, Mention
+from botmux.services.kg.names import split_qualifier
 from botmux.services.kg.ranking import FEATURES, Ranker, Reading
 from botmux.services.kg.sentences import Speaker
 from botmux.text.folding import Folded
@@ -28,10 +30,15 @@ class Lookups:
     graph: Graph
     ranker: Ranker
     weights: Floats
+    early_stop: EarlyStop
     embeddings: Embeddings
     speaker: Speaker
 
     def answer(self, links: Links, query: str, language: str) -> Result:
+        if early := self.early_stop.read(links, query):
+            reading, chance = early
+            if answer := self.follow(reading.node, reading.route, self._counts(reading), chance, language):
+                return Result([answer])
         readings = self.ranker.read(links, query)
         chances = readings.chances(self.weights)
         answers: list[Answer] = []
@@ -75,7 +82,10 @@ class Lookups:
         choices = []
         for answer in found:
             assert answer.node is not None
-            asked = text.original[:start] + self.graph.names[answer.node] + text.original[end:]
+            name = self.graph.names[answer.node]
+            # Without quotes, a name that has no qualifier would be as ambiguous as before.
+            name = name if mention.how == "part" or split_qualifier(name)[1] else f"“{name}”"
+            asked = text.original[:start] + name + text.original[end:]
             # The first confidence is the offer's: that one of these is right.
             choices.append(replace(answer, question=asked, confidence=chances[answer.node] if choices else total))
         return Result(choices, ambiguous=True)

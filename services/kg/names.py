@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
-from zlib import adler32, crc32
 
 import numpy as np
 
 from botmux.release.files import Ints, read_array, read_json
 from botmux.services.kg.graph import Strings
 from botmux.services.kg.vocabulary import singular
+from botmux.text.folding import fold
 from botmux.text.words import units
 
-MAX_NAME_UNITS = 40
+MAX_NAME_UNITS, MAX_NAMESAKES = 40, 50
+# A prime with no pattern in its bytes, so that two keys all but never leave one remainder.
+_MODULUS = 6_789_028_800_895_810_661
 # Whole names; their first words; their last words; what a slip of the finger or of the ear makes of them.
 TABLES = ("whole", "starts", "heads", "near")
 _QUALIFIED = re.compile(r"(.+?)\s*[(（\[【]([^(（]+)[)）\]】](.*)", re.DOTALL)
@@ -30,8 +35,15 @@ def key_units(folded: str) -> list[str]:
 
 
 def hashed(key: str) -> int:
-    data = key.encode()
-    return crc32(data) << 31 ^ adler32(data)
+    return int.from_bytes(key.encode()) % _MODULUS
+
+
+def span_hashes(keys: Sequence[str], shortest: int, longest: int) -> tuple[list[tuple[int, int]], Ints]:
+    """Every run of keys of a length within these, and what `hashed` gives for it when joined."""
+    encoded = [key.encode() for key in keys]
+    data, cuts, number = b"".join(encoded), [0, *accumulate(map(len, encoded))], int.from_bytes
+    spans = [(a, b) for a in range(len(keys)) for b in range(a + shortest, min(len(keys), a + longest) + 1)]
+    return spans, np.array([number(data[cuts[a] : cuts[b]]) % _MODULUS for a, b in spans], np.int64)
 
 
 def deletions(key: str) -> Iterator[str]:
@@ -40,17 +52,36 @@ def deletions(key: str) -> Iterator[str]:
     yield from (key[:at] + key[at + 1 :] for at in range(len(key)))
 
 
-class NameIndex:
-    """A form is one spelling of a node: its name, that without the qualifier, or an alias."""
+@dataclass(frozen=True, slots=True)
+class Form:
+    """One spelling of a node: its name, that without the qualifier, or an alias."""
 
-    def __init__(self, folder: Path) -> None:
-        self.forms = Strings(folder, "forms")
+    node: int
+    text: str
+    folded: str
+    keys: list[str]
+    # The key units of the qualifier that it leaves out.
+    qualifier: frozenset[str]
+
+
+class NameIndex:
+    """Written by building.names."""
+
+    def __init__(self, folder: Path, names: Strings) -> None:
+        self._names, self._forms = names, Strings(folder, "forms")
+        self.form = lru_cache(4096)(self._form)
         self.nodes = read_array(folder, "form_nodes")
         about = read_json(folder / "names.json")
         self.longest: int = about["longest"]
         # Each Chinese character that sounds like one in a name, and its syllable.
         self.sounds: dict[str, str] = about["sounds"]
         self._tables = {name: (read_array(folder, f"{name}_keys"), read_array(folder, name)) for name in TABLES}
+
+    def _form(self, number: int) -> Form:
+        node, text = int(self.nodes[number]), self._forms[number]
+        name, folded = self._names[node], fold(text)
+        qualifier = key_units(fold(split_qualifier(name)[1])) if name != text else ()
+        return Form(node, text, folded, key_units(folded), frozenset(qualifier))
 
     def find(self, table: str, hashes: Sequence[int] | Ints) -> Iterable[tuple[int, Ints]]:
         """The place of each hash that the table has, and its forms."""
@@ -59,6 +90,8 @@ class NameIndex:
             return ()
         wanted = np.asarray(hashes, np.int64)
         firsts = keys.searchsorted(wanted)
-        found = np.flatnonzero(keys.take(firsts, mode="clip") == wanted)
+        found = (keys.take(firsts, mode="clip") == wanted).nonzero()[0]
+        if not len(found):
+            return ()
         lasts = keys.searchsorted(wanted[found], "right")
         return [(at, forms[firsts[at] : last]) for at, last in zip(found.tolist(), lasts.tolist(), strict=True)]

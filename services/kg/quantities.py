@@ -104,7 +104,7 @@ def find_quantities(folded: str) -> list[Quantity]:
 
 
 def measure(folded: str) -> Quantity | None:
-    """What a value of the graph amounts to, if it is one quantity: "$49" and "约2年" are, "E27" and "3 to 5" are not."""
+    """What a value amounts to, if it is one quantity: "$49" and "约2年" are, "E27" and "3 to 5" are not."""
     if len(folded) > 32:
         return None
     text = _DECIMAL_COMMA.sub(".", folded)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -78,6 +78,12 @@ class Question:
             s for s, weight in zip(self.stems, self.weights.tolist(), strict=True) if weight > LIGHT_WEIGHT
         )
 
+    @property
+    def gist(self) -> str:
+        """Its telling words, however they are segmented."""
+        telling = (self.weights > LIGHT_WEIGHT).tolist()
+        return " ".join(token for token, owner in zip(self.tokens, self.owners, strict=True) if telling[owner])
+
     @cached_property
     def kinds(self) -> Floats:
         """Which of KINDS it asks for."""
@@ -120,6 +126,14 @@ class Parser:
         return self.parse(self.rewriter.rewrite(folded[:start]) + " ", self.rewriter.rewrite(folded[end:]))
 
     def parse(self, before: str, after: str = "") -> Question:
+        return self._remembered(before, after)
+
+    @cached_property
+    def _remembered(self) -> Callable[[str, str], Question]:
+        """One turn may come to the same words more than once."""
+        return lru_cache(16)(self._parse)
+
+    def _parse(self, before: str, after: str) -> Question:
         before, after = without_courtesies(before), without_courtesies(after)
         found = [*self.split(before), ENTITY, *self.split(after.removeprefix("'s"))]
         pieces = [units(word) or [word] for word in found]

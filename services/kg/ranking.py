@@ -11,7 +11,7 @@ from botmux.release.files import Floats, read_json
 from botmux.retrieval.ranking import top
 from botmux.services.kg.graph import MAX_HOPS, Graph, Route
 from botmux.services.kg.labels import COVERED, CUED, SCORES, Labels, Matches
-from botmux.services.kg.linking import Links, Mention
+from botmux.services.kg.mentions import Links, Mention
 from botmux.services.kg.phrasing import Phrasing
 from botmux.services.kg.question import Parser, Question
 from botmux.services.kg.routes import Composer
@@ -38,6 +38,8 @@ FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION, *_JOINT)
 
 _MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
 _FLOOR = -12.0
+# Where the scorer is surer than this of a taught route, no others are composed.
+_SURE = -0.05
 # Examples seldom hold these cases, so their cost in log-odds is not learned.
 _DOUBT = {"name": 0.0, "typo": 0.7, "part": 1.0}
 _LONGER_NAME, _NARROWED = 8.0, 8.0
@@ -107,6 +109,8 @@ class Ranker:
             return bool(outer.as_typed and outer.marked)
 
         free = [m for m in links.mentions if not any(yields_to(m, other) for other in links.mentions)]
+        if len(free) < 2:
+            return free
         ranked = sorted(((self.salience(m, links.text), m) for m in free), key=lambda pair: -pair[0])
         return [mention for salience, mention in ranked[:_MAX_MENTIONS] if salience >= 0.55 * ranked[0][0]]
 
@@ -144,7 +148,7 @@ class Ranker:
             merit += [np.exp(log_chance(route)) + self.phrasing.echo(route, question.signature) for _, route in pairs]
             pairs = [pairs[at] for at in top(merit, _MAX_STEPS)]
         composer = Composer(self.graph, question, matches)
-        if not scorer or max(log_chance(route) for _, route in pairs) < -0.05:
+        if not scorer or max(log_chance(route) for _, route in pairs) < _SURE:
             pairs = list(dict.fromkeys(pairs + [(node, route) for node in steps for route in composer.routes(node)]))
         routes = [route for _, route in pairs]
         by_words, strange = self._word_features(question, matches, routes)

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from botmux.services.kg.graph import MAX_HOPS, Graph, Route
 from botmux.services.kg.labels import COVERED, Matches
 from botmux.services.kg.question import ENTITY, Question
@@ -28,18 +26,17 @@ class Composer:
         self._distances = [
             abs(at - question.place) + behind * (at < question.place) for at in range(len(question.words))
         ]
-        telling = (matches.explained >= _NAMED) & (question.weights > LIGHT_WEIGHT)
-        asked = {
-            question.owners[cue.start] for cue in question.cues if not question.weights[question.owners[cue.start]]
-        }
-        telling[:, list(asked)] = matches.explained[:, list(asked)] >= 1
-        named = np.flatnonzero((matches.scores[:, COVERED] >= _NAMED) & telling.any(1)).tolist()
-        relations = list(matches.rows)
+        asked = {question.owners[cue.start] for cue in question.cues}
+        # A function word names a relation only as the lexicon's way to ask for it, as "where" does.
+        needed = [
+            _NAMED if weight > LIGHT_WEIGHT else 1 if at in asked and not weight else 2
+            for at, weight in enumerate(question.weights.tolist())
+        ]
         self._words: dict[int, list[int]] = {}
-        for row in named:
-            strengths = matches.explained[row].tolist()
-            words = np.flatnonzero(telling[row]).tolist()
-            self._words[relations[row]] = sorted(words, key=lambda at: (-strengths[at], self._distances[at]))
+        rows = zip(matches.rows, matches.scores[:, COVERED].tolist(), matches.explained, strict=True)
+        for relation, strengths in ((relation, row.tolist()) for relation, covered, row in rows if covered >= _NAMED):
+            if words := [at for at, strength in enumerate(strengths) if strength >= needed[at]]:
+                self._words[relation] = sorted(words, key=lambda at: (-strengths[at], self._distances[at]))
 
     def anchors(self, route: Route) -> list[int] | None:
         """The word that names each hop, or None if some hop has none."""
@@ -88,6 +85,6 @@ class Composer:
         return found[:_MAX_ROUTES]
 
     def _can_grow(self, route: Route) -> bool:
-        return any(
-            self.anchors((*route, step)) for relation in self._words for step in (2 * relation, 2 * relation + 1)
-        )
+        """Checked before the store is asked where the route leads."""
+        steps = (route[-1] ^ 1, *(2 * relation for relation in self._words))
+        return len(route) < MAX_HOPS and any(self.anchors((*route, step)) for step in steps)

@@ -204,7 +204,7 @@ class Remainder:
     def take_measure(
         self, relations: Iterable[int], degree: Degree | None, dimension: str = PLAIN
     ) -> tuple[int, int] | None:
-        """Which quantity is meant, and 1 for more of it or -1 for less: by name, else by the degree, else by the unit."""
+        """Which quantity is meant, with 1 for more of it or -1 for less: by its name, the degree or the unit."""
         about = self._graph.relations
         fitting = [
             r for r in relations if about[r].dimensions and comparable(about[r].dimensions, dimension) is not None

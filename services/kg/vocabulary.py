@@ -63,6 +63,7 @@ class Vocabulary:
         self._ranks = [*range(len(chinese)), *range(len(english)), *[len(english)] * len(others)]
         self._vectors = read_array(DATA, "word_vectors")
         self.size: int = self._vectors.shape[1]
+        self.weight = lru_cache(_CACHED_WORDS)(self._weight)
         self.vector = lru_cache(_CACHED_WORDS // 4)(self._vector)
 
     def _row(self, word: str) -> int | None:
@@ -72,7 +73,7 @@ class Vocabulary:
     def __contains__(self, word: str) -> bool:
         return word in self._rows or (word.isascii() and self._row(word) is not None)
 
-    def weight(self, word: str) -> float:
+    def _weight(self, word: str) -> float:
         """From 0 for a function word to 1 for a rare one."""
         fixed = _FIXED.get(word.removesuffix("'s"))
         if fixed is not None:

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from botmux.release.files import Floats
 from botmux.services.kg.building.inference import Lesson
+from botmux.services.kg.early_stop import EarlyStop
 from botmux.services.kg.ranking import Ranker
 
 # How often users ask for a fact that the graph lacks, against 1 for facts that it has.
@@ -34,6 +35,13 @@ def trials(ranker: Ranker, lessons: Iterable[Lesson]) -> Iterator[Trial]:
             yield Trial(readings.features, readings.doubts, right, lesson.weight)
         if right.any() and not right.all():
             yield Trial(readings.features[~right], readings.doubts[~right], right[~right], _MISSING * lesson.weight)
+
+
+def early_stops(ranker: Ranker, way: str, lessons: Iterable[Lesson]) -> Iterator[bool]:
+    """For each lesson that this way would stop early on, whether that was right."""
+    for lesson in lessons:
+        if found := EarlyStop(ranker, {way: 1}).read(lesson.links, lesson.query):
+            yield (found[0].node, found[0].route) in lesson.right
 
 
 def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float, keep_signs: bool = False) -> Floats:

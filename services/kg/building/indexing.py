@@ -20,4 +20,6 @@ def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, Ranker]:
     write_names(facts, out / "names")
     write_labels(facts, relations, parser, out / "labels")
     graph = RememberedGraph(out)
-    return Linker(graph, NameIndex(out / "names")), Ranker(graph, Labels(out / "labels"), parser, Phrasing())
+    return Linker(graph, NameIndex(out / "names", graph.names)), Ranker(
+        graph, Labels(out / "labels"), parser, Phrasing()
+    )

@@ -11,7 +11,8 @@ import numpy as np
 
 from botmux.services.kg.building.tables import Example, parted
 from botmux.services.kg.graph import MAX_VALUES, Graph, Route, triple_of
-from botmux.services.kg.linking import Linker, Links, Mention
+from botmux.services.kg.linking import Linker
+from botmux.services.kg.mentions import Links, Mention
 from botmux.services.kg.question import Parser, Question
 from botmux.services.kg.ranking import Ranker
 from botmux.text.folding import Folded

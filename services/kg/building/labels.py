@@ -108,6 +108,8 @@ def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, ou
         values=np.array([_value_vector(values, parser) for values in samples]),
         kinds=np.array(list(kinds)),
     )
-    write_json(
-        out / "labels.json", {"texts": [f" {' '.join(label.tokens[:-1])} " for label in labels], "firsts": firsts}
-    )
+    gists: dict[str, list[int]] = {}
+    for row, label in enumerate(labels):
+        gists.setdefault(label.gist, []).append(row)
+    texts = [f" {' '.join(label.tokens[:-1])} " for label in labels]
+    write_json(out / "labels.json", {"texts": texts, "firsts": firsts, "gists": gists})

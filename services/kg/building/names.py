@@ -10,8 +10,8 @@ import numpy as np
 from botmux.release.files import write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import write_strings
-from botmux.services.kg.linking import MAX_NEAR_UNITS, MAX_TYPO_LETTERS, MIN_SOUND_UNITS, MIN_TYPO_LETTERS
 from botmux.services.kg.names import MAX_NAME_UNITS, TABLES, deletions, hashed, key_units, split_qualifier
+from botmux.services.kg.slips import MAX_SOUND_UNITS, MAX_TYPO_LETTERS, MIN_SOUND_UNITS, MIN_TYPO_LETTERS
 from botmux.text.folding import fold
 from botmux.text.language import HAN
 
@@ -36,7 +36,7 @@ def _keys(pieces: list[str], is_subject: bool, is_short_form: bool) -> Iterator[
     key = "".join(pieces)
     yield "whole", key
     if HAN.search(key):
-        if MIN_SOUND_UNITS <= len(pieces) <= MAX_NEAR_UNITS:
+        if MIN_SOUND_UNITS <= len(pieces) <= MAX_SOUND_UNITS:
             yield "near", "".join(_sounds().get(piece, piece) for piece in pieces)
     elif MIN_TYPO_LETTERS <= len(key) <= MAX_TYPO_LETTERS and (is_subject or key.isalpha()):
         yield from (("near", variant) for variant in dict.fromkeys(deletions(key)))
