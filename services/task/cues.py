@@ -81,7 +81,7 @@ _QUESTION = re.compile(
 )
 # A question in form only: "could you make it 3?", 周五行吗.
 _SUGGESTING = (
-    "how about|what about|(?:can|could|would|will) (?:you|i|we)(?: do)?|is it possible to|works?|possible"
+    "how about|what about|(?:can|could|would|will) (?:you|i|we)(?: do)?|is it possible to|does|would|works?|possible"
     "|可不可以|能不能|行不行|可以|能|行|好|怎么样|吗"
 )
 CORRECTING = bounded(
@@ -89,6 +89,8 @@ CORRECTING = bounded(
     "|correction|oops|sorry|wait|wrong|^no|not|but"
     "|[修更]?改[成为到]?|换[成为到]?|应该是|[说写填弄搞打]?错了|不对|不是|其实|还是|不过|等等"
 )
+# Beside a request for another task, this gives the open one up.
+ABANDONS = re.compile(r"\b(?:never ?mind|forget (?:about )?(?:it|that)|instead)\b|算了|不办了|不弄了")
 NEGATED = re.compile(r"(?:\b(?:not|instead of|rather than)(?: (?:to|on|at|for|the))?|不是|不要|别|不[寄送去发]到?) ?$")
 NEGATION = re.compile(r"\b(?:not|no|never|dont|cant|cannot|wont)\b|n't|[不没别]")
 FILLER = bounded(
@@ -122,11 +124,11 @@ def yes_or_no(text: str) -> str:
 
 
 def opening_word(text: str) -> tuple[str, str]:
-    """The "yes", "no" or "stop" that a longer message begins with, and the rest of it."""
+    """The "yes" or "no" that a longer message begins with, and the rest of it."""
     for end in range(min(len(text), 24), 0, -1):
         head, rest = text[:end], text[end:]
         if not rest[:1].isalnum() or HAN.match(rest):
-            word = yes_or_no(head) or ("stop" if says(STOP, head) else "")
+            word = yes_or_no(head)
             if word == "yes" or (word and not (head[-1].isalnum() and rest[:1].isalnum()) and head[-1] != " "):
                 return word, rest.strip()
     return "", text

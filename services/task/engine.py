@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from botmux.bots import Bot, Part, Trace
 from botmux.errors import BotmuxError
@@ -15,7 +17,7 @@ from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.dialogue.repair import Repair
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.recognition import Guess, Recognizer
+from botmux.services.task.recognition import MAX_GUESSES, Guess, judge
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
@@ -33,6 +35,15 @@ _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
 _QUICK_LENGTH = 160
 
 
+@dataclass(frozen=True)
+class _Turn:
+    request: ProposeRequest
+    flow: Flow
+    trace: Trace
+    # Each task reads the message once at most.
+    reader_of: Callable[[Task], Reader]
+
+
 class TaskBot(Bot):
     def __init__(self, part: Part) -> None:
         about = read_json(part.folder / "tasks.json")
@@ -43,7 +54,7 @@ class TaskBot(Bot):
         self._folder, self._settings, self._handoff = part.folder, part.settings.task, part.settings.replies.handoff
         self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
         self._tagger = Tagger(part.folder / "tagger", part.encoder.transformer.tokenizer) if about["tagged"] else None
-        self._recognizer = Recognizer(tasks, Matcher(part.folder / "matcher", part.encoder), self._tag)
+        self._entries, self._matcher = tasks, Matcher(part.folder / "matcher", part.encoder)
         self._workers = Workers("task", 1)
         if "zh" in part.settings.languages:
             find_numbers("十二")  # Loads cn2an.
@@ -59,46 +70,55 @@ class TaskBot(Bot):
         return await carry_out(request, self._tasks, self._settings)
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
-        trace = Trace("task", request.explain)
-        proposal = await self._propose(request, trace)
+        trace, stored = Trace("task", request.explain), State.load(request.state)
+        now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
+        calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
+        flow = Flow(self._tasks, self._settings, stored or State(), calendar, request.known_slots)
+        turn = _Turn(request, flow, trace, cache(lambda task: Reader(task, message, calendar, self._tag)))
+        proposal = await self._respond(turn, flow.state.fit(self._tasks) if stored else "task")
         if trace.wanted:
             trace.step("slots", ", ".join(f"{name}={value}" for name, value in sorted(proposal.slots.items())))
             proposal.steps.extend(trace.steps)
         return proposal
 
-    async def _propose(self, request: ProposeRequest, trace: Trace) -> ProposeResponse:
-        stored = State.load(request.state)
-        state = stored or State()
-        now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
-        flow = Flow(self._tasks, self._settings, state, Calendar(now, self._settings.day_first), request.known_slots)
-        disturbed = state.fit(self._tasks) if stored else "task"
+    async def _respond(self, turn: _Turn, lost: str) -> ProposeResponse:
+        """`lost` is what a new release has taken from under the conversation."""
+        request, flow = turn.request, turn.flow
         if request.chosen in self._tasks:
             flow.open(self._tasks[request.chosen], request.analysis.language)
             return flow.advance()
-        if disturbed == "task":
-            state.frames.clear()
+        if lost == "task":
+            flow.state.frames.clear()
             text = worded(self._settings.replies.restarted, request.analysis.language)
-            return ProposeResponse(outcome=OUTCOME_ANSWERED, text=text, state=state.dump(), continues=True)
-        if disturbed:
+            return ProposeResponse(outcome=OUTCOME_ANSWERED, text=text, state=flow.state.dump(), continues=True)
+        if lost:
             flow.note("updated")
             return flow.advance()
-        if state.frames:
-            return await self._go_on(flow, request, trace)
-        return await self._start(flow, await self._recognizer.guesses(request, trace), request, request.min_confidence)
+        if flow.state.frames:
+            return await self._go_on(turn)
+        return await self._start(turn, await self._guesses(turn))
 
-    def _reader(self, flow: Flow, request: ProposeRequest) -> Reader:
-        return Reader(flow.task, folded_of(request.analysis), flow.calendar, self._tag)
+    async def _run(self, step: Callable[[], Result], turn: _Turn) -> Result:
+        return step() if len(turn.request.analysis.folded) <= _QUICK_LENGTH else await self._workers.run(step)
 
-    async def _run(self, step: Callable[[], Result], request: ProposeRequest) -> Result:
-        return step() if len(request.analysis.folded) <= _QUICK_LENGTH else await self._workers.run(step)
+    async def _guesses(self, turn: _Turn) -> list[Guess]:
+        request = turn.request
+        matches = await self._matcher.match(request.analysis, turn.trace) if request.analysis.words else []
+        first = [Guess(self._entries[match.entry], match.confidence) for match in matches[:MAX_GUESSES]]
+        guesses = await self._run(lambda: judge(first, request, turn.reader_of), turn)
+        if turn.trace.wanted:
+            turn.trace.step(
+                "recognise", ", ".join(f"{g.task.name} {g.confidence:.2f} {g.stance}".strip() for g in guesses)
+            )
+        return guesses
 
-    async def _start(self, flow: Flow, guesses: list[Guess], request: ProposeRequest, needed: float) -> ProposeResponse:
-        language = request.analysis.language
+    async def _start(self, turn: _Turn, guesses: list[Guess]) -> ProposeResponse:
+        flow, language = turn.flow, turn.request.analysis.language
         candidates = [guess.candidate(language) for guess in guesses]
-        if not guesses or guesses[0].stance or guesses[0].confidence < needed:
+        if not guesses or guesses[0].stance or guesses[0].confidence < turn.request.min_confidence:
             return ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates)
         flow.open(guesses[0].task, language)
-        proposal = await self._run(lambda: flow.advance(flow.take(self._reader(flow, request).opening())), request)
+        proposal = await self._run(lambda: flow.advance(flow.take(turn.reader_of(flow.task).opening)), turn)
         if not proposal.HasField("action"):
             candidates[0].text = proposal.text
         del proposal.candidates[:]
@@ -106,30 +126,27 @@ class TaskBot(Bot):
         proposal.continues = False
         return proposal
 
-    async def _go_on(self, flow: Flow, request: ProposeRequest, trace: Trace) -> ProposeResponse:
-        text, current = request.analysis.folded, flow.task
-        repair = Repair(flow, self._reader(flow, request), request, self._handoff)
+    async def _go_on(self, turn: _Turn) -> ProposeResponse:
+        request, flow, current = turn.request, turn.flow, turn.flow.task
+        text, language = request.analysis.folded, request.analysis.language
+        repair = Repair(flow, turn.reader_of(current), request, self._handoff)
         if not repair.wants_free_text or cues.is_question(text):  # An address in pinyin is not a change of language.
-            flow.frame.language = current.language_for(request.analysis.language)
-        if proposal := await self._run(repair.plainly, request):
+            flow.frame.language = current.language_for(language)
+        if proposal := await self._run(repair.plainly, turn):
             return proposal
-        guesses = await self._recognizer.guesses(request, trace) if request.analysis.words else []
+        guesses = await self._guesses(turn)
         needed = max(request.min_confidence, _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH)
-        best = next((guess for guess in guesses[:1] if guess.confidence >= needed and not guess.stance), None)
-        if (
-            best
-            and best.task is not current
-            and (not repair.wants_free_text or weight(text, best.task.words) >= 2 * KEY_SHARE)
-        ):
-            if cues.opening_word(text)[0] == "stop":
+        wanted = next((guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.stance), None)
+        other = wanted if wanted is not current and not request.unclaimed else None
+        if other and (not repair.wants_free_text or weight(text, other.words) >= 2 * KEY_SHARE):
+            if cues.ABANDONS.search(text):
                 flow.state.frames.pop()
-            return await self._start(flow, guesses, request, needed)
-        restated = bool(best and best.task is current)
-        proposal = await self._run(lambda: repair.loosely(restated), request)
-        others = (guess for guess in guesses if guess.task is not current and guess.confidence < request.min_confidence)
-        return proposal or ProposeResponse(
-            outcome=OUTCOME_DECLINED, candidates=[guess.candidate(request.analysis.language) for guess in others]
-        )
+            return await self._start(turn, guesses)
+        proposal = await self._run(lambda: repair.loosely(restated=wanted is current), turn)
+        others = [
+            g.candidate(language) for g in guesses if g.task is not current and g.confidence < request.min_confidence
+        ]
+        return proposal or ProposeResponse(outcome=OUTCOME_DECLINED, candidates=others)
 
 
 def load(part: Part) -> Bot:

@@ -9,20 +9,26 @@ from botmux.services.task import cues
 from botmux.services.task.dialogue.assignment import Claim, assign, outermost
 from botmux.services.task.dialogue.state import Frame
 from botmux.services.task.slots.found import Calendar, Found, blanked
+from botmux.services.task.slots.numbers import MEASURES
 from botmux.services.task.slots.slot import Slot
+from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
 from botmux.text.folding import Folded
 from botmux.text.words import units
 
 # What ties a value to a slot. They add up.
-_NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY = 16, 8, 4, 2, 1, 0.5
+_NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY, _POSSIBLE = 16, 8, 4, 2, 1, 0.5, 0.2
 _CODES = ("pattern", "phone", "email")
 _BECOMES = r"(?:(?:应该|要)?[修更]?[改换][成为到]|应该是|是|为|: ?| (?:to|is|should be|is actually) )"
 _NAME_THEN_VALUE = re.compile(rf"(?:号码?| number)?{_BECOMES}| ?")
 _GIVES_TEXT = re.compile(_BECOMES)
 _REPLACES = re.compile(r"\b(?:(?:change|set) (?:it|that) to|make (?:it|that)|i meant|should be) |[改换][成为到]|应该是")
 _SAYS_INSTEAD = re.compile(r"(?:no|sorry|actually|不对|不是|[说写]?错了),? ?(?:it's |it is |是)")
+_COUNTS = re.compile(
+    rf"[{MEASURES}](?![半月]|小时|星期|礼拜|钟头)"
+    r"| of (?:them|those|these)\b| (?!(?:second|minute|hour|day|week|month|year|dollar|euro|pound|time)s)[a-z]{2,}s\b"
+)
 _CLAUSE = re.compile(r"[^,;。]+")
 
 
@@ -80,8 +86,11 @@ class Reader:
         for slot, found in self._finds:
             if cues.NEGATED.search(self._text, max(0, found.start - 16), found.start):
                 continue
-            strength = _NAMED * self._is_named(slot, found) + _SURE * found.sure
+            about_it = correcting and [name for *_, name in self._mentions] == [slot.name]
+            strength: float = _NAMED * (about_it or self._is_named(slot, found)) + _SURE * found.sure
             strength += _TAGGED * any(tag.slot == slot.name and found.overlaps(tag.start, tag.end) for tag in tags)
+            if not strength and (correcting or (slot.type == "number" and _COUNTS.match(self._text, found.end))):
+                strength = _POSSIBLE
             if frame and slot.name == frame.asked:
                 strength += _ASKED
             latest = (filled.index(slot.name) / len(filled)) if slot.name in filled else None
@@ -126,9 +135,18 @@ class Reader:
                 del values[name]  # The 5 of "5 May Street".
             values[tag.slot] = self._typed(start, end)
 
+    @cached_property
     def opening(self) -> dict[str, Found]:
-        """The values in the message that starts the task."""
+        """The values, if this is the message that starts the task."""
         return self._values(self.tags)
+
+    def fits_around_values(self) -> bool:
+        """Whether the message has values, and is worded around them as the task's examples are."""
+        words = self._task.words
+        if weight(self._text, words) < KEY_SHARE or not self.opening:
+            return False
+        rest = blanked(self._text, ((found.start, found.end) for found in self.opening.values()))
+        return weight(rest, words) >= KEY_SHARE and all(word in words or word in cues.COMMON for word in units(rest))
 
     def bare_answer(self, slot: Slot, frame: Frame) -> dict[str, Found]:
         """The value, if the message is a value for the slot that was asked for and nothing more."""

@@ -9,6 +9,7 @@ from botmux.services.task.slots.found import Found
 from botmux.services.task.slots.slot import Problem, Slot
 from botmux.services.task.stance import KEY_SHARE, stance, weight
 from botmux.settings.base import Wording, worded
+from botmux.text.folding import fold
 from botmux.text.words import units
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
@@ -39,14 +40,25 @@ class Repair:
         doubtful = cues.is_question(text) or cues.NEGATION.search(rest) or cues.CORRECTING.match(text)
         return "yes" if word == "yes" and own and weight(rest, words) and not doubtful else ""
 
+    def _echo(self) -> str:
+        """An answer in the question's own words, as Chinese gives it: 要补办, 不补办."""
+        rest = units(cues.FILLER.sub(" ", cues.NEGATION.sub(" ", self._text)))
+        if (
+            not rest
+            or cues.is_question(self._text)
+            or not set(rest) <= {"用", "yes", *units(fold(self._flow.question()))}
+        ):
+            return ""
+        return "no" if cues.NEGATION.search(self._text) else "yes"
+
     def plainly(self) -> ProposeResponse | None:
         flow, frame, verdict = self._flow, self._frame, self._verdict()
         if frame.offered_person:
             frame.offered_person, frame.failures = False, 0
             if verdict:
                 return self._hand_off() if verdict == "yes" else flow.ask()
-        if self._asked and self._asked.type == "yes_no" and verdict:
-            return self._take({self._asked.name: Found(0, 0, verdict)})
+        if self._asked and self._asked.type == "yes_no" and (said := verdict or self._echo()):
+            return self._take({self._asked.name: Found(0, 0, said)})
         if self._asked and (answer := self._reader.bare_answer(self._asked, frame)):
             return self._take(answer)
         if not self._asked and (proposal := self._decided(verdict)):

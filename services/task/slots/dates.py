@@ -23,7 +23,7 @@ _NEAR_DAYS = {
     "大前天": -3,
     "后[天日]|(?:the )?day after tomorrow": 2,
     "前[天日]|(?:the )?day before yesterday": -2,
-    "明[天日早晚]|明儿|tomorrow|tmrw?": 1,
+    "明[天日早晚]|明儿|tomm?orr?ow|tmrw?": 1,
     "昨[天日晚]|yesterday|last night": -1,
     "今[天日早晚]|今儿|today|tonight|this (?:morning|afternoon|evening)": 0,
 }
@@ -156,7 +156,15 @@ _RULES: tuple[_Rule, ...] = (
         _day_alone,
     ),
     (
-        bounded(rf"the (?P<day>{_ORDINAL})(?: of (?P<shift>next|last|this) month|(?= at | please|[,.!?]|$))"),
+        bounded(
+            r"(?<=on )(?P<shift>)(?:the )?(?P<day>[0-9]{1,2}(?:st|nd|rd|th))(?! (?:of|floor|st|street|ave|avenue)\b)"
+        ),
+        _day_alone,
+    ),
+    (
+        bounded(
+            rf"the (?P<day>{_ORDINAL})(?: of (?:the|(?P<shift>next|last|this)) month|(?= at | for | please|[,.!?]|$))"
+        ),
         _day_alone,
     ),
     (
@@ -175,7 +183,7 @@ _BARE: tuple[_Rule, ...] = (
     (re.compile(r"^(?P<year>[0-9]{4})(?P<month>[0-9]{2})(?P<day>[0-9]{2})$"), _month_and_day),
     (re.compile(r"^(?P<year>)(?P<month>[0-9]{2})(?P<day>[0-9]{2})$"), _month_and_day),
     (re.compile(r"^(?P<year>)(?P<first>[0-9]{1,2})[-.](?P<second>[0-9]{1,2})$"), _slashed),
-    (re.compile(rf"^(?P<shift>)(?P<day>{_ORDINAL})$"), _day_alone),
+    (bounded(rf"(?P<shift>)(?P<day>[0-9]{{1,2}}(?:st|nd|rd|th)|^(?:{_ORDINAL})$)"), _day_alone),
 )
 
 

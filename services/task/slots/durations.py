@@ -44,7 +44,7 @@ _WORDED_AMOUNT = bounded("|".join(_AMOUNTS))
 _JOINS = ("", " ", " and ", ", ", "零", "又")
 _LATER = re.compile(r"[以之]?后| (?:from now|from today|later)\b")
 _EARLIER = re.compile(r"[以之]?前| ago\b")
-_IN = re.compile(r"(?:\b(?:in|after) |再?过|^\+)$")
+_IN = re.compile(r"(?:\b(?:in|after) (?:about |around )?|再?过|^\+)$")
 _ISO = re.compile(r"P(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _NAMES = (("个月", "month"), ("天", "day"), ("小时", "hour"), ("分钟", "minute"), ("秒", "second"))
 _LONGEST = 200 * 12 * _MONTH
@@ -102,7 +102,7 @@ def find_moments(text: str, now: datetime) -> list[tuple[int, int, datetime, boo
     """ "In two hours", 三天前: start, end, the moment, and whether its time of day was meant."""
     moments = []
     for length in _lengths(text):
-        before = _IN.search(text, max(0, length.start - 6), length.start)
+        before = _IN.search(text, max(0, length.start - 14), length.start)
         earlier = _EARLIER.match(text, length.end)
         after = earlier or _LATER.match(text, length.end)
         if (before or after) and length.months * _MONTH + length.seconds <= _LONGEST:

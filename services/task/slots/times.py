@@ -25,7 +25,7 @@ _SURE = tuple(
             rf"差(?P<before>一刻|{_N})分?(?P<hour>{_N})点",
             rf"(?P<hour>[0-9]{{1,2}}):(?P<minute>[0-9]{{2}})(?::[0-9]{{2}})?{_MERIDIEM}?",
             rf"{_HOUR}(?:[. ]?(?P<minute>[0-9]{{2}}|{_MINUTE}))?(?: o'?clock)?{_MERIDIEM}",
-            rf"{_HOUR} o'?clock",
+            rf"{_HOUR}(?:[:.](?P<minute>[0-9]{{2}}))?(?: o'?clock|[ -]?ish)",
             rf"(?:a )?(?:(?P<fraction>half|quarter)|(?P<minute>[0-9]{{1,2}}|{_MINUTE}|five)(?: minutes)?)"
             rf" past {_HOUR}{_MERIDIEM}?",
             rf"(?:a )?(?P<before>quarter|five|ten|twenty(?:[ -]five)?) to {_HOUR}{_MERIDIEM}?",
@@ -36,9 +36,10 @@ _SURE = tuple(
 )
 _UNSURE = (
     bounded(rf"{_HOUR}(?:[. ](?P<minute>[0-9]{{2}}|{_MINUTE}))?"),
-    re.compile(r"^(?P<hour>[0-9]{1,2})(?P<minute>[0-9]{2})$"),
+    bounded(r"(?P<hour>[01]?[0-9]|2[0-3])(?P<minute>[0-5][0-9])"),
 )
 _NAMED = bounded(r"(?:12 )?(?:(?P<noon>noon|midday|正午|中午)|midnight|午夜)")
+_NOW = re.compile(r"^(?:(?:right )?now|现在|马上)(?= please|[吧.!。]|$)")
 _ANY_PERIOD = re.compile(rf"(?![早晚](?![上晨]))(?:{_PERIOD_ZH})|morning|afternoon|evening|night")
 # 快一点 and 一点问题 are "a little", and 一时 is "for a moment".
 _A_LITTLE = re.compile(r"(?<=[快慢早晚多少好大小有差这那])一点|一点(?=[点儿都也问小事])|一时|[早晚]一点(?![半钟])")
@@ -89,4 +90,5 @@ def find_times(text: str, now: datetime) -> list[Found]:
             with suppress(ValueError):
                 finds.append(_found(match, period, patterns is _SURE))
     finds += [Found(*match.span(), "12:00" if match["noon"] else "00:00") for match in _NAMED.finditer(text)]
+    finds += [Found(*match.span(), f"{now:%H:%M}", sure=False) for match in _NOW.finditer(text) if not finds]
     return longest(finds)

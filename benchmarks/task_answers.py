@@ -1,0 +1,55 @@
+"""How often the typed slots read real answers: python benchmarks/task_answers.py restaurants8k-test.json
+
+The file is in the format of Restaurants-8k (PolyAI, CC BY 4.0). Its labels are spans, not values, so this counts
+whether a value is found at the labelled place. It cannot tell whether the value is the right one.
+"""
+
+import argparse
+import json
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+
+from botmux.services.task.slots.found import Calendar
+from botmux.services.task.slots.slot import Slot
+from botmux.services.task.spec import SlotSpec
+from botmux.text.folding import Folded
+
+SLOTS = {
+    "date": Slot("date", SlotSpec(type="date")),
+    "time": Slot("time", SlotSpec(type="time")),
+    "people": Slot("people", SlotSpec(type="number")),
+}
+CALENDAR = Calendar(datetime(2018, 8, 1, 9, tzinfo=UTC), day_first=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--misses", action="store_true")
+    options = parser.parse_args()
+    counts: Counter[tuple[str, str]] = Counter()
+    for case in json.loads(options.file.read_bytes()):
+        message = Folded.of(case["userInput"].get("text", ""))
+        spans = {label["slot"]: label["valueSpan"] for label in case.get("labels", ())}
+        for name, slot in SLOTS.items():
+            finds = [found for found in slot.find(message, CALENDAR) if found.value]
+            if name in spans:
+                start, end = spans[name].get("startIndex", 0), spans[name]["endIndex"]
+                places = (message.span(found.start, found.end) for found in finds)
+                kind, right = "labelled", any(first < end and start < last for first, last in places)
+            else:
+                kind, right = "unlabelled", not any(found.sure for found in finds)
+            counts[name, kind] += 1
+            counts[name, f"{kind} right"] += right
+            if options.misses and not right:
+                print(name, kind, message.original, sep="\t")
+    for name in SLOTS:
+        found, spared = (100 * counts[name, f"{k} right"] / counts[name, k] for k in ("labelled", "unlabelled"))
+        print(
+            f"{name}: found in {found:.1f}% of {counts[name, 'labelled']}; taken unasked in {100 - spared:.1f}% of the rest"
+        )
+
+
+if __name__ == "__main__":
+    main()

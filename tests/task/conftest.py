@@ -1,0 +1,237 @@
+"""A parcel bot in both languages, a real backend for it, and routers that share its stores."""
+
+import asyncio
+import json
+import threading
+import uuid
+from contextlib import AsyncExitStack
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from support import built
+
+from botmux.app.assistant import Parts, bots_of
+from botmux.bots import Bot, load_bot
+from botmux.router.conversation import Conversations
+from botmux.router.decider import Decider
+from botmux.router.front import Front
+from botmux.router.stores import open_stores
+from botmux.v1.router_pb2 import AskRequest
+
+TASKS = r"""
+tasks:
+  redirect:
+    title: 改寄
+    examples:
+      - 帮我把[KD2048](order)改寄到[成都](city)
+      - 我要改寄
+      - 改寄到[北京](city)
+      - 包裹换个城市寄
+      - 单号[KD1234](order)的那箱要改寄
+    slots:
+      order: {type: text, pattern: 'KD\d{4}', label: 单号, ask: 订单号是多少？, why: 要用单号找到包裹。}
+      city: {type: choice, values: [成都, 北京, {上海: [魔都]}], label: 城市, ask: 寄到哪里？}
+    action: {url: "URL/redirect", timeout: 1}
+    reply: 订单 {order} 将寄往{city}。
+  pickup:
+    examples: [预约上门取件, 叫快递员来取件, "[明天](day)来取件", "[周五](day)[上午十点](time)上门取件"]
+    slots:
+      address: {label: 地址, ask: 取件地址是哪里？}
+      day: {type: date, min: 今天, ask: 哪天取件？}
+      time: {type: time, ask: 几点取件？}
+      worth: {type: money, currency: CNY, ask: 物品价值多少？}
+    reply: 已约好。
+  cancel:
+    title: {zh: 取消订单, en: Cancel an order}
+    examples: [取消订单, 我要取消订单, 帮我把订单取消掉, "取消[KD2048](order)", cancel my order, please cancel the order,
+               "I want to cancel order [KD3001](order)"]
+    slots:
+      order: {type: pattern, pattern: 'KD\d{4}', ask: {zh: 要取消哪个订单？, en: "Which order?"}}
+    action: {url: "URL/cancel", timeout: 1}
+    reply: {zh: 已取消。, en: Cancelled.}
+  boxes:
+    title: Buy boxes
+    examples: [I want to buy boxes, "buy [2](quantity) boxes", "send me [five](quantity) [large](size) boxes",
+               "I need [3](quantity) boxes for floor [4](floor)", get me some packing boxes]
+    slots:
+      quantity: {type: number, integer: true, min: 1, max: 10, ask: "How many?"}
+      floor: {type: number, ask: "Which floor?"}
+      size: {type: choice, values: [small, large, 007, no], default: small}
+      lift: {type: yes/no, when: {floor: {min: 3}}, ask: "Is there a lift?"}
+      customer: {ask: "Whose account?", label: account}
+    action: {url: "URL/boxes", timeout: 1}
+    reply: "{quantity} boxes are coming for {customer}. Reference: {ticket.id}."
+  balance:
+    examples: [what is my balance, how much credit do I have, show my account balance]
+    slots:
+      customer: {from_client: true, label: account}
+    action: {url: "URL/balance", read_only: true, timeout: 1}
+    reply: You have {amount}.
+  trip:
+    examples: ["courier from [Leeds](origin) to [York](goal)", "book a courier to [Bath](goal)", I need a courier,
+               "a courier to [Leeds](goal) from [Bath](origin)", "courier from [York](origin) on [Friday](day)"]
+    slots:
+      origin: {type: choice, values: [Leeds, York, Bath], ask: "From where?"}
+      goal: {type: choice, values: [Leeds, York, Bath], ask: "To where?"}
+      day: {type: date, default: tomorrow, ask: "On which day?"}
+    reply: "{origin} to {goal} on {day}."
+"""
+FAQ = """id,question,answer
+postage,运费谁出,运费由寄件人承担。
+postage,运费由谁承担,
+stuck,订单取消不了怎么办,已发出的订单不能取消，可以拒收。
+stuck,为什么无法取消订单,
+hours,What are your opening hours?,"We open **9 to 5**. See [our page](https://example.com/hours)."
+hours,When are you open?,
+"""
+
+
+class Backend(ThreadingHTTPServer):
+    """Answers each call with the next of `plan`: a status and a body, "hang" or "drop". After that, with 200."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url, self.calls, self.plan = f"http://127.0.0.1:{self.server_port}", [], []
+        self.unhang = threading.Event()
+
+    @property
+    def keys(self):
+        return [call.headers["Idempotency-Key"] for call in self.calls]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.calls.append(SimpleNamespace(path=self.path, headers=self.headers, raw=raw, body=json.loads(raw)))
+        step = self.server.plan.pop(0) if self.server.plan else None
+        if step == "hang":
+            self.server.unhang.wait(5)
+        if step != "drop":
+            code, body = step if isinstance(step, tuple) else (200, {"ticket": {"id": "T1"}, "amount": "$5"})
+            self.send_response(code)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class Loaded:
+    """A release's bots, loaded once for any number of routers."""
+
+    def __init__(self, release):
+        self.release, self.settings, parts = release, release.manifest.settings, Parts(release)
+        self.bots = {name: load_bot(name, parts[name]) for name in bots_of(release)}
+        self.front = Front.load(parts["router"])
+
+
+class Remote(Bot):
+    """Lets other turns run while it proposes, as a bot in another process does."""
+
+    def __init__(self, bot):
+        self._bot, self.commit = bot, bot.commit
+
+    async def propose(self, request):
+        await asyncio.sleep(0)
+        return await self._bot.propose(request)
+
+
+class Desk:
+    """One conversation, with a clock that stands still on a Wednesday morning in China."""
+
+    def __init__(self, loaded, folder):
+        self.loaded, self.folder, self.session = loaded, folder, uuid.uuid4().hex
+        self.now = datetime.fromisoformat("2027-03-10T09:00+08:00").timestamp()
+        self.runner, self._stack = asyncio.Runner(), AsyncExitStack()
+        self.restart()
+
+    def new_router(self, loaded=None, **bots):
+        loaded = loaded or self.loaded
+        settings, bots = loaded.settings, loaded.bots | {"task": Remote(loaded.bots["task"])} | bots
+        self.stores = self.run(
+            self._stack.enter_async_context(open_stores(self.folder, settings.router, lambda: self.now))
+        )
+        return Conversations(Decider(settings, loaded.front, bots), bots, self.stores, settings, loaded.release.id)
+
+    def restart(self, loaded=None, **bots):
+        self.run(self._stack.aclose())
+        self.router = self.new_router(loaded, **bots)
+
+    def run(self, coroutine):
+        return self.runner.run(coroutine)
+
+    def request(self, text, **fields):
+        return AskRequest(**{"text": text, "session_id": self.session} | fields)
+
+    def say(self, *texts, **fields):
+        """The reply to the last."""
+        return [self.run(self.router.ask(self.request(text, **fields))) for text in texts][-1]
+
+    def at_once(self, *pairs):
+        async def both():
+            return await asyncio.gather(*(router.ask(request) for router, request in pairs))
+
+        return self.run(both())
+
+    def listed(self, everything=False):
+        return self.run(self.stores.ledger.entries(everything))
+
+    def close(self):
+        self.run(self._stack.aclose())
+        self.runner.close()
+
+
+@pytest.fixture(scope="session")
+def running_backend():
+    with Backend() as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def backend(running_backend):
+    running_backend.calls, running_backend.plan, running_backend.unhang = [], [], threading.Event()
+    yield running_backend
+    running_backend.unhang.set()
+
+
+@pytest.fixture(scope="session")
+def parcel_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("parcels")
+
+
+@pytest.fixture(scope="session")
+def parcels(parcel_folder, running_backend):
+    url = running_backend.url
+    settings = f"languages: [zh, en]\nrouter:\n  handoff: {{url: '{url}/handoff', timeout: 1}}\n"
+    return Loaded(built(parcel_folder, {"tasks.yaml": TASKS.replace("URL", url), "faq.csv": FAQ, "bot.yaml": settings}))
+
+
+@pytest.fixture(scope="session")
+def later_release(tmp_path_factory, running_backend):
+    """It has no FAQ. Of the tasks it keeps `cancel`, and `redirect` without its city."""
+    tasks = TASKS[: TASKS.index("  pickup:")] + TASKS[TASKS.index("  cancel:") : TASKS.index("  boxes:")]
+    tasks = "\n".join(line for line in tasks.splitlines() if "city: " not in line)
+    for old, new in (
+        ("[成都](city)", "成都"),
+        ("[北京](city)", "北京"),
+        ("{city}", "网点"),
+        ("URL", running_backend.url),
+    ):
+        tasks = tasks.replace(old, new)
+    return Loaded(built(tmp_path_factory.mktemp("later"), {"tasks.yaml": tasks}))
+
+
+@pytest.fixture(scope="session")
+def new_desk(parcels, tmp_path_factory):
+    return lambda: Desk(parcels, tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture
+def desk(new_desk, backend):
+    yield (desk := new_desk())
+    desk.close()
