@@ -71,7 +71,7 @@ class Documents(Content):
         if retrieval.expansion == "neural":
             self._train_expansion(context)
         products = write_products(out, keyed, context.names, context.rewriter.prepare)
-        subjects = {file: subject_of(title) for file, title in {p.file: p.title for p in self.passages}.items()}
+        subjects = {file: subject_of(title, file) for file, title in {p.file: p.title for p in self.passages}.items()}
         write_json(out / "questions.json", made_up_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
         models = _add_readers(context, keyed)
         write_json(out / "about.json", {"format": FORMAT, "readers": {key: bool(name) for key, name in models.items()}})

@@ -14,6 +14,8 @@ from botmux.settings.reader import Feedback
 Reals = NDArray[np.float64]
 _ROUNDS = 12
 _BACKGROUND_SHARE = 0.7
+# A prior on a passage's significant, specific and background shares. With none, the first would grow to explain all.
+_USUAL_SHARES = (0.25, 0.15, 0.6)
 
 
 def _normal(values: Reals, axis: int = -1) -> Reals:
@@ -45,11 +47,11 @@ def significant_words_model(counts: Reals, scores: Reals, background: Reals) -> 
     # A word is specific as far as its use falls in one passage and not in the others.
     specific = _normal(own.sum(0) * (_normal(own, 0) ** 2).sum(0) ** 2)
     significant = _normal(own.sum(0))
-    shares = np.full((3, len(counts), 1), 1 / 3)
+    shares = usual = np.array(_USUAL_SHARES)[:, None, None]
     for _ in range(_ROUNDS):
         expected = counts * _normal(shares * np.stack([significant, specific, background])[:, None], 0)
         significant = _normal(expected[0].sum(0))
-        shares = _normal(expected.sum(2, keepdims=True), 0)
+        shares = _normal(expected.sum(2, keepdims=True) + usual * counts.sum(1, keepdims=True), 0)
     return significant
 
 

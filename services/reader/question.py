@@ -31,11 +31,15 @@ class Asks(IntEnum):
 # The first that matches wins.
 _QUESTION_WORDS = {
     Asks.WHY: r"(?<![称名译改分认视成作评封誉定选列命任升释因义])为(?:什么|何|啥)|(?:什么|何种?)(?:原因|缘故)|\bwhy\b",
-    Asks.WHEN: r"(?:什么|啥|哪个|哪1?一?段)(?:时候|时间|时期|年代|年份)|何时|哪1?一?[年天月日]|何年|几[月点号时]|(?<=[元国])(?:几|多少)年"
-    r"|\b(?:what|which) (?:year|date|time|day|month|decade|century)\b|^when\b|\bwhen (?:is|was|were|are|did|do|does|will)\b",
-    Asks.NUMBER: r"多少|多[久长大高远重宽深厚]|几(?![乎何内])|\bhow (?:many|much|long|old|far|often|big|large|tall|high|heavy|fast)\b",
+    Asks.WHEN: r"(?:什么|啥|哪个|哪1?一?段)(?:时候|时间|时期|年代|年份)"
+    r"|何时|哪1?一?[年天月日]|何年|几[月点号时]|(?<=[元国])(?:几|多少)年"
+    r"|\b(?:what|which) (?:year|date|time|day|month|decade|century)\b"
+    r"|^when\b|\bwhen (?:is|was|were|are|did|do|does|will)\b",
+    Asks.NUMBER: r"多少|多[久长大高远重宽深厚]|几(?![乎何内])"
+    r"|\bhow (?:many|much|long|old|far|often|big|large|tall|high|heavy|fast)\b",
     Asks.WHO: r"谁|哪1?一?位|何人|什么人|\bwho(?:m|se)?\b(?<!\w who)|\bwho\W*$",
-    Asks.WHERE: r"哪里|哪儿|何处|何地|(?:什么|哪个|哪些)(?:地方|位置)|(?<=[在去到])哪(?![个些一种座条家所国])|^where\b|\bwhere\W*$",
+    Asks.WHERE: r"哪里|哪儿|何处|何地|(?:什么|哪个|哪些)(?:地方|位置)|(?<=[在去到])哪(?![个些一种座条家所国])"
+    r"|^where\b|\bwhere\W*$",
     Asks.LIST: r"哪些|哪[几两三四五\d]",
     Asks.WHICH: r"哪一?[个种座条家所部项支]?|何种|(?<!of )\bwhich\b(?! (?:is|was|are|were)\b)(?!.*\bwhat\b)",
     Asks.HOW: r"怎么(?:样|办(?!\w))?|怎样|如何|咋|什么样|^how\b|\bhow (?:do|does|did|can|to|is|are|should)\b",

@@ -17,13 +17,13 @@ _SPANS_COMPARED = 40
 # The work grows with the square of the length, and only a long list or row is longer than this.
 _LONGEST_QUOTE = 600
 # The network is surer of itself than it should be on documents that it has not seen.
-_TRUST = 0.5
+_TRUST, _TEMPERATURE = 0.5, 1.5
 
 
 def safest_span(scores: Floats, places: Sequence[tuple[int, int]]) -> tuple[int, int]:
     """The span that is expected to overlap the answer most. `scores` has logits by first and last token."""
     firsts, lasts = np.triu_indices(len(scores))
-    logits = scores[firsts, lasts]
+    logits = scores[firsts, lasts] / _TEMPERATURE
     best = np.argsort(-logits, kind="stable")[:_SPANS_COMPARED]
     bounds = np.array(places)
     starts, ends = bounds[firsts[best], 0], bounds[lasts[best], 1]

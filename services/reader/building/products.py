@@ -9,6 +9,7 @@ import numpy as np
 
 from botmux.building.context import Name
 from botmux.release.files import write_arrays, write_json
+from botmux.services.reader.building.structure import title_of_file
 from botmux.services.reader.passages import Keyed
 from botmux.services.reader.terms import FUNCTION_WORDS, key_of
 from botmux.text.folding import fold
@@ -16,10 +17,10 @@ from botmux.text.language import HAN
 from botmux.text.phrases import PhraseFinder
 from botmux.text.words import units
 
+_KIND = r"(?:(?:user|owner|instruction|product|quick[ -]?start|setup|operating)(?:['’]?s)? )"
 _MANUAL = re.compile(
-    r"[\s:：,–—-]*(?:\b(?:(?:user|owner|instruction|product|quick[ -]?start|setup|operating)(?:['’]?s)? )*"
-    r"(?:manual|guide|handbook|instructions|datasheet)\b"
-    r"|(?:使用|用[户戶]|[产產]品|操作|快速|[办辦][事理]|服[务務])*(?:[说說]明[书書]|使用[说說]明|手[册冊]|指南))"
+    rf"[\s:：,–—-]{{0,3}}(?:\b(?:{_KIND}*(?:manual|datasheet)|{_KIND}+(?:guide|handbook|instructions))\b"
+    r"|(?:使用|用[户戶]|[产產]品|操作|快速|[办辦][事理]|服[务務])+(?:[说說]明[书書]?|手[册冊]|指南)|[说說]明[书書])"
     r"(?: for (?:the |your )?)?(?:[ (（]*v?\d+(?:\.\d+)*[)）]?$)?[\s:：,–—-]*",
     re.I,
 )
@@ -27,9 +28,10 @@ _MANUAL = re.compile(
 _SHARED_HEADINGS, _SHARED_SENTENCES = 0.5, 0.25
 
 
-def subject_of(title: str) -> str:
-    """What a document with this title is about."""
-    return " ".join(_MANUAL.sub(" ", title).split()) or title
+def subject_of(title: str, file: str) -> str:
+    """What a document is about. Where its title is only "User manual", its file's name says."""
+    subjects = (" ".join(_MANUAL.sub(" ", name).split()) for name in (title, title_of_file(file)))
+    return next(filter(None, subjects), title)
 
 
 def _alike(passages: Sequence[Keyed], subjects: dict[str, str]) -> set[str]:
@@ -60,9 +62,11 @@ def write_products(
 ) -> list[str]:
     """A document is a manual if its title says so, or if it is laid out or worded like another."""
     titles = {keyed.passage.file: keyed.passage.title for keyed in passages}
-    subjects = {file: subject_of(title) for file, title in titles.items()}
+    subjects = {file: subject_of(title, file) for file, title in titles.items()}
     alike = _alike(passages, subjects)
-    manuals = {file: s for file, s in subjects.items() if (s != titles[file].strip() or s in alike) and units(fold(s))}
+    manuals = {
+        file: s for file, s in subjects.items() if (_MANUAL.search(titles[file]) or s in alike) and units(fold(s))
+    }
     # The graph's spelling is the one that other bots know the product by.
     entities = {fold(one): name for name in (graph() if manuals else ()) for one in (*name.aliases, name.name)}
     known = {file: entities.get(fold(subject), Name(subject)) for file, subject in manuals.items()}

@@ -97,11 +97,15 @@ def _list(items: list[Block], lead: list[Quote]) -> Iterator[tuple[Kind, list[Qu
     yield from (("text", part) for part in _evenly([*lead, *(quote for item in bare for quote in _sentences(item))]))
 
 
+def title_of_file(file: str) -> str:
+    return re.sub(r"[-_ ]+", " ", PurePosixPath(file).stem)
+
+
 def _title(file: str, blocks: Sequence[Block]) -> str:
     headings = [block for block in blocks if block.kind == "heading"]
     if headings and headings[0] in blocks[:3] and all(other.level > headings[0].level for other in headings[1:]):
         return headings[0].text
-    return re.sub(r"[-_ ]+", " ", PurePosixPath(file).stem)
+    return title_of_file(file)
 
 
 def passages_of(file: str, blocks: Sequence[Block]) -> list[Passage]:

@@ -7,13 +7,14 @@ from itertools import groupby
 
 from botmux.services.reader.building.blocks import ENDS_SENTENCE, Block, table_blocks, tidy
 from botmux.services.reader.building.structure import ITEM
-from botmux.text.language import HAN
+from botmux.text.language import HAN, HAN_RANGE
 
 _RULE = re.compile(r"([-=_*~])\1{2,}")
 _NUMBERED_HEADING = re.compile(r"第[\d一二三四五六七八九十百]+[章节節篇]|[一二三四五六七八九十]+、|\d+(\.\d+)+ ")
 _LONGEST_HEADING = 60
 # Text that was wrapped is between these many columns wide.
 _WRAP_WIDTHS = range(40, 133)
+_BROKEN_SENTENCE = re.compile(rf"[\w,，、] *\r?\n *[a-z{HAN_RANGE}]")
 FULL_LINE = 0.75
 
 
@@ -89,6 +90,7 @@ def read_plain(text: str) -> list[Block]:
     pages = [[line.strip() for line in page.splitlines()] for page in text.lstrip("\ufeff").split("\f")]
     widths = sorted(_width(line) for page in pages for line in page if line) or [0]
     margin = widths[len(widths) * 9 // 10]
+    is_wrapped = margin in _WRAP_WIDTHS and bool(_BROKEN_SENTENCE.search(text))
     lines: list[Line] = []
     for number, page in enumerate(pages, 1):
         apart = False
@@ -98,7 +100,7 @@ def read_plain(text: str) -> list[Block]:
             if not tidy(line) or _RULE.fullmatch(line):
                 apart = True
                 continue
-            full = margin in _WRAP_WIDTHS and _width(line) >= FULL_LINE * margin
+            full = is_wrapped and _width(line) >= FULL_LINE * margin
             lines.append(Line(line, number if len(pages) > 1 else 0, apart, full))
             apart = False
     return line_blocks(lines)

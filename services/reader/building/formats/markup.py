@@ -2,7 +2,8 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from html import escape
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import mammoth
 from lxml import etree
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from botmux.errors import ContentError
 from botmux.services.reader.building.blocks import ENDS_SENTENCE, MAX_REPEATED, Block, table_blocks, tidy
@@ -30,10 +32,13 @@ _FURNITURE = etree.XPath(
 )
 _FURNITURE_NAMES = re.compile(r"(site-|page-)?(nav|navbar|menu|footer|sidebar|breadcrumbs?|toc|cookies?(-\w+)?)", re.I)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_INLINE = frozenset(
-    "a abbr b bdi big br button cite code em font i img ins kbd label mark q samp small span strong sub sup time tt u"
-    " var wbr".split()
-)
+_INLINE_TAGS = """
+a abbr b bdi big br button cite code em font i img ins kbd label mark q samp small span strong sub sup time tt u var wbr
+"""
+_INLINE = frozenset(_INLINE_TAGS.split())
+_ALSO_IN_MARKDOWN = ("p", "div", "ul", "ol", "li", "s", "del", "script", "style")
+# Markdown that was pasted from a web page has no-break spaces, after which "#" starts no heading.
+_PASTED = str.maketrans({"\xa0": " ", "\0": None})
 Element = Any
 
 
@@ -157,9 +162,17 @@ def read_html(name: str, html: str) -> list[Block]:
     return blocks if has_title or not title else [Block("heading", title, level=0), *blocks]
 
 
+def _inline_tag(renderer: object, tokens: Sequence[Token], index: int, *_: object) -> str:
+    """Something like <order number> is the author's text, not a tag."""
+    tag = tokens[index].content
+    name = re.split(r"[\s/>]", tag.lstrip("</").lower())[0]
+    return tag if name in _INLINE or name in _ALSO_IN_MARKDOWN or name.startswith("!") else escape(tag)
+
+
 def read_markdown(name: str, text: str) -> list[Block]:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 1}).enable(["table", "strikethrough"])
-    return read_html(name, markdown.render(_FRONT_MATTER.sub("", text.lstrip("\ufeff"))))
+    markdown.add_render_rule("html_inline", _inline_tag)
+    return read_html(name, markdown.render(_FRONT_MATTER.sub("", text.lstrip("\ufeff").translate(_PASTED))))
 
 
 def read_word(name: str, path: Path) -> list[Block]:

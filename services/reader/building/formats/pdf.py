@@ -1,5 +1,6 @@
 """PDF files: PDFium gives the characters, and their sizes and places give the structure."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -74,7 +75,7 @@ def _lines(printed: list[_Printed], body: int) -> list[Line]:
     widths = sorted(line.right - line.left for line in printed)
     drops = Counter(
         round(above.bottom - line.bottom)
-        for above, line in zip(printed, printed[1:], strict=False)
+        for above, line in itertools.pairwise(printed)
         if above.size == line.size == body and 0 < above.bottom - line.bottom < 2.2 * body
     )
     spacing = drops.most_common(1)[0][0] / body if drops else 1.2
