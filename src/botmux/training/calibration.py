@@ -12,11 +12,11 @@ from botmux.training.logit import fit_choice, fit_probability
 from botmux.training.validation import NO_ENTRY, Case
 
 # The share of traffic that is taken to be about something else altogether.
-_OFF_TOPIC = 0.08
+_OFF_TOPIC = 0.1
 # A bot's own paraphrases are more alike than its users' messages, so the shipped weights give way slowly.
 _CHOICE_PULL = 2.0
 _CONFIDENCE_PULL = 0.5
-_LOWEST_STOP = 0.8
+_LOWEST_STOP = 0.7
 NEVER = 2.0
 
 

@@ -92,7 +92,9 @@ class _Trainer:
             stages = Stages(Path(scratch), self._vectors, Trees(SHIPPED), networks)
             cases = list(try_out(stages, self._reranker, self.examples.subset(fold.asked[:limit]), True))
             cases += try_out(stages, self._reranker, self.examples.subset(fold.orphans[: limit and limit // 4]), False)
+            cases += try_out(stages, self._reranker, self.examples.subset(fold.declined), False, off_topic=True)
             if with_off_topic:
+                # Made-up messages, some of which this bot may happen to cover.
                 strays = list(try_out(stages, self._reranker, self._off_topic, False, off_topic=True))
                 covered = confidences(strays, self._prior(networks)) > 0.6
                 cases += [case for case, is_covered in zip(strays, covered, strict=True) if not is_covered]

@@ -23,9 +23,10 @@ _HIDDEN_ENTRIES = 0.08
 @dataclass(frozen=True)
 class Fold:
     kept: Ints
-    # Questions whose entry is kept, and questions to decline.
+    # Questions whose entry is kept, questions whose entry is not, and the operator's own messages to decline.
     asked: Ints
     orphans: Ints
+    declined: Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Case:
     weighed: Weighed
     quick: Floats | None
     quick_entry: int
-    # Whether it is a made-up message on no subject, which the bot may happen to cover.
+    # Whether it is about something else altogether, and not a near miss.
     off_topic: bool = False
 
 
@@ -63,7 +64,7 @@ def folds(examples: Examples, rejects: int, count: int, seed: int) -> Iterator[F
         labelled = declined[fold :: max(2, count)]
         orphans = random.permutation(np.flatnonzero(hidden & ~examples.titles))[: _MAX_ORPHANS // count]
         hidden[asked] = hidden[labelled] = True
-        yield Fold(np.flatnonzero(~hidden), asked, np.concatenate([orphans, labelled[:_MAX_ORPHANS]]))
+        yield Fold(np.flatnonzero(~hidden), asked, orphans, labelled[:_MAX_ORPHANS])
 
 
 def try_out(
