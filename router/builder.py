@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content
 from botmux.errors import ContentError
 from botmux.matching.deep import gist_of
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import write_arrays, write_json
-from botmux.router.classifier import NOBODY
+from botmux.router.classifier import NOBODY, stored_code
 from botmux.router.person import asks_for_person
 from botmux.router.rules import Rules
 from botmux.router.training import train_classifier
@@ -24,7 +25,8 @@ from botmux.training.linear import gram_matrix
 from botmux.training.questions import gram_table, write_gram_table
 from botmux.v1.bot_pb2 import DescribeResponse
 
-_EXAMPLES_A_BOT = 1000
+# Each costs a run of the encoder, and they soon repeat themselves.
+_GENERATED_EXAMPLES = 1000
 _SURE_FROM = 0.8
 
 
@@ -35,10 +37,8 @@ def _spellings(rule: Rule, context: BuildContext) -> list[str]:
     for entity in rule.entities:
         if fold(entity) not in names:
             raise ContentError("bot.yaml", f"a rule names the entity {entity}, which is not in the knowledge graph.")
-    return sorted(
-        {fold(typed) for entity in rule.entities for typed in (names[fold(entity)].name, *names[fold(entity)].aliases)}
-        - {""}
-    )
+    found = [names[fold(entity)] for entity in rule.entities]
+    return sorted({fold(typed) for name in found for typed in (name.name, *name.aliases)} - {""})
 
 
 @dataclass(frozen=True)
@@ -72,17 +72,34 @@ class RouterContent(Content):
             classes.append(NOBODY)
         write_json(context.out / "classes.json", {"classes": classes, "sure_from": _SURE_FROM})
         if len(classes) > 1:
+            self._store_questions(classes, context)
             count = self._train(classes, Rules(settings.router.rules, spellings), context)
             report.append(f"routes among {', '.join(filter(None, classes))}, from {count:,} examples")
         return report
 
+    def _store_questions(self, classes: list[str], context: BuildContext) -> None:
+        """A message that the operator wrote down goes where they put it, whatever the classifier thinks."""
+        written = {name: self.bots[name].texts() for name in ("chitchat", "faq") if name in self.bots}
+        owners = {np.uint64(0): 0}
+        for name, texts in ({NOBODY: self.out_of_scope} | written).items():
+            if name in classes:
+                owners |= dict.fromkeys(
+                    (stored_code(context.rewriter.prepare(text)) for text in texts), classes.index(name)
+                )
+        codes = sorted(owners)
+        write_arrays(context.out, stored=np.array(codes), owners=np.array([owners[code] for code in codes], np.int16))
+
     def _train(self, classes: list[str], rules: Rules, context: BuildContext) -> int:
-        given = {NOBODY: self.out_of_scope} | {description.name: description.examples for description in self.added}
+        given = {NOBODY: DescribeResponse(examples=self.out_of_scope)} | {
+            description.name: description for description in self.added
+        }
         texts: list[str] = []
         labels: list[int] = []
         for label, name in enumerate(classes):
-            examples = list(dict.fromkeys(map(fold, given[name] if name in given else self.describe(name).examples)))
-            texts += random.Random(context.settings.seed).sample(examples, min(len(examples), _EXAMPLES_A_BOT))
+            described = given[name] if name in given else self.describe(name)
+            examples = list(dict.fromkeys(map(fold, described.examples)))
+            most = _GENERATED_EXAMPLES if described.generated else MAX_DESCRIBED
+            texts += random.Random(context.settings.seed).sample(examples, min(len(examples), most))
             labels += [label] * (len(texts) - len(labels))
         count, boosts = len(texts), [[1.0] * len(classes) for _ in texts]
         for condition in rules.conditions:

@@ -1,5 +1,6 @@
 """Says which bots a message is likely to be for."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,15 @@ from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.models.encoder import Encoder
 from botmux.release.files import Floats, read_array, read_json
+from botmux.text.keys import exact_key
 from botmux.v1.bot_pb2 import Analysis
 
 # The class of the messages in out_of_scope.txt.
 NOBODY = ""
+
+
+def stored_code(query: str) -> np.uint64:
+    return np.uint64(int.from_bytes(hashlib.blake2b(exact_key(query).encode(), digest_size=8).digest()))
 
 
 class Classifier:
@@ -28,6 +34,7 @@ class Classifier:
             self._encoder, self._grams = encoder, GramTable.load(folder)
             self._vectors = WordVectors(folder / "words", encoder)
             self._by_gram, self._quick, self._full = (read_array(folder, name) for name in ("by_gram", "quick", "full"))
+            self._stored, self._owners = read_array(folder, "stored"), read_array(folder, "owners")
             encoder.load()
 
     async def probabilities(self, analysis: Analysis, trace: Trace) -> Floats:
@@ -35,6 +42,10 @@ class Classifier:
         count = len(self.classes)
         if count == 1:
             return np.ones(1, np.float32)
+        code = stored_code(analysis.query)
+        if self._stored[row := self._stored.searchsorted(code, "right") - 1] == code:
+            trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
+            return (np.arange(count) == self._owners[row]).astype(np.float32)
         inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"

@@ -11,8 +11,12 @@ from botmux.v1.bot_pb2 import ProposeResponse
 
 SMALL_TALK = "chitchat"
 MAX_CANDIDATES = 5
-_SUREST = 0.99
+_SUREST_RUNNER_UP = 0.97
+# An offer this sure ends the contest.
 _ENOUGH = 0.9
+# The weights from which small talk is asked as a runner-up, and from which a runner-up's being down is the reply.
+_SMALL_TALK_FROM = 0.1
+_TOLD_FROM = 0.2
 
 
 @dataclass
@@ -26,9 +30,9 @@ class Contest:
 
 
 def weights_of(classes: Sequence[str], shares: Floats, ruling: Ruling) -> list[tuple[str, float]]:
-    """The bots that may answer, likeliest first, each with what its odds are multiplied by: 1 for the likeliest class."""
+    """The bots that may answer, likeliest first, each with its odds against the likeliest class."""
     odds = {
-        name: (share + 1e-9) * ruling.boosts.get(name, 1)
+        name: max(share, 1e-4) * ruling.boosts.get(name, 1)
         for name, share in zip(classes, shares.tolist(), strict=True)
         if ruling.allows(name)
     }
@@ -37,25 +41,37 @@ def weights_of(classes: Sequence[str], shares: Floats, ruling: Ruling) -> list[t
 
 
 def weighed(confidence: float, weight: float) -> float:
-    confidence = min(confidence, 0.999)
+    """A bot's confidence takes it that the message is for that bot. The weight takes that back out of its odds."""
+    if weight == 1:
+        return confidence
+    confidence = min(confidence, _SUREST_RUNNER_UP)
     return confidence * weight / (confidence * weight + 1 - confidence)
 
 
-async def compete(weights: Sequence[tuple[str, float]], offers: Offers) -> Contest:
+def _to_beat(contest: Contest) -> float:
+    """Small talk gives way to any other bot that is more likely right than not."""
+    confidence = confidence_of(contest.best) if contest.best else -1
+    return min(confidence, 0.5) if contest.winner == SMALL_TALK else confidence
+
+
+async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_confidence: float) -> Contest:
     contest = Contest()
     for name, weight in weights:
-        so_far = confidence_of(contest.best) if contest.best else -1
-        if so_far >= min(_ENOUGH, weighed(_SUREST, weight)):
+        to_beat = _to_beat(contest)
+        if contest.best and (to_beat >= _ENOUGH or weighed(1, weight) <= max(to_beat, min_confidence)):
             break
+        if contest.best and name == SMALL_TALK and (to_beat >= 0.5 or weight < _SMALL_TALK_FROM):
+            continue
         proposal = await offers.of(name)
         if proposal is None:
-            if contest.best:
-                continue
-            return Contest(name, down=True)
+            # A bot that is down has not declined. Its users are told, unless a likelier bot has an answer.
+            if not contest.best or (to_beat < min_confidence and weight >= _TOLD_FROM):
+                return Contest(name, down=True)
+            continue
         for candidate in proposal.candidates:
             candidate.confidence = weighed(candidate.confidence, weight)
         contest.candidates += proposal.candidates
-        if confidence_of(proposal) > so_far:
+        if confidence_of(proposal) > to_beat:
             contest.winner, contest.best = name, proposal
     contest.candidates = sorted(contest.candidates, key=lambda candidate: -candidate.confidence)[:MAX_CANDIDATES]
     return contest

@@ -67,7 +67,9 @@ class Decider:
         if not analysis.words:
             return self._own(OUTCOME_DECLINED, self._replies.empty, language)
         shares = await self._front.classifier.probabilities(analysis, trace)
-        contest = await compete(weights_of(self._front.classifier.classes, shares, ruling), offers)
+        contest = await compete(
+            weights_of(self._front.classifier.classes, shares, ruling), offers, self._min_confidence
+        )
         return self._outcome(contest, language)
 
     def allows(self, bot: str, turn: ProposeRequest) -> bool:

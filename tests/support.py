@@ -1,8 +1,14 @@
 """Builds bots for tests."""
 
 import asyncio
+import subprocess
+import sys
+import uuid
+from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 
+from botmux.app.assistant import assistant
+from botmux.app.build import build
 from botmux.bots import Part, load_bot
 from botmux.building.context import BuildContext
 from botmux.building.vectors import VectorCache
@@ -15,6 +21,7 @@ from botmux.text.language import languages_of
 from botmux.text.rewriting import Rewriter
 from botmux.training.model_cache import exported
 from botmux.v1.bot_pb2 import ProposeRequest
+from botmux.v1.router_pb2 import AskRequest
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -54,3 +61,41 @@ class LoneBot:
 
     def propose(self, text, **fields):
         return asyncio.run(self.bot.propose(self.request(text, **fields)))
+
+
+class Talk:
+    """A whole assistant in this process, and one conversation after another with it."""
+
+    def __init__(self, release, peers=None):
+        self.runner, self._stack = asyncio.Runner(), AsyncExitStack()
+        self._conversations = self.runner.run(self._stack.enter_async_context(assistant(release, None, peers)))
+
+    def ask(self, text, **fields):
+        return self.runner.run(self._conversations.ask(AskRequest(text=text, **fields)))
+
+    def __call__(self, *texts, **fields):
+        """The replies to these messages, sent in one new session."""
+        session_id = uuid.uuid4().hex
+        return [self.ask(text, session_id=session_id, **fields) for text in texts]
+
+    def close(self):
+        self.runner.run(self._stack.aclose())
+        self.runner.close()
+
+
+def built(root, files):
+    return build(write_files(root, files), lambda line: None, lambda line: None)
+
+
+def botmux(*arguments, stdin=""):
+    command = [sys.executable, "-m", "botmux", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=600)
+
+
+@contextmanager
+def serving(*arguments):
+    """Yields the process of `botmux serve` on a free port, with its `address`."""
+    command = [sys.executable, "-m", "botmux", "serve", "--port", "0", "--until-eof", *map(str, arguments)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.address = process.stdout.readline().split()[-1]
+        yield process

@@ -145,9 +145,7 @@ def _repeats(entries: list[Entry]) -> Iterator[str]:
             if other is not entry:
                 first, second = sorted((other_place, place), key=lambda where: (where.file, where.sheet, where.number))
                 same = other.answers.keys() == entry.answers.keys()
-                result = (
-                    "in two entries with the same answer" if same else 'under two answers, so it gets "did you mean"'
-                )
+                result = "in two entries with the same answer" if same else "under two answers"
                 yield f'{first} and {second}: "{question}" stands {result}.'
 
 

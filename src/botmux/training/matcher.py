@@ -12,24 +12,19 @@ from botmux.building.context import BuildContext
 from botmux.matching.judge import LOGIT_SCALE, SHIPPED, Trees, Weights, shipped_weights
 from botmux.matching.reranker import Reranker
 from botmux.matching.stages import Stages
-from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import write_json
+from botmux.training import own_networks
 from botmux.training.calibration import NEVER, Stop, accuracy, choose_stop, confidences, fit_weights
 from botmux.training.examples import add_word_vectors, examples_of, graph_names
-from botmux.training.linear import train_linear
 from botmux.training.off_topic import off_topic_messages
+from botmux.training.own_networks import LINEAR, train_network, worth_training
 from botmux.training.questions import Examples, write_questions
 from botmux.training.validation import FOLDS, NO_ENTRY, Case, Fold, folds, paraphrased, try_out
 
-# Paraphrases needed to fit anything to a bot, and for a DSSM to pay for its training.
+# Paraphrases needed to fit anything to a bot.
 MIN_TO_VALIDATE = 40
-MIN_FOR_DSSM = 1000
-_MAX_ENTRIES_FOR_DSSM = 5000
-_MAX_FOR_LINEAR = 10_000_000
-_LINEAR = frozenset(("linear", "fused"))
-_EPOCHS = 12
-_MIN_STEPS = 120
+# Networks are dropped only if they lose by more than this, since a smaller loss on held-out questions is chance.
 _NOISE = 0.01
 _RERANKED_CASES = 400
 # What a cross-encoder's logit counts for, where there is nothing to fit that on.
@@ -56,17 +51,8 @@ class _Trainer:
 
     def write(self, folder: Path, examples: Examples, networks: Sequence[str]) -> None:
         write_questions(folder, examples, self._entries + 1, self._names)
-        grams, seed = GramTable.load(folder), self._context.settings.seed
         for name in networks:
-            path = folder / f"{name}.onnx"
-            if name in _LINEAR:
-                train_linear(examples, self._entries + 1, grams, path, seed, fused=name == "fused")
-                continue
-            from botmux.training.deep import BATCH, train_deep  # Imports PyTorch.
-
-            steps = min(self._settings.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
-            self._context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")
-            train_deep(name, examples, self._entries + 1, grams, self._vectors, path, steps=steps, seed=seed)
+            train_network(name, examples, self._entries + 1, folder, self._vectors, self._context)
 
     def _add_transformers(self, training: Examples | None) -> None:
         """They are tuned on the kept part of one fold only, so that the rest can still calibrate them."""
@@ -107,32 +93,24 @@ class _Trainer:
         choice = np.append(shipped.choice, [known.get(name, 0) for name in networks] + reranked).astype(np.float32)
         return Weights(choice, np.pad(shipped.confidence, (0, len(choice) - len(shipped.choice))))
 
-    def _worth_training(self, held: int) -> list[str]:
-        """A classifier needs most entries to have paraphrases, and its cost grows with entries times questions."""
-        if held < 3 * self._entries:
-            return []
-        small_enough = self._entries * len(self.examples) <= _MAX_FOR_LINEAR
-        large = held >= MIN_FOR_DSSM and self._entries <= _MAX_ENTRIES_FOR_DSSM
-        return ["linear"] * (large and small_enough) + ["dssm"] * large + ["fused"] * small_enough
-
     def plan(self) -> _Plan:
         settings, held = self._settings, len(paraphrased(self.examples, self._entries))
         never = Stop(np.zeros(0, np.float32), NEVER, 0)
         if held < MIN_TO_VALIDATE:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
-            report = [
-                f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees and calibration decide"
-            ]
+            report = [f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees decide"]
             return _Plan((), self._prior(()), never, 10, report)
-        networks = tuple(dict.fromkeys(self._worth_training(held) if settings.networks is None else settings.networks))
-        once = set(networks) - _LINEAR or held >= MIN_FOR_DSSM or settings.tune_encoder or settings.cross_encoder
+        worth = worth_training(self._entries, len(self.examples), held)
+        networks = tuple(dict.fromkeys(worth if settings.networks is None else settings.networks))
+        large = held >= own_networks.LARGE
+        once = set(networks) - LINEAR or large or settings.tune_encoder or settings.cross_encoder
         chosen = list(folds(self.examples, self._entries, 1 if once else FOLDS, self._context.settings.seed))
         self._add_transformers(self.examples.subset(chosen[0].kept))
         self._context.progress("validating on held-out questions")
         cases = [case for fold in chosen for case in self._cases(fold, networks, fold is chosen[0])]
         # A small bot's paraphrases say too little about real messages to stop early on.
-        return self._fit(cases, networks, settings.early_stop_loss if held >= MIN_FOR_DSSM else 0)
+        return self._fit(cases, networks, settings.early_stop_loss if large else 0)
 
     def _fit(self, cases: list[Case], networks: tuple[str, ...], allowed_loss: float) -> _Plan:
         prior = self._prior(networks)
@@ -179,7 +157,7 @@ def train_matcher(
 ) -> list[str]:
     """Writes a folder for botmux.matching.matcher.Matcher, and says what it chose.
 
-    `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `titles` are the entries' ids.
+    `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `titles` are entries' ids.
     """
     out.mkdir(parents=True, exist_ok=True)
     trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)

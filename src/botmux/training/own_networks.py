@@ -1,0 +1,42 @@
+"""Which networks a bot's own questions are worth training, and training one by name."""
+
+from pathlib import Path
+
+from botmux.building.context import BuildContext
+from botmux.matching.vocabulary import GramTable
+from botmux.matching.word_vectors import WordVectors
+from botmux.training.linear import train_linear
+from botmux.training.questions import Examples
+
+# These train in moments, without PyTorch.
+LINEAR = frozenset(("linear", "fused"))
+# Paraphrases from which a first step without the encoder pays for its training.
+LARGE = 1000
+_MAX_ENTRIES_FOR_DSSM = 5000
+_MAX_FOR_LINEAR = 10_000_000
+_EPOCHS = 12
+_MIN_STEPS = 120
+
+
+def worth_training(entries: int, questions: int, paraphrases: int) -> list[str]:
+    """A classifier needs most entries to have paraphrases, and its cost grows with entries times questions."""
+    if paraphrases < 3 * entries:
+        return []
+    small_enough = entries * questions <= _MAX_FOR_LINEAR
+    large = paraphrases >= LARGE and entries <= _MAX_ENTRIES_FOR_DSSM
+    return ["linear"] * (large and small_enough) + ["dssm"] * large + ["fused"] * small_enough
+
+
+def train_network(
+    name: str, examples: Examples, entries: int, folder: Path, vectors: WordVectors, context: BuildContext
+) -> None:
+    """Writes NAME.onnx into a folder that holds the index of these examples."""
+    grams, seed, path = GramTable.load(folder), context.settings.seed, folder / f"{name}.onnx"
+    if name in LINEAR:
+        train_linear(examples, entries, grams, path, seed, fused=name == "fused")
+        return
+    from botmux.training.deep import BATCH, train_deep  # Imports PyTorch.
+
+    steps = min(context.settings.matching.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
+    context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")
+    train_deep(name, examples, entries, grams, vectors, path, steps=steps, seed=seed)

@@ -1,0 +1,214 @@
+import csv
+import datetime
+import io
+import random
+
+import openpyxl
+import pytest
+import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
+from support import write_files
+
+from botmux.content.entries import read_entries
+from botmux.content.folder import BotFolder
+from botmux.content.tables import Column, read_table
+from botmux.content.workbooks import shown
+from botmux.errors import ContentError
+
+ROWS = [
+    ["问题", "答案"],
+    ["社保余额怎么查询？", "登录小程序，点“我的账户”。"],
+    ["社保卡丢了怎么办", "先挂失,再补办。\n详见 https://example.com/a?b=1"],
+    ["可以退吗", 'Say "yes"; then wait'],
+]
+CLEAN = {question: [answer] for question, answer in ROWS[1:]}
+
+
+def as_csv(rows, separator=",", ending="\n"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=ending).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(sheets, prepare=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    prepare(book)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def as_xls(rows, pattern="General"):
+    book = xlwt.Workbook()
+    sheet, style = book.add_sheet("一"), xlwt.easyxf(num_format_str=pattern)
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell, style)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def read(root, files, warnings=None, stem="faq"):
+    folder = BotFolder(write_files(root, files), (warnings if warnings is not None else []).append)
+    return read_entries(folder, stem, one_answer=stem == "faq")
+
+
+def answers(entries):
+    return {"|".join(entry.questions): list(entry.answers) for entry in entries}
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("faq.csv", as_csv(ROWS).encode("gb18030")),
+        ("FAQ.CSV", as_csv(ROWS, ending="\r\n").encode("utf-8-sig")),
+        ("faq.tsv", as_csv(ROWS, "\t").encode("utf-16")),
+        ("faq.csv", "sep=;\n" + as_csv(ROWS, ";")),
+        ("faq.csv", as_csv([["社保问答（2026）"], [], [" Question ", "ANSWER (required)", ""], *ROWS[1:], ["", ""]])),
+        ("faq.csv", as_csv([[note, a, q] for note, (q, a) in zip(["备注", "x", "", "y"], ROWS, strict=True)])),
+        ("faq.xlsx", as_xlsx({"一": [["社保问答"], [], *ROWS]}, lambda book: book["一"].merge_cells("A1:B1"))),
+        ("faq.xls", as_xls(ROWS)),
+    ],
+    ids=["gb18030", "bom", "utf-16", "semicolons", "title", "columns", "xlsx", "xls"],
+)
+def test_a_sheet_gives_the_same_entries_however_it_was_saved(tmp_path, name, data):
+    clean = read(tmp_path / "clean", {"faq.csv": as_csv(ROWS)})
+    entries = read(tmp_path / "saved", {name: data})
+    assert answers(entries) == CLEAN
+    assert [entry.id for entry in entries] == [entry.id for entry in clean]
+
+
+@given(
+    st.lists(st.lists(st.text(st.sampled_from('ab 问,;"\n\t|='), max_size=8), min_size=2, max_size=2), max_size=5),
+    st.sampled_from(",;\t"),
+)
+def test_any_cells_survive_a_round_trip(tmp_path_factory, rows, separator):
+    root = write_files(
+        tmp_path_factory.mktemp("bot"),
+        {"t.csv": as_csv([["question", "answer"], *rows], separator).encode("utf-8-sig")},
+    )
+    records = read_table(BotFolder(root, print), root / "t.csv", [Column("question"), Column("answer")])
+    stripped = [[cell.strip() for cell in row] for row in rows]
+    assert [[record["question"], record["answer"]] for record in records] == [row for row in stripped if any(row)]
+
+
+def test_worksheets_merged_cells_formats_and_links_are_read_as_they_are_seen(tmp_path):
+    header = ["分类", "标准问", "相似问", "答案"]
+
+    def prepare(book):
+        book["缴费"].merge_cells("B2:B3")
+        book["缴费"].merge_cells("D2:D3")
+        book["缴费"]["D2"].number_format = "0%"
+        book["办卡"].merge_cells("A2:D2")
+        book["办卡"]["D3"].hyperlink = "https://example.com/card"
+        book["草稿"].sheet_state = "hidden"
+
+    sheets = {
+        "缴费": [header, ["钱", "比例是多少", "交几个点\n费率多少", 0.15], ["钱", None, "扣多少|扣几成", None]],
+        "办卡": [header, ["—— 卡 ——"], ["卡", "怎么办卡", None, "点这里"]],
+        "说明": [["本表由客服部维护"]],
+        "草稿": [header, ["x", "未发布的问题", None, "未发布"]],
+    }
+    warnings = []
+    assert answers(read(tmp_path, {"faq.xlsx": as_xlsx(sheets, prepare)}, warnings)) == {
+        "比例是多少|交几个点|费率多少|扣多少|扣几成": ["15%"],
+        "怎么办卡": ["点这里 (https://example.com/card)"],
+    }
+    assert ["说明" in warnings[0], "草稿" in warnings[1] and "hidden" in warnings[1]] == [True, True]
+
+
+def test_an_xls_cell_keeps_its_format(tmp_path):
+    assert answers(read(tmp_path, {"faq.xls": as_xls([ROWS[0], ["比例", 0.15]], "0%")})) == {"比例": ["15%"]}
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern", "text"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (13800138000.0, "General", "13800138000"),
+        (7, "000", "007"),
+        (0.125, "0.0%", "12.5%"),
+        (1234.5, '"¥"#,##0.00', "¥1,234.50"),
+        (-5, "$#,##0_);[Red]($#,##0)", "($5)"),
+        (30, '0"天"', "30天"),
+        (2.5, "0", "3"),
+        (datetime.datetime(2026, 3, 1), 'yyyy"年"m"月"d"日"', "2026年3月1日"),
+        (datetime.datetime(2026, 3, 1), "mm-dd-yy", "2026-03-01"),
+        (datetime.time(9, 30), "h:mm", "09:30"),
+    ],
+)
+def test_a_cell_is_shown_under_its_format(value, pattern, text):
+    assert shown(value, pattern) == text
+
+
+def test_forty_questions_with_one_answer_are_forty_entries(tmp_path):
+    rows = [ROWS[0], *([f"第{number}个问题", "请联系人工客服"] for number in range(40))]
+    assert len({entry.id for entry in read(tmp_path, {"faq.csv": as_csv(rows)})}) == 40
+
+
+def test_ids_survive_sorting_and_new_answers(tmp_path):
+    changed = [[question, "新的答案"] for question, _ in random.Random(1).sample(ROWS[1:], 3)]
+    before, after = (
+        read(tmp_path / str(n), {"faq.csv": as_csv([ROWS[0], *rows])}) for n, rows in enumerate((ROWS[1:], changed))
+    )
+    assert [(e.id, list(e.questions)) for e in before] == [(e.id, list(e.questions)) for e in after]
+
+
+def test_rows_with_one_id_are_paraphrases_with_an_answer_in_each_language(tmp_path):
+    (entry,) = read(
+        tmp_path, {"faq.csv": "id,question,answer\n007,When?,At nine.\n007,What time?,\n007,几点？,九点。\n"}
+    )
+    assert (entry.id, list(entry.questions), list(entry.answers)) == (
+        "007",
+        ["When?", "What time?", "几点？"],
+        ["At nine.", "九点。"],
+    )
+
+
+def test_a_question_under_two_answers_builds_and_both_rows_are_named(tmp_path):
+    warnings = []
+    entries = read(tmp_path, {"faq.csv": "question,answer\nIs it free?,Yes.\nWhen?,Now.\nis it free,No.\n"}, warnings)
+    assert len({entry.id for entry in entries}) == 3
+    (warning,) = warnings
+    assert warning.startswith("faq.csv, row 2 and faq.csv, row 4: ")
+    assert "under two answers" in warning
+
+
+def test_small_talk_may_have_several_replies(tmp_path):
+    entries = read(tmp_path, {"chitchat.csv": "question,answer\nhi,Hello!\nhi,Hey!\n,Welcome!\n"}, stem="chitchat")
+    assert answers(entries) == {"hi": ["Hello!", "Hey!", "Welcome!"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("faq.csv", 'question,answer\na,b\nc,"never closed\ne,f\n', "faq.csv, row 3: a quote is not closed"),
+        ("faq.csv", 'question,answer\nc,"never closed\ne,"f, g"\n', "faq.csv, row 2: a quote is not closed"),
+        ("faq.csv", "question,answer\nwhen,Monday, Tuesday\n", "faq.csv, row 2: 3 cells under 2 headers"),
+        ("faq.csv", "question,answer\nwhen,\n", "faq.csv, row 2: this question has no answer"),
+        ("faq.csv", "question,answer\n,Monday\n", "faq.csv, row 2: there is an answer but no question"),
+        (
+            "faq.csv",
+            "id,question,answer\na,when,Monday\na,what day,Friday\n",
+            "row 3: .* another answer in faq.csv, row 2",
+        ),
+        ("faq.csv", "when,Monday\n", "faq.csv: no header row .* question or 问题"),
+        ("faq.csv", f"question,answer\n{'x' * 2001},y\n", "row 2: over the limit"),
+        ("faq.csv", bytes(range(256)) * 9, "faq.csv: "),
+        ("faq.xlsx", b"PK not a workbook", "faq.xlsx: the workbook cannot be opened"),
+        (
+            "faq.xlsx",
+            as_xlsx({"一": [ROWS[0], ["多少", "#REF!"]]}),
+            "faq.xlsx, sheet 一, row 2: a cell shows the error",
+        ),
+    ],
+    ids=range(11),
+)
+def test_a_fault_names_its_file_and_row(tmp_path, name, data, message):
+    with pytest.raises(ContentError, match=message):
+        read(tmp_path, {name: data})
