@@ -14,7 +14,7 @@ from botmux.services.kg.vocabulary import LIGHT_WEIGHT, stem, vocabulary
 
 _LISTING = re.compile(
     r"哪[些个款几家种一]|有什么|有没有|列出|推荐|有\w+吗"
-    r"|\b(?:which|list|show|any|what (?!is|was|'s)\w+|you (?:have|sell))\b"
+    r"|\b(?:which|list|show|any|what (?!is|was|about)\w+|you (?:have|sell))\b"
 )
 _WHICH = re.compile(r"哪[些几]|列出|\b(?:which|list)\b")
 _NEGATION = re.compile(

@@ -14,7 +14,10 @@ _SURE = -0.05
 def _by_label(ranker: Ranker, question: Question, steps: Mapping[int, int]) -> Route | None:
     """It asks for "the R of X" in so many words, and X has just one such relation."""
     named = [relation for relation in ranker.labels.spelled_by(question) if 2 * relation in steps]
-    return (2 * named[0],) if len(named) == 1 and question.asks_for_owned else None
+    if len(named) != 1 or question.asks_for_owner:
+        return None
+    # "Where was X born" does not ask for a relation "born" that holds dates.
+    return (2 * named[0],) if question.asks_for_owned or ranker.labels.suits(named[0], question) else None
 
 
 def _by_scorer(ranker: Ranker, question: Question, steps: Mapping[int, int]) -> Route | None:

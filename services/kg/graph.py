@@ -53,6 +53,8 @@ class Relation:
     facts: int
     # Whether some subject has several values.
     many: bool
+    # Whether many of its values have facts of their own.
+    leads_on: bool
     # Its values that mean yes, if they all mean yes or no.
     yes: Sequence[int] | None
     # What its values measure, if they are quantities.

@@ -28,7 +28,7 @@ SCORES = (
     "kind_differs",
 )
 CUED, COVERED = SCORES.index("cued"), SCORES.index("covered")
-_RIVALS, _FEW = 12, 40
+_RIVALS, _FEW = 8, 40
 _CLAIMED = 0.4
 _PREPOSITIONS = ("of", "by", "in", "for", "with")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -89,6 +89,10 @@ class Labels:
         spaced = f" {' '.join(question.tokens)} "
         return [int(self._relations[n]) for n in self._gists.get(question.gist, ()) if self._texts[n] in spaced]
 
+    def suits(self, relation: int, question: Question) -> bool:
+        """Whether its values are of the kind that the question asks for, if it asks for one."""
+        return not question.kinds.any() or bool(self._kinds[relation] @ question.kinds >= 0.5)
+
     def likely(self, question: Question) -> list[int]:
         """Relations that the question may be about, whether or not its entity has them."""
         if len(self._texts) <= _FEW:
@@ -123,11 +127,14 @@ class Labels:
         terms, cues = self._postings.terms, question.cues
         owned = np.array(question.owners)[:, None] == np.arange(len(question.words))
         same = self._tokens[labels][:, :, None] == np.array([terms.get(token, -2) for token in question.tokens])
-        hit = (self._attributes[labels][..., None] == np.array([cue.attribute for cue in cues], np.int16)).any(2)
+        attributes = self._attributes[labels].T[:, None]
+        # Reducing over the first axis is far quicker than over a short inner one.
+        hit = (attributes == np.array([cue.attribute for cue in cues], np.int16)[:, None, None]).any(0).T
         spans = np.zeros((len(cues), len(question.tokens)), np.bool_)
         for row, cue in enumerate(cues):
             spans[row, cue.start : cue.end] = True
-        cosines = self._word_vectors[self._token_words[labels]] @ question.vectors.T
+        words = self._token_words[labels]
+        cosines = (self._word_vectors[words.ravel()] @ question.vectors.T).reshape(*words.shape, -1)
         phrasal = [cue.names and question.tokens[cue.end - 1] in _PREPOSITIONS for cue in cues]
         if any(phrasal):
             # The "made" of "made of" says nothing for "made by".

@@ -1,5 +1,6 @@
 """Finds the graph's entities in a message."""
 
+import re
 from collections.abc import Iterator
 
 from botmux.release.files import Ints
@@ -11,6 +12,8 @@ from botmux.services.kg.vocabulary import vocabulary
 from botmux.text.folding import Folded, fold
 
 MAX_PART_OF = 6
+_SETTLED = 2.0
+_SEVERAL = re.compile("[和与跟比、]|还是")
 _CONNECTIVES = {"的", "the", "a", "an"}
 
 
@@ -26,12 +29,15 @@ class Linker:
         )
         exact = [mention for hit in whole if (mention := self._whole(message, *hit))]
         sure = [mention for mention in exact if mention.rarity > 1 or mention.marked]
+        named = [mention for mention in sure if any(map(self._graph.is_subject, mention.nodes))]
+        # Listening for homophones is dear, and a message with a long name spelled right seldom holds another.
+        settled = any(mention.rarity > _SETTLED for mention in named) and not _SEVERAL.search(text.text)
         typos = [
             typo
-            for typo in (*misspelt(self._index, message, sure), *misheard(self._index, message))
+            for typo in (*misspelt(self._index, message, sure), *(() if settled else misheard(self._index, message)))
             if not any(other.start <= typo.start and typo.end <= other.end for other in exact)
         ]
-        named = [mention for mention in (*sure, *typos) if any(map(self._graph.is_subject, mention.nodes))]
+        named += [typo for typo in typos if any(map(self._graph.is_subject, typo.nodes))]
         families = [Family(message.places[a][0], message.places[b - 1][1], forms) for a, b, forms in heads]
         return Links(text, [*exact, *typos, *self._parts(message, heads + starts, named)], families)
 

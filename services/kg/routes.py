@@ -10,7 +10,7 @@ from botmux.services.kg.vocabulary import LIGHT_WEIGHT
 _SAME = re.compile(r"same|shar(?:es?|ing)|co|相?同|同.{1,2}|一样")
 _BESIDES = re.compile(r"other|else|also|还有?|其他|别的")
 _POSSESSIVE = re.compile(rf"{ENTITY}(?:'s|\W?[^\x00-\x7f])")
-_NAMED = 0.6
+_NAMED, _OUTRIGHT = 0.6, 0.9
 _SAMPLED, _MAX_ROUTES = 4, 12
 
 
@@ -21,6 +21,7 @@ class Composer:
         self._graph = graph
         self._same = [at for at, word in enumerate(question.words) if _SAME.fullmatch(word)]
         self.sharing = bool(self._same) or any(map(_BESIDES.fullmatch, question.words))
+        self._repeats = any(question.stems.count(word) > 1 for word in question.content)
         # Hops are named outwards from the entity: "the phone of the maker of X", "X's maker's phone".
         behind = len(question.words) if _POSSESSIVE.search(question.text) else 0
         self._distances = [
@@ -33,10 +34,14 @@ class Composer:
             for at, weight in enumerate(question.weights.tolist())
         ]
         self._words: dict[int, list[int]] = {}
+        self._outright: list[int] = []
         rows = zip(matches.rows, matches.scores[:, COVERED].tolist(), matches.explained, strict=True)
-        for relation, strengths in ((relation, row.tolist()) for relation, covered, row in rows if covered >= _NAMED):
+        for relation, covered, row in rows:
+            strengths = row.tolist() if covered >= _NAMED else []
             if words := [at for at, strength in enumerate(strengths) if strength >= needed[at]]:
                 self._words[relation] = sorted(words, key=lambda at: (-strengths[at], self._distances[at]))
+                if covered > _OUTRIGHT and any(strengths[at] >= 1 > needed[at] for at in words):
+                    self._outright.append(relation)
 
     def anchors(self, route: Route) -> list[int] | None:
         """The word that names each hop, or None if some hop has none."""
@@ -79,6 +84,10 @@ class Composer:
                     here = [n for source in before for n in self._graph.neighbours(source, route[-1], _SAMPLED)]
                     here = here[: 2 * _SAMPLED]
                 steps = {step for n in here for step in self._graph.steps(n) if step >> 1 in self._words}
+                if route and (route[-1] & 1 or self._graph.relations[route[-1] >> 1].leads_on):
+                    # A hop that the graph lacks here is offered all the same, and leads nowhere. Otherwise the
+                    # father's father would be answered with the father.
+                    steps |= {2 * relation for relation in self._outright if 2 * relation + 1 not in steps}
                 grown += [((*route, step), here) for step in sorted(steps) if self.anchors((*route, step))]
             frontier = [(route, here) for route, here in grown if self._can_grow(route)][:_MAX_ROUTES]
             found += [route for route, _ in grown if len(route) > 1]
@@ -86,5 +95,7 @@ class Composer:
 
     def _can_grow(self, route: Route) -> bool:
         """Checked before the store is asked where the route leads."""
+        if not (route[-1] & 1 or self.sharing or self._graph.relations[route[-1] >> 1].leads_on or self._repeats):
+            return False
         steps = (route[-1] ^ 1, *(2 * relation for relation in self._words))
         return len(route) < MAX_HOPS and any(self.anchors((*route, step)) for step in steps)

@@ -17,7 +17,7 @@ from botmux.text.folding import fold
 
 _YES = {"yes", "y", "true", "是", "有", "支持", "可以", "✓", "√"}
 _NO = {"no", "n", "false", "否", "不是", "无", "没有", "不支持", "不可以", "✗", "×"}
-_MEASURED_SHARE = 0.6
+_MEASURED_SHARE, _LEADING_SHARE = 0.6, 0.3
 _SAMPLE = 50
 
 
@@ -90,6 +90,7 @@ def write_graph(facts: Facts, out: Path) -> list[Relation]:
     write_arrays(out, step_starts=starts, steps=steps, step_counts=counts)
     _write_store(facts, out / "store")
     relations, places, tables, end = [], [], [np.empty((0, 3))], 0
+    is_subject = np.bincount(facts.triples[:, 0], minlength=len(facts.names)) > 0
     for number, triples in enumerate(by_relation(facts)):
         objects = np.unique(triples[:, 2]).tolist()
         amounts = _amounts(facts, number, objects)
@@ -98,12 +99,12 @@ def write_graph(facts: Facts, out: Path) -> list[Relation]:
             places.append((number, dimension, end, end := end + len(rows)))
             tables.append(rows)
         many = bool((np.diff(triples[:, 0]) == 0).any())
-        relations.append(
-            Relation(facts.relations[number], len(triples), many, _yes_values(facts, objects), list(scales))
-        )
+        leads_on = bool(is_subject[objects].mean() >= _LEADING_SHARE)
+        yes = _yes_values(facts, objects)
+        relations.append(Relation(facts.relations[number], len(triples), many, leads_on, yes, list(scales)))
     values, subjects, objects = np.concatenate(tables).T
     write_arrays(out / "measures", values=values, subjects=subjects.astype(np.int32), objects=objects.astype(np.int32))
     write_json(out / "measures" / "scales.json", places)
-    about = {"relations": [asdict(relation) for relation in relations], "subjects": len(np.unique(facts.triples[:, 0]))}
+    about = {"relations": [asdict(relation) for relation in relations], "subjects": int(is_subject.sum())}
     write_json(out / "graph.json", about)
     return relations

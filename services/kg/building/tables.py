@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from botmux.content.folder import TABLE_SUFFIXES, BotFolder
-from botmux.content.tables import Column, read_table
+from botmux.content.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.labels import relation_key
@@ -49,9 +49,18 @@ def warn_of_rows(warn: Callable[[str], None], places: list[Place], problem: str)
         warn(f"{places[0]}{more}: {problem}")
 
 
+def _triple_records(folder: BotFolder, path: Path) -> Iterator[Record]:
+    try:
+        yield from read_table(folder, path, _TRIPLE)
+    except ContentError as error:
+        if "no header row" in str(error):
+            error.args = (f"{error} If it has a column for each attribute, list it under kg.sheets in bot.yaml.",)
+        raise
+
+
 def read_triples(folder: BotFolder, path: Path, found: FactList) -> None:
     blank = []
-    for record in read_table(folder, path, _TRIPLE):
+    for record in _triple_records(folder, path):
         subject, relation, value = _one_line(record["subject"]), _one_line(record["relation"]), record["object"]
         if not subject or not relation:
             raise ContentError(record.place, f"the {'relation' if subject else 'subject'} is empty.")
