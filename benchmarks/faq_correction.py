@@ -81,9 +81,8 @@ async def main(folder: Path, cache_folder: Path) -> None:
                 ):
                     analysis.embedding.encoder, analysis.embedding.vector = context.encoder.tag, vector.tobytes()
                     right += [match.entry for match in await matcher.match(analysis, Trace("", False))][:1] == [wanted]
-                print(
-                    f"{folder.name} {name}, {'corrected' if correct else 'as sent'}: {100 * right / len(messages):.1f}%, analysed in {ms:.2f} ms"
-                )
+                label = f"{folder.name} {name}, {'corrected' if correct else 'as sent'}"
+                print(f"{label}: {100 * right / len(messages):.1f}%, analysed in {ms:.2f} ms")
 
 
 if __name__ == "__main__":

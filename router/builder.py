@@ -27,7 +27,8 @@ from botmux.v1.bot_pb2 import DescribeResponse
 
 # Each costs a run of the encoder, and they soon repeat themselves.
 _GENERATED_EXAMPLES = 1000
-_SURE_FROM = 0.8
+# Users do not ask as a generator does, so the classifier never rules out a bot that it knows only that way.
+_GENERATED_FLOOR = 0.05
 
 
 def _spellings(rule: Rule, context: BuildContext) -> list[str]:
@@ -59,9 +60,8 @@ class RouterContent(Content):
         if settings.matching.correct_typos:
             synonyms = [word for standard, others in settings.synonyms.items() for word in (standard, *others)]
             sources = [*(content.texts() for content in (self, *self.bots.values())), synonyms]
-            report.append(
-                f"corrects typos toward {write_corrector(context.out / 'corrector', sources, settings.languages):,} words"
-            )
+            known = write_corrector(context.out / "corrector", sources, settings.languages)
+            report.append(f"corrects typos toward {known:,} words")
         spellings = [_spellings(rule, context) for rule in settings.router.rules]
         faq = self.bots.get("faq")
         has_own_way = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())
@@ -70,7 +70,7 @@ class RouterContent(Content):
         # The FAQ and chit-chat learn out_of_scope.txt themselves.
         if self.out_of_scope and not set(classes) <= {"faq", "chitchat"}:
             classes.append(NOBODY)
-        write_json(context.out / "classes.json", {"classes": classes, "sure_from": _SURE_FROM})
+        write_json(context.out / "classes.json", classes)
         if len(classes) > 1:
             self._store_questions(classes, context)
             count = self._train(classes, Rules(settings.router.rules, spellings), context)
@@ -95,9 +95,11 @@ class RouterContent(Content):
         }
         texts: list[str] = []
         labels: list[int] = []
+        floors = np.zeros(len(classes), np.float32)
         for label, name in enumerate(classes):
             described = given[name] if name in given else self.describe(name)
             examples = list(dict.fromkeys(map(fold, described.examples)))
+            floors[label] = _GENERATED_FLOOR * described.generated
             most = _GENERATED_EXAMPLES if described.generated else MAX_DESCRIBED
             texts += random.Random(context.settings.seed).sample(examples, min(len(examples), most))
             labels += [label] * (len(texts) - len(labels))
@@ -121,6 +123,7 @@ class RouterContent(Content):
             for dense in (gists, context.vectors(texts))
         )
         write_gram_table(context.out, table)
+        write_arrays(context.out, floors=floors)
         write_arrays(
             context.out, by_gram=np.hstack([quick.by_gram, full.by_gram]), quick=quick.by_vector, full=full.by_vector
         )

@@ -17,6 +17,8 @@ from botmux.v1.bot_pb2 import Analysis
 
 # The class of the messages in out_of_scope.txt.
 NOBODY = ""
+# From this probability the words alone decide, and the encoder is spared.
+_SURE = 0.7
 
 
 def stored_code(query: str) -> np.uint64:
@@ -27,10 +29,9 @@ class Classifier:
     """Written by botmux.router.builder: one model on the words, and one that adds the encoder's vector."""
 
     def __init__(self, folder: Path, encoder: Encoder) -> None:
-        plan = read_json(folder / "classes.json")
-        self.classes: list[str] = plan["classes"]
+        self.classes: list[str] = read_json(folder / "classes.json")
         if len(self.classes) > 1:
-            self._sure_from: float = plan["sure_from"]
+            self._floors = read_array(folder, "floors")
             self._encoder, self._grams = encoder, GramTable.load(folder)
             self._vectors = WordVectors(folder / "words", encoder)
             self._by_gram, self._quick, self._full = (read_array(folder, name) for name in ("by_gram", "quick", "full"))
@@ -49,10 +50,10 @@ class Classifier:
         inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"
-        if shares.max() < self._sure_from:
+        if shares.max() < _SURE:
             vector = await self._encoder.vector(analysis)
             shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"
         if trace.wanted:
             listed = (f"{name or 'nobody'} {share:.2f}" for name, share in zip(self.classes, shares, strict=True))
             trace.step("classify", f"by {how}: {', '.join(listed)}")
-        return shares
+        return np.maximum(shares, self._floors)

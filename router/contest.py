@@ -15,8 +15,8 @@ _SUREST_RUNNER_UP = 0.97
 # An offer this sure ends the contest.
 _ENOUGH = 0.9
 # The weights from which small talk is asked as a runner-up, and from which a runner-up's being down is the reply.
-_SMALL_TALK_FROM = 0.1
-_TOLD_FROM = 0.2
+_SMALL_TALK_FROM = 0.08
+_TOLD_FROM = 0.15
 
 
 @dataclass
@@ -30,21 +30,18 @@ class Contest:
 
 
 def weights_of(classes: Sequence[str], shares: Floats, ruling: Ruling) -> list[tuple[str, float]]:
-    """The bots that may answer, likeliest first, each with its odds against the likeliest class."""
+    """The bots that may answer, likeliest first, each with the probability that the message is for it."""
     odds = {
         name: max(share, 1e-4) * ruling.boosts.get(name, 1)
         for name, share in zip(classes, shares.tolist(), strict=True)
         if ruling.allows(name)
     }
-    most = max(odds.values(), default=1)
-    return sorted(((name, value / most) for name, value in odds.items() if name), key=lambda pair: -pair[1])
+    total = sum(odds.values())
+    return sorted(((name, value / total) for name, value in odds.items() if name), key=lambda pair: -pair[1])
 
 
 def weighed(confidence: float, weight: float) -> float:
     """A bot's confidence takes it that the message is for that bot. The weight takes that back out of its odds."""
-    if weight == 1:
-        return confidence
-    confidence = min(confidence, _SUREST_RUNNER_UP)
     return confidence * weight / (confidence * weight + 1 - confidence)
 
 
@@ -58,7 +55,7 @@ async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_conf
     contest = Contest()
     for name, weight in weights:
         to_beat = _to_beat(contest)
-        if contest.best and (to_beat >= _ENOUGH or weighed(1, weight) <= max(to_beat, min_confidence)):
+        if contest.best and (to_beat >= _ENOUGH or weighed(_SUREST_RUNNER_UP, weight) <= max(to_beat, min_confidence)):
             break
         if contest.best and name == SMALL_TALK and (to_beat >= 0.5 or weight < _SMALL_TALK_FROM):
             continue
@@ -68,8 +65,9 @@ async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_conf
             if not contest.best or (to_beat < min_confidence and weight >= _TOLD_FROM):
                 return Contest(name, down=True)
             continue
+        surest = _SUREST_RUNNER_UP if contest.best else 1
         for candidate in proposal.candidates:
-            candidate.confidence = weighed(candidate.confidence, weight)
+            candidate.confidence = weighed(min(candidate.confidence, surest), weight)
         contest.candidates += proposal.candidates
         if confidence_of(proposal) > to_beat:
             contest.winner, contest.best = name, proposal

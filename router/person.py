@@ -3,11 +3,12 @@
 import re
 
 _HUMAN = r"(?:(?:a|an|the|some|your|real|live|actual|customer|support|service) )*"
-_WHO = r"(?:human(?: being| agent)?|person|agent|representative|rep|operator|someone|somebody|advis[eo]r|manager|staff)"
+_PERSON = r"(?:human(?: being| agent)?|person|agent|representative|operator)"
+_WHO = rf"(?:{_PERSON}|rep|someone|somebody|advis[eo]r|manager|staff)"
 _ASKS = re.compile(
     rf"\b(?:speak|talk|chat|connect me|transfer me|put me through|pass me|hand me over) (?:to|with) {_HUMAN}{_WHO}\b"
-    rf"|\b(?:i want|i need|i'd like|get me|give me) {_HUMAN}(?:human|person|agent|representative|operator)(?: please| now)?\W*$"
-    rf"|^{_HUMAN}(?:human(?: agent)?|person|agent|representative|operator)(?:,? please)?\W*$"
+    rf"|\b(?:i want|i need|i'd like|get me|give me) {_HUMAN}{_PERSON}(?: please| now)?\W*$"
+    rf"|^{_HUMAN}{_PERSON}(?:,? please)?\W*$"
     r"|(?:转|转接|转到|接通?|找|要|换|叫|呼叫|联系)(?:一?[个下位])?(?:人工(?![智费流关晶耳授])|真人)"
     r"|[和跟与](?:真人|人工(?:客服)?|客服|工作人员)(?:聊|说|谈|沟通|对话)"
     r"|^(?:人工|真人)(?:客服|服务|坐席)?(?:在吗|呢)?\W*$"

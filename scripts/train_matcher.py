@@ -45,7 +45,7 @@ from botmux.training.word_vectors import distilled_vectors
 
 Intents = dict[str, list[str]]
 Asked = list[tuple[Evidence, int]]
-# The trees, then the dense, joint and lexical votes. A fit on the trees' own training cases would trust the trees alone.
+# The trees, then the dense, joint and lexical votes. A fit on the trees' own cases would trust the trees alone.
 CHOICE = [5, 2, 2, 0]
 RANDOM = random.Random(0)
 

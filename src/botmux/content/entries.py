@@ -30,6 +30,7 @@ _SIMILAR_HEADERS = (
     "paraphrase",
     "paraphrases",
 )
+_ANSWER_HEADERS = ("答案", "answers", "回答", "回复", "答", "答复", "标准答案", "reply", "replies", "response", "a")
 _COLUMNS = (
     ID,
     QUESTION,
@@ -39,12 +40,7 @@ _COLUMNS = (
         required=False,
         repeats=True,
     ),
-    Column(
-        "answer",
-        ("答案", "answers", "回答", "回复", "答", "答复", "标准答案", "reply", "replies", "response", "a")
-        + ("answer zh", "answer en", "中文答案", "英文答案"),
-        repeats=True,
-    ),
+    Column("answer", (*_ANSWER_HEADERS, "answer zh", "answer en", "中文答案", "英文答案"), repeats=True),
 )
 _SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 
@@ -112,8 +108,8 @@ class _Reader:
                 place for other, place in entry.answers.items() if other != answer and _languages_clash(other, answer)
             )
             if self._one_answer and (place := next(clashes, None)):
-                problem = f"this entry already has another answer in {place}. An entry has one answer in each language: keep one, or give this row an id of its own."
-                raise ContentError(row.place, problem)
+                advice = "Keep one answer for each language, or give this row an id of its own."
+                raise ContentError(row.place, f"this entry already has another answer in {place}. {advice}")
             entry.answers.setdefault(answer, row.place)
 
     def entries(self) -> list[Entry]:
@@ -150,7 +146,7 @@ def _repeats(entries: list[Entry]) -> Iterator[str]:
 
 
 def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[Entry]:
-    """The entries of every table called `stem`, in the order of their ids. Unless `one_answer`, they may have several."""
+    """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
     reader = _Reader(one_answer)
     for path in folder.find(stem):
         for row in read_table(folder, path, _COLUMNS):

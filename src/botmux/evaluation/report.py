@@ -19,7 +19,8 @@ polyline { fill: none; stroke: #2563c9; stroke-width: 2 } circle { fill: #2563c9
 
 def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in rows)
-    return f"<table><tr>{''.join(f'<th>{h}</th>' for h in headers)}</tr>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    head = "".join(f"<th>{header}</th>" for header in headers)
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in (head, *lines))}</table>"
 
 
 def _plot(curve: Sequence[tuple[float, float, float]], max_risk: float) -> str:
@@ -35,7 +36,8 @@ def _plot(curve: Sequence[tuple[float, float, float]], max_risk: float) -> str:
             f'<line x1="{x}" x2="{x}" y1="20" y2="300"/><text x="{x}" y="318" text-anchor="middle">{20 * step}%</text>'
         )
         parts.append(
-            f'<line x1="60" x2="600" y1="{y}" y2="{y}"/><text x="54" y="{y + 4}" text-anchor="end">{top * step / 5:g}%</text>'
+            f'<line x1="60" x2="600" y1="{y}" y2="{y}"/>'
+            f'<text x="54" y="{y + 4}" text-anchor="end">{top * step / 5:g}%</text>'
         )
     parts.append(f'<polyline points="{" ".join("{},{}".format(*at(*point[1:])) for point in curve)}"/>')
     for risk, answered, wrong in curve:

@@ -25,8 +25,8 @@ class Reranker:
     ) -> tuple[Floats, int]:
         """A logit for each question, and how many were read.
 
-        `so_far` are the candidates' scores without it, and `weight` is what a logit adds to them. Reading stops when the
-        next one could not win even with the `ceiling` for a logit. Those not read get the lowest logit seen.
+        `so_far` are the candidates' scores without it, and `weight` is what a logit adds to them. Reading stops when
+        the next one could not win even with the `ceiling` for a logit. Those not read get the lowest logit seen.
         """
         order = np.argsort(-so_far, kind="stable")
 

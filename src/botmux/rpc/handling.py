@@ -25,4 +25,4 @@ async def handle(work: Awaitable[Response], context: "grpc.aio.ServicerContext[A
     except Exception:
         _log.exception("a call failed")
         code, details = grpc.StatusCode.INTERNAL, "the server failed; its log says why"
-    await context.abort(code, details)
+    return await context.abort(code, details)

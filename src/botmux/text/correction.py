@@ -20,7 +20,7 @@ ENGLISH_WORD = re.compile(rf"(?<![^\W{HAN_RANGE}])(?<![@/.'-])[a-z]{{3,24}}(?![^
 _CHINESE_RUN = re.compile(f"[{HAN_RANGE}]{{2,}}")
 _MAX_CORRECTIONS = 8
 _CONTEXT = 24
-# How much likelier, in nats, a correction must make the text: for each character changed, and more if it breaks a real word.
+# The nats that a correction must gain: for each character changed, for breaking a real word, for each English edit.
 _CHARACTER_COST = 4.5
 _REAL_WORD_COST = 6.0
 _EDIT_COST = 5.0

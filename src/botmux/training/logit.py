@@ -13,7 +13,7 @@ from botmux.release.files import Floats
 def fit_choice(
     options: Sequence[Floats], chosen: Sequence[int], prior: Floats, pull: float, counts: Sequence[float] | None = None
 ) -> Floats:
-    """A conditional logit. Each case has a row of inputs for each of its options, and counts once unless `counts` say."""
+    """A conditional logit. A case has a row of inputs for each option, and counts once unless `counts` say."""
     if not options:
         return prior
     inputs = np.zeros((len(options), max(map(len, options)), len(prior)))
