@@ -46,9 +46,7 @@ def main() -> None:
                 print(name, kind, message.original, sep="\t")
     for name in SLOTS:
         found, spared = (100 * counts[name, f"{k} right"] / counts[name, k] for k in ("labelled", "unlabelled"))
-        print(
-            f"{name}: found in {found:.1f}% of {counts[name, 'labelled']}; taken unasked in {100 - spared:.1f}% of the rest"
-        )
+        print(f"{name}: found in {found:.1f}% of {counts[name, 'labelled']}; and in {100 - spared:.1f}% of the rest")
 
 
 if __name__ == "__main__":

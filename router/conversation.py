@@ -49,7 +49,7 @@ class Conversations:
         self._hearing = Hearing(decider, bots, settings)
         self._bots, self._stores, self._settings, self._release = bots, stores, settings, release
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._under_way: set[asyncio.Task[StoredReply]] = set()
+        self._under_way: set[asyncio.Task[StoredReply | None]] = set()
 
     async def ask(self, request: AskRequest) -> AskResponse:
         return (await self.take_turn(request, Message([(request.text, 1)]))).response

@@ -56,4 +56,4 @@ def remember_decision(session: Session, decision: Decision) -> str:
 
 def stop_waiting(session: Session) -> None:
     for name in ("awaiting_bot", "awaiting", "task", "slots", "digressions", "unprompted"):
-        session.ClearField(name)  # type: ignore[arg-type]
+        session.ClearField(name)

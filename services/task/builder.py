@@ -14,7 +14,7 @@ from botmux.errors import ContentError
 from botmux.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Example
-from botmux.services.task.building.records import graph_choices, record, with_other_choices
+from botmux.services.task.building.records import graph_choices, matcher_texts, record, with_other_choices
 from botmux.services.task.spec import TasksFile, TaskSpec
 from botmux.services.task.task import PART_FORMAT
 from botmux.settings.bot import Settings
@@ -51,7 +51,7 @@ class TaskContent(Content):
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
         report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
         (context.out / "matcher").mkdir()
-        entries = [[example.text for example in own] for own in self.examples.values()]
+        entries = [matcher_texts(own) for own in self.examples.values()]
         report += train_matcher(entries, context.out / "matcher", context)
         tagged = any(example.values for own in varied.values() for example in own)
         if tagged:

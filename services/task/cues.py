@@ -100,7 +100,8 @@ FILLER = bounded(
 )
 _LEAD_IN = re.compile(
     r"(?:(?:u+m+|u+h+|erm|ok|okay|sure|well|oh)[,.!] ?|(?:u+m+|u+h+) |嗯+,?|呃+,?|那个,|好的,|哦,)*"
-    r"(?:(?:my name is|i'm called|call me|it's|it is|that's|that is|because) (?!not\b)|我叫|就是|因为)?"
+    r"(?:(?:my name is|i'm called|call me|it's|it is|that's|that is|because) (?!not\b)|我叫|就是|因为"
+    r"|(?:please )?(?:send|ship|deliver|bring) (?:it |them |that )?to |(?:就|请|麻烦)?[寄送发][到往至])?"
 )
 _TAIL = re.compile(
     r"(?:[ ,]?(?:\bplease|\bthanks|\bthank you|谢谢|就行|就可以了?)|(?<![酒网书贴])吧|[ ,.!。、~]){0,8}$"
@@ -140,6 +141,15 @@ def asks_why(text: str) -> bool:
 
 def is_question(text: str) -> bool:
     return bool(_QUESTION.search(text))
+
+
+def takes_yes_or_no(question: str) -> bool:
+    return bool(re.search(r"^(?:any|anything|do|does|is|are|would|have)\b|吗|有没有|是否", question))
+
+
+def only_steers(text: str) -> bool:
+    """A yes, a no, a greeting: words that ask for nothing."""
+    return bool(yes_or_no(text)) or any(says(cue, text) for cue in (SMALL_TALK, STOP, WAIT, DONT_KNOW))
 
 
 def is_noise(text: str) -> bool:

@@ -25,6 +25,7 @@ from botmux.services.task.task import PART_FORMAT, Task, TaskRecord
 from botmux.settings.base import worded
 from botmux.text.analysis import folded_of
 from botmux.text.numerals import find_numbers
+from botmux.text.words import units
 from botmux.time_zones import time_zone
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
@@ -73,7 +74,7 @@ class TaskBot(Bot):
         trace, stored = Trace("task", request.explain), State.load(request.state)
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
         calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
-        flow = Flow(self._tasks, self._settings, stored or State(), calendar, request.known_slots)
+        flow = Flow(self._tasks, self._settings, stored or State(), calendar, dict(request.known_slots))
         turn = _Turn(request, flow, trace, cache(lambda task: Reader(task, message, calendar, self._tag)))
         proposal = await self._respond(turn, flow.state.fit(self._tasks) if stored else "task")
         if trace.wanted:
@@ -130,13 +131,16 @@ class TaskBot(Bot):
         request, flow, current = turn.request, turn.flow, turn.flow.task
         text, language = request.analysis.folded, request.analysis.language
         repair = Repair(flow, turn.reader_of(current), request, self._handoff)
-        if not repair.wants_free_text or cues.is_question(text):  # An address in pinyin is not a change of language.
+        # An address in pinyin is not a change of language.
+        if not cues.is_noise(text) and (not repair.wants_free_text or cues.is_question(text)):
             flow.frame.language = current.language_for(language)
         if proposal := await self._run(repair.plainly, turn):
             return proposal
         guesses = await self._guesses(turn)
         needed = max(request.min_confidence, _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH)
-        wanted = next((guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.stance), None)
+        sure = (guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.stance)
+        # A mistyped code resembles whichever task has such codes, and asks for none of them.
+        wanted = next((task for task in sure if weight(text, task.words) or len(units(text)) > 2), None)
         other = wanted if wanted is not current and not request.unclaimed else None
         if other and (not repair.wants_free_text or weight(text, other.words) >= 2 * KEY_SHARE):
             if cues.ABANDONS.search(text):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from botmux.services.task.cues import only_steers
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.slots.found import blanked
 from botmux.services.task.stance import stance, weight
@@ -47,10 +48,13 @@ def judge(matches: Sequence[Guess], request: ProposeRequest, reader_of: Callable
     unsure = matches[:2] if matches and matches[0].confidence < _SETTLED else ()
     fitting = [m for m in unsure if m.confidence > _HOPELESS and reader_of(m.task).fits_around_values()]
     total = 1 + (_ODDS_IF_IT_FITS - 1) * sum(match.confidence for match in fitting)
-    guesses = []
+    guesses, text = [], request.analysis.folded
+    steers = only_steers(text)
     for match in matches:
         confidence = match.confidence * (_ODDS_IF_IT_FITS if match in fitting else 1) / total
-        kind = _stance(request.analysis.folded, match.task, reader_of(match.task)) if confidence > _NEGATED else ""
+        kind = _stance(text, match.task, reader_of(match.task)) if confidence > _NEGATED else ""
+        if steers and not weight(text, match.task.words):
+            confidence = min(confidence, _NEGATED)  # A stray "yes", as after a double click.
         if kind:
             ceiling = _NEGATED if kind.startswith("negated") else min(_MENTIONED, 0.95 * request.min_confidence)
             confidence = min(confidence, ceiling)

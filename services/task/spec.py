@@ -1,5 +1,6 @@
 """The shape of tasks.yaml."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
@@ -26,7 +27,9 @@ def _with_synonyms(value: object) -> object:
     """[a, {b: [c]}] and {a: [], b: c} are the same."""
     if not isinstance(value, list):
         return value
-    pairs = (item.items() if isinstance(item, dict) else [(item, [])] for item in value)
+    pairs: Iterator[Iterable[tuple[object, object]]] = (
+        item.items() if isinstance(item, dict) else [(item, [])] for item in value
+    )
     try:
         return {name: synonyms for items in pairs for name, synonyms in items}
     except TypeError:

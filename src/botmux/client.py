@@ -109,7 +109,7 @@ class Client:
     def converse(self, **options: Unpack[Options]) -> Iterator[Call[ConverseResponse]]:
         """The stream has no deadline, but is cancelled if one event takes longer than the timeout."""
         events: SimpleQueue[ConverseRequest | None] = SimpleQueue()
-        responses: Any = self._stub.Converse(iter(events.get, None))  # type: ignore[arg-type]
+        responses: Any = self._stub.Converse(iter(events.get, None))
 
         def exchange(event: ConverseRequest) -> ConverseResponse:
             events.put(event)

@@ -45,8 +45,8 @@ tasks:
     reply: 已约好。
   cancel:
     title: {zh: 取消订单, en: Cancel an order}
-    examples: [取消订单, 我要取消订单, 帮我把订单取消掉, "取消[KD2048](order)", cancel my order, please cancel the order,
-               "I want to cancel order [KD3001](order)"]
+    examples: [取消订单, 我要取消订单, 帮我把订单取消掉, "取消[KD2048](order)", cancel my order,
+               please cancel the order, "I want to cancel order [KD3001](order)"]
     slots:
       order: {type: pattern, pattern: 'KD\d{4}', ask: {zh: 要取消哪个订单？, en: "Which order?"}}
     action: {url: "URL/cancel", timeout: 1}

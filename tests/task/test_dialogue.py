@@ -115,14 +115,19 @@ def test_a_correction_in_chinese(desk, backend, correction):
     assert not backend.calls
 
 
-def test_free_text_is_corrected_by_its_name(desk):
-    assert desk.say("预约上门取件", "青禾路5号", "地址改成望山街9号").slots == {"address": "望山街9号"}
+@pytest.mark.parametrize("correction", ["地址改成望山街9号", "不是青禾路5号，是望山街9号", "应该是望山街9号吧"])
+def test_free_text_is_corrected_by_its_name_or_its_value(desk, correction):
+    assert desk.say("预约上门取件", "寄到青禾路5号", correction).slots == {"address": "望山街9号"}
 
 
 def test_no_at_the_confirmation_asks_what_to_change(desk):
     assert "哪一项" in desk.say("帮我把KD2048改寄到成都", "不对").text
     assert desk.say("城市").text == "寄到哪里？"
     assert desk.say("上海").slots["city"] == "上海"
+
+
+def test_two_values_for_one_slot_are_asked_about_again(desk):
+    assert desk.say("I want to buy boxes", "2 or 3").text.endswith("How many?")
 
 
 def test_an_invalid_choice_lists_the_choices(desk):

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from contextlib import closing
 
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
@@ -116,7 +116,6 @@ class World:
             self.send(self.new(value if kind == "say" else YES[0]))
 
 
-@settings(max_examples=100)
 @given(st.lists(STEPS, min_size=4, max_size=16))
 @example(
     [("yes with", "crash after"), ("retry", 0), ("say", "算了"), ("say", MESSAGES["starts"][0]), ("twice", "确认")]

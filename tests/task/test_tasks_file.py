@@ -42,8 +42,8 @@ def test_unseen_text_values_are_tagged_and_spelled_as_typed(music):
     assert music.propose("Play Café  Nights by ＺＯＥ Hart").slots == {"song": "Café  Nights", "artist": "ＺＯＥ Hart"}
 
 
-def test_a_negation_inside_a_value_does_not_hold_the_task_back(music):
-    assert music.propose("play the song Please Don't Go by Milo").slots["song"] == "Please Don't Go"
+def test_a_complaint_inside_a_value_does_not_hold_the_task_back(music):
+    assert music.propose("play Summer Cannot Last by Milo").slots["song"] == "Summer Cannot Last"
 
 
 def test_choices_come_from_the_graph_with_their_aliases(music):
@@ -58,6 +58,18 @@ def test_the_longest_message_is_handled(music):
 def test_a_build_is_repeatable(music, tmp_path):
     again = LoneBot("task", write_files(tmp_path / "bot", {"tasks.yaml": MUSIC}), tmp_path, NAMES)
     assert checksums(again.out) == checksums(music.out)
+
+
+def test_one_example_is_enough_for_other_codes(tmp_path):
+    text = "tasks: {track: {examples: ['track parcel [KD2048](code)'], slots: {code: {pattern: 'KD\\d{4}'}}}}"
+    bot = LoneBot("task", write_files(tmp_path / "bot", {"tasks.yaml": text}), tmp_path)
+    assert bot.propose("track my parcel KD7777").slots == {"code": "KD7777"}
+
+
+def test_one_example_is_enough_for_other_text(tmp_path):
+    text = "tasks: {send: {examples: ['send my parcel to [York](city)'], slots: {city: {ask: Where}}}}"
+    bot = LoneBot("task", write_files(tmp_path / "bot", {"tasks.yaml": text}), tmp_path)
+    assert bot.propose("send my parcel to Bath please").slots == {"city": "Bath"}
 
 
 def test_a_filter_that_finds_nothing_in_the_graph_is_an_error(tmp_path):

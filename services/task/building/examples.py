@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from botmux.services.task.slots.found import blanked
 from botmux.services.task.tagging.features import Mark
 from botmux.text.folding import Folded
 
@@ -25,6 +26,10 @@ class Example:
             values.append((len(text), len(text) + len(value), slot))
             text += value + after
         return cls(text, tuple(values))
+
+    def frame(self, blank: str) -> str:
+        """The text with its values blanked out."""
+        return blanked(self.text, ((start, end) for start, end, _ in self.values), blank)
 
     def with_values(self, values: list[str]) -> "Example":
         text, marks, done = "", [], 0

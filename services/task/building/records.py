@@ -6,7 +6,6 @@ from random import Random
 
 from botmux.building.context import Name
 from botmux.services.task.building.examples import Example
-from botmux.services.task.slots.found import blanked
 from botmux.services.task.spec import GraphFilter, TaskSpec
 from botmux.services.task.stance import stance
 from botmux.services.task.task import TaskRecord
@@ -14,6 +13,7 @@ from botmux.services.task.templates import fill
 from botmux.settings.base import Wording
 from botmux.text.folding import fold
 from botmux.text.language import Language, detect_language, languages_of
+from botmux.text.numerals import find_numbers
 from botmux.text.words import units
 
 _VARIED_UP_TO = 40
@@ -46,6 +46,20 @@ def with_other_choices(spec: TaskSpec, examples: Sequence[Example], random: Rand
     return [copy for copy in dict.fromkeys(copies) if copy not in examples]
 
 
+def matcher_texts(examples: Sequence[Example]) -> list[str]:
+    """The matcher takes a code that every example has for part of the meaning. One copy without it says otherwise."""
+    texts = [example.text for example in examples]
+    values = [[example.text[start:end] for start, end, _ in example.values] for example in examples]
+    if all(any(map(_has_number, own)) for own in values):
+        bare = examples[0].with_values(["" if _has_number(value) else value for value in values[0]]).text
+        texts += [bare] if units(fold(bare)) else []
+    return texts
+
+
+def _has_number(value: str) -> bool:
+    return bool(find_numbers(fold(value)))
+
+
 def _languages(spec: TaskSpec, examples: Sequence[Example]) -> tuple[Language, ...]:
     wordings = [w for w in (spec.reply, spec.confirm, *(slot.ask for slot in spec.slots.values())) if w]
     texts = [fill(text, {}) for wording in wordings for text in wording.values()]
@@ -60,8 +74,7 @@ def _title(name: str, spec: TaskSpec, examples: Sequence[Example]) -> Wording:
 
 
 def record(name: str, spec: TaskSpec, examples: Sequence[Example]) -> TaskRecord:
-    folded = (example.folded() for example in examples)
-    frames = [blanked(example.text, ((start, end) for start, end, _ in example.values), "_") for example in folded]
+    frames = [example.folded().frame("_") for example in examples]
     counts = Counter(word for frame in frames for word in set(units(frame)))
     words = {word: round(count / len(frames), 4) for word, count in sorted(counts.items())}
     return TaskRecord(

@@ -12,13 +12,15 @@ from botmux.release.files import write_arrays, write_json
 from botmux.services.task.building.crf import Tagged, fit
 from botmux.services.task.building.examples import Example
 from botmux.services.task.building.knowledge import write_word_classes, write_word_vectors
-from botmux.services.task.tagging.features import Featurizer
+from botmux.services.task.tagging.features import TOKEN, Featurizer, Sentence
 from botmux.services.task.tagging.labels import lay_out
 from botmux.services.task.tagging.marks import Marker, Seen
+from botmux.services.task.tagging.surroundings import surroundings
 from botmux.text.language import HAN
 
 _ENOUGH = 200
 _MAX_COPIES = 6
+_VERY_FEW = 10
 
 
 def _seen(examples: Mapping[str, Sequence[Example]]) -> Seen:
@@ -45,8 +47,17 @@ def _swapped(examples: Sequence[Example], random: Random) -> list[Example]:
     return [source.with_values([random.choice(values[slot]) for *_, slot in source.values]) for source in sources]
 
 
-def _tagged(example: Example, task: str, slots: Sequence[str], featurizer: Featurizer, marker: Marker) -> Tagged:
-    sentence = featurizer.describe(example.text, marker.marks(example.text, task, example.values))
+class _Familiar:
+    """The tokens that examples other than this one have outside their slots."""
+
+    def __init__(self, counts: Counter[str], example: Example) -> None:
+        self._counts, self._own = counts, set(TOKEN.findall(example.frame(" ")))
+
+    def __contains__(self, token: object) -> bool:
+        return isinstance(token, str) and self._counts[token] > (token in self._own)
+
+
+def _tagged(example: Example, sentence: Sentence, slots: Sequence[str]) -> Tagged:
     tags = np.zeros(len(sentence.tokens), np.int64)
     for start, end, slot in example.values:
         inside = [index for index, token in enumerate(sentence.tokens) if start <= token[0] < end]
@@ -67,11 +78,21 @@ def train_tagger(examples: Mapping[str, Sequence[Example]], encoder: Encoder, ou
     seen = _seen(folded)
     featurizer, marker = Featurizer(out, encoder.transformer.tokenizer, chinese), Marker(seen)
     random = Random(seed)
-    tagged = {
-        task: [_tagged(e, task, own, featurizer, marker) for e in (*folded[task], *_swapped(folded[task], random))]
-        for task, own in slots.items()
-    }
+    tagged, familiar = defaultdict(list), {}
+    for task, names in slots.items():
+        counts = Counter(token for example in folded[task] for token in set(TOKEN.findall(example.frame(" "))))
+        familiar[task] = sorted(counts)
+        for example in (*folded[task], *_swapped(folded[task], random)):
+            marks = marker.marks(example.text, task, example.values)
+            sentence = featurizer.describe(example.text, marks, _Familiar(counts, example))
+            tagged[task].append(_tagged(example, sentence, names))
     arrays = fit(*lay_out(slots), tagged)
     write_arrays(out, **arrays)
-    write_json(out / "tagger.json", {"slots": slots, "seen": seen, "chinese": chinese})
+    around = {
+        task: sorted({found for example in own for found in surroundings(example.text, example.values)})
+        for task, own in folded.items()
+        if sum(bool(example.values) for example in own) <= _VERY_FEW
+    }
+    about = {"slots": slots, "seen": seen, "familiar": familiar, "surroundings": around, "chinese": chinese}
+    write_json(out / "tagger.json", about)
     return f"slot tagger: {sum(map(len, slots.values())):,} slots, {len(arrays['weights']):,} weights"

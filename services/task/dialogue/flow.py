@@ -62,7 +62,8 @@ class Flow:
         active, slots = [], self.task.slots
         for name, slot in slots.items():
             spec = slot.spec
-            if all(slots[other].meets(values.get(other, ""), c, self.calendar) for other, c in spec.when.items()):
+            when = spec.when.items()
+            if not when or all(slots[other].meets(values.get(other, ""), c, self.calendar) for other, c in when):
                 active.append(slot)
                 value = self.known.get(name) or self.frame.values.get(name)
                 if not value and spec.default and not spec.ask:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from botmux.services.task import cues
 from botmux.services.task.dialogue.assignment import Claim, assign, outermost
@@ -14,7 +15,7 @@ from botmux.services.task.slots.slot import Slot
 from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
-from botmux.text.folding import Folded
+from botmux.text.folding import Folded, fold
 from botmux.text.words import units
 
 # What ties a value to a slot. They add up.
@@ -29,6 +30,11 @@ _COUNTS = re.compile(
     rf"[{MEASURES}](?![半月]|小时|星期|礼拜|钟头)"
     r"| of (?:them|those|these)\b| (?!(?:second|minute|hour|day|week|month|year|dollar|euro|pound|time)s)[a-z]{2,}s\b"
 )
+_LEADS_TO_VALUE = re.compile(r"\b(?:to|from|at) |[到至往]")
+_BUT = re.compile(r"(?:,? ?(?:而是|是|应该是|but |it's |it is )|, ?)(?=\w)")
+_IS_WRONG = re.compile(r"(?:不对|[写说填]?错了| is (?:wrong|not right))\W*$")
+_ANOTHER = re.compile(r"[改换]一?[个下]|\b(?:another|different)\b")
+_OR = re.compile(r" or |或者?|还是")
 _CLAUSE = re.compile(r"[^,;。]+")
 
 
@@ -52,6 +58,10 @@ class Reader:
     @cached_property
     def _finds(self) -> list[tuple[Slot, Found]]:
         finds = {slot: slot.find(self._message, self._calendar) for slot in self._task.slots.values()}
+        for own in finds.values():
+            # "2 or 3" is neither.
+            undecided = [pair for pair in pairwise(own) if _OR.fullmatch(self._text, pair[0].end, pair[1].start)]
+            own[:] = [found for found in own if not any(found in pair for pair in undecided)]
         return outermost(finds)
 
     @cached_property
@@ -71,7 +81,7 @@ class Reader:
     def _explains(self, finds: Iterable[Found], start: int = 0, end: int | None = None) -> bool:
         names = [(first, last) for first, last, _ in self._mentions]
         text = blanked(self._text[:end].ljust(len(self._text)), [(0, start), *names])
-        return all(w in self._task.words or w == "to" for w in self._rest(finds, cues.CORRECTING, text=text))
+        return all(w in self._task.words or w in ("to", "from") for w in self._rest(finds, cues.CORRECTING, text=text))
 
     def is_all_own_words(self) -> bool:
         """Whether the message only asks for this task again."""
@@ -83,8 +93,12 @@ class Reader:
 
     def _claims(self, tags: Sequence[Tag], frame: Frame | None, correcting: bool) -> list[Claim]:
         claims, filled = [], list(frame.values) if frame else []
+        # In "change it from 2 to 3", the value that a slot has is there only to be replaced.
+        same = [(s, f) for s, f in self._finds if frame and correcting and f.value == frame.values.get(s.name)]
+        others = {slot for slot, found in self._finds if (slot, found) not in same}
+        old = {found.start for slot, found in same if slot in others}
         for slot, found in self._finds:
-            if cues.NEGATED.search(self._text, max(0, found.start - 16), found.start):
+            if found.start in old or cues.NEGATED.search(self._text, max(0, found.start - 16), found.start):
                 continue
             about_it = correcting and [name for *_, name in self._mentions] == [slot.name]
             strength: float = _NAMED * (about_it or self._is_named(slot, found)) + _SURE * found.sure
@@ -93,16 +107,11 @@ class Reader:
                 strength = _POSSIBLE
             if frame and slot.name == frame.asked:
                 strength += _ASKED
-            latest = (filled.index(slot.name) / len(filled)) if slot.name in filled else None
-            if frame and correcting and latest is not None:
-                # In "change 2 to 3" the value that it has is not the one that it should get.
-                claims.append(
-                    Claim(
-                        slot, found, 0.1 if found.value == frame.values[slot.name] else strength + _CORRECTED + latest
-                    )
-                )
-            else:
-                claims.append(Claim(slot, found, strength and strength + _EMPTY * (latest is None)))
+            if slot.name not in filled:
+                strength += _EMPTY * bool(strength)
+            elif correcting:
+                strength += _CORRECTED + filled.index(slot.name) / len(filled)
+            claims.append(Claim(slot, found, strength))
         return claims
 
     def _values(self, tags: Sequence[Tag], frame: Frame | None = None, correcting: bool = False) -> dict[str, Found]:
@@ -128,6 +137,8 @@ class Reader:
                 start, end = (found.end, end) if end - found.end > found.start - start else (start, found.start)
         said = self._text[start:end]
         start, end = start + len(said) - len(said.lstrip(" ,")), start + len(said.rstrip(" ,"))
+        if slots[tag.slot].spec.ask:
+            end = max(start, cues.core(self._text[:end], start)[1])
         # From a few examples the tagger may take the request's own words for a value. If it can ask, it asks.
         own_words = slots[tag.slot].spec.ask and self._explains((), start, end)
         if start < end and not own_words:
@@ -177,6 +188,8 @@ class Reader:
             stray = bare and frame.stage == "slot" and frame.asked not in typed and len(typed) == 1
             named = any(name in typed for *_, name in self._mentions)
             return Reading() if stray and not (correcting or any_order or named) else Reading(typed, True)
+        if denial := self._denied_text(frame):
+            return denial
         if rewritten := self._rewritten_text(frame):
             return Reading(rewritten, True)
         if len(self._mentions) == 1 and self._explains(()) and (correcting or frame.stage != "slot"):
@@ -188,7 +201,28 @@ class Reader:
     def _has_context(self, values: dict[str, Found], frame: Frame) -> bool:
         """Free text goes to a slot by the words around it. With none, it is a bare answer."""
         around = blanked(self._text, ((found.start, found.end) for found in values.values()))
+        if _ANOTHER.search(self._text):
+            return False
         return list(values) != [frame.asked] and len(units(around)) > 1 and bool(self._rest(values.values()))
+
+    def _denied_text(self, frame: Frame) -> Reading | None:
+        """Free text that is quoted to be replaced: 不是上海，是苏州; "Ann, not Anne"; 上海不对."""
+        for name, value in frame.values.items():
+            slot, start = self._task.slots[name], self._text.find(quoted := fold(value))
+            if slot.type != "text" or start < 0:
+                continue
+            end, denial = start + len(quoted), cues.NEGATED.search(self._text, 0, start)
+            if denial and (instead := _BUT.match(self._text, end)):
+                return Reading(self._text_from(slot, frame, instead.end()), True)
+            if denial and not units(self._text[end:]) and not cues.is_question(self._text):
+                lead = _SAYS_INSTEAD.match(self._text) or _REPLACES.search(self._text, 0, start)
+                first, last = cues.core(self._text[: denial.start()], lead.end() if lead else 0)
+                first += self._text.startswith("是", first)
+                given = first < last and self._rest((), cues.CORRECTING, text=self._text[first:last])
+                return Reading({name: self._typed(first, last)}, True) if given else Reading({}, True, name)
+            if not start and _IS_WRONG.match(self._text, end):
+                return Reading({}, True, name)
+        return None
 
     def _rewritten_text(self, frame: Frame) -> dict[str, Found]:
         """ "Change the address to ...", 地址是..., and "change that to ..." for the text that was given last."""
@@ -214,16 +248,20 @@ class Reader:
 
     def free_text(self, slot: Slot, frame: Frame) -> dict[str, Found]:
         """The message as the answer to a question for free text."""
-        start = next((tag.start for tag in self.tags if tag.slot == slot.name), 0)
-        before = self._text[:start]
         # Only a lead-in such as "send it to" is dropped. The tagger is not trusted with where an answer ends.
-        lead_in = len(units(before)) > 1 and not cues.NEGATION.search(before) and not re.search("[0-9]", before)
-        return self._text_from(slot, frame, start if lead_in and self._explains((), 0, start) else 0)
+        starts = [tag.start for tag in self.tags if tag.slot == slot.name]
+        starts += [match.end() for match in _LEADS_TO_VALUE.finditer(self._text, 0, 60)]
+        return self._text_from(slot, frame, max(filter(self._is_lead_in, starts), default=0))
+
+    def _is_lead_in(self, end: int) -> bool:
+        words = self._text[:end]
+        plain = len(units(words)) > 1 and not cues.NEGATION.search(words) and not re.search("[0-9]", words)
+        return plain and self._explains((), 0, end)
 
     def _text_from(self, slot: Slot, frame: Frame, start: int) -> dict[str, Found]:
         """The rest of the message, but for a last clause or a code that plainly fills another slot."""
         start, end = cues.core(self._text, start)
-        values = {}
+        values: dict[str, Found] = {}
         clauses = [match.start() for match in _CLAUSE.finditer(self._text, start, end)]
         for other, found in sorted(self._finds, key=lambda pair: -pair[1].start):
             if found.sure and found.start > start and other.name not in frame.values | values:

@@ -61,6 +61,8 @@ class Repair:
             return self._take({self._asked.name: Found(0, 0, said)})
         if self._asked and (answer := self._reader.bare_answer(self._asked, frame)):
             return self._take(answer)
+        if cues.is_noise(self._text):
+            return self._puzzled(question=False)
         if not self._asked and (proposal := self._decided(verdict)):
             return proposal
         if proposal := self._steered():
@@ -152,7 +154,7 @@ class Repair:
         restated = restated and (not question or request.unclaimed or self._reader.is_all_own_words())
         if asked and self.wants_free_text and not (restated and self._reader.is_all_own_words()):
             aside = question and not asked.spec.takes_questions
-            no_answer = cues.is_noise(text) or cues.says(cues.SMALL_TALK, text) or cues.yes_or_no(text) == "yes"
+            no_answer = cues.says(cues.SMALL_TALK, text) or self._is_stray_verdict()
             ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
             if ready and (answer := self._reader.free_text(asked, self._frame)):
                 return self._take(answer)
@@ -164,12 +166,20 @@ class Repair:
             asked and asked.type == "yes_no" and not question and (word := cues.opening_word(text)[0]) in _KEYS.values()
         ):
             return self._take({asked.name: Found(0, 0, word)})
+        wants_change = cues.opening_word(text)[0] == "no" or (
+            (request.unclaimed or restated) and cues.CORRECTING.search(text)
+        )
+        if self._frame.stage == "confirm" and self._frame.values and not question and wants_change:
+            return flow.ask("change")
         if restated:
             return flow.advance() if self._frame.stage == "resume" else flow.ask()
-        if self._frame.stage == "confirm" and not question and cues.opening_word(text)[0] == "no":
-            return self._decided("no")
         code_like = asked and not question and len(units(text)) <= 2 and any(char.isdigit() for char in text)
         return self._puzzled(question) if request.unclaimed or code_like else None
+
+    def _is_stray_verdict(self) -> bool:
+        """ "No" answers "Any comments?", but it is not a name."""
+        verdict = cues.yes_or_no(self._text)
+        return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(self._flow.question())))
 
     def _puzzled(self, question: bool) -> ProposeResponse:
         flow, asked = self._flow, self._asked

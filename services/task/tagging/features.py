@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from botmux.services.task.tagging.knowledge import Span, WordClasses, WordVector
 from botmux.text.language import HAN, HAN_RANGE
 from botmux.text.words import words
 
-_TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
+TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
 MAX_TOKENS = 256
 # A neighbour is described by the strongest axes of its vector.
 NEIGHBOUR_AXES = 32
@@ -43,10 +43,11 @@ def _shape(word: str) -> str:
     return f"a{min(len(word), 4)}" if word.isalpha() else "p"
 
 
-def _of_words(text: str, tokens: Sequence[Span], cuts: Sequence[str]) -> list[list[str]]:
+def _of_words(text: str, tokens: Sequence[Span], cuts: Sequence[str], familiar: Container[str]) -> list[list[str]]:
     word = ["^", "^", "^", *(text[start:end] for start, end in tokens), "$", "$", "$"]
     shape = ["^", "^", "^", *map(_shape, word[3:-3]), "$"]
     cut = ["^", "^", "^", *cuts, "$"]
+    known = "".join("y" if each in familiar else "n" for each in word)
     rows = []
     for i, (start, _) in enumerate(tokens, 3):
         before2, before, here, after, after2 = word[i - 2 : i + 3]
@@ -65,6 +66,8 @@ def _of_words(text: str, tokens: Sequence[Span], cuts: Sequence[str]) -> list[li
             f"-1s {before} {shape[i]} {cut[i]}",
             f"s+1 {shape[i]} {after}",
             f"sss {shape[i - 1][0]} {shape[i][0]} {shape[i + 1][0]}",
+            f"k {known[i]}",
+            f"kkk {known[i - 1 : i + 2]}",
             f"c {cut[i]}",
             f"c-1 {cut[i - 1]}",
             f"c+1 {cut[i + 1]}",
@@ -96,12 +99,12 @@ class Featurizer:
         self._vectors = WordVectors(folder, tokenizer)
         self._classes = WordClasses(folder) if chinese else None
 
-    def describe(self, text: str, marks: Iterable[Mark]) -> Sentence:
-        """`text` is folded."""
-        tokens = [match.span() for match in _TOKEN.finditer(text)][:MAX_TOKENS]
+    def describe(self, text: str, marks: Iterable[Mark], familiar: Container[str]) -> Sentence:
+        """`text` is folded, and `familiar` has the tokens that the task's examples show outside their slots."""
+        tokens = [match.span() for match in TOKEN.finditer(text)][:MAX_TOKENS]
         text = text[: tokens[-1][1]] if tokens else ""
         vectors, cuts = self._vectors.read(text, tokens)
-        rows = _of_words(text, tokens, cuts)
+        rows = _of_words(text, tokens, cuts, familiar)
         _add_marks(rows, tokens, marks)
         if self._classes and not text.isascii():
             _add_marks(rows, tokens, _chinese_words(text, self._classes))

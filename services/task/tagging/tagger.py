@@ -11,6 +11,7 @@ from botmux.services.task.tagging.features import Featurizer, Sentence
 from botmux.services.task.tagging.knowledge import look_up
 from botmux.services.task.tagging.labels import FORBIDDEN, lay_out
 from botmux.services.task.tagging.marks import Marker
+from botmux.services.task.tagging.surroundings import Surroundings
 
 _MAX_REPAIRS = 3
 
@@ -66,6 +67,8 @@ class Tagger:
         about = read_json(folder / "tagger.json")
         self._labels, self._width = lay_out(about["slots"])
         self._marker = Marker(about["seen"])
+        self._familiar = {task: frozenset(tokens) for task, tokens in about["familiar"].items()}
+        self._surroundings = {task: Surroundings(known) for task, known in about["surroundings"].items()}
         self._featurizer = Featurizer(folder, tokenizer, about["chinese"])
         self._keys, self._starts, self._columns, self._weights, dense, moves = (
             read_array(folder, name) for name in ("keys", "starts", "columns", "weights", "dense", "moves")
@@ -80,10 +83,13 @@ class Tagger:
         """The values in a folded text, from the left."""
         if task not in self._labels or not text:
             return []
-        sentence = self._featurizer.describe(text, self._marker.marks(text, task))
+        sentence = self._featurizer.describe(text, self._marker.marks(text, task), self._familiar[task])
         _, runs = _decode(self._scores(sentence, task), self._moves[task], _MAX_REPAIRS)
         tokens, slots = sentence.tokens, self._labels[task].slots
-        return [Tag(tokens[first][0], tokens[end - 1][1], slots[slot]) for slot, first, end in runs]
+        marks = [(tokens[first][0], tokens[end - 1][1], slots[slot]) for slot, first, end in runs]
+        if task in self._surroundings:
+            marks = self._surroundings[task].complete(text, marks)
+        return [Tag(*mark) for mark in marks]
 
     def _scores(self, sentence: Sentence, task: str) -> Floats:
         labels, count = self._labels[task], len(sentence.tokens)
