@@ -48,7 +48,9 @@ class BotFolder:
 
     def read_text(self, path: Path) -> str:
         """The file's text, from UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
-        decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        fitting = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+        # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
+        decoded = next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())
         if decoded is None:
             raise ContentError(
                 self.name_of(path), "this is not text in an encoding that botmux reads. Save it as UTF-8."
