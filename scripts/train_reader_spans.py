@@ -130,7 +130,7 @@ def fit_network(examples: Sequence[Example], epochs: int = _EPOCHS) -> tuple[Spa
         spans = nn.functional.cross_entropy(scores.flatten(1), first * scores.shape[1] + last, reduction="none")
         sentences = nn.functional.binary_cross_entropy_with_logits(prior + evidence, right, reduction="none")
         # The small penalty keeps the network from overruling the ranker on so little data.
-        return (weight * (right * spans + sentences + 0.02 * evidence**2)).sum() / _BATCH
+        return torch.sum(weight * (right * spans + sentences + 0.02 * evidence**2)) / _BATCH
 
     train(network, loss, count=len(groups), steps=epochs * len(groups), batch=1, rate=4e-3, seed=0, decay=0.1)
     return network, ids

@@ -8,7 +8,7 @@ from botmux.errors import BotmuxError
 from botmux.models.workers import Workers, usable_cores
 from botmux.release.files import read_json
 from botmux.services.reader.finder import Finder, best_chance
-from botmux.services.reader.products import Naming, Products
+from botmux.services.reader.products import NO_MANUAL, Naming, Products
 from botmux.services.reader.question import Question
 from botmux.services.reader.ranker import Quote, Ranker
 from botmux.services.reader.reading import Reading, SpanReader, read_until_sure
@@ -102,7 +102,8 @@ class Reader(Bot):
         if not subject or not self._products.names:
             return None
         naming = self._products.named(self._rewriter.prepare(subject))
-        return naming.products[0] if naming.products and not naming.partial and not self._split(naming.bare) else None
+        is_product = naming.products and not naming.partial and not self._split(naming.bare)
+        return naming.products[0] if is_product else NO_MANUAL
 
     async def _find(
         self, question: Question, naming: Naming, request: ProposeRequest, trace: Trace

@@ -10,6 +10,9 @@ from botmux.release.files import read_array, read_json
 from botmux.services.reader.search import Mask
 from botmux.text.phrases import PhraseFinder
 
+# In place of a product: the owner of a passage that is in no manual, or a subject that has none.
+NO_MANUAL = -1
+
 
 @dataclass(frozen=True, slots=True)
 class Naming:
@@ -53,7 +56,7 @@ class Products:
 
     def allowed(self, products: Sequence[int], with_mentions: bool = False) -> Mask:
         """All passages but those of other products' manuals. `with_mentions` keeps any that name one of these."""
-        mask = np.isin(self._owners, [-1, *products])
+        mask = np.isin(self._owners, [NO_MANUAL, *products])
         for product in products if with_mentions else ():
             mask[self._mentions[product]] = True
         return mask

@@ -203,4 +203,4 @@ class Ranker:
         for row, (keyed, _) in enumerate(places):
             if keyed.passage.kind == "list" and question.asks not in ASKS_FOR_FACT:
                 scores[row] += _NAMED_LIST * _named(keyed.section.rpartition("|")[2], question)
-        return [Quote(*places[row], float(scores[row])) for row in np.argsort(-scores, kind="stable")]
+        return [Quote(places[row][0], places[row][1], float(scores[row])) for row in np.argsort(-scores, kind="stable")]

@@ -12,7 +12,7 @@ from botmux.settings.reader import ReaderSettings
 from botmux.text.language import Language
 
 # A quote that is less likely than this is not worth its place in a window.
-_WORTH_READING = 0.05
+_WORTH_READING = 0.01
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,6 +121,7 @@ def test_a_bare_name_repeats_the_question_for_that_product(request, bot, first, 
     ("text", "subject"),
     [
         ("Does it have noise cancelling?", "Nova Buds"),
+        ("Does it have noise cancelling?", "Dune Clip Light"),
         ("Is the Aurora waterproof?", ""),
         ("Who makes the Ember Smart Bulb?", ""),
         ("how do I reset the Dune Clip Light", "Aurora Desk Lamp"),

@@ -10,7 +10,7 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfbase import cidfonts, pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
-from support import write_files
+from support import ROOT, write_files
 
 from botmux.content.folder import BotFolder
 from botmux.errors import ContentError
@@ -143,6 +143,7 @@ def quotes(passages):
     [
         ("a.md", lambda: MARKDOWN),
         ("a.MD", lambda: MARKDOWN.replace("\n", "\r\n").encode("utf-16")),
+        ("a.md", lambda: MARKDOWN.replace("## ", "##\xa0")),
         ("a.html", lambda: HTML),
         ("a.txt", lambda: TEXT),
         ("a.docx", word_file),
@@ -233,6 +234,11 @@ def test_bullets_that_are_facts_stand_alone_and_nested_steps_stay_together(tmp_p
         "It is red.",
         "3. Open it.\n  - Gently.\n4. Shut it.",
     ]
+
+
+def test_a_few_chinese_words_in_an_english_file_are_kept(tmp_path):
+    text = (ROOT / "examples/shop/docs/nova-buds.md").read_text("utf-8").replace("manual", "陛惊徊拱")
+    assert read(tmp_path, "a.md", text)[0].title == "Nova Buds 陛惊徊拱"
 
 
 def test_a_placeholder_in_angle_brackets_is_kept_in_markdown(tmp_path):

@@ -11,6 +11,7 @@ from botmux.building.context import Name
 from botmux.release.files import write_arrays, write_json
 from botmux.services.reader.building.structure import title_of_file
 from botmux.services.reader.passages import Keyed
+from botmux.services.reader.products import NO_MANUAL
 from botmux.services.reader.terms import FUNCTION_WORDS, key_of
 from botmux.text.folding import fold
 from botmux.text.language import HAN
@@ -79,11 +80,11 @@ def write_products(
         for word in _words(key):
             words[word].add(number)
 
-    owners = [files.get(keyed.passage.file, -1) for keyed in passages]
+    owners = [files.get(keyed.passage.file, NO_MANUAL) for keyed in passages]
     mentions: list[list[int]] = [[] for _ in products]
     names, parts, listed, common = PhraseFinder(list(numbers)), PhraseFinder(list(words)), list(words), set()
     for index, (keyed, owner) in enumerate(zip(passages, owners, strict=True)):
-        if owner < 0:
+        if owner == NO_MANUAL:
             continue
         text = prepare(" ".join((keyed.passage.section, *keyed.passage.quotes)))
         mentioned = {number for number, _, _ in names.longest(text)}

@@ -32,10 +32,10 @@ class ReaderSettings(Section):
     english_model: str = Field("distilbert/distilbert-base-cased-distilled-squad", min_length=1)
     chinese_model: str = ""
     # The most that is read in a turn: this many windows, each of about this many words or Chinese characters.
-    windows: int = Field(2, ge=1, le=20)
-    window_size: int = Field(60, ge=10, le=300)
+    windows: int = Field(3, ge=1, le=20)
+    window_size: int = Field(70, ge=10, le=300)
     # Reading stops once no unread sentence has this chance of holding the answer.
-    stop_below: float = Field(0.25, ge=0, le=1)
+    stop_below: float = Field(0.2, ge=0, le=1)
     # How many turns may read at once. By default one core is left to the other bots.
     threads: int | None = Field(None, ge=1, le=256)
     retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
