@@ -15,7 +15,7 @@ from botmux.release.files import write_arrays, write_json
 from botmux.router.classifier import NOBODY, stored_code
 from botmux.router.person import asks_for_person
 from botmux.router.rules import Rules
-from botmux.router.training import train_classifier
+from botmux.router.training import ruled_examples, train_classifier
 from botmux.settings.rules import Rule
 from botmux.text.folding import fold
 from botmux.text.words import word_splitter
@@ -103,24 +103,15 @@ class RouterContent(Content):
             most = _GENERATED_EXAMPLES if described.generated else MAX_DESCRIBED
             texts += random.Random(context.settings.seed).sample(examples, min(len(examples), most))
             labels += [label] * (len(texts) - len(labels))
-        count, boosts = len(texts), [[1.0] * len(classes) for _ in texts]
-        for condition in rules.conditions:
-            rule = condition.rule
-            for row in range(count if rule.prefer and not rule.metadata else 0):
-                if span := condition.span(texts[row]):
-                    boosts[row][classes.index(rule.prefer)] *= rule.strength
-                    # The same message without the rule's words, so that the student learns what goes with them.
-                    texts.append(fold(f"{texts[row][: span[0]]} {texts[row][span[1] :]}"))
-                    labels.append(-1)
-                    boosts.append(boosts[row])
+        count = len(texts)
+        texts, labels, boosts = ruled_examples(texts, labels, classes, rules)
         texts = list(map(context.rewriter.rewrite, texts))
         table, split = gram_table(texts), word_splitter(context.settings.languages)
         vectors = WordVectors(add_word_vectors(context.out / "words", context), context.encoder)
         gists = np.array([gist_of(split(text), vectors) for text in texts])
         grams = gram_matrix(texts, table)
         quick, full = (
-            train_classifier(grams, dense, labels, len(classes), np.array(boosts))
-            for dense in (gists, context.vectors(texts))
+            train_classifier(grams, dense, labels, len(classes), boosts) for dense in (gists, context.vectors(texts))
         )
         write_gram_table(context.out, table)
         write_arrays(context.out, floors=floors)

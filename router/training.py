@@ -10,6 +10,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from botmux.release.files import Floats
+from botmux.router.rules import Rules
+from botmux.text.folding import fold
 
 Doubles = NDArray[np.float64]
 
@@ -48,6 +50,26 @@ def _fit(grams: Any, vectors: Floats, targets: Doubles, counts: Doubles) -> Line
 
     start = np.zeros((split + dense.shape[1]) * classes)
     return unpack(minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "maxcor": 5}).x)
+
+
+def ruled_examples(
+    folded: Sequence[str], known: Sequence[int], classes: Sequence[str], rules: Rules
+) -> tuple[list[str], list[int], Doubles]:
+    """The examples, their labels, and what the soft rules multiply each one's odds by.
+
+    One that a rule matches stands again without the rule's words and with no label, so that the student learns what
+    goes with them.
+    """
+    texts, labels, boosts = list(folded), list(known), [[1.0] * len(classes) for _ in folded]
+    for condition in rules.conditions:
+        rule = condition.rule
+        for row, text in enumerate(folded if rule.prefer and not rule.metadata else ()):
+            if span := condition.span(text):
+                boosts[row][classes.index(rule.prefer)] *= rule.strength
+                texts.append(fold(f"{text[: span[0]]} {text[span[1] :]}"))
+                labels.append(-1)
+                boosts.append(boosts[row])
+    return texts, labels, np.array(boosts)
 
 
 def train_classifier(grams: Any, vectors: Floats, labels: Sequence[int], classes: int, boosts: Doubles) -> Linear:

@@ -28,7 +28,7 @@ FOR_EACH_BOT = {
     "kg": "How much is the Aurora Desk Lamp?",
     "task": "I want to cancel my order",
     "chitchat": "thanks very much",
-    "reader": "READERQ",
+    "reader": "How do I reset the Ember Smart Bulb?",
 }
 CONVERSATION = [
     *FOR_EACH_BOT.values(),
