@@ -40,7 +40,7 @@ async def score(root: Path, cases: list[dict[str, Any]]) -> str:
         wrong += bool(reply.text) and not right
     return (
         f"first value right {first / sum(bool(case.get('values')) for case in cases):.1%}, "
-        f"handled right {handled / len(cases):.1%}, answered wrongly {wrong / len(cases):.1%}, {milliseconds:.1f} ms of CPU"
+        f"handled right {handled / len(cases):.1%}, wrong {wrong / len(cases):.1%}, {milliseconds:.1f} ms of CPU"
     )
 
 

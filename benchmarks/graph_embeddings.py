@@ -1,4 +1,4 @@
-"""Filtered link prediction of TransE, TransH and TransR on a bot's graph: python benchmarks/graph_embeddings.py BOT_FOLDER"""
+"""Filtered link prediction of TransE, TransH and TransR: python benchmarks/graph_embeddings.py BOT_FOLDER"""
 
 import argparse
 import time

@@ -60,7 +60,7 @@ async def ask(bot: Bot, names: Sequence[str]) -> None:
         started = time.process_time()
         answered = sum([bool((await bot.propose(request)).text) for request in requests])
         print(
-            f"  {kind}: {1e3 * (time.process_time() - started) / len(names):.1f} ms, {answered} of {len(names)} answered"
+            f"  {kind}: {1e3 * (time.process_time() - started) / len(names):.1f} ms, {answered}/{len(names)} answered"
         )
 
 

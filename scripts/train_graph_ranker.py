@@ -3,7 +3,7 @@
     python scripts/train_graph_ranker.py services/kg/data
 
 It reads training_questions.txt from that folder, and writes weights.json there. Each small graph is tried many ways:
-with relations missing, with part of the lexicon hidden, with a few of its questions as examples, and merged with the rest.
+with relations missing, with part of the lexicon hidden, with some questions as examples, and merged with the rest.
 """
 
 import argparse
@@ -31,13 +31,13 @@ from botmux.settings.bot import Settings
 ROUNDS, STIFFNESS = 10, 10.0
 # The questions are few, so the fit starts from a judgement of each feature and not from 0.
 PRIOR = {
-    **{"literal": 1, "cued": 2, "complete": 0.5, "verbatim": 0.5, "similar": 1, "covered": 1.5, "cosine": 1.5},
-    **{"peak": 1, "values": 1, "kind_agrees": 1, "kind_differs": -1, "explained": 2, "unexplained": -0.5},
-    **{"strange": -1, "strangest": -1, "rival": -1.5, "touching": -0.5, "weakest_hop": 1, "hops": -0.3},
-    **{"disorder": -3, "shares": 3, "back": -1.5, "back_owned": -7, "back_which": 1.5, "forth_owner": -6},
-    **{"other_case": -2, "echo": 4, "bias": -6.5, "rarity": 1, "common": -1, "marked": 0.5, "tells": -1},
-    **{"fit": 1, "guess": -1, "echoed": 5, "personal": -0.5},
-}
+    "literal": 1, "cued": 2, "complete": 0.5, "verbatim": 0.5, "similar": 1, "covered": 1.5, "cosine": 1.5, "peak": 1,
+    "values": 1, "kind_agrees": 1, "kind_differs": -1, "explained": 2, "unexplained": -0.5, "strange": -1,
+    "strangest": -1, "rival": -1.5, "touching": -0.5, "weakest_hop": 1, "hops": -0.3, "disorder": -3, "shares": 3,
+    "back": -1.5, "back_owned": -7, "back_which": 1.5, "forth_owner": -6, "other_case": -2, "echo": 4, "bias": -6.5,
+    "rarity": 1, "common": -1, "marked": 0.5, "personal": -0.5, "tells": -1, "fit": 1, "guess": -1, "echoed": 5,
+    "foreign": -2, "how_to": -4, "elsewhere": -3,
+}  # fmt: skip
 
 
 @dataclass

@@ -27,7 +27,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """Best first. If it is ambiguous, each answer is about another entity of the same name."""
+    """Best first. If it is ambiguous, the user is asked which of them is meant."""
 
     answers: Sequence[Answer] = ()
     ambiguous: bool = False

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -117,13 +118,17 @@ class GraphContent(Content):
 def read(folder: BotFolder, settings: Settings) -> Content | None:
     found = FactList()
     sheets = [(tables.sheet_path(folder, sheet), sheet) for sheet in settings.kg.sheets]
-    for path, sheet in sheets:
-        tables.read_sheet(folder, path, sheet, found)
-    for path in folder.find("kg"):
-        if all(path != wide for wide, _ in sheets):
-            tables.read_triples(folder, path, found)
-    for path in folder.find("kg", tuple(FORMATS)):
-        read_rdf(folder, path, found)
+    wide = {path for path, _ in sheets}
+    readers = [
+        *((path, partial(tables.read_sheet, sheet=sheet)) for path, sheet in sheets),
+        *((path, partial(tables.read_triples)) for path in folder.find("kg") if path not in wide),
+        *((path, partial(read_rdf)) for path in folder.find("kg", tuple(FORMATS))),
+    ]
+    for path, reader in readers:
+        before = found.count
+        reader(folder, path, found)
+        if found.count == before:
+            folder.warn(f"{folder.name_of(path)} holds no facts.")
     examples = [example for path in folder.find("kg_examples") for example in tables.read_examples(folder, path)]
     if not found.nodes:
         if examples:

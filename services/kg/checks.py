@@ -12,13 +12,14 @@ from botmux.services.kg.measures import Measures
 from botmux.services.kg.mentions import Links, Mention
 from botmux.services.kg.quantities import find_quantities
 from botmux.services.kg.question import without_courtesies
-from botmux.services.kg.terms import Degree, Remainder, blanked, bound_of, find_bounds, find_degree
+from botmux.services.kg.terms import Degree, Degrees, Remainder, blanked, bound_of, find_bounds
 
 _YES_OR_NO = re.compile(
     r"^\W*(?:(?:and|so) )?(?:is|are|was|were|does|do|did|can|has|have|if|whether)\b|吗\W*$|是不是|是否|有没有|对不对"
 )
 _OPEN = re.compile(r"\b(?:what|which|who|whose|when|where|how|or)\b|什么|哪|谁|多少|几|啥|怎|还是")
 _AND = re.compile(r" ?(?:[,、&]|,? ?(?:and|or|vs\.?|versus|with|to)|以及|[和与跟及]) ?(?:the )?")
+_ALSO = re.compile(r"\band\b|以及|[和及、]")
 _WORDS = {"zh": ("不是", "是"), "en": ("No", "Yes")}
 _MAX_COMPARED = 6
 
@@ -32,6 +33,7 @@ class Checks:
     graph: Graph
     measures: Measures
     lookups: Lookups
+    degrees: Degrees
 
     def answer(self, links: Links, language: str) -> Answer | None:
         graph, text = self.graph, links.text.text
@@ -43,12 +45,12 @@ class Checks:
         plain = without_courtesies(rest)
         closed = bool(_YES_OR_NO.search(plain)) and not _OPEN.search(plain)
         if len(things) > 1 and all(len(m.nodes) == 1 for m in things):
-            if (degree := find_degree(rest)) and (found := self._compare(things, rest, degree, closed, language)):
+            if (degree := self.degrees.find(rest)) and (found := self._compare(things, rest, degree, closed, language)):
                 return found
             if not degree and all(_AND.fullmatch(text, a.end, b.start) for a, b in pairwise(things)):
                 return self._each(things, links, language)
         if not closed:
-            return None
+            return self._several(things[0], rest, language) if len(things) == 1 and _ALSO.search(plain) else None
         if len(things) == 1 == len(things[0].nodes) and (found := self._within(things[0].nodes[0], rest, language)):
             return found
         pairs = ((thing, other) for thing in things for other in mentions if other is not thing)
@@ -108,10 +110,23 @@ class Checks:
         answer = self._together("", [value for fact in facts for value in fact.values], facts, None, language)
         return replace(answer, confidence=float(chances.max()))
 
+    def _several(self, thing: Mention, text: str, language: str) -> Answer | None:
+        """Several attributes of one entity, as in "the price and weight of A"."""
+        facts = []
+        for part in _ALSO.split(text)[:_MAX_COMPARED] if len(thing.nodes) == 1 else ():
+            rest = Remainder(self.lookups.ranker, part)
+            relation = rest.take(self._relations(thing.nodes))
+            if relation is None or not rest.is_spent:
+                return None
+            facts += self._facts(thing.nodes, 2 * relation, language)
+        if len({fact.route for fact in facts}) < 2:
+            return None
+        return self._together("", [value for fact in facts for value in fact.values], facts, thing.nodes[0], language)
+
     def _within(self, node: int, text: str, language: str) -> Answer | None:
         """ "Is it under $50", or "is it cheaper than $50"."""
         bounds, quantities = find_bounds(text), find_quantities(text)
-        degree = None if bounds else find_degree(text)
+        degree = None if bounds else self.degrees.find(text)
         if len(bounds) != 1 and not (degree and not degree.superlative and len(quantities) == 1):
             return None
         spans = [degree.span, (quantities[0].start, quantities[0].end)] if degree else [bounds[0].span]
@@ -134,7 +149,7 @@ class Checks:
         shared = [r for r in own if any(2 * r + 1 in graph.steps(value) for value in other.nodes)]
         shared = [relation for relation in shared if graph.relations[relation].yes is None]
         true = [r for r in shared if any(graph.holds(triple_of(node, 2 * r, value)) for value in other.nodes)]
-        named = rest.take([*true, *shared, *own]) if shared else None
+        named = rest.take([r for r in (*true, *shared, *own) if graph.relations[r].yes is None]) if shared else None
         relations = (true or shared) if named is None else [named]
         if not rest.is_spent or not relations or (len(relations) > 1 and not true):
             return None

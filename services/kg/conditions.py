@@ -9,7 +9,7 @@ from botmux.services.kg.measures import Measures
 from botmux.services.kg.mentions import Family, Links, Mention
 from botmux.services.kg.quantities import Quantity, find_quantities
 from botmux.services.kg.ranking import Ranker
-from botmux.services.kg.terms import Bound, Degree, Remainder, Span, blanked, bound_of, find_bounds, find_degree
+from botmux.services.kg.terms import Bound, Degree, Degrees, Remainder, Span, blanked, bound_of, find_bounds
 from botmux.services.kg.vocabulary import LIGHT_WEIGHT, stem, vocabulary
 
 _LISTING = re.compile(
@@ -20,6 +20,7 @@ _WHICH = re.compile(r"哪[些几]|列出|\b(?:which|list)\b")
 _NEGATION = re.compile(
     r"\b(?:not|non|without|except|other than|\w+n't)\b|(?<![是有])(?:不是|不能|不可以?|不支持|不|没有|非|除了)"
 )
+_EITHER = re.compile(r"\bor\b|或")
 _THAN = re.compile(r" than (?:the )?$|比$")
 _MAX_TOP, _SURE_CLASS = 20, 200
 # In a graph of films "movies" means any subject, even if a few titles end in that word.
@@ -59,8 +60,8 @@ def _overlap(span: Span, others: list[Span]) -> bool:
 
 
 class ConditionReader:
-    def __init__(self, ranker: Ranker, measures: Measures) -> None:
-        self._ranker, self._measures = ranker, measures
+    def __init__(self, ranker: Ranker, measures: Measures, degrees: Degrees) -> None:
+        self._ranker, self._measures, self._degrees = ranker, measures, degrees
         self._graph: Graph = ranker.graph
         relations = list(enumerate(self._graph.relations))
         self._measured = [number for number, relation in relations if relation.dimensions]
@@ -71,10 +72,10 @@ class ConditionReader:
         mentions = links.disjoint()
         things = [m for m in mentions if m.rarity > 1 and m.how != "part" and self._is_thing(m)]
         text = blanked(links.text.text, ((m.start, m.end) for m in things))
-        degree = find_degree(text)
+        degree = self._degrees.find(text)
         bounds = find_bounds(text)
         if degree and _overlap(degree.span, [bound.span for bound in bounds]):
-            degree = find_degree(blanked(text, (bound.span for bound in bounds)))
+            degree = self._degrees.find(blanked(text, (bound.span for bound in bounds)))
         counted = bool(COUNTING.search(text))
         graded = degree and (degree.superlative or " than " in text or "比" in text)
         if not (bounds or graded or counted or _LISTING.search(text)):
@@ -100,6 +101,14 @@ class ConditionReader:
             return None
         negated = next((m for m in values if negation and m.start >= negation.end()), None)
         found.having = [self._having(mention, rest, mention is negated) for mention in values]
+        if _EITHER.search(blanked(text, spans)):
+            # "Black or white" is one condition. Any other "or" is not understood.
+            last = found.having[-2:]
+            if len(last) < 2 or last[0].relation != last[1].relation or len(bounds) > 1:
+                return None
+            if not _EITHER.search(text, values[-2].end, values[-1].start):
+                return None
+            found.having[-2:] = [Having(last[0].relation, last[0].values + last[1].values, last[0].negated)]
         while (flag := rest.take(self._flags)) is not None:
             yes = tuple(self._graph.relations[flag].yes or ())
             found.having.append(Having(flag, yes, bool(negation) and not any(h.negated for h in found.having)))

@@ -25,6 +25,7 @@ from botmux.services.kg.ranking import Ranker
 from botmux.services.kg.selections import Selections
 from botmux.services.kg.sentences import Speaker
 from botmux.services.kg.suggestions import Suggester
+from botmux.services.kg.terms import Degrees
 from botmux.text.analysis import folded_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate, Fact
 from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
@@ -93,15 +94,15 @@ def load(part: Part) -> Bot:
         parser.around("三十个问题", 0, 0)  # Loads the segmenter and the reader of numerals.
     ranker = Ranker(graph, Labels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
     embeddings, measures = Embeddings.load(folder / "embeddings"), Measures(folder / "measures")
-    speaker = Speaker(graph, settings.kg)
+    speaker, degrees = Speaker(graph, settings.kg), Degrees(graph)
     early_stop = EarlyStop(ranker, read_json(folder / "early_stop.json"))
     lookups = Lookups(graph, ranker, read_array(folder, "weights"), early_stop, embeddings, speaker)
     answerer = Answerer(
         graph,
         Linker(graph, index),
         lookups,
-        Checks(graph, measures, lookups),
-        ConditionReader(ranker, measures),
+        Checks(graph, measures, lookups, degrees),
+        ConditionReader(ranker, measures, degrees),
         Selections(graph, index, measures, speaker, lookups),
     )
     related = read_array(folder / "embeddings", "related")

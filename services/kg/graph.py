@@ -112,8 +112,8 @@ class Graph:
     def neighbours(self, node: int, step: int, limit: int = MAX_VALUES) -> list[int]:
         """In the order in which the content first names them."""
         term, relation = node_term(node), self._terms[step >> 1]
-        pattern = (None, relation, term) if step & 1 else (term, relation, None)
-        quads = islice(self._store.quads_for_pattern(*pattern, _GRAPH), limit)
+        subject, value = (None, term) if step & 1 else (term, None)
+        quads = islice(self._store.quads_for_pattern(subject, relation, value, _GRAPH), limit)
         ends = [quad.subject for quad in quads] if step & 1 else [quad.object for quad in quads]
         return sorted(int(end.value[1:]) for end in ends)  # type: ignore[union-attr]
 

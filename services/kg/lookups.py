@@ -23,6 +23,8 @@ _STRANGEST = FEATURES.index("strangest")
 _WORTH_LISTING = 0.05
 # Another entity of the same name is offered if it is at least this likely, against 1 for the first.
 _RIVAL = 0.3
+# The same for another relation of the one entity.
+_TIED = 0.6
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,14 @@ class Lookups:
                 answers.append(answer)
             elif answers[same].node == answer.node:
                 answers[same] = replace(answers[same], confidence=min(1.0, answers[same].confidence + chance))
-        return Result(sorted(answers, key=lambda answer: -answer.confidence))
+        answers.sort(key=lambda answer: -answer.confidence)
+        # 缴费比例 may be the employer's or the employee's.
+        tied = [
+            a
+            for a in answers
+            if a.question and a.node == answers[0].node and a.confidence >= _TIED * answers[0].confidence
+        ]
+        return Result(tied, ambiguous=True) if len(tied) > 1 and tied[0] is answers[0] else Result(answers)
 
     def of_namesakes(
         self, first: Answer, chances: dict[int, float], mention: Mention, text: Folded, language: str
@@ -76,10 +85,10 @@ class Lookups:
         others = [node for node in chances if node != first.node][: _MAX_CHOICES - 1]
         found = [first, *filter(None, (self.follow(n, first.route, first.counted, 0, language) for n in others))]
         total = min(1.0, sum(chances[answer.node] for answer in found if answer.node is not None))
-        if all(set(answer.values) == set(first.values) for answer in found):
+        if len(found) == 1 or (mention.how != "part" and all(set(a.values) == set(first.values) for a in found)):
             return Result([replace(first, confidence=total)])
         start, end = text.span(mention.start, mention.end)
-        choices = []
+        choices: list[Answer] = []
         for answer in found:
             assert answer.node is not None
             name = self.graph.names[answer.node]

@@ -75,7 +75,9 @@ class NameIndex:
         self.longest: int = about["longest"]
         # Each Chinese character that sounds like one in a name, and its syllable.
         self.sounds: dict[str, str] = about["sounds"]
-        self._tables = {name: (read_array(folder, f"{name}_keys"), read_array(folder, name)) for name in TABLES}
+        self._tables = {
+            name: (read_array(folder / name, "keys"), read_array(folder / name, "forms")) for name in TABLES
+        }
 
     def _form(self, number: int) -> Form:
         node, text = int(self.nodes[number]), self._forms[number]

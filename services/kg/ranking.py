@@ -18,7 +18,7 @@ from botmux.services.kg.routes import Composer
 from botmux.services.kg.vocabulary import DATA, LIGHT_WEIGHT, stem, vocabulary
 from botmux.text.folding import Folded
 
-_WORDS = ("explained", "unexplained", "strange", "strangest", "rival", "touching", "weakest_hop")
+_WORDS = ("explained", "unexplained", "strange", "strangest", "rival", "touching", "foreign", "weakest_hop")
 _ROUTE = (
     "hops",
     "disorder",
@@ -33,7 +33,7 @@ _ROUTE = (
 )
 _LEARNED = ("log_chance", "chance")
 _MENTION = ("bias", "rarity", "common", "marked", "bare", "personal")
-_JOINT = ("fit", "guess", "echoed", "tells")
+_JOINT = ("fit", "guess", "echoed", "tells", "how_to", "elsewhere")
 FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION, *_JOINT)
 
 _MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
@@ -47,6 +47,7 @@ _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z
 _NARROWING = re.compile(r"not?|non|without|except|\w+n't|before|after|most|least|\w{3,}est|[不没非最].?|除了")
 _BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
 _PERSONAL = frozenset(("i", "me", "my", "you", "your", "我", "你", "您"))
+_HOW_TO = re.compile(r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b|怎么(?!样)|如何")
 _ASKING = re.compile(r"[?吗呢几哪谁啥何]|什么|多[少大高长久重]|怎|\b(?:wh[a-z]+|how|is|are|does|did)\b")
 
 
@@ -59,7 +60,10 @@ def shipped_weights() -> Floats:
 def _joint_features(features: Floats, question: Question) -> Floats:
     cued, explained, strange, echo = (features[:, FEATURES.index(f)] for f in ("cued", "explained", "strange", "echo"))
     tells = np.minimum(strange, 1) * (not _ASKING.search(question.text))
-    return np.array([cued * explained, (1 - cued) * strange, (1 - cued) * echo**2, tells]).T
+    # In "how much is delivery for X", nothing but "how much" speaks for the price.
+    elsewhere = features[:, FEATURES.index("foreign")] * (1 - explained)
+    how_to = (1 - features[:, FEATURES.index("literal")]) * bool(_HOW_TO.search(question.text))
+    return np.array([cued * explained, (1 - cued) * strange, (1 - cued) * echo**2, tells, how_to, elsewhere]).T
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,11 +141,11 @@ class Ranker:
         steps = {node: list(self.graph.steps(node)) for node in mention.nodes}
         pairs: list[tuple[int, Route]] = []
         for node, own in steps.items():
-            taught = [route for step in own for route in self.phrasing.long_routes.get(step, ())]
-            taught.sort(
+            longer = [route for step in own for route in self.phrasing.long_routes.get(step, ())]
+            longer.sort(
                 key=lambda route: -(log_chance(route) if scorer else self.phrasing.echo(route, question.signature))
             )
-            pairs += [(node, route) for route in (*((step,) for step in own), *taught[:_MAX_TAUGHT])]
+            pairs += [(node, route) for route in (*((step,) for step in own), *longer[:_MAX_TAUGHT])]
         matches = self.labels.match(question, (step >> 1 for _, route in pairs for step in route))
         if len(pairs) > _MAX_STEPS:
             merit = matches.scores[[matches.rows[route[-1] >> 1] for _, route in pairs], COVERED]
@@ -200,6 +204,8 @@ class Ranker:
         mass = strange * weights
         gains = np.maximum(matches.explained[None] - explained[:, None], 0) @ weights
         beside = [at for at in (question.place - 1, question.place + 1) if 0 <= at < len(weights)]
+        # A word that names an attribute, though not this route's, may be asking for one that the graph lacks.
+        attributes = [question.owners[cue.start] for cue in question.cues if cue.names]
         columns = [
             (explained @ weights + 0.05) / (weights.sum() + 0.1),
             np.minimum(left @ weights, 3),
@@ -207,6 +213,7 @@ class Ranker:
             mass.max(1),
             np.minimum((gains * matches.scores[:, CUED] ** 2).max(1), 1.5),
             mass[:, beside].sum(1),
+            mass[:, attributes].max(1, initial=0),
             matches.scores[hops, COVERED].min(1),
         ]
         return np.hstack([scores, np.array(columns, np.float32).T]), strange

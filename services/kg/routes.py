@@ -21,7 +21,6 @@ class Composer:
         self._graph = graph
         self._same = [at for at, word in enumerate(question.words) if _SAME.fullmatch(word)]
         self.sharing = bool(self._same) or any(map(_BESIDES.fullmatch, question.words))
-        self._repeats = any(question.stems.count(word) > 1 for word in question.content)
         # Hops are named outwards from the entity: "the phone of the maker of X", "X's maker's phone".
         behind = len(question.words) if _POSSESSIVE.search(question.text) else 0
         self._distances = [
@@ -95,7 +94,5 @@ class Composer:
 
     def _can_grow(self, route: Route) -> bool:
         """Checked before the store is asked where the route leads."""
-        if not (route[-1] & 1 or self.sharing or self._graph.relations[route[-1] >> 1].leads_on or self._repeats):
-            return False
         steps = (route[-1] ^ 1, *(2 * relation for relation in self._words))
         return len(route) < MAX_HOPS and any(self.anchors((*route, step)) for step in steps)

@@ -8,11 +8,12 @@ from math import inf, nextafter
 import numpy as np
 
 from botmux.services.kg.graph import Graph, Route
-from botmux.services.kg.labels import COVERED, CUED, Labels
+from botmux.services.kg.labels import COVERED, CUED, Labels, relation_key
 from botmux.services.kg.quantities import DATE, PLAIN, Quantity, find_quantities
 from botmux.services.kg.question import Parser, Question
 from botmux.services.kg.ranking import Ranker
 from botmux.services.kg.vocabulary import LIGHT_WEIGHT, stem
+from botmux.text.phrases import PhraseFinder
 
 Span = tuple[int, int]
 
@@ -98,7 +99,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
     return text
 
 
-def find_degree(text: str) -> Degree | None:
+def _find_degree(text: str) -> Degree | None:
     for match in _DEGREE.finditer(text):
         word, modifier = match[2] or match[5], match[1] or match[4]
         if match[5] and not modifier and not _ENDS_DEGREE.match(text, match.end()):
@@ -111,6 +112,19 @@ def find_degree(text: str) -> Degree | None:
             superlative = modifier in ("most", "least", "最") or match[0].endswith(("st", "mum", "top"))
             return Degree(match.span(), superlative, [(about, sign * flip) for about, sign in _MEANINGS[word]])
     return None
+
+
+class Degrees:
+    """Finds a word of degree, but not one that is part of a relation's name, as in "minimum order"."""
+
+    def __init__(self, graph: Graph) -> None:
+        names = (relation_key(relation.name) for relation in graph.relations if relation.dimensions)
+        self._names = PhraseFinder([name for name in names if (found := _find_degree(name)) and found.superlative])
+
+    def find(self, text: str) -> Degree | None:
+        found = _find_degree(text)
+        names = [hit[1:] for hit in self._names.longest(text)] if found else ()
+        return _find_degree(blanked(text, names)) if names else found
 
 
 def bound_of(sign: str, quantity: Quantity, span: Span) -> Bound:

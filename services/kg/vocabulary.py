@@ -20,7 +20,7 @@ we our you your can could would will should may please s so then any some much m
 的 了 是 在 有 和 与 及 或 吗 呢 啊 呀 吧 嘛 么 啦 哦 哈 什么 啥 哪 哪个 哪些 哪里 哪儿 哪种 哪位 哪家 哪款 谁 多少 几
 几个 多 怎么 怎样 怎么样 如何 这 那 这个 那个 这些 那些 这种 这款 那款 这家 个 种 些 它 他 她 它们 他们 我 你 您 我们
 你们 都 被 把 由 从 于 为 给 对 向 着 过 得 之 其 所 就 也 来 去 到 一个 一下 一 请 请问 知道 告诉 是不是 有没有 是否
-何 那么 来着 什么样 有何 多大 多久 何时
+或者 何 那么 来着 什么样 有何 多大 多久 何时
 """
 _LIGHT = """
 main primary major exact exactly current currently now total usually really just also name named called like need want

@@ -76,9 +76,8 @@ Eli Quill,birthplace,Bruges
 Ghent,country,Belgium
 "Robert'); DROP ALL #{x}",author,"<a> ?o {subject} }"
 """
-    many = "".join(
-        f"Tale of {name},author,Gil Penn\n" for name in "Ash Elm Fir Oak Yew Bay Box Fig Gum Ivy Lime".split()
-    )
+    trees = ("Ash", "Elm", "Fir", "Oak", "Yew", "Bay", "Box", "Fig", "Gum", "Ivy", "Lime")
+    many = "".join(f"Tale of {tree},author,Gil Penn\n" for tree in trees)
     return graph_of({"kg.csv": "subject,relation,object\n" + rows + many})
 
 

@@ -103,6 +103,7 @@ def test_names_and_texts_cover_entities_aliases_relations_and_examples(content):
 
 def test_a_folder_with_no_facts_turns_the_bot_off(content):
     assert content({"kg.csv": "subject,relation,object\n"}) is None
+    assert content.warnings == ["kg.csv holds no facts."]
 
 
 @pytest.mark.parametrize(

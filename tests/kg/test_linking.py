@@ -53,10 +53,11 @@ def test_a_name_that_is_only_like_a_known_one_gets_no_answer(request, graph, tex
     [
         ("library", "who wrote Mercury", {"Bo Marsh", "Cy Tern", "Di Wren"}),
         ("insurance", "便民服务站的电话是多少", {"0000-1230004", "0000-1230005"}),
+        ("insurance", "养老保险的缴费比例是多少", {"8%", "16%"}),
         ("lamps", "落地灯多少钱", {"399元", "1299元"}),
     ],
 )
-def test_where_several_entities_fit_it_asks_which_and_each_choice_gets_its_answer(request, graph, text, answers):
+def test_where_several_readings_fit_it_asks_which_and_each_choice_gets_its_answer(request, graph, text, answers):
     bot = request.getfixturevalue(graph)
     reply = bot.propose(text)
     assert reply.outcome == OUTCOME_CLARIFY
@@ -83,8 +84,8 @@ def test_query_and_template_syntax_in_a_name_or_a_value_stays_text(library):
 
 
 _PIECES = (
-    "Aurora Desk Lamp|Nova Buds|lamps|black|Lumen Works|which|how many|is|the|cheapest|cheaper than|under|$50|2|not|and|"
-    "or|it|price|same maker|?|'s|\"|{}|◇|最|比|的|以下|吗|呢|3 kg|between|dimmable|lampshade|2020-01|-"
+    "Aurora Desk Lamp|Nova Buds|lamps|black|Lumen Works|which|how many|is|the|cheapest|cheaper than|under|$50|2|not|"
+    "and|or|it|price|same maker|?|'s|\"|{}|◇|最|比|的|以下|吗|呢|3 kg|between|dimmable|lampshade|2020-01|-"
 )
 
 

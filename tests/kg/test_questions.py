@@ -29,6 +29,8 @@ from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
         ("lamps between $20 and $60", ["Cove Bedside Lamp", "Aurora Desk Lamp"]),
         ("which lamps weigh over 1000 g", ["Aurora Desk Lamp", "Birch Floor Lamp"]),
         ("which lamps are cheaper than the Cove Bedside Lamp", ["Dune Clip Light"]),
+        ("which lamps are sage or sand", ["Cove Bedside Lamp", "Dune Clip Light"]),
+        ("what is the price and weight of the Dune Clip Light", ["$19", "120 g"]),
         ("which lamps are not black", ["Cove Bedside Lamp"]),
         ("which lamps are not dimmable", ["Dune Clip Light"]),
         ("which lamps does Lumen Works make", ["Aurora Desk Lamp", "Dune Clip Light"]),
@@ -61,6 +63,7 @@ def test_the_english_example_answers_each_kind_of_question(products, text, value
         ("一共有几个服务大厅", ["3"]),
         ("哪个大厅窗口最多", ["青禾区服务大厅"]),
         ("窗口数在10个以上的大厅有哪些", ["临江区服务大厅", "青禾区服务大厅"]),
+        ("最低缴费年限超过10年的保险有哪些", ["养老保险", "医疗保险"]),
         ("哪些大厅周六开放", ["青禾区服务大厅", "望山区服务大厅"]),
         ("养老保险和医疗保险哪个单位缴费比例更高", ["养老保险"]),
         ("青禾大厅的窗口比临江大厅多吗", ["是"]),
@@ -115,6 +118,8 @@ def test_paths_of_up_to_three_hops_run_either_way(library, text, values):
         ("products", "is the Nova Buds Pro brighter than the Aurora Desk Lamp"),
         ("products", "what's the cheapest sofa"),
         ("products", "which lamps are under 50 euros"),
+        ("products", "which products are under $20 or over $100"),
+        ("products", "how much is delivery for the Birch Floor Lamp"),
         ("lamps", "云川灯泡保修多久"),
         ("lamps", "望山落地灯是什么颜色"),
         ("lamps", "青禾台灯多重"),
@@ -179,7 +184,7 @@ def test_a_long_list_is_cut_with_a_count_but_all_its_values_are_given(library):
 @pytest.mark.parametrize("graph", ["products", "insurance", "lamps"])
 def test_every_suggested_question_is_answered_with_a_stored_fact(request, graph):
     bot = request.getfixturevalue(graph)
-    queue = [text for text in asyncio.run(bot.bot.describe()).examples[:30]]
+    queue = asyncio.run(bot.bot.describe()).examples[:30]
     suggested = {suggestion for text in queue for suggestion in bot.propose(text).suggestions}
     assert len(suggested) > 10
     for suggestion in suggested:

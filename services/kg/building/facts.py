@@ -34,8 +34,14 @@ class FactList:
         self.relation_aliases: dict[int, list[str]] = {}
         self._numbers = array("i")
 
+    @property
+    def count(self) -> int:
+        return len(self._numbers) // 3
+
     def add(self, subject: str, relation: str, value: str) -> None:
         nodes, relations = self.nodes, self.relations
+        # Fixed-width exports pad with NULs, which would make a second entity of the same name.
+        subject, relation, value = (text.rstrip("\0") or text for text in (subject, relation, value))
         self._numbers.extend(
             (
                 nodes.setdefault(subject, len(nodes)),
@@ -45,7 +51,7 @@ class FactList:
         )
 
     def is_within_limits(self, relation: str) -> bool:
-        small = len(self._numbers) <= 3 * MAX_TRIPLES and len(self.relations) <= MAX_RELATIONS
+        small = self.count <= MAX_TRIPLES and len(self.relations) <= MAX_RELATIONS
         return small and len(relation) <= MAX_RELATION_CHARACTERS
 
     @staticmethod

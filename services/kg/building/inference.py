@@ -142,8 +142,8 @@ def without_coincidences(lessons: Sequence[Lesson]) -> list[Lesson]:
     for number, lesson in enumerate(lessons):
         for route in lesson.routes:
             explains.setdefault(route, set()).add(number)
-    kept, done = {route for route in explains if len(route) == 1}, set[int]()
-    done.update(*(explains[route] for route in kept))
+    kept: set[Route] = {route for route in explains if len(route) == 1}
+    done = {number for route in kept for number in explains[route]}
     queue = [(-len(numbers), len(route), route) for route, numbers in explains.items()]
     heapify(queue)
     while queue:

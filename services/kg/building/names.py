@@ -67,9 +67,7 @@ def write_names(facts: Facts, out: Path) -> None:
             longest, has_chinese = max(longest, len(pieces)), has_chinese or bool(HAN.search(form))
     for table, (keys, values) in tables.items():
         order = np.argsort(keys, kind="stable")
-        write_arrays(
-            out, **{f"{table}_keys": np.array(keys, np.int64)[order], table: np.array(values, np.int32)[order]}
-        )
+        write_arrays(out / table, keys=np.array(keys, np.int64)[order], forms=np.array(values, np.int32)[order])
     write_strings(out, "forms", forms)
     write_arrays(out, form_nodes=np.array(nodes, np.int32))
     write_json(out / "names.json", {"longest": longest, "sounds": _sounds() if has_chinese else {}})

@@ -39,7 +39,7 @@ def parted(cell: str, separator: str = "|") -> list[str]:
 
 
 def _one_line(name: str) -> str:
-    return " ".join(name.split())
+    return " ".join(name.replace("\0", "").split())
 
 
 def warn_of_rows(warn: Callable[[str], None], places: list[Place], problem: str) -> None:
@@ -81,7 +81,7 @@ def sheet_path(folder: BotFolder, sheet: SheetSettings) -> Path:
     return paths[0]
 
 
-def read_sheet(folder: BotFolder, path: Path, sheet: SheetSettings, found: FactList) -> None:
+def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSettings) -> None:
     """Only the listed columns are ever taken from a row."""
     published = [column for column in dict.fromkeys(sheet.columns) if column not in (sheet.subject, sheet.aliases)]
     headers = filter(None, (sheet.subject, sheet.aliases, *published))
