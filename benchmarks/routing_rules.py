@@ -18,8 +18,7 @@ from botmux.router.rules import Rules
 from botmux.router.training import ruled_examples, train_classifier
 from botmux.settings.matching import MatchingSettings
 from botmux.settings.rules import Rule
-from botmux.training.linear import gram_matrix
-from botmux.training.questions import gram_table
+from botmux.training.questions import gram_matrix, gram_table
 
 BOTS = ["a", "b", "c"]
 

@@ -21,8 +21,7 @@ from botmux.text.folding import fold
 from botmux.text.words import word_splitter
 from botmux.training.correction import write_corrector
 from botmux.training.examples import add_word_vectors
-from botmux.training.linear import gram_matrix
-from botmux.training.questions import gram_table, write_gram_table
+from botmux.training.questions import gram_matrix, gram_table, write_gram_table
 from botmux.v1.bot_pb2 import DescribeResponse
 
 # Each costs a run of the encoder, and they soon repeat themselves.

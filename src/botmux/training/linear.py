@@ -1,33 +1,22 @@
 """Linear classifiers, exported with the inputs of a DSSM so that the same code serves both."""
 
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 from scipy.sparse import csr_matrix, hstack
+from sklearn.svm import LinearSVC
 
 from botmux.matching.vocabulary import GramTable
 from botmux.release.files import Floats
-from botmux.training.questions import Examples
+from botmux.training.questions import Examples, gram_matrix
 from botmux.training.word_vectors import main_directions
 
 # From an SVM's margins, -1 to 1, to the range of the networks' logits.
 _TO_LOGITS = 5
 _VECTOR_WEIGHT = 1.5
-
-
-def gram_matrix(texts: Sequence[str], table: GramTable) -> Any:
-    """A sparse row of TF-IDF weights for each text."""
-    grams = [table.of(text) for text in texts]
-    starts = np.cumsum([0, *(len(g.rows) for g in grams)])
-    weights, rows = np.concatenate([g.weights * (g.rows > 0) for g in grams]), np.concatenate([g.rows for g in grams])
-    matrix = csr_matrix((weights, rows.astype(np.int32), starts.astype(np.int32)), (len(texts), len(table.hashes)))
-    matrix.sum_duplicates()
-    return matrix
 
 
 def _export(by_gram: Floats, by_vector: Floats, bias: Floats, path: Path) -> None:
@@ -59,8 +48,6 @@ def train_linear(examples: Examples, classes: int, table: GramTable, path: Path,
 
     A class with no example scores as the rest do.
     """
-    from sklearn.svm import LinearSVC  # Seconds to import, and the smallest bots need none.
-
     inputs, mean = gram_matrix(examples.texts, table), examples.vectors.mean(0)
     # The vector's main directions do as well as all of it, in half of the time.
     directions = _VECTOR_WEIGHT * main_directions(examples.vectors - mean)[:, : None if fused else 0]

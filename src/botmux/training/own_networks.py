@@ -5,7 +5,6 @@ from pathlib import Path
 from botmux.building.context import BuildContext
 from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
-from botmux.training.linear import train_linear
 from botmux.training.questions import Examples
 
 # These train in moments, without PyTorch.
@@ -32,10 +31,13 @@ def train_network(
 ) -> None:
     """Writes NAME.onnx into a folder that holds the index of these examples."""
     grams, seed, path = GramTable.load(folder), context.settings.seed, folder / f"{name}.onnx"
+    # Each trainer takes seconds to import, and the smallest bots need neither.
     if name in LINEAR:
+        from botmux.training.linear import train_linear
+
         train_linear(examples, entries, grams, path, seed, fused=name == "fused")
         return
-    from botmux.training.deep import BATCH, train_deep  # Imports PyTorch.
+    from botmux.training.deep import BATCH, train_deep
 
     steps = min(context.settings.matching.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
     context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")

@@ -7,10 +7,12 @@ from functools import cache
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
 from botmux.matching.questions import SKETCH_SCALE, search_terms
 from botmux.matching.vocabulary import SKETCH_SIZE, GramTable, stems
@@ -54,6 +56,16 @@ def gram_table(texts: Sequence[str], min_count: int = 1) -> GramTable:
     hashes, counts = np.unique(found[found > 0], return_counts=True)
     hashes, counts = (np.insert(array[counts >= min_count], 0, 0) for array in (hashes, counts))
     return GramTable(hashes, (np.log((len(texts) + 1) / (counts + 1)) + 1).astype(np.float32))
+
+
+def gram_matrix(texts: Sequence[str], table: GramTable) -> Any:
+    """A sparse row of TF-IDF weights for each text."""
+    grams = [table.of(text) for text in texts]
+    starts = np.cumsum([0, *(len(g.rows) for g in grams)])
+    weights, rows = np.concatenate([g.weights * (g.rows > 0) for g in grams]), np.concatenate([g.rows for g in grams])
+    matrix = csr_matrix((weights, rows.astype(np.int32), starts.astype(np.int32)), (len(texts), len(table.hashes)))
+    matrix.sum_duplicates()
+    return matrix
 
 
 def write_gram_table(folder: Path, table: GramTable) -> None:

@@ -5,8 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnx
-from onnx.numpy_helper import to_array
 
 from botmux.errors import ContentError, Place
 from botmux.models.encoder import Encoder
@@ -40,10 +38,12 @@ def _reduced(vectors: Floats) -> Floats:
 
 def _distil(encoder: Encoder, out: Path) -> None:
     """Encodes a sample of the pieces alone, and carries that over to all by a linear map from the input embeddings."""
-    tokenizer = encoder.transformer.tokenizer
+    import onnx  # Seconds to import, and this runs once on a machine.
+
+    tokenizer = encoder.tokenizer
     count = tokenizer.get_vocab_size()
     tables = (t for t in onnx.load(encoder.folder / "model.onnx").graph.initializer if len(t.dims) == 2)
-    inputs = to_array(max(tables, key=lambda table: table.dims[0]))[:count].astype(np.float32)
+    inputs = onnx.numpy_helper.to_array(max(tables, key=lambda table: table.dims[0]))[:count].astype(np.float32)
     inputs -= inputs.mean(0)
     inputs /= inputs.std()
     sample = np.random.default_rng(0).permutation(count)[:_SAMPLE]
