@@ -33,7 +33,7 @@ from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, P
 # Leaving an open task takes more than starting one, and more again where any text would do as its answer.
 _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
 # A longer message takes too long to read on the event loop.
-_QUICK_LENGTH = 160
+_QUICK_LENGTH = 80
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from botmux.text.words import units
 
 # What ties a value to a slot. They add up.
 _NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY, _POSSIBLE = 16, 8, 4, 2, 1, 0.5, 0.2
+_TRAILING_VALUES = 8
 _CODES = ("pattern", "phone", "email")
 _BECOMES = r"(?:(?:应该|要)?[修更]?[改换][成为到]|应该是|是|为|: ?| (?:to|is|should be|is actually) )"
 _NAME_THEN_VALUE = re.compile(rf"(?:号码?| number)?{_BECOMES}| ?")
@@ -263,8 +264,8 @@ class Reader:
         start, end = cues.core(self._text, start)
         values: dict[str, Found] = {}
         clauses = [match.start() for match in _CLAUSE.finditer(self._text, start, end)]
-        for other, found in sorted(self._finds, key=lambda pair: -pair[1].start):
-            if found.sure and found.start > start and other.name not in frame.values | values:
+        for other, found in sorted(self._finds, key=lambda pair: -pair[1].start)[:_TRAILING_VALUES]:
+            if found.sure and start < found.start < end and other.name not in frame.values | values:
                 cut = max(clause for clause in (start, *clauses) if clause <= found.start)
                 if cut == start or not self._explains([found], cut, end):
                     cut = found.start if other.type in _CODES and found.end == end else end
