@@ -197,6 +197,7 @@ def test_small_talk_may_have_several_replies(tmp_path):
             "id,question,answer\na,when,Monday\na,what day,Friday\n",
             "row 3: .* another answer in faq.csv, row 2",
         ),
+        ("faq.csv", "", "faq.csv: the file is empty"),
         ("faq.csv", "when,Monday\n", "faq.csv: no header row .* question or 问题"),
         ("faq.csv", f"question,answer\n{'x' * 2001},y\n", "row 2: over the limit"),
         ("faq.csv", bytes(range(256)) * 9, "faq.csv: "),
@@ -207,7 +208,7 @@ def test_small_talk_may_have_several_replies(tmp_path):
             "faq.xlsx, sheet 一, row 2: a cell shows the error",
         ),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_fault_names_its_file_and_row(tmp_path, name, data, message):
     with pytest.raises(ContentError, match=message):

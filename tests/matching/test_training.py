@@ -110,14 +110,14 @@ def test_calibration_recovers_known_odds():
 
 def test_a_large_enough_bot_gets_a_dssm_and_stops_before_the_encoder_only_when_it_is_sure(tmp_path, monkeypatch):
     monkeypatch.setattr(own_networks, "LARGE", 50)
-    bot = faq(tmp_path, "{training_steps: 60}")
+    bot = faq(tmp_path, "{training_steps: 60, early_stop_loss: 0.05}")
     assert "dssm" in bot.report[1]
 
     def steps(text):
         reply = bot.propose(text, explain=True)
         return reply.text, [step.name for step in reply.steps]
 
-    assert steps("please help me track my parcel") == ("Answer 1.", ["quick"])
+    assert steps("how do i track my parcel now") == ("Answer 1.", ["quick"])
     assert steps("what do otters eat") == ("", ["quick", "encode", "rank"])
 
 

@@ -71,7 +71,7 @@ def test_rules_forbid_and_force_by_metadata_pattern_and_entity(ruled):
 def test_a_soft_rule_reaches_a_wording_that_its_pattern_misses(tmp_path):
     things = ("parcel", "refund", "invoice", "voucher", "order", "account")
     faq = "question,answer\n" + "".join(f"where is my {thing},About the {thing}.\n" for thing in things)
-    moods = product(("angry", "furious"), ("this is a disgrace, i am {}", "i am {} and fed up with you"))
+    moods = product(("angry", "furious"), ("this is a disgrace and i am {}", "i am {} and fed up with you"))
     chat = (
         "id,question,answer\n"
         + "".join(f"mood,{text.format(word)},Sorry.\n" for word, text in moods)

@@ -13,9 +13,14 @@ from botmux.evaluation.results import Result, confusions, figures
 from botmux.evaluation.scripts import run_script
 from botmux.release.store import Release
 from botmux.v1.router_pb2 import AskRequest
+from botmux.webhooks import Delivery, mocked_webhooks
 
 # Enough to keep every core's encoder busy.
 _AT_ONCE = 16
+
+
+async def _no_call(*_: object) -> Delivery:
+    return Delivery("done", "mocked", {})
 
 
 async def _ask_all(release: Release, cases: Sequence[Case]) -> list[Result]:
@@ -35,7 +40,8 @@ def run(options: Namespace) -> bool:
         return not run_script(options.folder, options.cases)
     cases = read_cases(options.cases)
     release = current_release(options.folder, or_last=False)
-    results = asyncio.run(_ask_all(release, cases))
+    with mocked_webhooks(_no_call):
+        results = asyncio.run(_ask_all(release, cases))
     found = figures(results)
     print(f"Release {release.id} on {len(cases):,} cases")
     for name, value in found.items():

@@ -9,6 +9,7 @@ import grpc
 
 from botmux.client import AsyncClient
 from botmux.errors import BotmuxError
+from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
@@ -50,4 +51,6 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
 
 def show(response: AskResponse) -> None:
     steps = (f"  {s.milliseconds:7.2f} ms  {s.service:9}{s.name:10}{s.detail}" for s in response.steps)
-    print(_CONTROL.sub("", "\n".join([response.text, *steps])))
+    silent = f"(This session is with a person. To end that: botmux handoffs DIR --release {response.session_id})"
+    text = silent if response.outcome == OUTCOME_HANDOFF and not response.text else response.text
+    print(_CONTROL.sub("", "\n".join([text, *steps])))

@@ -148,10 +148,13 @@ def _repeats(entries: list[Entry]) -> Iterator[str]:
 def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[Entry]:
     """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
     reader = _Reader(one_answer)
-    for path in folder.find(stem):
+    paths = folder.find(stem)
+    for path in paths:
         for row in read_table(folder, path, _COLUMNS):
             reader.add(row)
     entries = reader.entries()
+    if paths and not entries:
+        folder.warn(f"{folder.name_of(paths[0])} has no rows, so that bot is off.")
     repeats = list(_repeats(entries))
     for line in repeats[:_MAX_WARNINGS]:
         folder.warn(line)

@@ -164,5 +164,5 @@ def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iter
         if _read_sheet(file, "", _csv_rows(file, text, separator, strict=False), columns, True):
             yield from _read_sheet(file, "", _csv_rows(file, text, separator, strict=True), columns, True) or ()
             return
-    if text.strip():
-        raise ContentError(file, _no_header(columns))
+    # An empty file is what a failed export leaves. Building from it would silently drop all that it held.
+    raise ContentError(file, _no_header(columns) if text.strip() else "the file is empty. Delete it if that is meant.")

@@ -4,12 +4,13 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, field_validator
 
 from botmux.content.entries import ID, QUESTION
 from botmux.content.folder import BotFolder
 from botmux.content.tables import Column, read_table
 from botmux.errors import ContentError, Place
+from botmux.text.folding import fold
 
 _COLUMNS = (
     Column(QUESTION.name, (*QUESTION.headers, "text", "message")),
@@ -19,7 +20,7 @@ _COLUMNS = (
 )
 
 
-class Case(BaseModel, frozen=True, coerce_numbers_to_str=True):
+class Case(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
     """A message and what should answer it. With no bot, id or values, nothing should."""
 
     text: str
@@ -27,6 +28,11 @@ class Case(BaseModel, frozen=True, coerce_numbers_to_str=True):
     id: str | None = None
     # The answer holds one of these.
     values: tuple[str, ...] = ()
+
+    @field_validator("bot")
+    @classmethod
+    def _as_named(cls, bot: str | None) -> str | None:
+        return bot and fold(bot).rstrip(".")
 
     @property
     def answerable(self) -> bool:
@@ -52,7 +58,7 @@ def _from_table(folder: BotFolder, path: Path) -> Iterator[Case]:
         if not row["question"]:
             raise ContentError(row.place, "the question is empty.")
         values = tuple(filter(None, map(str.strip, row["answer"].split("|"))))
-        yield Case(text=row["question"], bot=row["bot"].lower(), id=row["id"], values=values)
+        yield Case(text=row["question"], bot=row["bot"], id=row["id"], values=values)
 
 
 def read_cases(path: Path) -> list[Case]:

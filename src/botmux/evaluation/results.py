@@ -28,7 +28,7 @@ class Result:
     def found(self) -> bool:
         """Whether the first candidate is the right one, however unsure."""
         case, best = self.case, self.best
-        if not case.answerable or (case.bot and case.bot != best.bot) or (case.id and case.id != best.id):
+        if not case.answerable or (case.bot and case.bot != best.bot.lower()) or (case.id and case.id != best.id):
             return False
         # The graph's values are whole answers: 12 is not found in 120.
         if best.bot == "kg" and best.values and case.values:
