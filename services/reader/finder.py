@@ -18,6 +18,8 @@ _PASSAGES_GLANCED_AT = 2
 _PLAUSIBLE = 0.3
 # Another product's answer is a rival if it has this much of what the best has of the question's words.
 _RIVAL = 0.9
+# The user is asked to choose only if the choice is this likely to lead to an answer.
+_WORTH_ASKING = 0.5
 _MAX_PRODUCTS = 8
 _REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|this one)\b|它|这[个款]|该")
 
@@ -96,4 +98,5 @@ class Finder:
         keys = ["|".join((best.keyed.title, best.keyed.section, best.keyed.quotes[best.index])) for best, *_ in own]
         fits = held(question.words, keys) @ word_weights(question, self._searcher.rarity)
         rivals = [quotes for quotes, fit in zip(own, fits, strict=True) if fit >= _RIVAL * fits.max()]
-        return sorted(rivals, key=best_chance, reverse=True) if len(rivals) > 1 else []
+        rivals.sort(key=best_chance, reverse=True)
+        return rivals if len(rivals) > 1 and best_chance(rivals[0]) >= _WORTH_ASKING else []
