@@ -55,11 +55,12 @@ async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_conf
     contest = Contest()
     for name, weight in weights:
         to_beat = _to_beat(contest)
-        if contest.best and (to_beat >= _ENOUGH or weighed(_SUREST_RUNNER_UP, weight) <= max(to_beat, min_confidence)):
+        needed = weighed(max(to_beat, min_confidence), 1 / weight)
+        if contest.best and (to_beat >= _ENOUGH or needed >= _SUREST_RUNNER_UP):
             break
         if contest.best and name == SMALL_TALK and (to_beat >= 0.5 or weight < _SMALL_TALK_FROM):
             continue
-        proposal = await offers.of(name)
+        proposal = await offers.of(name, needed if contest.best else 0)
         if proposal is None:
             # A bot that is down has not declined. Its users are told, unless a likelier bot has an answer.
             if not contest.best or (to_beat < min_confidence and weight >= _TOLD_FROM):

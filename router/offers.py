@@ -19,11 +19,12 @@ class Offers:
         self._bots, self._turn, self._session, self._trace = bots, turn, session, trace
         self._made: dict[str, ProposeResponse | None] = {}
 
-    async def of(self, name: str) -> ProposeResponse | None:
-        """None if the bot is down."""
+    async def of(self, name: str, needed: float = 0) -> ProposeResponse | None:
+        """None if the bot is down. A bot that is told what confidence it needs to win can give up early."""
         if name not in self._made:
             self._turn.state = self._session.states.get(name, b"")
             self._turn.spoke_last = name == self._session.last_bot
+            usual, self._turn.min_confidence = self._turn.min_confidence, needed or self._turn.min_confidence
             try:
                 self._made[name] = proposal = await self._bots[name].propose(self._turn)
             except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
@@ -31,6 +32,8 @@ class Offers:
                 self._made[name] = None
                 self._trace.step("propose", f"{name} is down")
                 return None
+            finally:
+                self._turn.min_confidence = usual
             for candidate in proposal.candidates:
                 candidate.bot = name
             if self._trace.wanted:

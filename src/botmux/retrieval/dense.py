@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from botmux.release.files import Floats, Ints
 
-# From here on a scan costs more than the encoder's own call would make worth while.
-APPROXIMATE_FROM = 20_000
+# From here on a scan takes longer than the rest of the ranking.
+APPROXIMATE_FROM = 4000
 
 
 def dense_index(vectors: Floats) -> faiss.Index:
