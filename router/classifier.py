@@ -31,7 +31,7 @@ class Classifier:
     def __init__(self, folder: Path, encoder: Encoder) -> None:
         self.classes: list[str] = read_json(folder / "classes.json")
         if len(self.classes) > 1:
-            self._floors = read_array(folder, "floors")
+            self._floors: Floats = read_array(folder, "floors")
             self._encoder, self._grams = encoder, GramTable.load(folder)
             self._vectors = WordVectors(folder / "words", encoder)
             self._by_gram, self._quick, self._full = (read_array(folder, name) for name in ("by_gram", "quick", "full"))
@@ -46,7 +46,7 @@ class Classifier:
         code = stored_code(analysis.query)
         if self._stored[row := self._stored.searchsorted(code, "right") - 1] == code:
             trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
-            return (np.arange(count) == self._owners[row]).astype(np.float32)
+            return np.array(np.arange(count) == self._owners[row], np.float32)
         inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"

@@ -2,8 +2,9 @@
 
 import asyncio
 import gc
+import os
 import signal
-import sys
+import threading
 from argparse import Namespace
 from contextlib import AsyncExitStack
 
@@ -36,12 +37,18 @@ async def _start_router(options: Namespace, release: Release, stack: AsyncExitSt
     return await stack.enter_async_context(hosting_router(conversations, options.host, options.port))
 
 
+def _stop_at_eof() -> None:
+    while os.read(0, 4096):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 async def _serve(options: Namespace, release: Release) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
     if options.until_eof:
-        loop.add_reader(sys.stdin, lambda: sys.stdin.buffer.read(1) or (loop.remove_reader(sys.stdin), stop.set()))
+        threading.Thread(target=_stop_at_eof, daemon=True).start()
     async with AsyncExitStack() as stack:
         if options.only in (None, "router"):
             address = await _start_router(options, release, stack)

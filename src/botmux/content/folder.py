@@ -41,10 +41,10 @@ class BotFolder:
         return self._use([path for path in inside if path.suffix.lower() in suffixes])
 
     def find_one(self, stem: str, suffixes: tuple[str, ...]) -> Path | None:
-        first, *others = self.find(stem, suffixes) or [None]
-        if first and others and others[0]:
-            raise ContentError(self.name_of(first), f"{self.name_of(others[0])} is there too. Keep one of them.")
-        return first
+        found = self.find(stem, suffixes)
+        if len(found) > 1:
+            raise ContentError(self.name_of(found[0]), f"{self.name_of(found[1])} is there too. Keep one of them.")
+        return found[0] if found else None
 
     def read_text(self, path: Path) -> str:
         """The file's text, from UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""

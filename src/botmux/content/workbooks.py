@@ -99,7 +99,7 @@ def _xlsx(data: bytes, file: str) -> Iterator[Worksheet]:
     for sheet in book.worksheets:
         rows: list[list[str]] = []
         # Only the cells that exist: one stray format in the last row and column would make iter_rows visit 17 billion.
-        for (row, column), cell in sorted(sheet._cells.items()):  # type: ignore[attr-defined]
+        for (row, column), cell in sorted(sheet._cells.items()):
             if text := shown(cell.value, cell.number_format):
                 if cell.data_type == "e":
                     raise ContentError(Place(file, row, sheet=sheet.title), f"a cell shows the error {text}.")

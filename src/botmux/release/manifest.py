@@ -46,9 +46,7 @@ class Manifest(Section):
         try:
             data = read_json(release / "manifest.json")
             if data["format"] != FORMAT:
-                raise BotmuxError(
-                    f"release {release.name} has format {data['format']}, not {FORMAT}. Build it again."
-                )
+                raise BotmuxError(f"release {release.name} has format {data['format']}, not {FORMAT}. Build it again.")
             return cls.model_validate(data)
         except (OSError, ValueError, KeyError) as error:
             raise BotmuxError(

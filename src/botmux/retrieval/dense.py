@@ -41,7 +41,9 @@ class DenseIndex:
             options = faiss.SearchParametersHNSW()
             options.efSearch = max(64, 2 * count)
         if visible is not None:
-            options.sel = faiss.IDSelectorBitmap(np.packbits(visible, bitorder="little"))
+            # Both are named, because FAISS holds only pointers to them.
+            bits = np.packbits(visible, bitorder="little")
+            options.sel = _selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         scores, indexes = self._index.search(vector[None], count, params=options)
         found = indexes[0] >= 0
         return indexes[0][found], scores[0][found]

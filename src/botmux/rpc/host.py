@@ -29,7 +29,7 @@ async def hosting(
     """Serves while the block runs, and yields the address. Port 0 takes a free one. Calls under way may finish."""
     server = grpc.aio.server(options=_OPTIONS)
     register(server)
-    checks = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection((service, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
     try:

@@ -6,8 +6,8 @@ from botmux.settings.base import Section, Wording
 
 
 def _saying(zh: str, en: str) -> Wording:
-    wording: Wording = Field(default_factory=lambda: {"zh": zh, "en": en})
-    return wording
+    wording: Wording = {"zh": zh, "en": en}
+    return Field(default_factory=wording.copy)
 
 
 class Replies(Section):

@@ -51,10 +51,10 @@ class Examples:
         )
 
 
-def gram_table(texts: Sequence[str], min_count: int = 1) -> GramTable:
+def gram_table(texts: Sequence[str]) -> GramTable:
     found = np.fromiter(chain.from_iterable(hashed_ngrams(units(text)) for text in texts), np.uint32)
     hashes, counts = np.unique(found[found > 0], return_counts=True)
-    hashes, counts = (np.insert(array[counts >= min_count], 0, 0) for array in (hashes, counts))
+    hashes, counts = np.insert(hashes, 0, 0), np.insert(counts, 0, 0)
     return GramTable(hashes, (np.log((len(texts) + 1) / (counts + 1)) + 1).astype(np.float32))
 
 

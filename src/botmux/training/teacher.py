@@ -22,7 +22,7 @@ class Teacher:
         centres = np.zeros((entries, examples.vectors.shape[1]), np.float32)
         np.add.at(centres, examples.entries, examples.vectors)
         centres = unit_rows(centres)
-        count = min(_RIVALS, np.count_nonzero(self._sizes))
+        count = min(_RIVALS, int(np.count_nonzero(self._sizes)))
         self._rivals = np.empty((len(examples), count), np.int64)
         self._cosines = np.empty((len(examples), count), np.float32)
         for start in range(0, len(examples), _CHUNK):

@@ -103,7 +103,8 @@ def _without_unused_pieces(tokenizer: Tokenizer, model: Any) -> Tokenizer:
     spec["model"]["vocab"] = [pieces[index] for index in kept]
     for token in spec["added_tokens"]:
         token["id"] = kept.index(token["id"])
-    model.set_input_embeddings(torch.nn.Embedding.from_pretrained(model.get_input_embeddings().weight[kept]))
+    table = model.get_input_embeddings()
+    table.weight = torch.nn.Parameter(table.weight[kept])
     return Tokenizer.from_str(json.dumps(spec))
 
 
