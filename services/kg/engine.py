@@ -1,5 +1,6 @@
 """Serves the graph."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from botmux.bots import Bot, Part, Trace
@@ -11,6 +12,7 @@ from botmux.services.kg.answers import Answer
 from botmux.services.kg.checks import Checks
 from botmux.services.kg.conditions import ConditionReader
 from botmux.services.kg.early_stop import EarlyStop
+from botmux.services.kg.effort import SlowTurnError, quickly
 from botmux.services.kg.embeddings import Embeddings
 from botmux.services.kg.followups import Memory
 from botmux.services.kg.graph import Graph
@@ -32,13 +34,14 @@ from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
 
 NAME, FORMAT = "kg", 1
 MAX_QUESTION_CHARACTERS = 300
+_QUICK_WORDS = 30
 
 
 class GraphBot(Bot):
     def __init__(self, folder: Path, answerer: Answerer, suggester: Suggester) -> None:
         self._folder, self._answerer, self._suggester = folder, answerer, suggester
         self._graph = answerer.graph
-        # The work holds Python's lock, so a second thread is only there for a quick turn to pass a slow one.
+        # The work holds Python's lock, so more threads would gain nothing.
         self._workers = Workers(NAME, 2)
 
     async def describe(self) -> DescribeResponse:
@@ -47,6 +50,9 @@ class GraphBot(Bot):
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         if not request.analysis.words or len(request.analysis.folded) > MAX_QUESTION_CHARACTERS:
             return ProposeResponse(outcome=OUTCOME_DECLINED)
+        if len(request.analysis.words) <= _QUICK_WORDS:
+            with suppress(SlowTurnError), quickly():
+                return self._propose(request)
         return await self._workers.run(self._propose, request)
 
     def _propose(self, request: ProposeRequest) -> ProposeResponse:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
 
 from botmux.release.files import read_array, read_json
+from botmux.services.kg.effort import spend
 
 # A step is a relation taken one way: twice its number from subject to object, and one more for the way back.
 Route = tuple[int, ...]
@@ -17,6 +18,8 @@ MAX_HOPS = 3
 MAX_VALUES = 2000
 MAX_PASSED = 2000
 _MANY_SUBJECTS = 500
+# Starting a look-up costs as much as reading this many facts.
+_SEEK = 5
 _GRAPH = DefaultGraph()
 
 
@@ -111,6 +114,7 @@ class Graph:
 
     def neighbours(self, node: int, step: int, limit: int = MAX_VALUES) -> list[int]:
         """In the order in which the content first names them."""
+        spend(_SEEK + min(limit, self.steps(node).get(step, 0)))
         term, relation = node_term(node), self._terms[step >> 1]
         subject, value = (None, term) if step & 1 else (term, None)
         quads = islice(self._store.quads_for_pattern(subject, relation, value, _GRAPH), limit)
@@ -119,6 +123,7 @@ class Graph:
 
     def subjects_of(self, relation: int, limit: int) -> set[int]:
         """Those of the relation's first `limit` facts."""
+        spend(min(limit, self.relations[relation].facts))
         quads = islice(self._store.quads_for_pattern(None, self._terms[relation], None, _GRAPH), limit)
         return {int(quad.subject.value[1:]) for quad in quads}  # type: ignore[union-attr]
 

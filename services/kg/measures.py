@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.release.files import Ints, read_array, read_json
+from botmux.services.kg.effort import spend
 from botmux.services.kg.quantities import Quantity
+
+# Scanning this many rows costs as much as reading one fact from the store.
+_ROWS_A_FACT = 100
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ class Measures:
 
     def scales(self, relation: int) -> dict[str, Scale]:
         """By dimension. Prices in two currencies are on two scales."""
-        return self._scales.get(relation, {})
+        scales = self._scales.get(relation, {})
+        spend(sum(len(scale.values) for scale in scales.values()) // _ROWS_A_FACT)
+        return scales
 
     def of(self, node: int, relation: int) -> Quantity | None:
         """None unless the node has just one quantity for the relation."""

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from botmux.services.kg import effort
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 
 
@@ -205,3 +206,12 @@ def test_it_describes_itself_with_questions_that_it_mostly_answers(products):
 def test_it_explains_itself_on_request(products):
     assert not products.propose("how much is the Cove").steps
     assert [step.name for step in products.propose("how much is the Cove", explain=True).steps] == ["link", "rank"]
+
+
+def test_a_turn_that_is_too_slow_for_the_event_loop_gets_the_same_reply(products, monkeypatch):
+    text = "which black lamps are under $50"
+    quick = products.propose(text)
+    monkeypatch.setattr(effort, "QUICK", 0)
+    with pytest.raises(effort.SlowTurnError), effort.quickly():
+        effort.spend(1)
+    assert products.propose(text) == quick
