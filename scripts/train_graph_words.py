@@ -39,7 +39,9 @@ def chinese_words() -> list[str]:
 
 def english_words() -> list[str]:
     pieces = AutoTokenizer.from_pretrained(ENGLISH_ENCODER).get_vocab()  # Numbered by frequency.
-    return [piece for piece in sorted(pieces, key=pieces.get) if re.fullmatch("[a-z]{2,}", piece)][:ENGLISH_WORDS]
+    return [piece for piece in sorted(pieces, key=pieces.__getitem__) if re.fullmatch("[a-z]{2,}", piece)][
+        :ENGLISH_WORDS
+    ]
 
 
 def encoded(vocabulary: list[str], cache: Path) -> Floats:
