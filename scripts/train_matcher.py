@@ -3,7 +3,7 @@
     python scripts/train_matcher.py DATA WORK
 
 DATA has packs/{clinc150,massive-zh}/bot/faq.csv, packs/snips/bot/tasks.yaml and samples/qna/chitchat-{en,zh}.qna.
-WORK is a folder for caches. The script makes a few hundred small bots from that data and from data/near_misses.yaml,
+WORK is a folder for caches. The script makes a few hundred small bots from that data and from data/,
 asks each of them held-out questions, and learns from the evidence which candidates were right.
 """
 
@@ -141,6 +141,20 @@ def detailed_bots(material: dict[str, Any], language: Language, topics: int, bot
         )
 
 
+def two_language_bots(count: int) -> Iterator[MadeBot]:
+    """Written in one language and asked in the other, where shared words say nothing."""
+    lines = (Path(__file__).parent / "data/two_languages.txt").read_text("utf-8").splitlines()[1:]
+    for number in range(count):
+        rows = [line.split("|") for line in RANDOM.sample(lines, len(lines))]
+        written, asked = (slice(0, 2), slice(2, 4)) if number % 3 else (slice(2, 4), slice(0, 2))
+        listed, size = RANDOM.choice([4, 10, 25, 45]), RANDOM.choice([1, 2])
+        known = enumerate(rows[: listed * 5 // 4 + 1])
+        messages = [(text, entry if entry < listed else NO_ENTRY) for entry, row in known for text in row[asked]]
+        strays = RANDOM.sample(off_topic_messages(["en" if number % 3 else "zh"]), 6)
+        entries = [RANDOM.sample(row[written], size) for row in rows[:listed]]
+        yield MadeBot(entries, messages + [(text, NO_ENTRY) for text in strays])
+
+
 def ask(bot: MadeBot, context: BuildContext, vectors: WordVectors) -> Asked:
     messages = examples_of([[text] for text, _ in bot.messages], context)
     with tempfile.TemporaryDirectory() as scratch:
@@ -173,7 +187,8 @@ def gather_cases(data: Path, work: Path) -> Asked:
         )
         vectors = WordVectors(distilled_vectors(encoder, print), encoder)
         bots = [intent_bot(intents, language) for intents, count in sets for _ in range(count)]
-        for bot in (*bots, *detailed_bots(material[language], language, 450, detailed)):
+        bots += detailed_bots(material[language], language, 450, detailed)
+        for bot in (*bots, *two_language_bots(36 if language == "zh" else 0)):
             asked += ask(bot, context, vectors)
         print(f"{language}: {len(asked):,} cases so far", flush=True)
     return asked

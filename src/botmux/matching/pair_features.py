@@ -32,6 +32,7 @@ PAIR_FEATURES = {
     "opposed": -1,
     "entities_agree": 1,
     "question_length": 0,
+    "other_language": 1,
 }
 
 
@@ -94,4 +95,5 @@ def pair_features(message: Profile, question: Profile, vocabulary: Vocabulary) -
         opposed(message.sides, question.sides),
         _agreement(message.entities, question.entities),
         len(question.core),
+        {message.language, question.language} == {"zh", "en"},
     ]

@@ -11,6 +11,7 @@ from botmux.matching.lexicon import NEGATION, NON_CORE, QUESTION_KINDS, sides_of
 from botmux.matching.vocabulary import Vocabulary, stems
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats
+from botmux.text.language import detect_language
 from botmux.text.words import units
 
 MAX_WORDS = 64
@@ -43,6 +44,7 @@ class Profile:
     codes: frozenset[str]
     sides: frozenset[int]
     entities: frozenset[int]
+    language: str | None
 
 
 def profile_of(folded: str, words: Sequence[str], vocabulary: Vocabulary, vectors: WordVectors) -> Profile:
@@ -71,4 +73,5 @@ def profile_of(folded: str, words: Sequence[str], vocabulary: Vocabulary, vector
         codes=codes_of(folded),
         sides=sides_of(folded),
         entities=vocabulary.entities(folded),
+        language=detect_language(folded),
     )
