@@ -12,6 +12,8 @@ from botmux.v1.bot_pb2 import ProposeResponse
 SMALL_TALK = "chitchat"
 MAX_CANDIDATES = 5
 _SUREST_RUNNER_UP = 0.97
+# Where no bot has an idea, the best guess is the likeliest bot's.
+_LEAST = 0.02
 # An offer this sure ends the contest.
 _ENOUGH = 0.9
 # The weights from which small talk is asked as a runner-up, and from which a runner-up's being down is the reply.
@@ -67,8 +69,9 @@ async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_conf
                 return Contest(name, down=True)
             continue
         surest = _SUREST_RUNNER_UP if contest.best else 1
-        for candidate in proposal.candidates:
-            candidate.confidence = weighed(min(candidate.confidence, surest), weight)
+        least = _LEAST if len(weights) > 1 else 0
+        for place, candidate in enumerate(proposal.candidates):
+            candidate.confidence = weighed(min(max(candidate.confidence, 0 if place else least), surest), weight)
         contest.candidates += proposal.candidates
         if confidence_of(proposal) > to_beat:
             contest.winner, contest.best = name, proposal

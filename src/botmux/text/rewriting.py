@@ -9,9 +9,11 @@ from botmux.text.phrases import PhraseFinder
 from botmux.text.words import UNIT
 
 _HESITATION = r"嗯+|呃+|\b(?:u+m+|u+h+|erm+|hm+)\b"
-_OPENER = r"那个|就是说|请问一下|请问|你好|您好|(?:hi|hello|hey)(?: there)?(?=[,!.])|excuse me\b"
+# A greeting only where it stands apart: 你好厉害 is not one.
+_GREETING = r"(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?|[你您]好|早上好|[上中下]午好|晚上好|在吗"
+_OPENER = rf"那个|就是说|请问一下|请问|excuse me\b|(?:{_GREETING})(?=[,.!?。、]|(?<![a-z]) |我想|我要|请问)"
 _FILLERS = re.compile(
-    rf"^(?:(?:{_OPENER}|{_HESITATION})[ ,.!。、]*)+|(?:(?:{_HESITATION})(?:那个)*|(?:那个){{2,}})[ ,、]*"
+    rf"^(?:(?:{_OPENER}|{_HESITATION})[ ,.!?。、]*)+|(?:(?:{_HESITATION})(?:那个)*|(?:那个){{2,}})[ ,、]*"
 )
 # What makes a Chinese numeral a quantity. Elsewhere it is part of a word: 三亚, 十分, 零件.
 _COUNTED = re.compile("[个天年月日号岁元块件次周倍人折期级档楼层米斤克度片粒]|小时|分钟|公斤|公里|毫")
