@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from botmux.text.folding import fold
 from botmux.text.numerals import find_numbers
 from botmux.text.words import units
-from botmux.v1.answer_pb2 import Candidate
+from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, Candidate
+from botmux.v1.bot_pb2 import ProposeResponse
 
 MAX_CHOICES = 3
 MAX_ASKED_CHOICES = 8
@@ -46,6 +47,13 @@ def labels(choices: Sequence[Candidate]) -> list[str]:
         else choice.question
         for choice in choices
     ]
+
+
+def offer(proposal: ProposeResponse, choices: Sequence[Candidate], *above: str) -> None:
+    """Makes a proposal ask which of the choices is meant, under these lines."""
+    proposal.outcome = OUTCOME_CLARIFY
+    proposal.suggestions[:] = labels(choices)
+    proposal.text = "\n".join([*above, *(f"{n}. {label}" for n, label in enumerate(proposal.suggestions, 1))])
 
 
 def picked(text: str, choices: Sequence[Candidate]) -> Candidate | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from botmux.bots import Bot, Trace
-from botmux.router.choices import MAX_ASKED_CHOICES, labels, picked, worth_offering
+from botmux.router.choices import MAX_ASKED_CHOICES, offer, picked, worth_offering
 from botmux.router.contest import SMALL_TALK, Contest, compete, weights_of
 from botmux.router.front import Front
 from botmux.router.offers import Offers, confidence_of
@@ -108,10 +108,7 @@ class Decider:
         return Decision(name, proposal, language)
 
     def _clarify(self, name: str, proposal: ProposeResponse, choices: Sequence[Candidate], language: str) -> Decision:
-        proposal.outcome = OUTCOME_CLARIFY
-        proposal.suggestions[:] = labels(choices)
-        listed = (f"{number}. {label}" for number, label in enumerate(proposal.suggestions, 1))
-        proposal.text = "\n".join([proposal.text or worded(self._replies.clarify, language), *listed])
+        offer(proposal, choices, proposal.text or worded(self._replies.clarify, language))
         return Decision(name, proposal, language, choices)
 
     def _own(

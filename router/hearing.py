@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from botmux.bots import Bot, Trace
 from botmux.errors import InvalidRequestError, UnavailableError
-from botmux.router.choices import labels
+from botmux.router.choices import offer
 from botmux.router.decider import Decider, Decision
 from botmux.settings.base import Wording, worded
 from botmux.settings.bot import Settings
@@ -103,12 +103,7 @@ class Hearing:
         decision = self._own(self._settings.replies.silence, session)
         proposal = decision.proposal
         if session.choices:
-            proposal.outcome = OUTCOME_CLARIFY
-            proposal.suggestions.extend(labels(session.choices))
-            listed = (f"{number}. {label}" for number, label in enumerate(proposal.suggestions, 1))
-            proposal.text = "\n".join(
-                [proposal.text, worded(self._settings.replies.clarify, decision.language), *listed]
-            )
+            offer(proposal, session.choices, proposal.text, worded(self._settings.replies.clarify, decision.language))
             return Decision("", proposal, decision.language, list(session.choices))
         if session.awaiting:
             proposal.outcome = OUTCOME_PROMPTED

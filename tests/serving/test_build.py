@@ -8,6 +8,7 @@ from support import botmux, built, write_files
 
 from botmux.app.build import build
 from botmux.errors import BotmuxError
+from botmux.release import store
 from botmux.release.store import KEPT_RELEASES, Release, ReleaseStore
 
 FAQ = "question,answer\nWhen do you open?,At nine.\nWhere are you?,In the mill.\n"
@@ -74,6 +75,16 @@ def test_only_the_newest_releases_are_kept_and_none_holds_a_pickle(tmp_path):
         ".onnx",
         ".faiss",
     }
+
+
+def test_a_release_that_is_being_served_is_not_deleted(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "KEPT_RELEASES", 1)
+    first = built(tmp_path, {"faq.csv": FAQ})
+    with first.held():
+        built(tmp_path, {"bot.yaml": "max_risk: 0.1"})
+        assert first.is_intact("faq")
+    built(tmp_path, {"bot.yaml": "max_risk: 0.2"})
+    assert not first.folder.exists()
 
 
 def test_a_damaged_part_is_refused_and_a_build_mends_it(tmp_path):

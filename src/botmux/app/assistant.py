@@ -44,6 +44,7 @@ async def assistant(
     settings, parts = release.manifest.settings, Parts(release)
     peers = {**settings.router.bots, **(peers or {})}
     async with AsyncExitStack() as stack:
+        stack.enter_context(release.held())
         bots: dict[str, Bot] = {name: load_bot(name, parts[name]) for name in bots_of(release) if name not in peers}
         for name, address in peers.items():
             bots[name] = remote = RemoteBot(name, address)

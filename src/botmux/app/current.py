@@ -14,7 +14,7 @@ from botmux.version import VERSION
 
 def current_release(root: Path, or_last: bool = True) -> Release:
     """`root` is a bot folder, or the folder of one release. If the build fails, `or_last` settles for the last one."""
-    if (root / "manifest.json").exists():
+    if (root / "manifest.json").exists() and (root / "encoder").is_dir():
         return Release.open(root)
     content, store, last = digest(checksums(root, list_files(root))), ReleaseStore(root), None
     with suppress(BotmuxError):

@@ -50,6 +50,7 @@ async def _serve(options: Namespace, release: Release) -> None:
     if options.until_eof:
         threading.Thread(target=_stop_at_eof, daemon=True).start()
     async with AsyncExitStack() as stack:
+        stack.enter_context(release.held())
         if options.only in (None, "router"):
             address = await _start_router(options, release, stack)
         elif options.only in bots_of(release):

@@ -1,7 +1,10 @@
 """The releases of a bot folder. They never change, and one small file names the current one."""
 
+import fcntl
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +39,13 @@ class Release:
     @property
     def id(self) -> str:
         return self.folder.name
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """While any process holds a release, no build deletes it."""
+        with (self.folder / "manifest.json").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            yield
 
     def is_intact(self, part: str) -> bool:
         return checksums(self.folder / part) == self.manifest.parts[part].files
@@ -80,8 +90,14 @@ class ReleaseStore:
         pointer.replace(self._pointer)
         others = sorted(set(self._releases.iterdir()) - {release.folder}, key=lambda path: -path.stat().st_mtime)
         for old in others[KEPT_RELEASES - 1 :]:
-            shutil.rmtree(old)
+            _delete_unless_held(old)
         return release
+
+
+def _delete_unless_held(folder: Path) -> None:
+    with suppress(BlockingIOError), (folder / "manifest.json").open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(folder)
 
 
 def _flush(path: Path) -> None:
