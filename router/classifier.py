@@ -17,8 +17,9 @@ from botmux.v1.bot_pb2 import Analysis
 
 # The class of the messages in out_of_scope.txt.
 NOBODY = ""
-# From this probability the words alone decide, and the encoder is spared.
+# From this probability the words alone decide, unless next to none of them is known, as in another language.
 _SURE = 0.7
+_FAMILIAR = 0.2
 
 
 def stored_code(query: str) -> np.uint64:
@@ -47,10 +48,11 @@ class Classifier:
         if self._stored[row := self._stored.searchsorted(code, "right") - 1] == code:
             trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
             return np.array(np.arange(count) == self._owners[row], np.float32)
-        inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
+        grams = self._grams.of(analysis.query)
+        inputs = bag_inputs(grams, analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"
-        if shares.max() < _SURE:
+        if shares.max() < _SURE or grams.known_share < _FAMILIAR:
             vector = await self._encoder.vector(analysis)
             shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"
         if trace.wanted:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from botmux.bots import Trace
+from botmux.matching.evidence import COLUMN
 from botmux.matching.judge import LOGIT_SCALE, Match, Trees, Weights, confidence_inputs, ranked, sigmoid, softmax
 from botmux.matching.questions import Mask, Query
 from botmux.matching.quick import quick_inputs
@@ -34,7 +35,7 @@ class Matcher:
         self._stages = Stages(folder, WordVectors(folder / "words", encoder), Trees(folder), plan["networks"])
         self._index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
-        self._weights = Weights.load(folder / "weights.json")
+        self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
         self._quick_weights, self._quick_from = np.array(plan["quick_weights"], np.float32), plan["quick_from"]
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
@@ -80,7 +81,9 @@ class Matcher:
         return ranked(entries, shares[best], confidence) if sure else []
 
     async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
-        inputs, choice = weighed.inputs, self._weights.choice
+        # What was fitted to the bot's own paraphrases expects shared words, and another language has none.
+        weights = self._shipped if weighed.evidence.features[0, COLUMN["other_language"]] else self._own
+        inputs, choice = weighed.inputs, weights.choice
         if self._reranker:
             questions, weight = self._stages.questions(weighed.evidence), LOGIT_SCALE * float(choice[-1])
             logits, read = await self._reranking.run(
@@ -89,7 +92,7 @@ class Matcher:
             trace.step("rerank", f"read {read} of {len(questions)} pairs")
             inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
         shares = softmax(inputs @ choice)
-        confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ self._weights.confidence))
+        confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
         entries, best = weighed.evidence.entries.tolist(), int(shares.argmax())
         if weighed.contradicted[best] or entries[best] == self._rejects:
             confidence = min(confidence, _CONTRADICTED)

@@ -96,6 +96,7 @@ def choose_stop(cases: Sequence[Case], weights: Weights, allowed_loss: float) ->
     allowed = np.flatnonzero((lost <= allowed_loss) & (sure[order] >= _LOWEST_STOP))
     if not len(allowed):
         return Stop(fitted, NEVER, 0)
-    return Stop(
-        fitted, float(sure[order[allowed[-1]]]), float(counts[able][order[: allowed[-1] + 1]].sum() / counts.sum())
-    )
+    stopped = allowed[-1] + 1
+    # Halfway to the first case that does not stop, since nothing is known of what lies between.
+    between = np.append(sure[order], 0)[stopped - 1 : stopped + 1].mean()
+    return Stop(fitted, max(float(between), _LOWEST_STOP), float(counts[able][order[:stopped]].sum() / counts.sum()))

@@ -86,12 +86,16 @@ class _Trainer:
                 cases += [case for case, is_covered in zip(strays, covered, strict=True) if not is_covered]
         return cases
 
-    def _prior(self, networks: Sequence[str]) -> Weights:
+    def shipped(self, for_networks: Sequence[float]) -> Weights:
+        """The shipped weights, extended to this bot's inputs."""
         shipped, reranked = shipped_weights(), [_RERANKER_WEIGHT] * bool(self._reranker)
+        choice = np.array([*shipped.choice, *for_networks, *reranked], np.float32)
+        return Weights(choice, np.pad(shipped.confidence, (0, len(choice) - len(shipped.choice))))
+
+    def _prior(self, networks: Sequence[str]) -> Weights:
         # The more questions an entry has, the more a classifier knows that the neighbours' votes do not.
         known = {"fused": min(12, 1 + len(self.examples) / self._entries / 8), "dssm": 2}
-        choice = np.append(shipped.choice, [known.get(name, 0) for name in networks] + reranked).astype(np.float32)
-        return Weights(choice, np.pad(shipped.confidence, (0, len(choice) - len(shipped.choice))))
+        return self.shipped([known.get(name, 0) for name in networks])
 
     def plan(self) -> _Plan:
         settings, held = self._settings, len(paraphrased(self.examples, self._entries))
@@ -117,7 +121,7 @@ class _Trainer:
         weights = fit_weights(cases, prior)
         stop = choose_stop(cases, weights, allowed_loss)
         asked = sum(case.wanted != NO_ENTRY for case in cases)
-        plain_choice = np.pad(shipped_weights().choice, (0, len(prior.choice) - len(shipped_weights().choice)))
+        plain_choice = self.shipped([0] * len(networks)).choice
         with_networks, without = accuracy(cases, weights.choice), accuracy(cases, plain_choice)
         if (
             networks
@@ -166,6 +170,7 @@ def train_matcher(
     # A copy, so that the release answers the same under a later botmux.
     shutil.copyfile(SHIPPED / "trees.onnx", out / "trees.onnx")
     write_json(out / "weights.json", plan.weights.as_json())
+    write_json(out / "shipped_weights.json", trainer.shipped([0] * len(plan.networks)).as_json())
     stop = {"quick_weights": plan.stop.weights.round(5).tolist(), "quick_from": round(plan.stop.confidence, 5)}
     write_json(out / "plan.json", {"networks": plan.networks, "reranker_ceiling": round(plan.ceiling, 3), **stop})
     return plan.report
