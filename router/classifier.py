@@ -1,6 +1,7 @@
 """Says which bots a message is likely to be for."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,8 @@ from botmux.v1.bot_pb2 import Analysis
 
 # The class of the messages in out_of_scope.txt.
 NOBODY = ""
-# From this probability the words alone decide, unless next to none of them is known, as in another language.
+# From this probability the words alone decide, if the message is in a language of the content.
 _SURE = 0.7
-_FAMILIAR = 0.2
 
 
 def stored_code(query: str) -> np.uint64:
@@ -29,7 +29,8 @@ def stored_code(query: str) -> np.uint64:
 class Classifier:
     """Written by botmux.router.builder: one model on the words, and one that adds the encoder's vector."""
 
-    def __init__(self, folder: Path, encoder: Encoder) -> None:
+    def __init__(self, folder: Path, encoder: Encoder, languages: Sequence[str]) -> None:
+        self._languages = languages
         self.classes: list[str] = read_json(folder / "classes.json")
         if len(self.classes) > 1:
             self._floors: Floats = read_array(folder, "floors")
@@ -48,11 +49,10 @@ class Classifier:
         if self._stored[row := self._stored.searchsorted(code, "right") - 1] == code:
             trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
             return np.array(np.arange(count) == self._owners[row], np.float32)
-        grams = self._grams.of(analysis.query)
-        inputs = bag_inputs(grams, analysis.words, self._vectors)
+        inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"
-        if shares.max() < _SURE or grams.known_share < _FAMILIAR:
+        if shares.max() < _SURE or analysis.language not in self._languages:
             vector = await self._encoder.vector(analysis)
             shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"
         if trace.wanted:

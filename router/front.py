@@ -27,4 +27,6 @@ class Front:
         if "zh" in settings.languages:
             analyzer.analyse("三十个")  # Loads the dictionaries before the first turn needs them.
         rules = Rules(settings.router.rules, stored["spellings"])
-        return cls(analyzer, rules, Classifier(part.folder, part.encoder), stored["faq_answers_for_person"])
+        return cls(
+            analyzer, rules, Classifier(part.folder, part.encoder, settings.languages), stored["faq_answers_for_person"]
+        )

@@ -165,12 +165,18 @@ def test_a_refusal_or_a_complaint_starts_no_cancellation(shop, shebao):
         "社宝余额怎么查",
         "嗯那个我想查一下那个社保余额",
         "社會保險餘額怎麼查詢",
-        "How do I check my social security balance?",
     ],
 )
 def test_the_chinese_example_finds_the_balance_however_it_is_asked(shebao, text):
     (reply,) = shebao(text)
     assert (who(reply), reply.candidates[0].id) == ("faq", "查询余额")
+
+
+def test_an_english_question_reaches_the_chinese_faq(shebao):
+    sure, unsure = (
+        shebao(text)[0] for text in ("I forgot the password of my card", "How do I check my social security balance?")
+    )
+    assert (who(sure), sure.candidates[0].id, unsure.candidates[0].id) == ("faq", "忘记密码", "查询余额")
 
 
 def test_explain_says_what_was_corrected_how_bots_scored_and_where_they_stopped(shop):

@@ -1,6 +1,7 @@
 """botmux eval"""
 
 import asyncio
+import logging
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -36,6 +37,7 @@ async def _ask_all(release: Release, cases: Sequence[Case]) -> list[Result]:
 
 def run(options: Namespace) -> bool:
     """Whether a limit was missed."""
+    logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
     if options.cases.suffix.lower() in YAML_SUFFIXES:
         return not run_script(options.folder, options.cases)
     cases = read_cases(options.cases)
