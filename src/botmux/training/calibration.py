@@ -49,8 +49,8 @@ def confidences(cases: Sequence[Case], weights: Weights) -> Floats:
 
 def traffic_counts(cases: Sequence[Case]) -> list[float]:
     """How much each case counts, so that together they look like real traffic."""
-    # The fewer entries a bot has, the more of its subject it leaves out: about three entries' worth.
-    near_misses = np.clip(3 / len({case.wanted for case in cases}), 0.03, 0.15)
+    # The fewer entries a bot has, the more of its subject it leaves out.
+    near_misses = np.interp(len({case.wanted for case in cases}), (30, 60, 100), (0.3, 0.05, 0.03))
     kinds = [2 if case.off_topic else int(case.wanted == NO_ENTRY) for case in cases]
     sizes = np.maximum(np.bincount(kinds, minlength=3), 1)
     shares = np.array([1 - near_misses - _OFF_TOPIC, near_misses, _OFF_TOPIC])
