@@ -45,9 +45,8 @@ def _plot(curve: Sequence[tuple[float, float, float]], max_risk: float) -> str:
         if now or risk in (0.05, 0.2, 0.4, 0.9):
             x, y = at(answered, wrong)
             parts.append(f'<circle class="{"now" * now}" cx="{x}" cy="{y}" r="{6 if now else 3.5}"/>')
-            parts.append(
-                f'<text x="{x - 9}" y="{y + 18 if now and y < 280 else y - 6}" text-anchor="end">{"now " * now}{risk:g}</text>'
-            )
+            y += 18 if now and y < 280 else -6
+            parts.append(f'<text x="{x - 9}" y="{y}" text-anchor="end">{"now " * now}{risk:g}</text>')
     parts.append('<text x="330" y="340" text-anchor="middle">cases answered</text>')
     parts.append('<text transform="translate(14 160) rotate(-90)" text-anchor="middle">answers that are wrong</text>')
     return f'<svg viewBox="0 0 630 350" role="img" aria-label="Coverage and error">{"".join(parts)}</svg>'
