@@ -13,6 +13,7 @@ from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.models.encoder import Encoder
 from botmux.release.files import Floats, read_array, read_json
+from botmux.retrieval.sorted_keys import rows_of
 from botmux.text.keys import exact_key
 from botmux.v1.bot_pb2 import Analysis
 
@@ -45,8 +46,7 @@ class Classifier:
         count = len(self.classes)
         if count == 1:
             return np.ones(1, np.float32)
-        code = stored_code(analysis.query)
-        if self._stored[row := self._stored.searchsorted(code, "right") - 1] == code:
+        if row := int(rows_of(self._stored, stored_code(analysis.query))):
             trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
             return np.array(np.arange(count) == self._owners[row], np.float32)
         inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)

@@ -12,6 +12,7 @@ import numpy as np
 from Stemmer import Stemmer
 
 from botmux.release.files import Floats, Ints, read_array, read_json
+from botmux.retrieval.sorted_keys import rows_of
 from botmux.text.ngrams import hashed_ngrams
 from botmux.text.phrases import PhraseFinder
 from botmux.text.words import units
@@ -59,8 +60,7 @@ class GramTable:
 
     def of(self, folded: str) -> Grams:
         hashes = np.array(sorted(hashed_ngrams(units(folded))), np.uint32)
-        rows = self.hashes.searchsorted(hashes, "right") - 1
-        rows *= self.hashes[rows] == hashes
+        rows = rows_of(self.hashes, hashes)
         weights, kinds = self.idf[rows], hashes & 1
         # Pieces of words outnumber whole words many times, so each kind gets half of the length.
         lengths = np.sqrt(2 * np.bincount(kinds, weights * weights, 2)).astype(np.float32)
@@ -88,8 +88,7 @@ class Vocabulary:
         """By jieba's dictionary for Chinese and by ending for English. An unknown word is mostly a name."""
         if word.isascii():
             return not _NOT_A_NOUN.fullmatch(word)
-        code = np.uint32(crc32(word.encode()))
-        return bool(self._other_than_nouns[self._other_than_nouns.searchsorted(code, "right") - 1] != code)
+        return not rows_of(self._other_than_nouns, np.uint32(crc32(word.encode())))
 
     def entities(self, folded: str) -> frozenset[int]:
         """The graph's entities that a text names, by any of their aliases."""

@@ -10,6 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from botmux.release.files import read_array, read_json
+from botmux.retrieval.sorted_keys import rows_of
 from botmux.text.folding import Folded
 from botmux.text.language import HAN_RANGE
 from botmux.text.language_model import LanguageModel, pair_ids, unit_ids
@@ -59,8 +60,7 @@ class Corrector:
         return _CHINESE_RUN.sub(self._chinese, text) if self._by_sound and not text.isascii() else text
 
     def _english(self, word: str, before: str, after: str) -> str:
-        code = np.uint32(crc32(word.encode()))
-        if self._dictionary[self._dictionary.searchsorted(code, "right") - 1] == code:
+        if rows_of(self._dictionary, np.uint32(crc32(word.encode()))):
             return word
         edits = 1 if len(word) < 8 else 2
         left, right = units(before)[-1:], units(after)[:1]

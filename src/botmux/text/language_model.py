@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.release.files import Ints, read_array
+from botmux.retrieval.sorted_keys import rows_of
 
 _SMOOTHING = 0.5
 
@@ -29,8 +30,7 @@ class LanguageModel:
         self._total = int(self._counts[self._keys < 2**32].sum())
 
     def counts(self, keys: NDArray[np.uint64]) -> Ints:
-        rows = self._keys.searchsorted(keys, "right") - 1
-        found: Ints = self._counts[rows] * (self._keys[rows] == keys)
+        found: Ints = self._counts[rows_of(self._keys, keys)]
         return found
 
     def log_probability(self, units: Sequence[str]) -> float:
