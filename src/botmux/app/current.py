@@ -8,13 +8,13 @@ from pathlib import Path
 from botmux.content.listing import list_files
 from botmux.errors import BotmuxError
 from botmux.release.manifest import checksums, digest
-from botmux.release.store import Release, ReleaseStore
+from botmux.release.store import Release, ReleaseStore, is_release
 from botmux.version import VERSION
 
 
 def current_release(root: Path, or_last: bool = True) -> Release:
     """`root` is a bot folder, or the folder of one release. If the build fails, `or_last` settles for the last one."""
-    if (root / "manifest.json").exists() and (root / "encoder").is_dir():
+    if is_release(root):
         return Release.open(root)
     content, store, last = digest(checksums(root, list_files(root))), ReleaseStore(root), None
     with suppress(BotmuxError):

@@ -3,8 +3,7 @@
 import asyncio
 from argparse import Namespace
 
-import grpc
-
+from botmux.cli.remote import answered, is_address
 from botmux.cli.staff import print_line, stores_of, when
 from botmux.client import AsyncClient
 from botmux.errors import BotmuxError
@@ -13,14 +12,11 @@ from botmux.router import handoff
 
 async def _release(options: Namespace) -> bool:
     target = options.folder
-    if target.exists() or ":" not in target.name:
+    if not is_address(target):
         async with stores_of(options) as stores:
             return await handoff.release(stores, options.release)
     async with AsyncClient(str(target)) as client:
-        try:
-            return await client.release(options.release)
-        except grpc.aio.AioRpcError as error:
-            raise BotmuxError(f"{target} gave {error.code().name}: {error.details()}") from None
+        return await answered(target, client.release(options.release))
 
 
 async def _list(options: Namespace) -> None:

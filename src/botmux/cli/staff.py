@@ -7,13 +7,13 @@ from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 
 from botmux.errors import BotmuxError
-from botmux.release.store import WORK_FOLDER, Release, ReleaseStore
+from botmux.release.store import WORK_FOLDER, Release, ReleaseStore, is_release
 from botmux.router.stores import Stores, open_stores
 
 
 def stores_of(options: Namespace) -> AbstractAsyncContextManager[Stores]:
     root = options.folder
-    release = Release.open(root) if (root / "manifest.json").exists() else ReleaseStore(root).current()
+    release = Release.open(root) if is_release(root) else ReleaseStore(root).current()
     if release is None:
         raise BotmuxError(f"{root} is not a bot folder that has been built.")
     state = options.state or root / WORK_FOLDER

@@ -5,14 +5,11 @@ from argparse import Namespace
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
-import grpc
-
+from botmux.cli.remote import answered, is_address
 from botmux.client import AsyncClient
-from botmux.errors import BotmuxError
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
-_ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -24,16 +21,12 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
     def sendable(text: str) -> str:
         return text.encode(errors="replace").decode()
 
-    if not target.exists() and _ADDRESS.fullmatch(str(target)):
+    if is_address(target):
         async with AsyncClient(str(target)) as client:
 
             async def remote(text: str, session_id: str) -> AskResponse:
-                try:
-                    return await client.ask(
-                        sendable(text), session_id=session_id, metadata=metadata, explain=options.explain
-                    )
-                except grpc.aio.AioRpcError as error:
-                    raise BotmuxError(f"{target} gave {error.code().name}: {error.details()}") from None
+                call = client.ask(sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)
+                return await answered(target, call)
 
             yield remote
         return

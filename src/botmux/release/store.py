@@ -27,6 +27,11 @@ def link_tree(source: Path, target: Path) -> None:
     shutil.copytree(source, target, copy_function=_link_or_copy, dirs_exist_ok=True)
 
 
+def is_release(folder: Path) -> bool:
+    """A bot folder may have a manifest.json of its own."""
+    return (folder / "manifest.json").exists() and (folder / "encoder").is_dir()
+
+
 @dataclass(frozen=True)
 class Release:
     folder: Path
