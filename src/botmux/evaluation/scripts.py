@@ -18,14 +18,14 @@ from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.release.store import Release
 from botmux.router.conversation import Conversations
 from botmux.router.hearing import Message
-from botmux.settings.base import Section
+from botmux.settings.base import Section, as_list
 from botmux.settings.webhook import Webhook
 from botmux.time_zones import time_zone
 from botmux.v1.answer_pb2 import Outcome
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 from botmux.webhooks import Delivery, mocked_webhooks
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 # A backend's JSON response, or what becomes of the call. `handoff` stands for the hand-off's webhook.
 Mocks = dict[str, dict[str, Any] | Literal["failed", "unknown"]]
 

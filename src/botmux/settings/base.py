@@ -17,7 +17,7 @@ def _by_language(value: object) -> object:
     return {detect_language(value) or "en": value} if isinstance(value, str) else value
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
@@ -25,7 +25,7 @@ def _as_list(value: object) -> object:
 Wording = Annotated[dict[Language, str], BeforeValidator(_by_language), Field(min_length=1)]
 Word = Annotated[str, Field(pattern=r"\w")]
 # One word, or a list of them.
-Words = Annotated[tuple[Word, ...], BeforeValidator(_as_list)]
+Words = Annotated[tuple[Word, ...], BeforeValidator(as_list)]
 
 
 def worded(wording: dict[Language, str], language: str) -> str:
