@@ -1,12 +1,12 @@
 """A conversation on one stream: typed messages, speech, keys and silence."""
 
 import uuid
-from collections.abc import AsyncIterable, AsyncIterator
 
-from botmux.errors import InvalidRequestError, UnavailableError
+from botmux.errors import InvalidRequestError
 from botmux.router.conversation import Conversations
 from botmux.router.hearing import Message
 from botmux.router.limits import MAX_TEXT, check_request
+from botmux.rpc.api import CALLER, CallError, Exchange
 from botmux.v1.router_pb2 import AskRequest, ConverseRequest, ConverseResponse, Speech
 
 MAX_ALTERNATIVES = 20
@@ -46,28 +46,28 @@ def _message(event: ConverseRequest) -> Message:
 def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
     if last.session_id and ask.session_id not in ("", last.session_id):
         raise InvalidRequestError("a stream has one session. Open another for a new session_id")
-    request = AskRequest(metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)
+    request = AskRequest(user_id=last.user_id, metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)
     request.session_id = last.session_id or uuid.uuid4().hex
     request.MergeFrom(ask)
     check_request(request)
     return request
 
 
-async def converse(
-    conversations: Conversations, events: AsyncIterable[ConverseRequest]
-) -> AsyncIterator[ConverseResponse]:
+class Stream(Exchange):
     """A bad event gets an error, and does not end the call."""
-    last, silences = AskRequest(), 0
-    async for event in events:
-        response = ConverseResponse(request_id=event.ask.request_id)
-        try:
-            last = _completed(event.ask, last)
-            message = _message(event)
-            reply = await conversations.take_turn(last, message)
-        except (InvalidRequestError, UnavailableError) as error:
-            response.error = str(error)
-        else:
-            silences = 0 if message.readings else silences + 1
-            response.reply.CopyFrom(reply.response)
-            response.heard, response.silences = reply.heard, silences
-        yield response
+
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
+        self._last, self._silences = AskRequest(), 0
+
+    async def respond(self, event: ConverseRequest) -> ConverseResponse:
+        self._last = _completed(event.ask, self._last)
+        message = _message(event)
+        reply = await self._conversations.take_turn(self._last, message, CALLER.get().name)
+        self._silences = 0 if message.readings else self._silences + 1
+        return ConverseResponse(
+            reply=reply.response, request_id=event.ask.request_id, heard=reply.heard, silences=self._silences
+        )
+
+    def refusal(self, event: ConverseRequest, error: CallError) -> ConverseResponse:
+        return ConverseResponse(request_id=event.ask.request_id, error=error.details)

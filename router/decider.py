@@ -34,6 +34,14 @@ class Decision:
     choices: Sequence[Candidate] = ()
 
 
+def said(
+    outcome: "Outcome.ValueType", wording: Wording, language: str, candidates: Sequence[Candidate] = ()
+) -> Decision:
+    """The router speaks for itself."""
+    proposal = ProposeResponse(outcome=outcome, text=worded(wording, language), candidates=candidates)
+    return Decision("", proposal, language)
+
+
 class Decider:
     def __init__(self, settings: Settings, front: Front, bots: Mapping[str, Bot]) -> None:
         self._replies = settings.replies
@@ -42,6 +50,20 @@ class Decider:
 
     async def decide(self, text: str, turn: ProposeRequest, session: Session, trace: Trace) -> Decision:
         """`turn` comes with what the caller sent beside the text, and is filled in here. The session is only read."""
+        decision = await self._among_all(text, turn, session, trace)
+        name = session.awaiting_bot
+        if name not in self._bots or decision.bot or decision.proposal.outcome != OUTCOME_DECLINED:
+            return decision
+        if not self._front.rules.apply(turn.analysis.folded, turn.metadata).allows(name):
+            return decision
+        # Nobody has an answer, so the bot that waits may take the message after all, or count a failure.
+        turn.unclaimed = True
+        proposal = await Offers(self._bots, turn, session, trace).of(name)
+        if proposal is None:
+            return self._from(name, None, session.language)
+        return Decision(name, proposal, decision.language) if proposal.continues else decision
+
+    async def _among_all(self, text: str, turn: ProposeRequest, session: Session, trace: Trace) -> Decision:
         choice = picked(text, session.choices) if session.choices else None
         turn.analysis.CopyFrom(self._front.analyzer.analyse(choice.question if choice else text, session.language))
         turn.subject, turn.min_confidence = session.subject, self._min_confidence
@@ -65,23 +87,19 @@ class Decider:
                 ):
                     return self._from(name, proposal, language)
         if not analysis.words:
-            return self._own(OUTCOME_DECLINED, self._replies.empty, language)
+            return said(OUTCOME_DECLINED, self._replies.empty, language)
         shares = await self._front.classifier.probabilities(analysis, trace)
         contest = await compete(
             weights_of(self._front.classifier.classes, shares, ruling), offers, self._min_confidence
         )
         return self._outcome(contest, language)
 
-    def allows(self, bot: str, turn: ProposeRequest) -> bool:
-        """Whether the operator's rules let this bot have a turn that `decide` has filled in."""
-        return self._front.rules.apply(turn.analysis.folded, turn.metadata).allows(bot)
-
     async def _hand_over(self, offers: Offers, ruling: Ruling, language: str) -> Decision:
         if self._front.faq_answers_for_person and ruling.allows("faq"):
             proposal = await offers.of("faq")
             if proposal and proposal.outcome == OUTCOME_ANSWERED:
                 return self._from("faq", proposal, language)
-        return self._own(OUTCOME_HANDOFF, self._replies.handoff, language)
+        return said(OUTCOME_HANDOFF, self._replies.handoff, language)
 
     def _outcome(self, contest: Contest, language: str) -> Decision:
         best = contest.best
@@ -95,25 +113,18 @@ class Decider:
             return self._from(contest.winner, best, language)
         if choices := worth_offering(contest.candidates):
             return self._clarify("", ProposeResponse(candidates=contest.candidates), choices, language)
-        return self._own(OUTCOME_DECLINED, self._replies.declined, language, contest.candidates)
+        return said(OUTCOME_DECLINED, self._replies.declined, language, contest.candidates)
 
     def _from(self, name: str, proposal: ProposeResponse | None, language: str) -> Decision:
         if proposal is None:
-            return self._own(OUTCOME_UNAVAILABLE, self._replies.unavailable, language)
+            return said(OUTCOME_UNAVAILABLE, self._replies.unavailable, language)
         choices = [candidate for candidate in proposal.candidates if candidate.question][:MAX_ASKED_CHOICES]
         if proposal.outcome == OUTCOME_CLARIFY and choices:
             return self._clarify(name, proposal, choices, language)
         if not proposal.text:
-            return self._own(OUTCOME_DECLINED, self._replies.declined, language, proposal.candidates)
+            return said(OUTCOME_DECLINED, self._replies.declined, language, proposal.candidates)
         return Decision(name, proposal, language)
 
     def _clarify(self, name: str, proposal: ProposeResponse, choices: Sequence[Candidate], language: str) -> Decision:
         offer(proposal, choices, proposal.text or worded(self._replies.clarify, language))
         return Decision(name, proposal, language, choices)
-
-    def _own(
-        self, outcome: "Outcome.ValueType", wording: Wording, language: str, candidates: Sequence[Candidate] = ()
-    ) -> Decision:
-        return Decision(
-            "", ProposeResponse(outcome=outcome, text=worded(wording, language), candidates=candidates), language
-        )

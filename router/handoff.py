@@ -1,9 +1,10 @@
 """Hands a session to a person, and takes it back."""
 
 from botmux.errors import UnavailableError
-from botmux.router.actions import record_outcome
+from botmux.router.actions import begin, record_outcome
 from botmux.router.ledger import Entry, Ledger
 from botmux.router.memory import MAX_REMINDERS
+from botmux.router.owner import Owner
 from botmux.router.stores import Stores
 from botmux.settings.webhook import Webhook
 from botmux.v1.router_pb2 import Handoff
@@ -20,12 +21,10 @@ def handoff_of(session: Session) -> Handoff:
     return Handoff(reason=session.handoff_reason, transcript=session.transcript, task=session.task, slots=slots)
 
 
-async def announce(
-    handoff: Handoff, session_id: str, session: Session, hook: Webhook | None, ledger: Ledger, due: float
-) -> bool:
+async def announce(handoff: Handoff, session_id: str, session: Session, hook: Webhook | None, ledger: Ledger) -> bool:
     """Lists the hand-off for staff, and calls the webhook if there is one. False if nobody can have heard of it."""
     entry = Entry(session.handoff_key, session_id, BOT, NAME, handoff.slots)
-    await ledger.begin(entry, due)
+    await begin(ledger, entry, session)
     body = {"event": "handoff", "session_id": session_id, "language": session.language, **as_json(handoff)}
     delivery = await call_webhook(hook, entry.key, body) if hook else Delivery("done")
     await record_outcome(ledger, entry, delivery.status, delivery.detail)
@@ -46,11 +45,16 @@ async def waiting(stores: Stores) -> list[tuple[Entry, Session]]:
     ]
 
 
-async def release(stores: Stores, session_id: str) -> bool:
-    """An open task stays open, but is not pressed on the user: the person may have dealt with it."""
+async def release(stores: Stores, session_id: str, caller: str | None = None) -> bool:
+    """An open task stays open, but is not pressed on the user: the person may have dealt with it.
+
+    With a `caller`, only a session of that API key is released.
+    """
     for _ in range(_ATTEMPTS):
         loaded = await stores.sessions.load(session_id)
         session, key = loaded.session, loaded.session.handoff_key
+        if caller is not None:
+            Owner(caller, session.user).check(session)
         if not key:
             return False
         session.handoff_key, session.unprompted, session.digressions = "", True, MAX_REMINDERS

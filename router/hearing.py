@@ -1,24 +1,22 @@
 """Turns what reached the router into a decision: a typed message, speech, keys or silence."""
 
 import hashlib
-import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from botmux.bots import Bot, Trace
-from botmux.errors import InvalidRequestError, UnavailableError
+from botmux.bots import Trace
+from botmux.errors import InvalidRequestError
 from botmux.router.choices import offer
-from botmux.router.decider import Decider, Decision
+from botmux.router.decider import Decider, Decision, said
 from botmux.settings.base import Wording, worded
 from botmux.settings.bot import Settings
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
-from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2 import ProposeRequest
 from botmux.v1.session_pb2 import Session
 
 # Speech that the recogniser is less sure of than this confirms nothing.
 _SURE_ENOUGH = 0.5
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +47,15 @@ def _merit(decision: Decision) -> float:
 
 
 class Hearing:
-    def __init__(self, decider: Decider, bots: Mapping[str, Bot], settings: Settings) -> None:
-        self._decider, self._bots, self._settings = decider, bots, settings
+    def __init__(self, decider: Decider, settings: Settings) -> None:
+        self._decider, self._settings = decider, settings
 
     async def decide(
         self, message: Message, turn: ProposeRequest, session: Session, trace: Trace
     ) -> tuple[str, Decision]:
         """The reading that makes most sense, and what to do about it. The session is only read."""
         if len(message.readings) == 1 and message.readings[0][1] >= _SURE_ENOUGH:
-            return message.readings[0][0], await self._of_text(message.readings[0][0], turn, session, trace)
+            return message.readings[0][0], await self._decider.decide(message.readings[0][0], turn, session, trace)
         if not message.readings:
             return "", self._after_silence(session)
         tried: list[tuple[float, str, Decision]] = []
@@ -66,7 +64,7 @@ class Hearing:
                 break
             own = ProposeRequest()
             own.CopyFrom(turn)
-            decision = await self._of_text(text, own, session, trace)
+            decision = await self._decider.decide(text, own, session, trace)
             if decision.proposal.outcome == OUTCOME_UNAVAILABLE:
                 return text, decision
             action = decision.proposal.action
@@ -77,27 +75,8 @@ class Hearing:
         _, text, decision = max(tried, key=lambda attempt: attempt[0])
         return text, decision
 
-    async def _of_text(self, text: str, turn: ProposeRequest, session: Session, trace: Trace) -> Decision:
-        decision = await self._decider.decide(text, turn, session, trace)
-        name = session.awaiting_bot
-        if not name or decision.bot or decision.proposal.outcome != OUTCOME_DECLINED:
-            return decision
-        if not self._decider.allows(name, turn):
-            return decision
-        # Nobody has an answer, so the bot that waits may take the message after all, or count a failure.
-        turn.state, turn.spoke_last, turn.unclaimed = session.states.get(name, b""), name == session.last_bot, True
-        try:
-            proposal = await self._bots[name].propose(turn)
-        except Exception as error:
-            _log.error("%s did not propose: %s", name, error, exc_info=not isinstance(error, UnavailableError))
-            decision = self._own(self._settings.replies.unavailable, session)
-            decision.proposal.outcome = OUTCOME_UNAVAILABLE
-            return decision
-        return Decision(name, proposal, decision.language) if proposal.continues else decision
-
     def _own(self, wording: Wording, session: Session) -> Decision:
-        language = session.language or self._settings.languages[0]
-        return Decision("", ProposeResponse(outcome=OUTCOME_DECLINED, text=worded(wording, language)), language)
+        return said(OUTCOME_DECLINED, wording, session.language or self._settings.languages[0])
 
     def _after_silence(self, session: Session) -> Decision:
         decision = self._own(self._settings.replies.silence, session)

@@ -28,7 +28,8 @@ class Offers:
             try:
                 self._made[name] = proposal = await self._bots[name].propose(self._turn)
             except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
-                _log.error("%s did not propose: %s", name, error, exc_info=not isinstance(error, UnavailableError))
+                if not isinstance(error, UnavailableError):  # That one is logged once, and not for each turn.
+                    _log.exception("%s did not propose", name)
                 self._made[name] = None
                 self._trace.step("propose", f"{name} is down")
                 return None

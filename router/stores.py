@@ -2,33 +2,76 @@
 
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
-from botmux.router.ledger import Ledger, SqliteLedger
-from botmux.router.sessions import SessionStore, SqliteSessions
-from botmux.settings.router import RouterSettings
+from botmux.background import repeating
+from botmux.errors import UnavailableError
+from botmux.router import canaries, ledger, log
+from botmux.router.owner import Owner
+from botmux.router.sessions import SessionStore
+from botmux.router.sqlite_sessions import SqliteSessions
+from botmux.stores.database import Database, migrate
+from botmux.stores.location import Location, open_database
+
+_FLUSH_SECONDS = 0.5
+_SWEEP_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Stores:
     sessions: SessionStore
-    ledger: Ledger
+    database: Database
+    ledger: ledger.Ledger
+    log: log.ConversationLog
+    canaries: canaries.Canaries
     # Seconds since 1970. Tests and scripted conversations set their own.
-    clock: Callable[[], float] = time.time
+    clock: Callable[[], float]
+
+    async def forget(self, session_id: str, owner: Owner | None) -> None:
+        """Deletes all that a session left. With no owner, whoever's it is."""
+        if owner:
+            owner.check((await self.sessions.load(session_id)).session)
+        await self.log.forget(session_id, owner)
+        await self.sessions.delete(session_id)
+
+    async def sweep(self) -> None:
+        await self.sessions.sweep()
+        await self.ledger.sweep()
+        await self.log.sweep()
+
+
+async def _flush_if_possible(stores: Stores) -> None:
+    with suppress(UnavailableError):
+        await stores.log.flush()
 
 
 @asynccontextmanager
 async def open_stores(
-    folder: Path | None, settings: RouterSettings, clock: Callable[[], float] = time.time
+    location: Location, policy: log.LogPolicy | None = None, clock: Callable[[], float] = time.time
 ) -> AsyncIterator[Stores]:
-    """In the folder, or in memory if there is none."""
+    """Only a server has a policy. Without one nothing is logged, and nothing is deleted for its age."""
     async with AsyncExitStack() as stack:
-        sessions = SqliteSessions(
-            folder / "sessions.db" if folder else ":memory:", 60 * settings.session_minutes, clock
+        sessions: SessionStore
+        if location.sessions_url:
+            from botmux.router.redis_sessions import RedisSessions
+
+            sessions = await stack.enter_async_context(aclosing(RedisSessions(location.sessions_url, clock)))
+        else:
+            sessions = await stack.enter_async_context(aclosing(SqliteSessions(location.file("sessions.db"), clock)))
+        database = await stack.enter_async_context(open_database(location))
+        for schema in (ledger.SCHEMA, log.SCHEMA, canaries.SCHEMA):
+            await migrate(database, schema)
+        stores = Stores(
+            sessions,
+            database,
+            ledger.Ledger(database, clock),
+            log.ConversationLog(database, policy or log.LogPolicy(days=0), clock),
+            canaries.Canaries(database, clock),
+            clock,
         )
-        stack.callback(sessions.close)
-        ledger = SqliteLedger(folder / "actions.db" if folder else ":memory:", clock)
-        stack.push_async_callback(ledger.close)
-        yield Stores(sessions, ledger, clock)
+        if policy:
+            stack.push_async_callback(_flush_if_possible, stores)
+            await stack.enter_async_context(repeating("writing the log", _FLUSH_SECONDS, stores.log.flush))
+            await stack.enter_async_context(repeating("deleting old records", _SWEEP_SECONDS, stores.sweep))
+        yield stores

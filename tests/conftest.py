@@ -1,8 +1,12 @@
+import os
+
 import pytest
 from hypothesis import settings
+from servers import Postgres, Valkey, program, running
 from support import Talk, botmux
 
 from botmux.release.store import ReleaseStore
+from botmux.stores.location import Location
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -38,3 +42,36 @@ def shop(shop_folder):
 def shebao(shebao_folder):
     yield (talk := Talk(ReleaseStore(shebao_folder).current()))
     talk.close()
+
+
+def _needs(*programs):
+    if not any(map(program, programs)):
+        # CI must never pass by skipping.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{programs[0]} is not installed. Run: make tools")
+
+
+@pytest.fixture(scope="session")
+def valkey():
+    _needs("valkey-server", "redis-server")
+    with running(Valkey) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    _needs("initdb")
+    with running(Postgres) as server:
+        yield server
+
+
+@pytest.fixture
+def real_location(valkey, postgres, tmp_path):
+    """Empty stores in Valkey and PostgreSQL."""
+    valkey.ask("flushall")
+    return Location(tmp_path / "state", valkey.url, postgres.new_database())
+
+
+@pytest.fixture(params=["embedded", "real"])
+def location(request, tmp_path):
+    """Empty stores of each kind."""
+    return request.getfixturevalue("real_location") if request.param == "real" else Location(tmp_path / "state")

@@ -1,14 +1,18 @@
 """Builds bots for tests."""
 
 import asyncio
+import os
+import socket
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 
-from botmux.app.assistant import assistant
+from botmux.app.assistant import open_assistant
 from botmux.app.build import build
+from botmux.app.sides import Layout
 from botmux.bots import Part, load_bot
 from botmux.building.context import BuildContext
 from botmux.building.vectors import VectorCache
@@ -66,12 +70,13 @@ class LoneBot:
 class Talk:
     """A whole assistant in this process, and one conversation after another with it."""
 
-    def __init__(self, release, peers=None):
+    def __init__(self, release, peers=None, location=None):
         self.runner, self._stack = asyncio.Runner(), AsyncExitStack()
-        self._conversations = self.runner.run(self._stack.enter_async_context(assistant(release, None, peers)))
+        opening = open_assistant(release, location, Layout(peers or {}))
+        self.assistant = self.runner.run(self._stack.enter_async_context(opening))
 
     def ask(self, text, **fields):
-        return self.runner.run(self._conversations.ask(AskRequest(text=text, **fields)))
+        return self.runner.run(self.assistant.conversations.ask(AskRequest(text=text, **fields)))
 
     def __call__(self, *texts, **fields):
         """The replies to these messages, sent in one new session."""
@@ -87,15 +92,39 @@ def built(root, files):
     return build(write_files(root, files), lambda line: None, lambda line: None)
 
 
-def botmux(*arguments, stdin=""):
+def botmux(*arguments, stdin="", env=None):
     command = [sys.executable, "-m", "botmux", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=600)
+    environment = os.environ | (env or {})
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=600, env=environment)
 
 
 @contextmanager
-def serving(*arguments):
-    """Yields the process of `botmux serve` on a free port, with its `address`."""
+def serving(*arguments, env=None, stderr=None):
+    """Yields the process of `botmux serve` on free ports, with its gRPC `address` and, for a router, its `url`."""
     command = [sys.executable, "-m", "botmux", "serve", "--port", "0", "--until-eof", *map(str, arguments)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        process.address = process.stdout.readline().split()[-1]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    with subprocess.Popen(command, text=True, env=os.environ | (env or {}), **pipes) as process:
+        service, *_, process.address = process.stdout.readline().split()
+        if service in ("botmux", "router"):
+            process.url = process.stdout.readline().split()[-1]
         yield process
+
+
+def eventually(check, seconds=60):
+    """The first true result. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def alike(reply):
+    """A reply without what is new on every turn."""
+    reply.ClearField("turn_id")
+    return reply

@@ -10,7 +10,15 @@ from botmux.errors import InvalidRequestError
 from botmux.models.encoder import Encoder
 from botmux.settings.bot import Settings
 from botmux.v1.answer_pb2 import Step
-from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2 import (
+    CommitRequest,
+    CommitResponse,
+    CompleteRequest,
+    CompleteResponse,
+    DescribeResponse,
+    ProposeRequest,
+    ProposeResponse,
+)
 
 # In the order of building: the graph comes first because the others use its names.
 BUILT_IN = ("kg", "faq", "task", "chitchat", "reader")
@@ -26,6 +34,9 @@ class Bot(Protocol):
 
     async def commit(self, request: CommitRequest) -> CommitResponse:
         raise InvalidRequestError("this bot has no actions to commit")
+
+    async def complete(self, request: CompleteRequest) -> CompleteResponse:
+        return CompleteResponse()
 
 
 @dataclass(frozen=True)

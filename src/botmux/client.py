@@ -11,6 +11,8 @@ import threading
 import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypedDict, TypeVar, Unpack
 
@@ -29,7 +31,7 @@ from botmux.v1.router_pb2 import (
 )
 from botmux.v1.router_pb2_grpc import RouterServiceStub
 
-__all__ = ["AskResponse", "AsyncClient", "Call", "Candidate", "Client", "ConverseResponse", "Options", "Outcome"]
+__all__ = ["AskResponse", "AsyncClient", "Call", "Candidate", "Client", "ConverseResponse", "Options", "Outcome", "Tls"]
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 # Every request carries a session id and a request id, so a repeat gets the first reply and does nothing twice.
@@ -42,6 +44,9 @@ _RETRY = {
 }
 _OPTIONS = (
     ("grpc.service_config", json.dumps({"methodConfig": [{"name": [{}], "retryPolicy": _RETRY}]})),
+    # Where the name has several addresses, as a headless Service has, all are used and new ones are found.
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
 )
@@ -49,11 +54,28 @@ _OPTIONS = (
 Response = TypeVar("Response")
 
 
+@dataclass(frozen=True)
+class Tls:
+    """Paths of PEM files. With no `ca` the usual public ones are trusted. `cert` and `key` are for mutual TLS."""
+
+    ca: str | Path = ""
+    cert: str | Path = ""
+    key: str | Path = ""
+
+    def read(self) -> tuple[bytes | None, bytes | None, bytes | None]:
+        ca, key, cert = (Path(path).read_bytes() if path else None for path in (self.ca, self.key, self.cert))
+        return ca, key, cert
+
+    def credentials(self) -> grpc.ChannelCredentials:
+        return grpc.ssl_channel_credentials(*self.read())
+
+
 class Options(TypedDict, total=False):
     """The fields of AskRequest beside the text."""
 
     session_id: str
     request_id: str
+    user_id: str
     metadata: Mapping[str, str] | None
     explain: bool
     time_zone: str
@@ -96,20 +118,27 @@ class Call(Generic[Response]):
 class Client:
     """`timeout` is each call's deadline in seconds, retries included. A failed call raises grpc.RpcError."""
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, timeout: float = 30) -> None:
-        self._channel = grpc.insecure_channel(address, _OPTIONS)
+    def __init__(
+        self, address: str = DEFAULT_ADDRESS, timeout: float = 30, *, api_key: str = "", tls: Tls | None = None
+    ) -> None:
+        self._channel = (
+            grpc.secure_channel(address, tls.credentials(), _OPTIONS)
+            if tls
+            else grpc.insecure_channel(address, _OPTIONS)
+        )
+        self._headers = (("authorization", f"Bearer {api_key}"),) if api_key else None
         self._stub = RouterServiceStub(self._channel)
         self._timeout = timeout
 
     def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
         """One turn. Pass the reply's session_id to go on with the conversation."""
-        return self._stub.Ask(_request(text, options), timeout=self._timeout)
+        return self._stub.Ask(_request(text, options), timeout=self._timeout, metadata=self._headers)
 
     @contextmanager
     def converse(self, **options: Unpack[Options]) -> Iterator[Call[ConverseResponse]]:
         """The stream has no deadline, but is cancelled if one event takes longer than the timeout."""
         events: SimpleQueue[ConverseRequest | None] = SimpleQueue()
-        responses: Any = self._stub.Converse(iter(events.get, None))
+        responses: Any = self._stub.Converse(iter(events.get, None), metadata=self._headers)
 
         def exchange(event: ConverseRequest) -> ConverseResponse:
             events.put(event)
@@ -129,7 +158,9 @@ class Client:
 
     def release(self, session_id: str) -> bool:
         """Takes a session back from a person. False if it was not with one."""
-        return self._stub.ReleaseSession(ReleaseSessionRequest(session_id=session_id), timeout=self._timeout).released
+        return self._stub.ReleaseSession(
+            ReleaseSessionRequest(session_id=session_id), timeout=self._timeout, metadata=self._headers
+        ).released
 
     def close(self) -> None:
         self._channel.close()
@@ -144,13 +175,20 @@ class Client:
 class AsyncClient:
     """Client, for asyncio."""
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, timeout: float = 30) -> None:
-        self._channel = grpc.aio.insecure_channel(address, _OPTIONS)
+    def __init__(
+        self, address: str = DEFAULT_ADDRESS, timeout: float = 30, *, api_key: str = "", tls: Tls | None = None
+    ) -> None:
+        self._channel = (
+            grpc.aio.secure_channel(address, tls.credentials(), _OPTIONS)
+            if tls
+            else grpc.aio.insecure_channel(address, _OPTIONS)
+        )
+        self._headers = (("authorization", f"Bearer {api_key}"),) if api_key else None
         self._stub = RouterServiceStub(self._channel)
         self._timeout = timeout
 
     async def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
-        return await self._stub.Ask(_request(text, options), timeout=self._timeout)
+        return await self._stub.Ask(_request(text, options), timeout=self._timeout, metadata=self._headers)
 
     @asynccontextmanager
     async def converse(
@@ -163,7 +201,7 @@ class AsyncClient:
             while True:
                 yield await events.get()
 
-        stream: Any = self._stub.Converse(sent())
+        stream: Any = self._stub.Converse(sent(), metadata=self._headers)
         one_at_a_time = asyncio.Lock()
 
         async def exchange(event: ConverseRequest) -> ConverseResponse:
@@ -179,7 +217,7 @@ class AsyncClient:
 
     async def release(self, session_id: str) -> bool:
         request = ReleaseSessionRequest(session_id=session_id)
-        return (await self._stub.ReleaseSession(request, timeout=self._timeout)).released
+        return (await self._stub.ReleaseSession(request, timeout=self._timeout, metadata=self._headers)).released
 
     async def close(self) -> None:
         await self._channel.close()

@@ -35,3 +35,19 @@ class InvalidRequestError(BotmuxError):
 
 class UnavailableError(BotmuxError):
     """A bot or a store did not answer."""
+
+
+class NotFoundError(BotmuxError):
+    """A request names something that is not there."""
+
+
+class UnauthenticatedError(BotmuxError):
+    """A request with no key, or with one that is not known."""
+
+
+class ForbiddenError(BotmuxError):
+    """A request that its key does not allow."""
+
+
+class BusyError(BotmuxError):
+    """A request past the rate limit, or past what the service can take. Nothing was done."""

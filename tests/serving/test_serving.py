@@ -11,16 +11,18 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from support import Talk, botmux, serving
+from support import Talk, alike, botmux, serving
 
-from botmux.app.assistant import assistant
+from botmux.app.assistant import open_assistant
+from botmux.app.sides import Layout
 from botmux.bots import BUILT_IN, Bot
 from botmux.client import AsyncClient, Client, Outcome
 from botmux.models.encoder import Encoder
 from botmux.release.store import ReleaseStore
-from botmux.router.servicer import hosting_router
+from botmux.router.handlers import router_api
 from botmux.rpc.bot_server import hosting_bot
 from botmux.rpc.deadline import timeout
+from botmux.rpc.host import Listener, hosting
 from botmux.v1.bot_pb2 import ProposeResponse
 
 FOR_EACH_BOT = {
@@ -69,7 +71,7 @@ def test_one_process_and_six_give_the_same_replies(single, split):
     assert set(children(split)) == set(BUILT_IN)
     with Client(single.address) as one, Client(split.address) as six:
         for text in CONVERSATION:
-            assert one.ask(text, session_id="same") == six.ask(text, session_id="same")
+            assert alike(one.ask(text, session_id="same")) == alike(six.ask(text, session_id="same"))
 
 
 def test_a_reply_does_not_depend_on_who_else_is_asking(single):
@@ -108,7 +110,7 @@ def test_with_one_bot_dead_its_users_are_told_the_others_answer_and_it_comes_bac
 
 def test_each_service_starts_alone_from_a_release_and_stops_cleanly(shop_folder, tmp_path):
     release = ReleaseStore(shop_folder).current().folder
-    assert "--peer kg=HOST:PORT" in botmux("serve", release, "--only", "router").stderr
+    assert "--peer kg=HOST:PORT" in botmux("serve", release, "--only", "router", "--state", tmp_path).stderr
     with ExitStack() as stack:
         faq = stack.enter_context(serving(release, "--only", "faq"))
         peers = [
@@ -176,9 +178,9 @@ def test_health_is_answered_while_the_encoder_is_busy_and_a_stop_lets_the_turn_f
         return encode(self, text)
 
     async def scenario():
-        async with assistant(ReleaseStore(shop_folder).current()) as conversations:
+        async with open_assistant(ReleaseStore(shop_folder).current()) as assistant:
             monkeypatch.setattr(Encoder, "encode", held)
-            async with hosting_router(conversations, "127.0.0.1", 0) as address:
+            async with hosting([router_api(assistant.conversations)], Listener()) as address:
                 client = AsyncClient(address)
                 turn = asyncio.create_task(client.ask(FOR_EACH_BOT["faq"]))
                 await asyncio.to_thread(started.wait, 60)
@@ -203,8 +205,10 @@ def test_the_caller_s_deadline_reaches_the_bot(shop_folder):
     async def scenario():
         async with (
             hosting_bot(Clock()) as bot,
-            assistant(ReleaseStore(shop_folder).current(), None, dict.fromkeys(BUILT_IN, bot)) as conversations,
-            hosting_router(conversations, "127.0.0.1", 0) as address,
+            open_assistant(
+                ReleaseStore(shop_folder).current(), None, Layout(dict.fromkeys(BUILT_IN, bot))
+            ) as assistant,
+            hosting([router_api(assistant.conversations)], Listener()) as address,
             AsyncClient(address, timeout=9) as client,
         ):
             await client.ask(FOR_EACH_BOT["faq"])

@@ -12,12 +12,14 @@ from types import SimpleNamespace
 import pytest
 from support import built
 
-from botmux.app.assistant import Parts, bots_of
+from botmux.app.loading import Loader, bots_of
 from botmux.bots import Bot, load_bot
 from botmux.router.conversation import Conversations
-from botmux.router.decider import Decider
 from botmux.router.front import Front
+from botmux.router.side import Side
 from botmux.router.stores import open_stores
+from botmux.router.traffic import Traffic
+from botmux.stores.location import Location
 from botmux.v1.router_pb2 import AskRequest
 
 TASKS = r"""
@@ -123,9 +125,9 @@ class Loaded:
     """A release's bots, loaded once for any number of routers."""
 
     def __init__(self, release):
-        self.release, self.settings, parts = release, release.manifest.settings, Parts(release)
-        self.bots = {name: load_bot(name, parts[name]) for name in bots_of(release)}
-        self.front = Front.load(parts["router"])
+        self.release, self.settings, loader = release, release.manifest.settings, Loader()
+        self.bots = {name: load_bot(name, loader.part(release, name)) for name in bots_of(release)}
+        self.front = Front.load(loader.part(release, "router"))
 
 
 class Remote(Bot):
@@ -142,8 +144,8 @@ class Remote(Bot):
 class Desk:
     """One conversation, with a clock that stands still on a Wednesday morning in China."""
 
-    def __init__(self, loaded, folder):
-        self.loaded, self.folder, self.session = loaded, folder, uuid.uuid4().hex
+    def __init__(self, loaded, location):
+        self.loaded, self.location, self.folder, self.session = loaded, location, location.folder, uuid.uuid4().hex
         self.now = datetime.fromisoformat("2027-03-10T09:00+08:00").timestamp()
         self.runner, self._stack = asyncio.Runner(), AsyncExitStack()
         self.restart()
@@ -151,10 +153,8 @@ class Desk:
     def new_router(self, loaded=None, **bots):
         loaded = loaded or self.loaded
         settings, bots = loaded.settings, loaded.bots | {"task": Remote(loaded.bots["task"])} | bots
-        self.stores = self.run(
-            self._stack.enter_async_context(open_stores(self.folder, settings.router, lambda: self.now))
-        )
-        return Conversations(Decider(settings, loaded.front, bots), bots, self.stores, settings, loaded.release.id)
+        self.stores = self.run(self._stack.enter_async_context(open_stores(self.location, None, lambda: self.now)))
+        return Conversations(Traffic(Side.of(loaded.release.id, settings, loaded.front, bots)), self.stores)
 
     def restart(self, loaded=None, **bots):
         self.run(self._stack.aclose())
@@ -228,7 +228,7 @@ def later_release(tmp_path_factory, running_backend):
 
 @pytest.fixture(scope="session")
 def new_desk(parcels, tmp_path_factory):
-    return lambda: Desk(parcels, tmp_path_factory.mktemp("state"))
+    return lambda location=None: Desk(parcels, location or Location(tmp_path_factory.mktemp("state")))
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from botmux.client import AsyncClient, Client
+from botmux.router.handlers import router_api
 from botmux.router.plain_text import plain_text
-from botmux.router.servicer import hosting_router
+from botmux.rpc.host import Listener, hosting
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_PROMPTED
 
 
@@ -14,7 +15,7 @@ def phone(desk):
 
     async def dial(talk, **options):
         async with (
-            hosting_router(desk.router, "127.0.0.1", 0) as address,
+            hosting([router_api(desk.router)], Listener()) as address,
             AsyncClient(address) as client,
             client.converse(**options) as call,
         ):
@@ -94,7 +95,7 @@ def test_the_blocking_client_converses_and_releases(desk):
             assert call.type("what is my balance").reply.outcome == OUTCOME_ANSWERED
 
     async def serve():
-        async with hosting_router(desk.router, "127.0.0.1", 0) as address:
+        async with hosting([router_api(desk.router)], Listener()) as address:
             await asyncio.to_thread(talk, address)
 
     desk.run(serve())

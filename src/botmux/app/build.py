@@ -25,6 +25,7 @@ from botmux.release.manifest import Manifest, PartRecord, checksums, digest
 from botmux.release.store import Release, ReleaseStore, link_tree
 from botmux.router.builder import RouterContent
 from botmux.rpc.remote_bot import RemoteBot
+from botmux.rpc.replicas import Dialing, replicas_at
 from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.text.language import languages_of
 from botmux.text.rewriting import Rewriter
@@ -80,13 +81,11 @@ def _warn_of_unused(folder: BotFolder) -> None:
 
 
 async def _describe_remote(name: str, address: str) -> DescribeResponse:
-    bot = RemoteBot(name, address)
     try:
-        examples = (await bot.describe()).examples
+        async with replicas_at(name, address, Dialing.configured()) as replicas:
+            examples = (await RemoteBot(replicas).describe()).examples
     except UnavailableError as error:
         raise BotmuxError(f"{error}. Start it before the build, which asks it what it can answer.") from None
-    finally:
-        await bot.close()
     if not examples:
         raise BotmuxError(f"the {name} bot described itself with no examples, so nothing would be routed to it.")
     return DescribeResponse(name=name, examples=examples)
@@ -102,7 +101,7 @@ class _Build:
         self._store = ReleaseStore(root)
         self._last = None
         with suppress(BotmuxError):
-            self._last = self._store.current()
+            self._last = self._store.last_built()
         self.staged = self._store.work / "staging"
         shutil.rmtree(self.staged, ignore_errors=True)
         link_tree(exported("encoder", settings.encoder, root, progress), self.staged / "encoder")
@@ -138,8 +137,8 @@ class _Build:
         self.parts[name] = PartRecord(inputs=made_from, report=report, files=checksums(out))
 
 
-def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], None]) -> Release:
-    """Builds a release and makes it the current one. If anything fails, the last release stays current."""
+def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], None], current: bool = True) -> Release:
+    """Builds a release, by default to be the current one. If anything fails, the last release stays current."""
     folder = BotFolder(root, warn)
     files = checksums(root, folder.files)
     progress("reading the content")
@@ -168,6 +167,6 @@ def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], Non
                 "router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope
             )
             manifest = Manifest(version=VERSION, content=digest(files), settings=settings, parts=job.parts)
-            return store.publish(job.staged, manifest)
+            return store.publish(job.staged, manifest, current)
         finally:
             shutil.rmtree(job.staged, ignore_errors=True)

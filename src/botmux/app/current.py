@@ -8,18 +8,35 @@ from pathlib import Path
 from botmux.content.listing import list_files
 from botmux.errors import BotmuxError
 from botmux.release.manifest import checksums, digest
-from botmux.release.store import Release, ReleaseStore, is_release
+from botmux.release.store import WORK_FOLDER, Release, ReleaseStore, is_release
+from botmux.stores.location import Location
 from botmux.version import VERSION
 
 
-def current_release(root: Path, or_last: bool = True) -> Release:
+def store_of(root: Path) -> ReleaseStore | None:
+    return None if is_release(root) else ReleaseStore(root)
+
+
+def location_of(root: Path, state: Path | None) -> Location:
+    """A release's folder is never written to."""
+    return Location.configured(state or (None if is_release(root) else root / WORK_FOLDER))
+
+
+def current_release(root: Path, or_last: bool = True, build: bool = True) -> Release:
     """`root` is a bot folder, or the folder of one release. If the build fails, `or_last` settles for the last one."""
     if is_release(root):
         return Release.open(root)
-    content, store, last = digest(checksums(root, list_files(root))), ReleaseStore(root), None
+    store, last, built = ReleaseStore(root), None, None
+    if not build:
+        if last := store.current():
+            return last
+        raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
+    content = digest(checksums(root, list_files(root)))
     with suppress(BotmuxError):
         last = store.current()
-    if last and (last.manifest.content, last.manifest.version) == (content, VERSION):
+        built = store.last_built()
+    # Content that was built as a candidate, or was rolled back, must not become current through a restart.
+    if last and built and (built.manifest.content, built.manifest.version) == (content, VERSION):
         return last
     # In a process of its own, so that this one never holds PyTorch.
     command = [sys.executable, "-P", "-m", "botmux", "build", "--", str(root)]

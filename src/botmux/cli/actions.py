@@ -1,11 +1,21 @@
 """botmux actions"""
 
 import asyncio
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from botmux.cli.staff import print_line, stores_of, when
+from botmux.cli.options import add_folder, add_state
+from botmux.cli.printing import print_line, when
+from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_folder(parser)
+    parser.add_argument("--all", action="store_true", help="also those that are done, rejected or resolved")
+    parser.add_argument("--resolve", metavar="KEY", help="take one off the list, once it has been dealt with")
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    add_state(parser)
 
 
 async def _run(options: Namespace) -> None:

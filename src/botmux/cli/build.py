@@ -2,9 +2,17 @@
 
 import sys
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from botmux.app.build import build
+from botmux.cli.options import add_folder
+from botmux.release.store import ReleaseStore
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Running servers take it up. If the build fails, the last release stays in use."
+    add_folder(parser)
+    parser.add_argument("--candidate", action="store_true", help="leave the current release in use, to canary this one")
 
 
 def run(options: Namespace) -> None:
@@ -13,8 +21,11 @@ def run(options: Namespace) -> None:
     def progress(line: str) -> None:
         print(f"[{time.monotonic() - started:5.1f} s] {line}", file=sys.stderr)
 
-    release = build(options.folder, progress, lambda line: print(f"warning: {line}", file=sys.stderr))
+    release = build(
+        options.folder, progress, lambda line: print(f"warning: {line}", file=sys.stderr), not options.candidate
+    )
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.report):
             print(f"{'' if number else name:10}{line}")
-    print(f"Release {release.id} is current, after {time.monotonic() - started:.1f} s: {release.folder}")
+    role = "current" if release.id == ReleaseStore(options.folder).current_id() else "a candidate"
+    print(f"Release {release.id} is {role}, after {time.monotonic() - started:.1f} s: {release.folder}")

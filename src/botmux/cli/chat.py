@@ -2,11 +2,15 @@
 
 import asyncio
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import AsyncExitStack, suppress
 
-from botmux.cli.talking import asking, show
+from botmux.cli.talking import add_talking, asking, show
 from botmux.errors import BotmuxError
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_talking(parser)
 
 
 def run(options: Namespace) -> None:

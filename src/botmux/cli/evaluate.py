@@ -2,37 +2,36 @@
 
 import asyncio
 import logging
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
-from botmux.app.assistant import assistant
+from botmux.app.assistant import open_assistant
 from botmux.app.current import current_release
+from botmux.cli.options import BUILDS_FIRST, add_folder, number
 from botmux.content.yaml_files import YAML_SUFFIXES
 from botmux.evaluation.cases import Case, read_cases
+from botmux.evaluation.dry_run import dry_replies
 from botmux.evaluation.report import html_report
 from botmux.evaluation.results import Result, confusions, figures
 from botmux.evaluation.scripts import run_script
 from botmux.release.store import Release
-from botmux.v1.router_pb2 import AskRequest
-from botmux.webhooks import Delivery, mocked_webhooks
-
-# Enough to keep every core's encoder busy.
-_AT_ONCE = 16
 
 
-async def _no_call(*_: object) -> Delivery:
-    return Delivery("done", "mocked", {})
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = f"{BUILDS_FIRST} Exits with 1 if a limit is missed."
+    add, percent = parser.add_argument, number(0, 100)
+    add_folder(parser)
+    add("cases", metavar="CASES", type=Path, help="a table of question and id (empty: no answer), JSONL, or YAML")
+    add("--html", type=Path, metavar="FILE", help="write a report with a coverage/error plot")
+    add("--min-right", type=percent, default=80, metavar="PERCENT", help="cases handled right (default: %(default)s)")
+    add("--max-wrong", type=percent, default=10, metavar="PERCENT", help="wrong answers (default: %(default)s)")
 
 
 async def _ask_all(release: Release, cases: Sequence[Case]) -> list[Result]:
-    results: list[Result] = []
-    async with assistant(release) as conversations:
-        for start in range(0, len(cases), _AT_ONCE):
-            some = cases[start : start + _AT_ONCE]
-            results += map(
-                Result, some, await asyncio.gather(*(conversations.ask(AskRequest(text=case.text)) for case in some))
-            )
-    return results
+    async with open_assistant(release) as assistant:
+        replies = await dry_replies(assistant.conversations.traffic.stable, [(case.text, {}) for case in cases])
+    return list(map(Result, cases, replies))
 
 
 def run(options: Namespace) -> bool:
@@ -42,8 +41,7 @@ def run(options: Namespace) -> bool:
         return not run_script(options.folder, options.cases)
     cases = read_cases(options.cases)
     release = current_release(options.folder, or_last=False)
-    with mocked_webhooks(_no_call):
-        results = asyncio.run(_ask_all(release, cases))
+    results = asyncio.run(_ask_all(release, cases))
     found = figures(results)
     print(f"Release {release.id} on {len(cases):,} cases")
     for name, value in found.items():

@@ -1,13 +1,23 @@
 """botmux handoffs"""
 
 import asyncio
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from botmux.cli.remote import answered, is_address
-from botmux.cli.staff import print_line, stores_of, when
-from botmux.client import AsyncClient
+from botmux.cli.options import add_folder, add_state
+from botmux.cli.printing import print_line, when
+from botmux.cli.remote import admin_call, is_address
+from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.router import handoff
+from botmux.v1.router_pb2 import ReleaseSessionRequest
+from botmux.v1.router_pb2_grpc import RouterServiceStub
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_folder(parser, "the bot folder; with --release it may be a router's HOST:PORT")
+    parser.add_argument("--release", metavar="SESSION", help="let the bot answer it again")
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    add_state(parser)
 
 
 async def _release(options: Namespace) -> bool:
@@ -15,8 +25,8 @@ async def _release(options: Namespace) -> bool:
     if not is_address(target):
         async with stores_of(options) as stores:
             return await handoff.release(stores, options.release)
-    async with AsyncClient(str(target)) as client:
-        return await answered(target, client.release(options.release))
+    request = ReleaseSessionRequest(session_id=options.release)
+    return bool(admin_call(target, RouterServiceStub, "ReleaseSession", request).released)
 
 
 async def _list(options: Namespace) -> None:

@@ -2,12 +2,18 @@
 
 import shlex
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from importlib.resources import as_file, files
 
+from botmux.cli.options import add_folder
 from botmux.errors import BotmuxError
 
 _EXAMPLES = {"en": "shop", "zh": "shebao"}
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_folder(parser, "a new or empty folder")
+    parser.add_argument("--language", choices=_EXAMPLES, default="en", help="en: a lamp shop (default); zh: 社保服务台")
 
 
 def run(options: Namespace) -> None:

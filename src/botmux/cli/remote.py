@@ -1,25 +1,39 @@
 """Reaching a running router, for the commands that take its HOST:PORT in place of a folder."""
 
+import os
 import re
-from collections.abc import Awaitable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import grpc
 
 from botmux.errors import BotmuxError
+from botmux.rpc.access import first_key, tls_of
 
-Result = TypeVar("Result")
-
+EITHER = "a bot folder, or the HOST:PORT of a running router"
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
+# A promotion runs the bot's test cases.
+_ADMIN_SECONDS = 1800
 
 
 def is_address(target: Path) -> bool:
     return not target.exists() and bool(_ADDRESS.fullmatch(str(target)))
 
 
-async def answered(target: Path, call: Awaitable[Result]) -> Result:
+@contextmanager
+def calling(target: Path | str) -> Iterator[None]:
     try:
-        return await call
-    except grpc.aio.AioRpcError as error:
+        yield
+    except grpc.RpcError as error:
         raise BotmuxError(f"{target} gave {error.code().name}: {error.details()}") from None
+
+
+def admin_call(target: Path | str, stub: Callable[[grpc.Channel], object], method: str, request: object) -> Any:
+    """With the key and the certificates that the environment names."""
+    address, tls, key = str(target), tls_of(os.environ), first_key("BOTMUX_ADMIN_KEY", "BOTMUX_API_KEY")
+    channel = grpc.secure_channel(address, tls.credentials()) if tls else grpc.insecure_channel(address)
+    with channel, calling(target):
+        headers = [("authorization", f"Bearer {key}")] if key else None
+        return getattr(stub(channel), method)(request, timeout=_ADMIN_SECONDS, metadata=headers)

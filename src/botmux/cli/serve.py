@@ -1,67 +1,49 @@
 """botmux serve"""
 
-import asyncio
-import gc
 import os
-import signal
-import threading
-from argparse import Namespace
-from contextlib import AsyncExitStack
+import tempfile
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from contextlib import ExitStack
 
-import uvloop
-
-from botmux.app.assistant import Parts, assistant, bots_of
-from botmux.app.current import current_release
-from botmux.app.processes import bot_processes
-from botmux.bots import load_bot
+from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, count, number, pair, port
 from botmux.errors import BotmuxError
-from botmux.release.store import WORK_FOLDER, Release
-from botmux.router.servicer import hosting_router
-from botmux.rpc.bot_server import hosting_bot
+
+_SERVICES = ("router", "faq", "kg", "task", "chitchat", "reader")
 
 
-async def _start_router(options: Namespace, release: Release, stack: AsyncExitStack) -> str:
-    peers = dict(options.peer)
-    if unknown := peers.keys() - {*bots_of(release), *release.manifest.settings.router.bots}:
-        raise BotmuxError(f"--peer names {', '.join(sorted(unknown))}, which this release does not have.")
-    missing = [name for name in bots_of(release) if name not in peers]
-    if options.only and missing:
-        raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
-    if not options.state and options.folder == release.folder:
-        raise BotmuxError("a release's folder is never written to. Name one for the sessions with --state.")
-    state = options.state or options.folder / WORK_FOLDER
-    state.mkdir(parents=True, exist_ok=True)
-    if options.split:
-        peers |= await stack.enter_async_context(bot_processes(release, missing))
-    conversations = await stack.enter_async_context(assistant(release, state, peers))
-    return await stack.enter_async_context(hosting_router(conversations, options.host, options.port))
-
-
-def _stop_at_eof() -> None:
-    while os.read(0, 4096):
-        pass
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-async def _serve(options: Namespace, release: Release) -> None:
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, stop.set)
-    if options.until_eof:
-        threading.Thread(target=_stop_at_eof, daemon=True).start()
-    async with AsyncExitStack() as stack:
-        stack.enter_context(release.held())
-        if options.only in (None, "router"):
-            address = await _start_router(options, release, stack)
-        elif options.only in bots_of(release):
-            bot = load_bot(options.only, Parts(release)[options.only])
-            address = await stack.enter_async_context(hosting_bot(bot, options.host, options.port))
-        else:
-            raise BotmuxError(f"--only takes one of this release's services: router, {', '.join(bots_of(release))}.")
-        gc.freeze()  # What was loaded stays, so the collector need not walk it in the middle of a turn.
-        print(f"{options.only or 'botmux'} is serving release {release.id} on {address}")
-        await stop.wait()
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = f"{BUILDS_FIRST} Keys, certificates and the stores' URLs come from BOTMUX_ environment variables."
+    add = parser.add_argument
+    add_folder(parser, "a bot folder, or one release's folder")
+    add("--host", default="127.0.0.1", help="default: %(default)s. Any other needs keys or mutual TLS.")
+    add("--port", type=port, default=50051, help="for gRPC (default: %(default)s; 0 takes a free one)")
+    add("--http-port", type=port, metavar="PORT", help="for the console and HTTP (default: 8051, or a free one)")
+    add("--health-port", type=port, metavar="PORT", help="for gRPC health checks alone, with no TLS")
+    add("--metrics-port", type=port, metavar="PORT", help="for Prometheus")
+    layout = parser.add_mutually_exclusive_group()
+    layout.add_argument("--split", action="store_true", help="run each bot in a process of its own")
+    layout.add_argument("--only", choices=_SERVICES, metavar="SERVICE", help=f"run one alone: {', '.join(_SERVICES)}")
+    add("--peer", type=pair, action="append", default=[], metavar="BOT=HOST:PORT", help="where the router finds a bot")
+    add("--workers", type=count, default=1, metavar="N", help="processes that share the ports, to use more cores")
+    add("--as-worker", action="store_true", help=SUPPRESS)
+    add_state(parser)
+    add("--no-build", action="store_true", help="serve the current release, whatever the content")
+    add("--rate-limit", type=number(0.001), metavar="N", help="calls a second for each API key (default: 1000)")
+    add("--max-in-flight", type=count, default=256, metavar="N", help="calls at once (default: %(default)s)")
+    add("--log-days", type=number(0), default=30, metavar="N", help="keep turns this long (default: %(default)s)")
+    add("--log-unmasked", action="store_true", help="leave slot values and personal numbers in the conversation log")
+    add("--json-logs", action="store_true", help="write the service's own log as JSON lines")
+    add("--until-eof", action="store_true", help="stop when standard input closes")
 
 
 def run(options: Namespace) -> None:
-    uvloop.run(_serve(options, current_release(options.folder)))
+    if options.workers > 1 and (options.split or options.only not in (None, "router")):
+        raise BotmuxError("--workers is for a router, without --split. To scale a bot, run more replicas of it.")
+    with ExitStack() as stack:
+        if options.workers > 1:  # The metrics library reads this as it is imported.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
+        import uvloop
+
+        from botmux.server.lifetime import serve
+
+        uvloop.run(serve(options))

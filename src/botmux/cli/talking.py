@@ -1,16 +1,27 @@
 """What `ask` and `chat` share: reaching an assistant, and printing its reply."""
 
+import os
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
-from botmux.cli.remote import answered, is_address
+from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, pair
+from botmux.cli.remote import EITHER, calling, is_address
 from botmux.client import AsyncClient
+from botmux.rpc.access import first_key, tls_of
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def add_talking(parser: ArgumentParser) -> None:
+    parser.epilog = f"{BUILDS_FIRST} To a router it sends BOTMUX_API_KEY, if that is set."
+    add_folder(parser, EITHER)
+    parser.add_argument("--explain", action="store_true", help="show each step, its result and its time")
+    parser.add_argument("--meta", type=pair, action="append", default=[], metavar="NAME=VALUE", help="request metadata")
+    add_state(parser)
 
 
 @asynccontextmanager
@@ -22,22 +33,22 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
         return text.encode(errors="replace").decode()
 
     if is_address(target):
-        async with AsyncClient(str(target)) as client:
+        key = first_key("BOTMUX_API_KEY", "BOTMUX_ADMIN_KEY")
+        async with AsyncClient(str(target), api_key=key, tls=tls_of(os.environ)) as client:
 
             async def remote(text: str, session_id: str) -> AskResponse:
                 call = client.ask(sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)
-                return await answered(target, call)
+                with calling(target):
+                    return await call
 
             yield remote
         return
 
-    from botmux.app.assistant import assistant
-    from botmux.app.current import current_release
-    from botmux.release.store import WORK_FOLDER
+    from botmux.app.assistant import open_assistant
+    from botmux.app.current import current_release, location_of
 
-    release = current_release(target)
-    async with assistant(release, target / WORK_FOLDER if target != release.folder else None) as conversations:
-        yield lambda text, session_id: conversations.ask(
+    async with open_assistant(current_release(target), location_of(target, options.state)) as assistant:
+        yield lambda text, session_id: assistant.conversations.ask(
             AskRequest(text=sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)
         )
 

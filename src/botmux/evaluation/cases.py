@@ -12,6 +12,8 @@ from botmux.content.tables import Column, read_table
 from botmux.errors import ContentError, Place
 from botmux.text.folding import fold
 
+_LINES = (".jsonl", ".json")
+CASE_SUFFIXES = (*_LINES, ".csv", ".tsv", ".xlsx", ".xls")
 _COLUMNS = (
     Column(QUESTION.name, (*QUESTION.headers, "text", "message")),
     ID,
@@ -51,9 +53,9 @@ def _from_lines(folder: BotFolder, path: Path) -> Iterator[Case]:
             ) from None
 
 
-def _from_table(folder: BotFolder, path: Path) -> Iterator[Case]:
+def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[Case]:
     for row in read_table(folder, path, _COLUMNS):
-        if not any(map(row.has, ("id", "answer", "bot"))):
+        if need_labels and not any(map(row.has, ("id", "answer", "bot"))):
             raise ContentError(path.name, "it needs a column that says what is right: id, answer or bot.")
         if not row["question"]:
             raise ContentError(row.place, "the question is empty.")
@@ -61,9 +63,9 @@ def _from_table(folder: BotFolder, path: Path) -> Iterator[Case]:
         yield Case(text=row["question"], bot=row["bot"], id=row["id"], values=values)
 
 
-def read_cases(path: Path) -> list[Case]:
-    folder = BotFolder(path.parent, print)
-    cases = list(_from_lines(folder, path) if path.suffix.lower() in (".jsonl", ".json") else _from_table(folder, path))
+def read_cases(path: Path, need_labels: bool = True) -> list[Case]:
+    folder, as_lines = BotFolder(path.parent, print), path.suffix.lower() in _LINES
+    cases = list(_from_lines(folder, path) if as_lines else _from_table(folder, path, need_labels))
     if not cases:
         raise ContentError(path.name, "there are no cases in it.")
     return cases

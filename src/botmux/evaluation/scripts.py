@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from botmux.app.assistant import assistant
+from botmux.app.assistant import open_assistant
 from botmux.app.current import current_release
 from botmux.content.folder import BotFolder
 from botmux.content.yaml_files import read_yaml
@@ -142,8 +142,8 @@ class _Stage:
 async def _failures(release: Release, script: Script) -> list[tuple[int, int, list[str]]]:
     stage = _Stage(script)
     with mocked_webhooks(stage.answer):
-        async with assistant(release, clock=stage.clock) as router:
-            played = [await stage.play(conversation, router) for conversation in script.conversations]
+        async with open_assistant(release, clock=stage.clock) as assistant:
+            played = [await stage.play(conversation, assistant.conversations) for conversation in script.conversations]
     return [(number, *failure) for number, failure in enumerate(played) if failure]
 
 

@@ -1,44 +1,35 @@
 """Serves a Bot as BotService."""
 
 from contextlib import AbstractAsyncContextManager
-from typing import Any
 
 from botmux.bots import Bot
-from botmux.rpc.handling import handle
-from botmux.rpc.host import hosting
-from botmux.v1 import bot_pb2_grpc
-from botmux.v1.bot_pb2 import (
-    CommitRequest,
-    CommitResponse,
-    DescribeRequest,
-    DescribeResponse,
-    ProposeRequest,
-    ProposeResponse,
-)
+from botmux.rpc.api import Api
+from botmux.rpc.host import Listener, hosting
+from botmux.v1 import bot_pb2
+from botmux.v1.bot_pb2 import DescribeRequest, DescribeResponse, ProposeRequest, ProposeResponse
 
 
-class _Servicer(bot_pb2_grpc.BotServiceServicer):
-    def __init__(self, bot: Bot) -> None:
-        self._bot = bot
+class BotHandlers:
+    def __init__(self, bot: Bot, release: str = "") -> None:
+        self._bot, self._release = bot, release
+        self.commit, self.complete = bot.commit, bot.complete
 
-    async def Describe(self, request: DescribeRequest, context: Any) -> DescribeResponse:
-        return await handle(self._bot.describe(), context)
+    async def describe(self, request: DescribeRequest) -> DescribeResponse:
+        response = DescribeResponse() if request.brief else await self._bot.describe()
+        response.release = self._release
+        return response
 
-    async def Propose(self, request: ProposeRequest, context: Any) -> ProposeResponse:
+    async def propose(self, request: ProposeRequest) -> ProposeResponse:
         had = request.analysis.embedding.encoder
-        response = await handle(self._bot.propose(request), context)
+        response = await self._bot.propose(request)
         if request.analysis.embedding.encoder != had:
             response.embedding.CopyFrom(request.analysis.embedding)
         return response
 
-    async def Commit(self, request: CommitRequest, context: Any) -> CommitResponse:
-        return await handle(self._bot.commit(request), context)
+
+def bot_api(handlers: object) -> Api:
+    return Api(bot_pb2.DESCRIPTOR.services_by_name["BotService"], handlers, "service")
 
 
-def hosting_bot(bot: Bot, host: str = "127.0.0.1", port: int = 0) -> AbstractAsyncContextManager[str]:
-    return hosting(
-        "botmux.v1.BotService",
-        lambda server: bot_pb2_grpc.add_BotServiceServicer_to_server(_Servicer(bot), server),
-        host,
-        port,
-    )
+def hosting_bot(bot: Bot, listener: Listener | None = None) -> AbstractAsyncContextManager[str]:
+    return hosting([bot_api(BotHandlers(bot))], listener or Listener())

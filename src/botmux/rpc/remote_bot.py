@@ -1,63 +1,55 @@
-"""A Bot in another process."""
-
-from collections.abc import Awaitable
-from typing import TypeVar
-
-import grpc
+"""A Bot in other processes."""
 
 from botmux.bots import Bot
-from botmux.errors import UnavailableError
-from botmux.rpc.deadline import timeout
+from botmux.rpc.replicas import Replicas
+from botmux.v1 import bot_pb2
 from botmux.v1.bot_pb2 import (
     CommitRequest,
     CommitResponse,
+    CompleteRequest,
+    CompleteResponse,
     DescribeRequest,
     DescribeResponse,
     ProposeRequest,
     ProposeResponse,
 )
-from botmux.v1.bot_pb2_grpc import BotServiceStub
 
-Response = TypeVar("Response")
-
-PROPOSE_SECONDS = 20
+PROPOSE_SECONDS = 10
 COMMIT_SECONDS = 90
-_OPTIONS = (
-    ("grpc.lb_policy_name", "round_robin"),
-    # A bot that is back is used again within a second, not after two minutes.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.dns_min_time_between_resolutions_ms", 1000),
-    # Users' messages never go through a proxy that the environment happens to name.
-    ("grpc.enable_http_proxy", 0),
-)
+_LOAD_SECONDS = 60
+_METHODS = dict(bot_pb2.DESCRIPTOR.services_by_name["BotService"].methods_by_name)
 
 
 class RemoteBot(Bot):
-    """Raises UnavailableError where the call fails. Make it on the event loop that will use it."""
+    """Raises UnavailableError where the call fails."""
 
-    def __init__(self, name: str, address: str) -> None:
-        self._name, self._address = name, address
-        self._channel = grpc.aio.insecure_channel(address, _OPTIONS)
-        self._stub = BotServiceStub(self._channel)
+    def __init__(self, replicas: Replicas, release: str = "") -> None:
+        self._replicas, self._release = replicas, release
+
+    async def warm_up(self) -> list[str]:
+        """Has every replica load the release. Gives the release that each will answer from."""
+        request = DescribeRequest(release=self._release, brief=True)
+        return [told.release for told in await self._replicas.call_all(_METHODS["Describe"], request, _LOAD_SECONDS)]
 
     async def describe(self) -> DescribeResponse:
-        return await self._checked(self._stub.Describe(DescribeRequest(), timeout=PROPOSE_SECONDS))
+        request = DescribeRequest(release=self._release)
+        response: DescribeResponse = await self._replicas.call(_METHODS["Describe"], request, _LOAD_SECONDS, True)
+        return response
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
-        response = await self._checked(self._stub.Propose(request, timeout=timeout(PROPOSE_SECONDS)))
+        request.release = self._release
+        response: ProposeResponse = await self._replicas.call(_METHODS["Propose"], request, PROPOSE_SECONDS, True)
         if response.HasField("embedding"):
             request.analysis.embedding.CopyFrom(response.embedding)
         return response
 
     async def commit(self, request: CommitRequest) -> CommitResponse:
-        return await self._checked(self._stub.Commit(request, timeout=timeout(COMMIT_SECONDS)))
+        """Never sent twice unasked: only the operator's backend knows whether a repeat is harmless."""
+        request.release = self._release
+        response: CommitResponse = await self._replicas.call(_METHODS["Commit"], request, COMMIT_SECONDS, False)
+        return response
 
-    async def close(self) -> None:
-        await self._channel.close()
-
-    async def _checked(self, call: Awaitable[Response]) -> Response:
-        try:
-            return await call
-        except grpc.aio.AioRpcError as error:
-            raise UnavailableError(f"the {self._name} bot at {self._address} gave {error.code().name}") from None
+    async def complete(self, request: CompleteRequest) -> CompleteResponse:
+        request.release = self._release
+        response: CompleteResponse = await self._replicas.call(_METHODS["Complete"], request, PROPOSE_SECONDS, True)
+        return response

@@ -23,6 +23,10 @@ class Replies(Section):
         "抱歉，这项服务暂时不可用，请稍后再试。",
         "Sorry, that service is unavailable just now. Please try again shortly.",
     )
+    cannot_go_on: Wording = _saying(
+        "抱歉，现在无法继续办理，刚才这句话没有被记录。请稍后再发一次。",
+        "Sorry, I can't go on with that just now, and your last message was not taken. Please send it again shortly.",
+    )
     handoff: Wording = _saying("好的，正在为您转接人工客服。", "All right, I'm passing you to a person.")
     handoff_failed: Wording = _saying(
         "抱歉，现在联系不上人工客服，请稍后再试。", "Sorry, I can't reach a person just now. Please try again shortly."

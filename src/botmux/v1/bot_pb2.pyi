@@ -58,12 +58,21 @@ class DescribeRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    RELEASE_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
+    release: _builtins.str
+    """As in ProposeRequest."""
+    brief: _builtins.bool
+    """Whether to leave out the examples. The router asks so to have a release loaded before it sends turns."""
     def __init__(
         self,
+        *,
+        release: _builtins.str = ...,
+        brief: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -78,10 +87,13 @@ class DescribeResponse(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
     GENERATED_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The bot's name, as in Candidate.bot."""
     generated: _builtins.bool
     """Whether the examples were generated from the content, so that users will word theirs otherwise."""
+    release: _builtins.str
+    """The release that is described, if the bot has releases."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Messages that it can answer, as varied as users' own: 3,000 at most, spread over all its content."""
@@ -92,10 +104,11 @@ class DescribeResponse(_message.Message):
         name: _builtins.str = ...,
         examples: _abc.Iterable[_builtins.str] | None = ...,
         generated: _builtins.bool = ...,
+        release: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "generated", b"generated", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["examples", b"examples", "generated", b"generated", "name", b"name", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -233,6 +246,7 @@ class ProposeRequest(_message.Message):
     MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
     CHOSEN_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
     KNOWN_SLOTS_FIELD_NUMBER: _builtins.int
@@ -251,6 +265,8 @@ class ProposeRequest(_message.Message):
     """Whether to fill ProposeResponse.steps."""
     chosen: _builtins.str
     """The id of this bot's candidate that the user picked from "did you mean". The message is then its question."""
+    release: _builtins.str
+    """The release to answer from. A bot that does not have it answers from its own."""
     time_zone: _builtins.str
     """The user's time zone, as in AskRequest. Empty means the bot's own."""
     now: _builtins.float
@@ -286,6 +302,7 @@ class ProposeRequest(_message.Message):
         min_confidence: _builtins.float = ...,
         explain: _builtins.bool = ...,
         chosen: _builtins.str = ...,
+        release: _builtins.str = ...,
         time_zone: _builtins.str = ...,
         now: _builtins.float = ...,
         known_slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
@@ -295,7 +312,7 @@ class ProposeRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -455,12 +472,15 @@ class CommitRequest(_message.Message):
     IDEMPOTENCY_KEY_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     SESSION_ID_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     idempotency_key: _builtins.str
     """The same for every repeat of this action, and for no other."""
     state: _builtins.bytes
     """The state that it proposed."""
     session_id: _builtins.str
     """The conversation."""
+    release: _builtins.str
+    """As in ProposeRequest."""
     @_builtins.property
     def action(self) -> Global___Action:
         """The action that it proposed."""
@@ -472,10 +492,11 @@ class CommitRequest(_message.Message):
         idempotency_key: _builtins.str = ...,
         state: _builtins.bytes = ...,
         session_id: _builtins.str = ...,
+        release: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "idempotency_key", b"idempotency_key", "session_id", b"session_id", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "idempotency_key", b"idempotency_key", "release", b"release", "session_id", b"session_id", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -512,3 +533,87 @@ class CommitResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CommitResponse: _TypeAlias = CommitResponse  # noqa: Y015
+
+@_typing.final
+class CompleteRequest(_message.Message):
+    """What a user has typed so far."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The text."""
+    limit: _builtins.int
+    """The most questions to give."""
+    release: _builtins.str
+    """As in ProposeRequest."""
+    now: _builtins.float
+    """As in ProposeRequest."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in ProposeRequest."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        limit: _builtins.int = ...,
+        release: _builtins.str = ...,
+        now: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "metadata", b"metadata", "now", b"now", "release", b"release", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteRequest: _TypeAlias = CompleteRequest  # noqa: Y015
+
+@_typing.final
+class CompleteResponse(_message.Message):
+    """Questions that the user may mean."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Best first."""
+
+    def __init__(
+        self,
+        *,
+        questions: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["questions", b"questions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CompleteResponse: _TypeAlias = CompleteResponse  # noqa: Y015

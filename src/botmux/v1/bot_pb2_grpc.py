@@ -50,6 +50,11 @@ class BotServiceStub:
                 request_serializer=botmux_dot_v1_dot_bot__pb2.CommitRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_bot__pb2.CommitResponse.FromString,
                 _registered_method=True)
+        self.Complete = channel.unary_unary(
+                '/botmux.v1.BotService/Complete',
+                request_serializer=botmux_dot_v1_dot_bot__pb2.CompleteRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_bot__pb2.CompleteResponse.FromString,
+                _registered_method=True)
 
 
 class BotServiceServicer:
@@ -77,6 +82,13 @@ class BotServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Complete(self, request, context):
+        """Gives questions that begin like, or resemble, what a user has typed. Only the FAQ is asked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_BotServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +106,11 @@ def add_BotServiceServicer_to_server(servicer, server):
                     servicer.Commit,
                     request_deserializer=botmux_dot_v1_dot_bot__pb2.CommitRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_bot__pb2.CommitResponse.SerializeToString,
+            ),
+            'Complete': grpc.unary_unary_rpc_method_handler(
+                    servicer.Complete,
+                    request_deserializer=botmux_dot_v1_dot_bot__pb2.CompleteRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_bot__pb2.CompleteResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +195,33 @@ class BotService:
             '/botmux.v1.BotService/Commit',
             botmux_dot_v1_dot_bot__pb2.CommitRequest.SerializeToString,
             botmux_dot_v1_dot_bot__pb2.CommitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Complete(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.BotService/Complete',
+            botmux_dot_v1_dot_bot__pb2.CompleteRequest.SerializeToString,
+            botmux_dot_v1_dot_bot__pb2.CompleteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,8 @@ class BotServiceStub:
     """Offers a reply. It has no side effect, because another bot's offer may win."""
     Commit: _grpc.UnaryUnaryMultiCallable[_bot_pb2.CommitRequest, _bot_pb2.CommitResponse]
     """Carries out the action of a proposal that won. It may be repeated with the same key."""
+    Complete: _grpc.UnaryUnaryMultiCallable[_bot_pb2.CompleteRequest, _bot_pb2.CompleteResponse]
+    """Gives questions that begin like, or resemble, what a user has typed. Only the FAQ is asked."""
 
 @_typing.type_check_only
 class BotServiceAsyncStub(BotServiceStub):
@@ -51,6 +53,8 @@ class BotServiceAsyncStub(BotServiceStub):
     """Offers a reply. It has no side effect, because another bot's offer may win."""
     Commit: _aio.UnaryUnaryMultiCallable[_bot_pb2.CommitRequest, _bot_pb2.CommitResponse]  # type: ignore[assignment]
     """Carries out the action of a proposal that won. It may be repeated with the same key."""
+    Complete: _aio.UnaryUnaryMultiCallable[_bot_pb2.CompleteRequest, _bot_pb2.CompleteResponse]  # type: ignore[assignment]
+    """Gives questions that begin like, or resemble, what a user has typed. Only the FAQ is asked."""
 
 class BotServiceServicer(metaclass=_abc_1.ABCMeta):
     """One source of answers. A bot holds no conversation state: the router stores it."""
@@ -78,5 +82,13 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_bot_pb2.CommitResponse, _abc.Awaitable[_bot_pb2.CommitResponse]]:
         """Carries out the action of a proposal that won. It may be repeated with the same key."""
+
+    @_abc_1.abstractmethod
+    def Complete(
+        self,
+        request: _bot_pb2.CompleteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_bot_pb2.CompleteResponse, _abc.Awaitable[_bot_pb2.CompleteResponse]]:
+        """Gives questions that begin like, or resemble, what a user has typed. Only the FAQ is asked."""
 
 def add_BotServiceServicer_to_server(servicer: BotServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -8,6 +8,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,30 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Rating:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RatingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rating.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RATING_UNSPECIFIED: _Rating.ValueType  # 0
+    """No thumb."""
+    RATING_UP: _Rating.ValueType  # 1
+    """The reply helped."""
+    RATING_DOWN: _Rating.ValueType  # 2
+    """It did not."""
+
+class Rating(_Rating, metaclass=_RatingEnumTypeWrapper):
+    """A thumb."""
+
+RATING_UNSPECIFIED: Rating.ValueType  # 0
+"""No thumb."""
+RATING_UP: Rating.ValueType  # 1
+"""The reply helped."""
+RATING_DOWN: Rating.ValueType  # 2
+"""It did not."""
+Global___Rating: _TypeAlias = Rating  # noqa: Y015
 
 @_typing.final
 class AskRequest(_message.Message):
@@ -73,6 +98,7 @@ class AskRequest(_message.Message):
     TIME_ZONE_FIELD_NUMBER: _builtins.int
     KNOWN_SLOTS_FIELD_NUMBER: _builtins.int
     PLAIN_TEXT_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The message: 2,000 characters at most."""
     session_id: _builtins.str
@@ -85,6 +111,8 @@ class AskRequest(_message.Message):
     """The user's time zone, such as "Europe/London" or "+08:00". The session remembers it. Empty means the bot's own."""
     plain_text: _builtins.bool
     """Whether to leave links and markup out of the reply's text."""
+    user_id: _builtins.str
+    """The end user: 128 characters at most. A session belongs to the API key and the user that began it."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Facts about the request for rules and bots, such as the channel: 32 pairs of 256 characters at most."""
@@ -106,10 +134,11 @@ class AskRequest(_message.Message):
         time_zone: _builtins.str = ...,
         known_slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         plain_text: _builtins.bool = ...,
+        user_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -151,6 +180,7 @@ class AskResponse(_message.Message):
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     HANDOFF_FIELD_NUMBER: _builtins.int
+    TURN_ID_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """How the turn ended."""
     text: _builtins.str
@@ -161,6 +191,8 @@ class AskResponse(_message.Message):
     """The release that answered."""
     language: _builtins.str
     """The language of the turn: "zh" or "en"."""
+    turn_id: _builtins.str
+    """Names this reply in Feedback and in the conversation log."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
         """Best first, and filled even when the turn is declined."""
@@ -194,10 +226,11 @@ class AskResponse(_message.Message):
         suggestions: _abc.Iterable[_builtins.str] | None = ...,
         steps: _abc.Iterable[_answer_pb2.Step] | None = ...,
         handoff: Global___Handoff | None = ...,
+        turn_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["handoff", b"handoff"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "handoff", b"handoff", "language", b"language", "outcome", b"outcome", "release", b"release", "session_id", b"session_id", "slots", b"slots", "steps", b"steps", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "handoff", b"handoff", "language", b"language", "outcome", b"outcome", "release", b"release", "session_id", b"session_id", "slots", b"slots", "steps", b"steps", "suggestions", b"suggestions", "text", b"text", "turn_id", b"turn_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -305,8 +338,8 @@ class ConverseRequest(_message.Message):
     """The user pressed these keys: 0 to 9, * and #."""
     @_builtins.property
     def ask(self) -> Global___AskRequest:
-        """The options of AskRequest, and the text if the event is a typed message. The stream keeps session_id, metadata,
-        explain and plain_text from earlier events. An event with nothing but these is an empty message.
+        """The options of AskRequest, and the text if the event is a typed message. The stream keeps session_id, user_id,
+        metadata, explain and plain_text from earlier events. An event with nothing but these is an empty message.
         """
 
     @_builtins.property
@@ -485,3 +518,185 @@ class ReleaseSessionResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReleaseSessionResponse: _TypeAlias = ReleaseSessionResponse  # noqa: Y015
+
+@_typing.final
+class ForgetSessionRequest(_message.Message):
+    """Names a session to forget."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    """The conversation."""
+    user_id: _builtins.str
+    """Its end user, if it has one. The admin key needs none."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["session_id", b"session_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForgetSessionRequest: _TypeAlias = ForgetSessionRequest  # noqa: Y015
+
+@_typing.final
+class ForgetSessionResponse(_message.Message):
+    """Says that nothing of the session is left, whether or not there was anything."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForgetSessionResponse: _TypeAlias = ForgetSessionResponse  # noqa: Y015
+
+@_typing.final
+class FeedbackRequest(_message.Message):
+    """What a user thought of one reply. It replaces earlier feedback on that reply."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    TURN_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    CHOSEN_ID_FIELD_NUMBER: _builtins.int
+    CHOSEN_BOT_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    """AskResponse.session_id."""
+    turn_id: _builtins.str
+    """AskResponse.turn_id."""
+    user_id: _builtins.str
+    """As in the AskRequest."""
+    rating: Global___Rating.ValueType
+    """The thumb, if there is one."""
+    chosen_id: _builtins.str
+    """The `id` of the candidate that the user picked. A pick that is sent as the next message needs no feedback."""
+    chosen_bot: _builtins.str
+    """That candidate's bot. Empty means the FAQ."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        turn_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        rating: Global___Rating.ValueType = ...,
+        chosen_id: _builtins.str = ...,
+        chosen_bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen_bot", b"chosen_bot", "chosen_id", b"chosen_id", "rating", b"rating", "session_id", b"session_id", "turn_id", b"turn_id", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FeedbackRequest: _TypeAlias = FeedbackRequest  # noqa: Y015
+
+@_typing.final
+class FeedbackResponse(_message.Message):
+    """Says that the feedback is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FeedbackResponse: _TypeAlias = FeedbackResponse  # noqa: Y015
+
+@_typing.final
+class SuggestRequest(_message.Message):
+    """What a user has typed so far."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The text: 2,000 characters at most."""
+    limit: _builtins.int
+    """How many to give: 20 at most. 0 means 5."""
+    session_id: _builtins.str
+    """The conversation, if there is one, so that a canary's users get the canary's suggestions."""
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in AskRequest. It decides which entries may be shown."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        limit: _builtins.int = ...,
+        session_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "metadata", b"metadata", "session_id", b"session_id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuggestRequest: _TypeAlias = SuggestRequest  # noqa: Y015
+
+@_typing.final
+class SuggestResponse(_message.Message):
+    """Questions that the user may mean."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Best first. Sending one as a message gets its answer."""
+
+    def __init__(
+        self,
+        *,
+        suggestions: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["suggestions", b"suggestions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuggestResponse: _TypeAlias = SuggestResponse  # noqa: Y015

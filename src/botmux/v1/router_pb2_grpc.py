@@ -50,6 +50,21 @@ class RouterServiceStub:
                 request_serializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.FromString,
                 _registered_method=True)
+        self.ForgetSession = channel.unary_unary(
+                '/botmux.v1.RouterService/ForgetSession',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.FromString,
+                _registered_method=True)
+        self.Feedback = channel.unary_unary(
+                '/botmux.v1.RouterService/Feedback',
+                request_serializer=botmux_dot_v1_dot_router__pb2.FeedbackRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.FeedbackResponse.FromString,
+                _registered_method=True)
+        self.Suggest = channel.unary_unary(
+                '/botmux.v1.RouterService/Suggest',
+                request_serializer=botmux_dot_v1_dot_router__pb2.SuggestRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.SuggestResponse.FromString,
+                _registered_method=True)
 
 
 class RouterServiceServicer:
@@ -77,6 +92,27 @@ class RouterServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ForgetSession(self, request, context):
+        """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Feedback(self, request, context):
+        """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Suggest(self, request, context):
+        """Questions of the FAQ to offer while a user types.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RouterServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +130,21 @@ def add_RouterServiceServicer_to_server(servicer, server):
                     servicer.ReleaseSession,
                     request_deserializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.SerializeToString,
+            ),
+            'ForgetSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetSession,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.SerializeToString,
+            ),
+            'Feedback': grpc.unary_unary_rpc_method_handler(
+                    servicer.Feedback,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.FeedbackRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.FeedbackResponse.SerializeToString,
+            ),
+            'Suggest': grpc.unary_unary_rpc_method_handler(
+                    servicer.Suggest,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.SuggestRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.SuggestResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +229,87 @@ class RouterService:
             '/botmux.v1.RouterService/ReleaseSession',
             botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.SerializeToString,
             botmux_dot_v1_dot_router__pb2.ReleaseSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForgetSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/ForgetSession',
+            botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Feedback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/Feedback',
+            botmux_dot_v1_dot_router__pb2.FeedbackRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.FeedbackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Suggest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/Suggest',
+            botmux_dot_v1_dot_router__pb2.SuggestRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.SuggestResponse.FromString,
             options,
             channel_credentials,
             insecure,

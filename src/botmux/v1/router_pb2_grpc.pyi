@@ -39,6 +39,12 @@ class RouterServiceStub:
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     ReleaseSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]
     """Gives a session that was handed to a person back to the assistant."""
+    ForgetSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]
+    """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+    Feedback: _grpc.UnaryUnaryMultiCallable[_router_pb2.FeedbackRequest, _router_pb2.FeedbackResponse]
+    """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion."""
+    Suggest: _grpc.UnaryUnaryMultiCallable[_router_pb2.SuggestRequest, _router_pb2.SuggestResponse]
+    """Questions of the FAQ to offer while a user types."""
 
 @_typing.type_check_only
 class RouterServiceAsyncStub(RouterServiceStub):
@@ -51,6 +57,12 @@ class RouterServiceAsyncStub(RouterServiceStub):
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     ReleaseSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]  # type: ignore[assignment]
     """Gives a session that was handed to a person back to the assistant."""
+    ForgetSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]  # type: ignore[assignment]
+    """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+    Feedback: _aio.UnaryUnaryMultiCallable[_router_pb2.FeedbackRequest, _router_pb2.FeedbackResponse]  # type: ignore[assignment]
+    """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion."""
+    Suggest: _aio.UnaryUnaryMultiCallable[_router_pb2.SuggestRequest, _router_pb2.SuggestResponse]  # type: ignore[assignment]
+    """Questions of the FAQ to offer while a user types."""
 
 class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
     """Takes users' messages, and replies with the best of the bots' answers."""
@@ -78,5 +90,29 @@ class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_router_pb2.ReleaseSessionResponse, _abc.Awaitable[_router_pb2.ReleaseSessionResponse]]:
         """Gives a session that was handed to a person back to the assistant."""
+
+    @_abc_1.abstractmethod
+    def ForgetSession(
+        self,
+        request: _router_pb2.ForgetSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.ForgetSessionResponse, _abc.Awaitable[_router_pb2.ForgetSessionResponse]]:
+        """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+
+    @_abc_1.abstractmethod
+    def Feedback(
+        self,
+        request: _router_pb2.FeedbackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.FeedbackResponse, _abc.Awaitable[_router_pb2.FeedbackResponse]]:
+        """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion."""
+
+    @_abc_1.abstractmethod
+    def Suggest(
+        self,
+        request: _router_pb2.SuggestRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.SuggestResponse, _abc.Awaitable[_router_pb2.SuggestResponse]]:
+        """Questions of the FAQ to offer while a user types."""
 
 def add_RouterServiceServicer_to_server(servicer: RouterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -104,6 +104,9 @@ class Session(_message.Message):
     HANDOFF_KEY_FIELD_NUMBER: _builtins.int
     BUSY_UNTIL_FIELD_NUMBER: _builtins.int
     HANDOFF_REASON_FIELD_NUMBER: _builtins.int
+    CALLER_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    LIFETIME_SECONDS_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -130,6 +133,12 @@ class Session(_message.Message):
     """While an action is under way, the time until which other turns wait for it, in seconds since 1970."""
     handoff_reason: _builtins.str
     """Handoff.reason."""
+    caller: _builtins.str
+    """The name of the API key that began it."""
+    user: _builtins.str
+    """A hash of its end user's id, if the caller named one."""
+    lifetime_seconds: _builtins.float
+    """How long it is kept after a turn."""
     @_builtins.property
     def states(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Each bot's own state."""
@@ -171,10 +180,13 @@ class Session(_message.Message):
         handoff_key: _builtins.str = ...,
         busy_until: _builtins.float = ...,
         handoff_reason: _builtins.str = ...,
+        caller: _builtins.str = ...,
+        user: _builtins.str = ...,
+        lifetime_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "choices", b"choices", "digressions", b"digressions", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "lifetime_seconds", b"lifetime_seconds", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

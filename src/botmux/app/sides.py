@@ -1,0 +1,62 @@
+"""Puts a release's router and bots together."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+from botmux.app.loading import Loader, bots_of, holding, warm_up
+from botmux.bots import Bot
+from botmux.errors import BotmuxError
+from botmux.release.store import Release
+from botmux.router.front import Front
+from botmux.router.side import Side
+from botmux.rpc.remote_bot import RemoteBot
+from botmux.rpc.replicas import Dialing, Replicas, replicas_at
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the bots run. One that has no address and is not started elsewhere is loaded into this process."""
+
+    peers: Mapping[str, str] = field(default_factory=dict)
+    dialing: Dialing = field(default_factory=Dialing)
+    # Starts a bot in a process of its own, and gives its address and how to call it.
+    start: Callable[[str], Awaitable[tuple[str, Dialing]]] | None = None
+    router_alone: bool = False
+
+
+class Sides:
+    """The connections that it opens serve every later release too, and close with the stack."""
+
+    def __init__(self, loader: Loader, layout: Layout, stack: AsyncExitStack) -> None:
+        self._loader, self.layout, self._stack = loader, layout, stack
+        self._replicas: dict[tuple[str, str], Replicas] = {}
+
+    async def load(self, release: Release) -> Side:
+        settings, loader = release.manifest.settings, self._loader
+        peers, names = {**settings.router.bots, **self.layout.peers}, [*bots_of(release), *settings.router.bots]
+        if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
+            raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
+        with release.held():
+            front, bots = await asyncio.gather(
+                loader.thread.run(lambda: Front.load(loader.part(release, "router"))),
+                asyncio.gather(*(self._bot(release, name, peers.get(name)) for name in names)),
+            )
+            return Side.of(release.id, settings, holding(release, front), dict(zip(names, bots, strict=True)))
+
+    async def _bot(self, release: Release, name: str, address: str | None) -> Bot:
+        dialing = self.layout.dialing
+        if address is None:
+            if self.layout.start is None:
+                return await self._loader.bot(release, name)
+            address, dialing = await self.layout.start(name)
+        if (name, address) not in self._replicas:
+            self._replicas[name, address] = await self._stack.enter_async_context(replicas_at(name, address, dialing))
+        return RemoteBot(self._replicas[name, address], release.id)
+
+
+async def warm_up_here(side: Side) -> None:
+    for bot in side.bots.values():
+        if not isinstance(bot, RemoteBot):
+            await warm_up(bot, side.settings.languages)

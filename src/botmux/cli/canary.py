@@ -1,0 +1,84 @@
+"""botmux canary"""
+
+from argparse import ArgumentParser, Namespace
+
+from google.protobuf.json_format import MessageToDict
+
+from botmux.cli.options import number, pair
+from botmux.cli.printing import print_line, when
+from botmux.cli.remote import admin_call
+from botmux.v1 import rollout_pb2 as pb
+from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
+
+_PERCENT = number(0.01, 100)
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "It sends BOTMUX_ADMIN_KEY, if that is set."
+    steps = parser.add_subparsers(required=True, dest="step", metavar="STEP")
+    start = steps.add_parser("start", help="give it a share of the sessions, or change its share")
+    subject = start.add_mutually_exclusive_group(required=True)
+    subject.add_argument("--release", metavar="ID", help="a release from botmux build --candidate")
+    subject.add_argument("--service", type=pair, metavar="NAME=HOST:PORT", help="another copy of one service")
+    start.add_argument("--weight", type=_PERCENT, default=10, metavar="PERCENT", help="default: %(default)s")
+    start.add_argument("--shadow", action="store_true", help="only compare its replies, and show users none")
+    start.add_argument(
+        "--max-disagreement", type=_PERCENT, default=20, metavar="PERCENT", help="of answers (default: %(default)s)"
+    )
+    steps.add_parser("show", help="print the last canary and its evidence")
+    promote = steps.add_parser(
+        "promote", help="run the test cases, then give it all traffic. Exits with 1 if it fails."
+    )
+    promote.add_argument("--allow-untested", action="store_true", help="go ahead if there are no test cases")
+    steps.add_parser("abort", help="send all traffic to the stable side again")
+    for step in steps.choices.values():
+        step.add_argument("router", metavar="HOST:PORT", help="any replica of the router")
+        step.add_argument("--json", action="store_true", help="print the Canary message")
+
+
+def _show(canary: pb.Canary) -> None:
+    plan, evidence = canary.plan, canary.evidence
+    state = pb.CanaryState.Name(canary.state).removeprefix("CANARY_STATE_").lower().replace("_", " ")
+    subject = f"release {plan.release}" if plan.release else f"{plan.service} at {plan.address}"
+    print_line(f"Canary {canary.id}, {subject}: {state}{'; ' * bool(canary.reason)}{canary.reason}")
+    print(
+        f"{'Shadowing' if plan.shadow else 'Serving'} {100 * plan.weight:.4g}% of sessions from {when(canary.started)}"
+    )
+    if turns := evidence.turns:
+        print(f"{f'{turns:,} turns compared':28}{'stable':>10}{'canary':>10}")
+        sides = evidence.stable, evidence.canary
+        print(f"{'  errors':28}", *(f"{side.errors / turns:10.1%}" for side in sides), sep="")
+        print(f"{'  no answer':28}", *(f"{side.declines / turns:10.1%}" for side in sides), sep="")
+        print(f"{'  mean time':28}", *(f"{1000 * side.seconds / turns:7.1f} ms" for side in sides), sep="")
+        print(f"{'  much slower':38}{evidence.slow / turns:10.1%}")
+        print(f"{'  answered differently':38}{evidence.disagreements / turns:10.1%}")
+    if canary.state == pb.CANARY_STATE_PROMOTED and plan.service:
+        print(f"It gets all traffic. Once the usual {plan.service} service runs the same, end it: botmux canary abort")
+
+
+def run(options: Namespace) -> bool:
+    """Whether a promotion failed."""
+    router, regressions = options.router, []
+    if options.step == "start":
+        service, address = options.service or ("", "")
+        plan = pb.CanaryPlan(release=options.release, service=service, address=address, shadow=options.shadow)
+        plan.weight, plan.max_disagreement = options.weight / 100, options.max_disagreement / 100
+        canary = admin_call(router, RolloutServiceStub, "StartCanary", pb.StartCanaryRequest(plan=plan)).canary
+    elif options.step == "promote":
+        request = pb.PromoteCanaryRequest(allow_untested=options.allow_untested)
+        response = admin_call(router, RolloutServiceStub, "PromoteCanary", request)
+        canary, regressions = response.canary, response.regressions
+    elif options.step == "abort":
+        canary = admin_call(router, RolloutServiceStub, "AbortCanary", pb.AbortCanaryRequest()).canary
+    else:
+        canaries = admin_call(router, RolloutServiceStub, "ListCanaries", pb.ListCanariesRequest()).canaries
+        canary = canaries[0] if canaries else pb.Canary()
+    if options.json:
+        print_line(MessageToDict(canary, always_print_fields_with_no_presence=True, preserving_proto_field_name=True))
+    elif canary.id:
+        _show(canary)
+        for line in regressions:
+            print_line(f"  worse: {line}")
+    else:
+        print("There has been no canary.")
+    return bool(options.step == "promote" and canary.state != pb.CANARY_STATE_PROMOTED)

@@ -1,0 +1,68 @@
+"""botmux diff"""
+
+import asyncio
+import json
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from pathlib import Path
+
+from botmux.app.current import current_release
+from botmux.cli.options import add_state, count
+from botmux.cli.printing import print_line
+from botmux.cli.staff import stores_of
+from botmux.errors import BotmuxError
+from botmux.evaluation.changes import Asked, Change, changes, logged_questions, questions_of_file
+from botmux.release.store import Release, ReleaseStore, bot_folder_of
+
+_SHOWN_CHARACTERS = 160
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Exits with 1 if any answer differs. Nothing is stored, and no action runs."
+    for name in ("old", "new"):
+        parser.add_argument(name, metavar=name.upper(), help="a bot folder, a release's folder, or a release's id")
+    parser.add_argument("--cases", type=Path, metavar="FILE", help="a table of questions, or JSONL (default: the log)")
+    parser.add_argument(
+        "--limit", type=count, default=2000, metavar="N", help="logged questions (default: %(default)s)"
+    )
+    parser.add_argument("--bot", type=Path, metavar="DIR", help="whose releases and log (default: as OLD or NEW says)")
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    add_state(parser)
+
+
+def _release(name: str, bot_folder: Path) -> Release:
+    return current_release(Path(name), or_last=False) if Path(name).is_dir() else ReleaseStore(bot_folder).named(name)
+
+
+async def _questions(options: Namespace) -> list[Asked]:
+    if options.cases:
+        return questions_of_file(options.cases)
+    async with stores_of(options) as stores:
+        if asked := await logged_questions(stores.database, options.limit):
+            return asked
+    raise BotmuxError(f"the log of {options.folder} has no questions yet. Name a file of them with --cases.")
+
+
+def _show(change: Change) -> None:
+    times = f" (asked {change.asked.times:,} times)" * (change.asked.times > 1)
+    print_line(f"{change.kind}: {change.asked.text}{times}")
+    for sign, said in (("-", change.before), ("+", change.after)):
+        print_line(f"  {sign} {said[:_SHOWN_CHARACTERS]}{'…' * (len(said) > _SHOWN_CHARACTERS)}")
+
+
+def run(options: Namespace) -> bool:
+    folders = [bot_folder_of(Path(name)) for name in (options.old, options.new) if Path(name).is_dir()]
+    options.folder = options.bot or next(iter(folders), Path())
+    old, new = _release(options.old, options.folder), _release(options.new, options.folder)
+    asked = asyncio.run(_questions(options))
+    found = asyncio.run(changes(old, new, asked))
+    for change in found:
+        if options.json:
+            fields = {"text": change.asked.text, "times": change.asked.times, "change": change.kind}
+            print(json.dumps(fields | {"old": change.before, "new": change.after}))
+        else:
+            _show(change)
+    if not options.json:
+        kinds = "".join(f", {times:,} {kind}" for kind, times in Counter(c.kind for c in found).most_common())
+        print(f"{old.id} → {new.id}: of {len(asked):,} questions, {len(asked) - len(found):,} the same{kinds}")
+    return bool(found)

@@ -1,0 +1,47 @@
+"""Arguments that several commands take."""
+
+import math
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+BUILDS_FIRST = "It builds first if the content changed."
+
+
+def port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def number(least: float, most: float = math.inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        value = float(text.removesuffix("%") if most == 100 else text)
+        if not least <= value <= most or math.isinf(value):
+            raise ArgumentTypeError(f"{text} is not a number from {least:g}" + f" to {most:g}" * (most < math.inf))
+        return value
+
+    return number
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise ArgumentTypeError(f"{text} is not NAME=VALUE")
+    return name, value
+
+
+def add_folder(parser: ArgumentParser, what: str = "the bot folder") -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help=what)
+
+
+def add_state(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--state", type=Path, metavar="FOLDER", help="where the stores that have no URL are (default: DIR/.botmux)"
+    )

@@ -1,0 +1,15 @@
+"""Prints what holds users' text."""
+
+import json
+import re
+from datetime import datetime
+
+
+def when(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(" ", "seconds")
+
+
+def print_line(line: str | dict[str, object]) -> None:
+    """Users' text can neither move the cursor nor pass for a line of its own."""
+    text = line if isinstance(line, str) else json.dumps(line, ensure_ascii=False)
+    print(re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text))

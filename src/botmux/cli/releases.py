@@ -1,0 +1,37 @@
+"""botmux releases"""
+
+from argparse import ArgumentParser, Namespace
+
+from botmux.cli.options import add_folder
+from botmux.cli.printing import when
+from botmux.cli.remote import EITHER, admin_call, is_address
+from botmux.errors import BotmuxError
+from botmux.release.store import ReleaseStore
+from botmux.v1.rollout_pb2 import ListReleasesRequest, UseReleaseRequest
+from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add_folder(parser, EITHER)
+    parser.add_argument("--use", metavar="RELEASE", help="make this one current. Running servers follow.")
+
+
+def run(options: Namespace) -> None:
+    target = options.folder
+    if is_address(target):
+        if options.use:
+            admin_call(target, RolloutServiceStub, "UseRelease", UseReleaseRequest(release=options.use))
+        listed = admin_call(target, RolloutServiceStub, "ListReleases", ListReleasesRequest()).releases
+        rows = [(release.id, release.built, release.current) for release in listed]
+    else:
+        store = ReleaseStore(target)
+        if options.use:
+            release = store.named(options.use)
+            for part in release.manifest.parts:
+                release.part(part)
+            store.make_current(release.id)
+        rows = [(release.id, release.built, release.id == store.current_id()) for release in store.all()]
+    if not rows:
+        raise BotmuxError(f"{target} is not a bot folder that has been built.")
+    for release_id, built, current in rows:
+        print(f"{release_id}  {when(built)}{'  current' * current}")

@@ -1,0 +1,138 @@
+"""Who may call a service: its keys and certificates, as the environment gives them."""
+
+import hashlib
+import ipaddress
+import os
+import re
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from botmux.client import Tls
+from botmux.errors import BotmuxError, ForbiddenError, UnauthenticatedError
+
+Role = Literal["client", "admin", "service"]
+
+_KEY = re.compile(r"[A-Za-z0-9._~+/=-]{16,256}")
+_NAME = re.compile(r"[A-Za-z0-9._-]{1,64}")
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    # A key's name, or a certificate's after "cert:". Empty where the service asks for neither.
+    name: str = ""
+    role: Role = "client"
+
+
+_ADMIN, _SERVICE = Caller("admin:", "admin"), Caller("service:", "service")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _digest(key: str) -> bytes:
+    """Keys are looked up by their hash, so the time that it takes tells nothing of them."""
+    return hashlib.sha256(key.encode(errors="replace")).digest()
+
+
+def _checked(variable: str, key: str) -> str:
+    if not _KEY.fullmatch(key):
+        raise BotmuxError(f"a key in {variable} is not 16 to 256 letters and digits. Make one: openssl rand -hex 24")
+    return key
+
+
+def _callers(environment: Mapping[str, str]) -> dict[bytes, Caller]:
+    keys = []
+    for item in re.split(r"[,\s]+", environment.get("BOTMUX_API_KEYS", "")):
+        name, _, key = item.rpartition(":")
+        if name and not _NAME.fullmatch(name):
+            raise BotmuxError("a key's name in BOTMUX_API_KEYS is not 1 to 64 letters, digits, dots and dashes.")
+        if item:
+            keys.append((_checked("BOTMUX_API_KEYS", key), Caller(name or f"key-{_digest(key).hex()[:8]}")))
+    for variable, caller in (("BOTMUX_ADMIN_KEY", _ADMIN), ("BOTMUX_SERVICE_KEY", _SERVICE)):
+        keys += [(_checked(variable, key), caller) for key in environment.get(variable, "").replace(",", " ").split()]
+    callers: dict[bytes, Caller] = {}
+    for key, caller in keys:
+        if callers.setdefault(_digest(key), caller) != caller:
+            raise BotmuxError("one key is given for two callers. The admin key and the service key must be their own.")
+    return callers
+
+
+def first_key(*variables: str) -> str:
+    """The key to send. While a key is being replaced, a variable lists two."""
+    keys = ((name, key) for name in variables for key in os.environ.get(name, "").replace(",", " ").split())
+    return next((_checked(name, key) for name, key in keys), "")
+
+
+def tls_of(environment: Mapping[str, str]) -> Tls | None:
+    """For calling another service."""
+    ca, cert, key = (environment.get(f"BOTMUX_TLS_{name}", "") for name in ("CA", "CERT", "KEY"))
+    return Tls("" if ca == "system" else ca, cert, key) if ca else None
+
+
+@dataclass(frozen=True)
+class Access:
+    callers: Mapping[bytes, Caller] = field(default_factory=dict, repr=False)
+    # For serving. Its `ca` vouches for clients, which must then all have a certificate.
+    tls: Tls | None = None
+
+    @classmethod
+    def configured(cls, environment: Mapping[str, str] = os.environ) -> "Access":
+        ca, cert, key = (environment.get(f"BOTMUX_TLS_{name}", "") for name in ("CLIENT_CA", "CERT", "KEY"))
+        if bool(cert) != bool(key) or (ca and not cert):
+            raise BotmuxError("TLS needs both BOTMUX_TLS_CERT and BOTMUX_TLS_KEY.")
+        access = cls(_callers(environment), Tls(ca, cert, key) if cert else None)
+        access.ssl_context()  # gRPC would report a bad file as a port in use.
+        return access
+
+    @property
+    def is_mutual(self) -> bool:
+        return bool(self.tls and self.tls.ca)
+
+    def has_key_for(self, role: Role) -> bool:
+        return any(caller.role == role for caller in self.callers.values())
+
+    def check_host(self, host: str, role: Role) -> None:
+        if not is_loopback(host) and not self.has_key_for(role) and not self.is_mutual:
+            variable = "BOTMUX_API_KEYS" if role == "client" else "BOTMUX_SERVICE_KEY"
+            raise BotmuxError(
+                f"anyone could call a service on {host}. Set {variable}, or BOTMUX_TLS_CLIENT_CA for mutual TLS."
+            )
+
+    def is_open(self, role: Role) -> bool:
+        """Whether a call needs no key. Keys for clients mean that strangers can reach it, so they close every role."""
+        if self.has_key_for(role) or self.has_key_for("client"):
+            return False
+        return role != "admin" or not self.is_mutual
+
+    def caller(self, role: Role, authorization: str, certified: str) -> Caller:
+        """`certified` is the name in the client's certificate."""
+        scheme, _, key = authorization.partition(" ")
+        caller = self.callers.get(_digest(key.strip())) if scheme.lower() == "bearer" else None
+        if caller and (caller.role == role or (caller.role, role) == ("admin", "client")):
+            return caller
+        if self.is_open(role):
+            return Caller(f"cert:{certified}" if self.is_mutual else "", role)
+        if role == "admin" and not self.has_key_for(role):
+            raise ForbiddenError("administration is off. Set BOTMUX_ADMIN_KEY on the router.")
+        if caller:
+            raise ForbiddenError(f"this call needs {'an API' if role == 'client' else f'the {role}'} key")
+        raise UnauthenticatedError("send a valid key, as: authorization: Bearer KEY")
+
+    def ssl_context(self) -> ssl.SSLContext | None:
+        if self.tls is None:
+            return None
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        try:
+            context.load_cert_chain(self.tls.cert, self.tls.key, password="")
+            if self.tls.ca:
+                context.load_verify_locations(self.tls.ca)
+                context.verify_mode = ssl.CERT_REQUIRED
+        except OSError as error:
+            raise BotmuxError(f"the BOTMUX_TLS_ files are not a PEM certificate, its key and a CA: {error}") from None
+        return context

@@ -1,0 +1,1 @@
+"""The SQL database that replicas share, embedded or in PostgreSQL."""
