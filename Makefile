@@ -5,7 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run install test lint protos check-protos lock clean
+.PHONY: run install tools test test-console check-k8s check-deploy faults bench lint protos check-protos lock clean
 
 run: install  ## Build the example bot, serve it and open a chat
 	$(BIN)/botmux build $(BOT)
@@ -18,8 +18,32 @@ $(VENV)/installed: pyproject.toml requirements.lock
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev]'
 	touch $@
 
+tools: .tools/stores  ## Valkey and PostgreSQL for the tests, from conda-forge. Needs micromamba.
+
+.tools/stores:
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge valkey-server \
+		$(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,postgresql)
+
+.tools/k8s:
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge kubernetes-server kubernetes-client etcd kustomize
+
 test: install
 	$(BIN)/pytest
+
+test-console: install  ## Needs Chromium on the PATH
+	$(BIN)/pytest tests/browser
+
+check-k8s: install .tools/k8s  ## Applies k8s/ to a real API server on loopback
+	$(BIN)/pytest tests/k8s
+
+check-deploy: install  ## Builds and runs the images, and tests the alerts. Needs buildah and promtool.
+	$(BIN)/pytest tests/deploy
+
+faults: install tools  ## Kills, hangs and overloads a deployment on loopback
+	$(BIN)/pytest -s tests/faults
+
+bench: install  ## make bench DATA=FOLDER runs botmux beside its peers
+	$(BIN)/python -m benchmarks.peers $(DATA)
 
 lint: install check-protos
 	$(BIN)/ruff check .
