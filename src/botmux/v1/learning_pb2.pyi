@@ -3,6 +3,628 @@
 isort:skip_file
 What traffic teaches: gaps and suggestions."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _TopicMethod:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TopicMethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TopicMethod.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TOPIC_METHOD_UNSPECIFIED: _TopicMethod.ValueType  # 0
+    """The default, which is the encoder."""
+    TOPIC_METHOD_ENCODER: _TopicMethod.ValueType  # 1
+    """By the sentence encoder's vectors. The only one that joins Chinese and English questions."""
+    TOPIC_METHOD_LSI: _TopicMethod.ValueType  # 2
+    """By latent semantic indexing of their words."""
+    TOPIC_METHOD_UNIGRAMS: _TopicMethod.ValueType  # 3
+    """By a mixture of unigrams."""
+
+class TopicMethod(_TopicMethod, metaclass=_TopicMethodEnumTypeWrapper):
+    """How questions are grouped into topics."""
+
+TOPIC_METHOD_UNSPECIFIED: TopicMethod.ValueType  # 0
+"""The default, which is the encoder."""
+TOPIC_METHOD_ENCODER: TopicMethod.ValueType  # 1
+"""By the sentence encoder's vectors. The only one that joins Chinese and English questions."""
+TOPIC_METHOD_LSI: TopicMethod.ValueType  # 2
+"""By latent semantic indexing of their words."""
+TOPIC_METHOD_UNIGRAMS: TopicMethod.ValueType  # 3
+"""By a mixture of unigrams."""
+Global___TopicMethod: _TypeAlias = TopicMethod  # noqa: Y015
+
+class _SuggestionKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SuggestionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SuggestionKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SUGGESTION_KIND_UNSPECIFIED: _SuggestionKind.ValueType  # 0
+    """Never sent."""
+    SUGGESTION_KIND_ADD_QUESTION: _SuggestionKind.ValueType  # 1
+    """Add the question to the entry: users picked it from "did you mean", or liked it as an unsure answer."""
+    SUGGESTION_KIND_REMOVE_QUESTION: _SuggestionKind.ValueType  # 2
+    """Take the question from the entry: it is one of the entry's own, and users disliked the answer."""
+    SUGGESTION_KIND_REVISE_ANSWER: _SuggestionKind.ValueType  # 3
+    """Rewrite the entry's answer: users disliked it although the match was sure. Accepting needs the new answer."""
+
+class SuggestionKind(_SuggestionKind, metaclass=_SuggestionKindEnumTypeWrapper):
+    """What a suggestion asks for."""
+
+SUGGESTION_KIND_UNSPECIFIED: SuggestionKind.ValueType  # 0
+"""Never sent."""
+SUGGESTION_KIND_ADD_QUESTION: SuggestionKind.ValueType  # 1
+"""Add the question to the entry: users picked it from "did you mean", or liked it as an unsure answer."""
+SUGGESTION_KIND_REMOVE_QUESTION: SuggestionKind.ValueType  # 2
+"""Take the question from the entry: it is one of the entry's own, and users disliked the answer."""
+SUGGESTION_KIND_REVISE_ANSWER: SuggestionKind.ValueType  # 3
+"""Rewrite the entry's answer: users disliked it although the match was sure. Accepting needs the new answer."""
+Global___SuggestionKind: _TypeAlias = SuggestionKind  # noqa: Y015
+
+@_typing.final
+class ListGapsRequest(_message.Message):
+    """Asks for the gaps."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DAYS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    days: _builtins.float
+    """How far back to look. 0 means the whole log."""
+    limit: _builtins.int
+    """How many gaps to give: 2,000 at most. 0 means 50."""
+    samples: _builtins.int
+    """How many of each gap's questions to give: 100 at most. 0 means 10."""
+    method: Global___TopicMethod.ValueType
+    """How to group them."""
+    def __init__(
+        self,
+        *,
+        days: _builtins.float = ...,
+        limit: _builtins.int = ...,
+        samples: _builtins.int = ...,
+        method: Global___TopicMethod.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "limit", b"limit", "method", b"method", "samples", b"samples"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGapsRequest: _TypeAlias = ListGapsRequest  # noqa: Y015
+
+@_typing.final
+class ListGapsResponse(_message.Message):
+    """The gaps."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAPS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many there are, whatever the limit."""
+    pending: _builtins.int
+    """Questions that are left out because they have not been tried on today's content yet. That work goes on, so
+    show what there is and ask again until this is 0.
+    """
+    truncated: _builtins.bool
+    """Whether the log holds more than is looked at, so that older turns or rarer questions are left out."""
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Gap]:
+        """The most asked first."""
+
+    def __init__(
+        self,
+        *,
+        gaps: _abc.Iterable[Global___Gap] | None = ...,
+        total: _builtins.int = ...,
+        pending: _builtins.int = ...,
+        truncated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gaps", b"gaps", "pending", b"pending", "total", b"total", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListGapsResponse: _TypeAlias = ListGapsResponse  # noqa: Y015
+
+@_typing.final
+class Gap(_message.Message):
+    """One topic that the assistant fails on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    KEYWORDS_FIELD_NUMBER: _builtins.int
+    SESSIONS_FIELD_NUMBER: _builtins.int
+    DECLINED_FIELD_NUMBER: _builtins.int
+    UNRESOLVED_FIELD_NUMBER: _builtins.int
+    DISLIKED_FIELD_NUMBER: _builtins.int
+    LAST_ASKED_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    QUESTION_IDS_FIELD_NUMBER: _builtins.int
+    NEAREST_FIELD_NUMBER: _builtins.int
+    NEAREST_CONFIDENCE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id of its first question."""
+    sessions: _builtins.int
+    """How many conversations asked about it. Gaps are ordered by this."""
+    declined: _builtins.int
+    """How many of those were declined."""
+    unresolved: _builtins.int
+    """How many got "did you mean" and picked nothing."""
+    disliked: _builtins.int
+    """How many gave an answer a thumb down."""
+    last_asked: _builtins.float
+    """When it was last asked, in seconds since 1970."""
+    nearest_confidence: _builtins.float
+    """The mean probability that `nearest` answers its questions."""
+    @_builtins.property
+    def keywords(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What sets its questions apart from the others, best first: 5 at most."""
+
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedCompositeFieldContainer[Global___AskedQuestion]:
+        """Samples, the most asked and most typical first."""
+
+    @_builtins.property
+    def question_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of all its questions, samples or not. Send them to AnswerGap or DismissGap."""
+
+    @_builtins.property
+    def nearest(self) -> Global___EntrySummary:
+        """The FAQ's entry that comes nearest, if any does."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        keywords: _abc.Iterable[_builtins.str] | None = ...,
+        sessions: _builtins.int = ...,
+        declined: _builtins.int = ...,
+        unresolved: _builtins.int = ...,
+        disliked: _builtins.int = ...,
+        last_asked: _builtins.float = ...,
+        questions: _abc.Iterable[Global___AskedQuestion] | None = ...,
+        question_ids: _abc.Iterable[_builtins.str] | None = ...,
+        nearest: Global___EntrySummary | None = ...,
+        nearest_confidence: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["nearest", b"nearest"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["declined", b"declined", "disliked", b"disliked", "id", b"id", "keywords", b"keywords", "last_asked", b"last_asked", "nearest", b"nearest", "nearest_confidence", b"nearest_confidence", "question_ids", b"question_ids", "questions", b"questions", "sessions", b"sessions", "unresolved", b"unresolved"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Gap: _TypeAlias = Gap  # noqa: Y015
+
+@_typing.final
+class AskedQuestion(_message.Message):
+    """One wording, as users sent it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SESSIONS_FIELD_NUMBER: _builtins.int
+    MASKED_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """A hash of its words: the same on every router, whatever the case and punctuation."""
+    text: _builtins.str
+    """The text, as the log holds it."""
+    sessions: _builtins.int
+    """How many conversations sent it."""
+    masked: _builtins.bool
+    """Whether it holds [number], [email] or [slot], or what the log would mask so. It must then be reworded before it
+    becomes a question of the FAQ.
+    """
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        text: _builtins.str = ...,
+        sessions: _builtins.int = ...,
+        masked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "masked", b"masked", "sessions", b"sessions", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AskedQuestion: _TypeAlias = AskedQuestion  # noqa: Y015
+
+@_typing.final
+class EntrySummary(_message.Message):
+    """An entry of the FAQ, in brief."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Its id."""
+    question: _builtins.str
+    """Its first question."""
+    answer: _builtins.str
+    """Its answer."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        question: _builtins.str = ...,
+        answer: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "id", b"id", "question", b"question"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntrySummary: _TypeAlias = EntrySummary  # noqa: Y015
+
+@_typing.final
+class AnswerGapRequest(_message.Message):
+    """Answers a gap."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_IDS_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    ENTRY_ID_FIELD_NUMBER: _builtins.int
+    ANSWER_FIELD_NUMBER: _builtins.int
+    entry_id: _builtins.str
+    """An entry of the FAQ."""
+    answer: _builtins.str
+    """The answer of a new entry."""
+    @_builtins.property
+    def question_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What leaves the list: Gap.question_ids, less any that the operator finds out of place. A question comes back if
+        it fails again.
+        """
+
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The questions to add: the samples that the operator kept, or their own wording. From 1 to 100. The first is
+        the one that a new entry is shown by. A masked one gets INVALID_ARGUMENT.
+        """
+
+    def __init__(
+        self,
+        *,
+        question_ids: _abc.Iterable[_builtins.str] | None = ...,
+        questions: _abc.Iterable[_builtins.str] | None = ...,
+        entry_id: _builtins.str = ...,
+        answer: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "entry_id", b"entry_id", "target", b"target"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "entry_id", b"entry_id", "question_ids", b"question_ids", "questions", b"questions", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_target: _TypeAlias = _typing.Literal["entry_id", "answer"]  # noqa: Y015
+    _WhichOneofArgType_target: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_target) -> _WhichOneofReturnType_target | None: ...
+
+Global___AnswerGapRequest: _TypeAlias = AnswerGapRequest  # noqa: Y015
+
+@_typing.final
+class AnswerGapResponse(_message.Message):
+    """Says that the edit is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRY_ID_FIELD_NUMBER: _builtins.int
+    entry_id: _builtins.str
+    """The entry that was changed or made."""
+    def __init__(
+        self,
+        *,
+        entry_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry_id", b"entry_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnswerGapResponse: _TypeAlias = AnswerGapResponse  # noqa: Y015
+
+@_typing.final
+class DismissGapRequest(_message.Message):
+    """Dismisses a gap, or some of its questions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def question_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From Gap.question_ids."""
+
+    def __init__(
+        self,
+        *,
+        question_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_ids", b"question_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissGapRequest: _TypeAlias = DismissGapRequest  # noqa: Y015
+
+@_typing.final
+class DismissGapResponse(_message.Message):
+    """Says that they are off the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissGapResponse: _TypeAlias = DismissGapResponse  # noqa: Y015
+
+@_typing.final
+class Suggestion(_message.Message):
+    """One change that feedback speaks for. Each conversation counts once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    SESSIONS_FIELD_NUMBER: _builtins.int
+    AGAINST_FIELD_NUMBER: _builtins.int
+    PICKED_FIELD_NUMBER: _builtins.int
+    LIKED_FIELD_NUMBER: _builtins.int
+    DISLIKED_FIELD_NUMBER: _builtins.int
+    LAST_ASKED_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The same on every router."""
+    kind: Global___SuggestionKind.ValueType
+    """What to do."""
+    sessions: _builtins.int
+    """Conversations that speak for it. Suggestions are ordered by this, less `against`."""
+    against: _builtins.int
+    """Conversations that speak against it."""
+    picked: _builtins.int
+    """Of `sessions`, those that picked the entry."""
+    liked: _builtins.int
+    """Those that gave it a thumb up."""
+    disliked: _builtins.int
+    """Those that gave it a thumb down."""
+    last_asked: _builtins.float
+    """The time of the last of those turns, in seconds since 1970."""
+    @_builtins.property
+    def entry(self) -> Global___EntrySummary:
+        """The entry to change."""
+
+    @_builtins.property
+    def question(self) -> Global___AskedQuestion:
+        """The question to add or remove. For an answer to revise, the one that was disliked most."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        kind: Global___SuggestionKind.ValueType = ...,
+        entry: Global___EntrySummary | None = ...,
+        question: Global___AskedQuestion | None = ...,
+        sessions: _builtins.int = ...,
+        against: _builtins.int = ...,
+        picked: _builtins.int = ...,
+        liked: _builtins.int = ...,
+        disliked: _builtins.int = ...,
+        last_asked: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "question", b"question"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against", b"against", "disliked", b"disliked", "entry", b"entry", "id", b"id", "kind", b"kind", "last_asked", b"last_asked", "liked", b"liked", "picked", b"picked", "question", b"question", "sessions", b"sessions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Suggestion: _TypeAlias = Suggestion  # noqa: Y015
+
+@_typing.final
+class ListSuggestionsRequest(_message.Message):
+    """Asks for the suggestions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DAYS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    days: _builtins.float
+    """How far back to look. 0 means the whole log."""
+    limit: _builtins.int
+    """How many to give: 2,000 at most. 0 means 50."""
+    def __init__(
+        self,
+        *,
+        days: _builtins.float = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "limit", b"limit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSuggestionsRequest: _TypeAlias = ListSuggestionsRequest  # noqa: Y015
+
+@_typing.final
+class ListSuggestionsResponse(_message.Message):
+    """The suggestions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    TRUNCATED_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many there are, whatever the limit."""
+    truncated: _builtins.bool
+    """Whether the log holds more than is looked at, so that older turns are left out."""
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """The best supported first."""
+
+    def __init__(
+        self,
+        *,
+        suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
+        total: _builtins.int = ...,
+        truncated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["suggestions", b"suggestions", "total", b"total", "truncated", b"truncated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSuggestionsResponse: _TypeAlias = ListSuggestionsResponse  # noqa: Y015
+
+@_typing.final
+class Acceptance(_message.Message):
+    """One suggestion to accept."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Suggestion.id."""
+    text: _builtins.str
+    """The operator's wording: of the question to add, which a masked one needs, or of the revised answer."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Acceptance: _TypeAlias = Acceptance  # noqa: Y015
+
+@_typing.final
+class AcceptSuggestionsRequest(_message.Message):
+    """Accepts suggestions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    DAYS_FIELD_NUMBER: _builtins.int
+    days: _builtins.float
+    """As in the ListSuggestionsRequest that gave them."""
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Acceptance]:
+        """2,000 at most."""
+
+    def __init__(
+        self,
+        *,
+        suggestions: _abc.Iterable[Global___Acceptance] | None = ...,
+        days: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "suggestions", b"suggestions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcceptSuggestionsRequest: _TypeAlias = AcceptSuggestionsRequest  # noqa: Y015
+
+@_typing.final
+class AcceptSuggestionsResponse(_message.Message):
+    """Says that the edits are stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRY_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def entry_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The entries that were changed."""
+
+    def __init__(
+        self,
+        *,
+        entry_ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry_ids", b"entry_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcceptSuggestionsResponse: _TypeAlias = AcceptSuggestionsResponse  # noqa: Y015
+
+@_typing.final
+class DismissSuggestionsRequest(_message.Message):
+    """Dismisses suggestions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Suggestion.id of each: 2,000 at most."""
+
+    def __init__(
+        self,
+        *,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissSuggestionsRequest: _TypeAlias = DismissSuggestionsRequest  # noqa: Y015
+
+@_typing.final
+class DismissSuggestionsResponse(_message.Message):
+    """Says that they are off the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissSuggestionsResponse: _TypeAlias = DismissSuggestionsResponse  # noqa: Y015

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from botmux.v1 import learning_pb2 as botmux_dot_v1_dot_learning__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,8 @@ if _version_not_supported:
 
 
 class LearningServiceStub:
-    """Needs the admin key.
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 
     def __init__(self, channel):
@@ -34,15 +36,118 @@ class LearningServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListGaps = channel.unary_unary(
+                '/botmux.v1.LearningService/ListGaps',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.ListGapsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.ListGapsResponse.FromString,
+                _registered_method=True)
+        self.AnswerGap = channel.unary_unary(
+                '/botmux.v1.LearningService/AnswerGap',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.AnswerGapRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.AnswerGapResponse.FromString,
+                _registered_method=True)
+        self.DismissGap = channel.unary_unary(
+                '/botmux.v1.LearningService/DismissGap',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.DismissGapRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.DismissGapResponse.FromString,
+                _registered_method=True)
+        self.ListSuggestions = channel.unary_unary(
+                '/botmux.v1.LearningService/ListSuggestions',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.ListSuggestionsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.ListSuggestionsResponse.FromString,
+                _registered_method=True)
+        self.AcceptSuggestions = channel.unary_unary(
+                '/botmux.v1.LearningService/AcceptSuggestions',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsResponse.FromString,
+                _registered_method=True)
+        self.DismissSuggestions = channel.unary_unary(
+                '/botmux.v1.LearningService/DismissSuggestions',
+                request_serializer=botmux_dot_v1_dot_learning__pb2.DismissSuggestionsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_learning__pb2.DismissSuggestionsResponse.FromString,
+                _registered_method=True)
 
 
 class LearningServiceServicer:
-    """Needs the admin key.
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
+
+    def ListGaps(self, request, context):
+        """Questions that were declined, disliked or left at "did you mean", grouped into topics.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AnswerGap(self, request, context):
+        """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DismissGap(self, request, context):
+        """Takes questions off the list for as long as the log keeps turns, even if they are asked again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSuggestions(self, request, context):
+        """Changes to the FAQ that users' feedback speaks for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AcceptSuggestions(self, request, context):
+        """Makes the suggested changes. An id that is not on the list gets NOT_FOUND, and nothing is changed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DismissSuggestions(self, request, context):
+        """Takes suggestions off the list for as long as the log keeps turns.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_LearningServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListGaps': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListGaps,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.ListGapsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.ListGapsResponse.SerializeToString,
+            ),
+            'AnswerGap': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnswerGap,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.AnswerGapRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.AnswerGapResponse.SerializeToString,
+            ),
+            'DismissGap': grpc.unary_unary_rpc_method_handler(
+                    servicer.DismissGap,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.DismissGapRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.DismissGapResponse.SerializeToString,
+            ),
+            'ListSuggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSuggestions,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.ListSuggestionsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.ListSuggestionsResponse.SerializeToString,
+            ),
+            'AcceptSuggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcceptSuggestions,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsResponse.SerializeToString,
+            ),
+            'DismissSuggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.DismissSuggestions,
+                    request_deserializer=botmux_dot_v1_dot_learning__pb2.DismissSuggestionsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_learning__pb2.DismissSuggestionsResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'botmux.v1.LearningService', rpc_method_handlers)
@@ -52,5 +157,168 @@ def add_LearningServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class LearningService:
-    """Needs the admin key.
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
+
+    @staticmethod
+    def ListGaps(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/ListGaps',
+            botmux_dot_v1_dot_learning__pb2.ListGapsRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.ListGapsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnswerGap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/AnswerGap',
+            botmux_dot_v1_dot_learning__pb2.AnswerGapRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.AnswerGapResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DismissGap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/DismissGap',
+            botmux_dot_v1_dot_learning__pb2.DismissGapRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.DismissGapResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSuggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/ListSuggestions',
+            botmux_dot_v1_dot_learning__pb2.ListSuggestionsRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.ListSuggestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AcceptSuggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/AcceptSuggestions',
+            botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.AcceptSuggestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DismissSuggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.LearningService/DismissSuggestions',
+            botmux_dot_v1_dot_learning__pb2.DismissSuggestionsRequest.SerializeToString,
+            botmux_dot_v1_dot_learning__pb2.DismissSuggestionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -3,6 +3,7 @@
 isort:skip_file
 What traffic teaches: gaps and suggestions."""
 
+from botmux.v1 import learning_pb2 as _learning_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -26,22 +27,98 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class LearningServiceStub:
-    """Needs the admin key."""
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> LearningServiceAsyncStub: ...
+    ListGaps: _grpc.UnaryUnaryMultiCallable[_learning_pb2.ListGapsRequest, _learning_pb2.ListGapsResponse]
+    """Questions that were declined, disliked or left at "did you mean", grouped into topics."""
+    AnswerGap: _grpc.UnaryUnaryMultiCallable[_learning_pb2.AnswerGapRequest, _learning_pb2.AnswerGapResponse]
+    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+    DismissGap: _grpc.UnaryUnaryMultiCallable[_learning_pb2.DismissGapRequest, _learning_pb2.DismissGapResponse]
+    """Takes questions off the list for as long as the log keeps turns, even if they are asked again."""
+    ListSuggestions: _grpc.UnaryUnaryMultiCallable[_learning_pb2.ListSuggestionsRequest, _learning_pb2.ListSuggestionsResponse]
+    """Changes to the FAQ that users' feedback speaks for."""
+    AcceptSuggestions: _grpc.UnaryUnaryMultiCallable[_learning_pb2.AcceptSuggestionsRequest, _learning_pb2.AcceptSuggestionsResponse]
+    """Makes the suggested changes. An id that is not on the list gets NOT_FOUND, and nothing is changed."""
+    DismissSuggestions: _grpc.UnaryUnaryMultiCallable[_learning_pb2.DismissSuggestionsRequest, _learning_pb2.DismissSuggestionsResponse]
+    """Takes suggestions off the list for as long as the log keeps turns."""
 
 @_typing.type_check_only
 class LearningServiceAsyncStub(LearningServiceStub):
-    """Needs the admin key."""
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    ListGaps: _aio.UnaryUnaryMultiCallable[_learning_pb2.ListGapsRequest, _learning_pb2.ListGapsResponse]  # type: ignore[assignment]
+    """Questions that were declined, disliked or left at "did you mean", grouped into topics."""
+    AnswerGap: _aio.UnaryUnaryMultiCallable[_learning_pb2.AnswerGapRequest, _learning_pb2.AnswerGapResponse]  # type: ignore[assignment]
+    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+    DismissGap: _aio.UnaryUnaryMultiCallable[_learning_pb2.DismissGapRequest, _learning_pb2.DismissGapResponse]  # type: ignore[assignment]
+    """Takes questions off the list for as long as the log keeps turns, even if they are asked again."""
+    ListSuggestions: _aio.UnaryUnaryMultiCallable[_learning_pb2.ListSuggestionsRequest, _learning_pb2.ListSuggestionsResponse]  # type: ignore[assignment]
+    """Changes to the FAQ that users' feedback speaks for."""
+    AcceptSuggestions: _aio.UnaryUnaryMultiCallable[_learning_pb2.AcceptSuggestionsRequest, _learning_pb2.AcceptSuggestionsResponse]  # type: ignore[assignment]
+    """Makes the suggested changes. An id that is not on the list gets NOT_FOUND, and nothing is changed."""
+    DismissSuggestions: _aio.UnaryUnaryMultiCallable[_learning_pb2.DismissSuggestionsRequest, _learning_pb2.DismissSuggestionsResponse]  # type: ignore[assignment]
+    """Takes suggestions off the list for as long as the log keeps turns."""
 
 class LearningServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key."""
+    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
+    """
 
-    ...
+    @_abc_1.abstractmethod
+    def ListGaps(
+        self,
+        request: _learning_pb2.ListGapsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.ListGapsResponse, _abc.Awaitable[_learning_pb2.ListGapsResponse]]:
+        """Questions that were declined, disliked or left at "did you mean", grouped into topics."""
+
+    @_abc_1.abstractmethod
+    def AnswerGap(
+        self,
+        request: _learning_pb2.AnswerGapRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.AnswerGapResponse, _abc.Awaitable[_learning_pb2.AnswerGapResponse]]:
+        """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+
+    @_abc_1.abstractmethod
+    def DismissGap(
+        self,
+        request: _learning_pb2.DismissGapRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.DismissGapResponse, _abc.Awaitable[_learning_pb2.DismissGapResponse]]:
+        """Takes questions off the list for as long as the log keeps turns, even if they are asked again."""
+
+    @_abc_1.abstractmethod
+    def ListSuggestions(
+        self,
+        request: _learning_pb2.ListSuggestionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.ListSuggestionsResponse, _abc.Awaitable[_learning_pb2.ListSuggestionsResponse]]:
+        """Changes to the FAQ that users' feedback speaks for."""
+
+    @_abc_1.abstractmethod
+    def AcceptSuggestions(
+        self,
+        request: _learning_pb2.AcceptSuggestionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.AcceptSuggestionsResponse, _abc.Awaitable[_learning_pb2.AcceptSuggestionsResponse]]:
+        """Makes the suggested changes. An id that is not on the list gets NOT_FOUND, and nothing is changed."""
+
+    @_abc_1.abstractmethod
+    def DismissSuggestions(
+        self,
+        request: _learning_pb2.DismissSuggestionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_learning_pb2.DismissSuggestionsResponse, _abc.Awaitable[_learning_pb2.DismissSuggestionsResponse]]:
+        """Takes suggestions off the list for as long as the log keeps turns."""
 
 def add_LearningServiceServicer_to_server(servicer: LearningServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
