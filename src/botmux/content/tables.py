@@ -15,6 +15,9 @@ from botmux.text.folding import fold
 
 MAX_CELL_CHARACTERS = 100_000
 HEADER_WITHIN_ROWS = 30
+FORMULA_SIGNS = "-=+@－＝＋＠"
+# An apostrophe that keeps a spreadsheet from running the cell as a formula. It is no part of the text.
+GUARDED = re.compile(f"'+[{FORMULA_SIGNS}]")
 _SEPARATORS = ",\t;|，"
 _HEADER_NOISE = re.compile(r"[\W_]+")
 _HEADER_NOTE = re.compile(r"\(.*\)|\d+$")
@@ -98,6 +101,7 @@ def _records(
         cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in raw]
         if not any(cells) or cells == header:
             continue
+        cells = [cell[1:] if cell[:1] == "'" and GUARDED.match(cell) else cell for cell in cells]
         record = Record(layout, number, cells)
         if typed and any(cells[len(header) :]):
             problem = (

@@ -24,13 +24,71 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/content.proto\x12\tbotmux.v12\x10\n\x0e\x43ontentServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/content.proto\x12\tbotmux.v1\"\x86\x01\n\x05\x45ntry\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tquestions\x18\x02 \x03(\t\x12\x0f\n\x07\x61nswers\x18\x03 \x03(\t\x12\x12\n\nfollow_ups\x18\x04 \x03(\t\x12\x10\n\x08only_for\x18\x05 \x01(\t\x12\x12\n\nvalid_from\x18\x06 \x01(\t\x12\x13\n\x0bvalid_until\x18\x07 \x01(\t\"`\n\x0bServedEntry\x12\x1f\n\x05\x65ntry\x18\x01 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0e\n\x06\x65\x64ited\x18\x03 \x01(\x08\x12\x0f\n\x07\x63lashes\x18\x04 \x01(\x08\"\xc5\x01\n\x04\x45\x64it\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\n\n\x02id\x18\x03 \x01(\t\x12 \n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x1f\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x0c\n\x04time\x18\x06 \x01(\x01\x12\x0e\n\x06\x61uthor\x18\x07 \x01(\t\x12\x0e\n\x06undoes\x18\x08 \x01(\r\x12\x14\n\x0c\x66ollows_file\x18\t \x01(\x08\x12\r\n\x05stamp\x18\n \x01(\t\"d\n\x12ListEntriesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\r\n\x05limit\x18\x04 \x01(\r\x12\x13\n\x0bonly_edited\x18\x05 \x01(\x08\"M\n\x13ListEntriesResponse\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.botmux.v1.ServedEntry\x12\r\n\x05total\x18\x02 \x01(\r\"*\n\x0fGetEntryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\":\n\x10GetEntryResponse\x12&\n\x06served\x18\x01 \x01(\x0b\x32\x16.botmux.v1.ServedEntry\"O\n\x0f\x41\x64\x64\x45ntryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x1f\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\"k\n\x10\x41\x64\x64\x45ntryResponse\x12&\n\x06served\x18\x01 \x01(\x0b\x32\x16.botmux.v1.ServedEntry\x12\x1d\n\x04\x65\x64it\x18\x02 \x01(\x0b\x32\x0f.botmux.v1.Edit\x12\x10\n\x08warnings\x18\x03 \x03(\t\"c\n\x12\x43hangeEntryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x1f\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\"n\n\x13\x43hangeEntryResponse\x12&\n\x06served\x18\x01 \x01(\x0b\x32\x16.botmux.v1.ServedEntry\x12\x1d\n\x04\x65\x64it\x18\x02 \x01(\x0b\x32\x0f.botmux.v1.Edit\x12\x10\n\x08warnings\x18\x03 \x03(\t\"N\n\x12\x44\x65leteEntryRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\"4\n\x13\x44\x65leteEntryResponse\x12\x1d\n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x0f.botmux.v1.Edit\"J\n\x10ListEditsRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06offset\x18\x03 \x01(\r\x12\r\n\x05limit\x18\x04 \x01(\r\"B\n\x11ListEditsResponse\x12\x1e\n\x05\x65\x64its\x18\x01 \x03(\x0b\x32\x0f.botmux.v1.Edit\x12\r\n\x05total\x18\x02 \x01(\r\"1\n\x0fUndoEditRequest\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0e\n\x06\x61uthor\x18\x02 \x01(\t\"1\n\x10UndoEditResponse\x12\x1d\n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x0f.botmux.v1.Edit\"u\n\x05\x43lash\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12 \n\x06served\x18\x03 \x01(\x0b\x32\x10.botmux.v1.Entry\x12!\n\x07in_file\x18\x04 \x01(\x0b\x32\x10.botmux.v1.Entry\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\"\x14\n\x12ListClashesRequest\"8\n\x13ListClashesResponse\x12!\n\x07\x63lashes\x18\x01 \x03(\x0b\x32\x10.botmux.v1.Clash\"P\n\x13ResolveClashRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x10\n\x08use_file\x18\x03 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\"5\n\x14ResolveClashResponse\x12\x1d\n\x04\x65\x64it\x18\x01 \x01(\x0b\x32\x0f.botmux.v1.Edit\"3\n\x14\x45xportEntriesRequest\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\"3\n\x15\x45xportEntriesResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x32\x9d\x06\n\x0e\x43ontentService\x12Q\n\x0bListEntries\x12\x1d.botmux.v1.ListEntriesRequest\x1a\x1e.botmux.v1.ListEntriesResponse\"\x03\x90\x02\x01\x12H\n\x08GetEntry\x12\x1a.botmux.v1.GetEntryRequest\x1a\x1b.botmux.v1.GetEntryResponse\"\x03\x90\x02\x01\x12\x43\n\x08\x41\x64\x64\x45ntry\x12\x1a.botmux.v1.AddEntryRequest\x1a\x1b.botmux.v1.AddEntryResponse\x12L\n\x0b\x43hangeEntry\x12\x1d.botmux.v1.ChangeEntryRequest\x1a\x1e.botmux.v1.ChangeEntryResponse\x12L\n\x0b\x44\x65leteEntry\x12\x1d.botmux.v1.DeleteEntryRequest\x1a\x1e.botmux.v1.DeleteEntryResponse\x12K\n\tListEdits\x12\x1b.botmux.v1.ListEditsRequest\x1a\x1c.botmux.v1.ListEditsResponse\"\x03\x90\x02\x01\x12\x43\n\x08UndoEdit\x12\x1a.botmux.v1.UndoEditRequest\x1a\x1b.botmux.v1.UndoEditResponse\x12Q\n\x0bListClashes\x12\x1d.botmux.v1.ListClashesRequest\x1a\x1e.botmux.v1.ListClashesResponse\"\x03\x90\x02\x01\x12O\n\x0cResolveClash\x12\x1e.botmux.v1.ResolveClashRequest\x1a\x1f.botmux.v1.ResolveClashResponse\x12W\n\rExportEntries\x12\x1f.botmux.v1.ExportEntriesRequest\x1a .botmux.v1.ExportEntriesResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botmux.v1.content_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CONTENTSERVICE']._serialized_start=38
-  _globals['_CONTENTSERVICE']._serialized_end=54
+  _globals['_CONTENTSERVICE'].methods_by_name['ListEntries']._loaded_options = None
+  _globals['_CONTENTSERVICE'].methods_by_name['ListEntries']._serialized_options = b'\220\002\001'
+  _globals['_CONTENTSERVICE'].methods_by_name['GetEntry']._loaded_options = None
+  _globals['_CONTENTSERVICE'].methods_by_name['GetEntry']._serialized_options = b'\220\002\001'
+  _globals['_CONTENTSERVICE'].methods_by_name['ListEdits']._loaded_options = None
+  _globals['_CONTENTSERVICE'].methods_by_name['ListEdits']._serialized_options = b'\220\002\001'
+  _globals['_CONTENTSERVICE'].methods_by_name['ListClashes']._loaded_options = None
+  _globals['_CONTENTSERVICE'].methods_by_name['ListClashes']._serialized_options = b'\220\002\001'
+  _globals['_CONTENTSERVICE'].methods_by_name['ExportEntries']._loaded_options = None
+  _globals['_CONTENTSERVICE'].methods_by_name['ExportEntries']._serialized_options = b'\220\002\001'
+  _globals['_ENTRY']._serialized_start=39
+  _globals['_ENTRY']._serialized_end=173
+  _globals['_SERVEDENTRY']._serialized_start=175
+  _globals['_SERVEDENTRY']._serialized_end=271
+  _globals['_EDIT']._serialized_start=274
+  _globals['_EDIT']._serialized_end=471
+  _globals['_LISTENTRIESREQUEST']._serialized_start=473
+  _globals['_LISTENTRIESREQUEST']._serialized_end=573
+  _globals['_LISTENTRIESRESPONSE']._serialized_start=575
+  _globals['_LISTENTRIESRESPONSE']._serialized_end=652
+  _globals['_GETENTRYREQUEST']._serialized_start=654
+  _globals['_GETENTRYREQUEST']._serialized_end=696
+  _globals['_GETENTRYRESPONSE']._serialized_start=698
+  _globals['_GETENTRYRESPONSE']._serialized_end=756
+  _globals['_ADDENTRYREQUEST']._serialized_start=758
+  _globals['_ADDENTRYREQUEST']._serialized_end=837
+  _globals['_ADDENTRYRESPONSE']._serialized_start=839
+  _globals['_ADDENTRYRESPONSE']._serialized_end=946
+  _globals['_CHANGEENTRYREQUEST']._serialized_start=948
+  _globals['_CHANGEENTRYREQUEST']._serialized_end=1047
+  _globals['_CHANGEENTRYRESPONSE']._serialized_start=1049
+  _globals['_CHANGEENTRYRESPONSE']._serialized_end=1159
+  _globals['_DELETEENTRYREQUEST']._serialized_start=1161
+  _globals['_DELETEENTRYREQUEST']._serialized_end=1239
+  _globals['_DELETEENTRYRESPONSE']._serialized_start=1241
+  _globals['_DELETEENTRYRESPONSE']._serialized_end=1293
+  _globals['_LISTEDITSREQUEST']._serialized_start=1295
+  _globals['_LISTEDITSREQUEST']._serialized_end=1369
+  _globals['_LISTEDITSRESPONSE']._serialized_start=1371
+  _globals['_LISTEDITSRESPONSE']._serialized_end=1437
+  _globals['_UNDOEDITREQUEST']._serialized_start=1439
+  _globals['_UNDOEDITREQUEST']._serialized_end=1488
+  _globals['_UNDOEDITRESPONSE']._serialized_start=1490
+  _globals['_UNDOEDITRESPONSE']._serialized_end=1539
+  _globals['_CLASH']._serialized_start=1541
+  _globals['_CLASH']._serialized_end=1658
+  _globals['_LISTCLASHESREQUEST']._serialized_start=1660
+  _globals['_LISTCLASHESREQUEST']._serialized_end=1680
+  _globals['_LISTCLASHESRESPONSE']._serialized_start=1682
+  _globals['_LISTCLASHESRESPONSE']._serialized_end=1738
+  _globals['_RESOLVECLASHREQUEST']._serialized_start=1740
+  _globals['_RESOLVECLASHREQUEST']._serialized_end=1820
+  _globals['_RESOLVECLASHRESPONSE']._serialized_start=1822
+  _globals['_RESOLVECLASHRESPONSE']._serialized_end=1875
+  _globals['_EXPORTENTRIESREQUEST']._serialized_start=1877
+  _globals['_EXPORTENTRIESREQUEST']._serialized_end=1928
+  _globals['_EXPORTENTRIESRESPONSE']._serialized_start=1930
+  _globals['_EXPORTENTRIESRESPONSE']._serialized_end=1981
+  _globals['_CONTENTSERVICE']._serialized_start=1984
+  _globals['_CONTENTSERVICE']._serialized_end=2781
 # @@protoc_insertion_point(module_scope)

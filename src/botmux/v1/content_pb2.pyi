@@ -3,6 +3,786 @@
 isort:skip_file
 Live edits of the FAQ and of chit-chat."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class Entry(_message.Message):
+    """One answer, with the questions that ask for it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    QUESTIONS_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    FOLLOW_UPS_FIELD_NUMBER: _builtins.int
+    ONLY_FOR_FIELD_NUMBER: _builtins.int
+    VALID_FROM_FIELD_NUMBER: _builtins.int
+    VALID_UNTIL_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Never changes. 200 characters at most."""
+    only_for: _builtins.str
+    """The request metadata that it is limited to, such as "channel=app|web; region=eu". Empty means everyone."""
+    valid_from: _builtins.str
+    """When it begins to hold, in the bot's time zone: "2030-01-31" or "2030-01-31 09:00". Empty means always."""
+    valid_until: _builtins.str
+    """The last day on which it holds, or the minute at which it ends."""
+    @_builtins.property
+    def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first in the user's language is the one shown. Each has 2,000 characters at most."""
+
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The FAQ takes one for each language. Chit-chat gives its replies in turn."""
+
+    @_builtins.property
+    def follow_ups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Buttons under the answer: each the id or a question of an entry, or any other message. 10 at most."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        questions: _abc.Iterable[_builtins.str] | None = ...,
+        answers: _abc.Iterable[_builtins.str] | None = ...,
+        follow_ups: _abc.Iterable[_builtins.str] | None = ...,
+        only_for: _builtins.str = ...,
+        valid_from: _builtins.str = ...,
+        valid_until: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "follow_ups", b"follow_ups", "id", b"id", "only_for", b"only_for", "questions", b"questions", "valid_from", b"valid_from", "valid_until", b"valid_until"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Entry: _TypeAlias = Entry  # noqa: Y015
+
+@_typing.final
+class ServedEntry(_message.Message):
+    """An entry as it is served."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRY_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    EDITED_FIELD_NUMBER: _builtins.int
+    CLASHES_FIELD_NUMBER: _builtins.int
+    version: _builtins.str
+    """Changes whenever the entry does. Send it back to change or delete the entry."""
+    edited: _builtins.bool
+    """Whether it differs from the file."""
+    clashes: _builtins.bool
+    """Whether ListClashes has it."""
+    @_builtins.property
+    def entry(self) -> Global___Entry:
+        """The entry."""
+
+    def __init__(
+        self,
+        *,
+        entry: Global___Entry | None = ...,
+        version: _builtins.str = ...,
+        edited: _builtins.bool = ...,
+        clashes: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clashes", b"clashes", "edited", b"edited", "entry", b"entry", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ServedEntry: _TypeAlias = ServedEntry  # noqa: Y015
+
+@_typing.final
+class Edit(_message.Message):
+    """One step of the history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    UNDOES_FIELD_NUMBER: _builtins.int
+    FOLLOWS_FILE_FIELD_NUMBER: _builtins.int
+    STAMP_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Counts from 1, over both bots."""
+    bot: _builtins.str
+    """"faq" or "chitchat"."""
+    id: _builtins.str
+    """The entry."""
+    time: _builtins.float
+    """When, in seconds since 1970."""
+    author: _builtins.str
+    """The request's `author`, or else the name of its key."""
+    undoes: _builtins.int
+    """The number of the edit that this one takes back, or 0."""
+    follows_file: _builtins.bool
+    """Whether it dropped the entry's earlier edits, so that the file holds again."""
+    stamp: _builtins.str
+    """Tells this edit from that of any other database. An exported sheet names the last edit that it holds by it."""
+    @_builtins.property
+    def before(self) -> Global___Entry:
+        """The entry as it was served before. Absent if the edit added it."""
+
+    @_builtins.property
+    def after(self) -> Global___Entry:
+        """The entry afterwards. Absent if the edit deleted it."""
+
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+        before: Global___Entry | None = ...,
+        after: Global___Entry | None = ...,
+        time: _builtins.float = ...,
+        author: _builtins.str = ...,
+        undoes: _builtins.int = ...,
+        follows_file: _builtins.bool = ...,
+        stamp: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "author", b"author", "before", b"before", "bot", b"bot", "follows_file", b"follows_file", "id", b"id", "number", b"number", "stamp", b"stamp", "time", b"time", "undoes", b"undoes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Edit: _TypeAlias = Edit  # noqa: Y015
+
+@_typing.final
+class ListEntriesRequest(_message.Message):
+    """Asks for a page of entries."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    ONLY_EDITED_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    query: _builtins.str
+    """Words that must all stand in the entry's id, questions or answers, in any case, width or script."""
+    offset: _builtins.int
+    """How many to skip."""
+    limit: _builtins.int
+    """How many to give: 500 at most. 0 means 50."""
+    only_edited: _builtins.bool
+    """Whether to leave out the entries that are as in the file."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        query: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+        only_edited: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "limit", b"limit", "offset", b"offset", "only_edited", b"only_edited", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntriesRequest: _TypeAlias = ListEntriesRequest  # noqa: Y015
+
+@_typing.final
+class ListEntriesResponse(_message.Message):
+    """A page of entries."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many there are on all pages."""
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServedEntry]:
+        """Edited entries first, the latest first, and then the rest by id."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___ServedEntry] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
+
+@_typing.final
+class GetEntryRequest(_message.Message):
+    """Names an entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    id: _builtins.str
+    """Which."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEntryRequest: _TypeAlias = GetEntryRequest  # noqa: Y015
+
+@_typing.final
+class GetEntryResponse(_message.Message):
+    """One entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def served(self) -> Global___ServedEntry:
+        """The entry."""
+
+    def __init__(
+        self,
+        *,
+        served: Global___ServedEntry | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["served", b"served"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["served", b"served"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEntryResponse: _TypeAlias = GetEntryResponse  # noqa: Y015
+
+@_typing.final
+class AddEntryRequest(_message.Message):
+    """A new entry."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    author: _builtins.str
+    """Who edits, for the history: 128 characters at most."""
+    @_builtins.property
+    def entry(self) -> Global___Entry:
+        """It needs a question and an answer. An empty id is made from the first question. An id in use is refused."""
+
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        entry: Global___Entry | None = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "entry", b"entry"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddEntryRequest: _TypeAlias = AddEntryRequest  # noqa: Y015
+
+@_typing.final
+class AddEntryResponse(_message.Message):
+    """The entry as it was stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVED_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def served(self) -> Global___ServedEntry:
+        """The entry."""
+
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """What UndoEdit takes back."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the editor should know, such as a question that another entry has too."""
+
+    def __init__(
+        self,
+        *,
+        served: Global___ServedEntry | None = ...,
+        edit: Global___Edit | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "served", b"served"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "served", b"served", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AddEntryResponse: _TypeAlias = AddEntryResponse  # noqa: Y015
+
+@_typing.final
+class ChangeEntryRequest(_message.Message):
+    """An entry's new content."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    version: _builtins.str
+    """ServedEntry.version, as it was read. Required."""
+    author: _builtins.str
+    """As in AddEntryRequest."""
+    @_builtins.property
+    def entry(self) -> Global___Entry:
+        """All of it: a field that is left out is emptied. Its id says which entry."""
+
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        entry: Global___Entry | None = ...,
+        version: _builtins.str = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "entry", b"entry", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangeEntryRequest: _TypeAlias = ChangeEntryRequest  # noqa: Y015
+
+@_typing.final
+class ChangeEntryResponse(_message.Message):
+    """The entry as it was stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERVED_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def served(self) -> Global___ServedEntry:
+        """The entry."""
+
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """What UndoEdit takes back. Absent if nothing changed."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in AddEntryResponse."""
+
+    def __init__(
+        self,
+        *,
+        served: Global___ServedEntry | None = ...,
+        edit: Global___Edit | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "served", b"served"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "served", b"served", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangeEntryResponse: _TypeAlias = ChangeEntryResponse  # noqa: Y015
+
+@_typing.final
+class DeleteEntryRequest(_message.Message):
+    """Names an entry to delete."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    id: _builtins.str
+    """Which."""
+    version: _builtins.str
+    """ServedEntry.version, as it was read. Empty deletes the entry whatever it holds."""
+    author: _builtins.str
+    """As in AddEntryRequest."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+        version: _builtins.str = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "id", b"id", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteEntryRequest: _TypeAlias = DeleteEntryRequest  # noqa: Y015
+
+@_typing.final
+class DeleteEntryResponse(_message.Message):
+    """Says that the entry is gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDIT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """What UndoEdit takes back."""
+
+    def __init__(
+        self,
+        *,
+        edit: Global___Edit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteEntryResponse: _TypeAlias = DeleteEntryResponse  # noqa: Y015
+
+@_typing.final
+class ListEditsRequest(_message.Message):
+    """Asks for a page of the history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    OFFSET_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose. Empty means both bots'."""
+    id: _builtins.str
+    """Of one entry only."""
+    offset: _builtins.int
+    """How many to skip."""
+    limit: _builtins.int
+    """How many to give: 500 at most. 0 means 50."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+        offset: _builtins.int = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "id", b"id", "limit", b"limit", "offset", b"offset"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEditsRequest: _TypeAlias = ListEditsRequest  # noqa: Y015
+
+@_typing.final
+class ListEditsResponse(_message.Message):
+    """A page of the history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDITS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    total: _builtins.int
+    """How many there are on all pages."""
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Edit]:
+        """The latest first."""
+
+    def __init__(
+        self,
+        *,
+        edits: _abc.Iterable[Global___Edit] | None = ...,
+        total: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEditsResponse: _TypeAlias = ListEditsResponse  # noqa: Y015
+
+@_typing.final
+class UndoEditRequest(_message.Message):
+    """Names an edit to take back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Edit.number."""
+    author: _builtins.str
+    """As in AddEntryRequest."""
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "number", b"number"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoEditRequest: _TypeAlias = UndoEditRequest  # noqa: Y015
+
+@_typing.final
+class UndoEditResponse(_message.Message):
+    """Says that the edit is taken back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDIT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """The new edit, which can be undone in its turn."""
+
+    def __init__(
+        self,
+        *,
+        edit: Global___Edit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoEditResponse: _TypeAlias = UndoEditResponse  # noqa: Y015
+
+@_typing.final
+class Clash(_message.Message):
+    """An entry that an edit and the file have changed in different ways."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    SERVED_FIELD_NUMBER: _builtins.int
+    IN_FILE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    id: _builtins.str
+    """Which."""
+    detail: _builtins.str
+    """What they disagree about, for people to read."""
+    @_builtins.property
+    def served(self) -> Global___Entry:
+        """What is served. Absent if an edit deleted it."""
+
+    @_builtins.property
+    def in_file(self) -> Global___Entry:
+        """What the file has. Absent if the file no longer has it."""
+
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+        served: Global___Entry | None = ...,
+        in_file: Global___Entry | None = ...,
+        detail: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["in_file", b"in_file", "served", b"served"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "detail", b"detail", "id", b"id", "in_file", b"in_file", "served", b"served"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Clash: _TypeAlias = Clash  # noqa: Y015
+
+@_typing.final
+class ListClashesRequest(_message.Message):
+    """Asks for the clashes of both bots, with the files of the release that is served."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListClashesRequest: _TypeAlias = ListClashesRequest  # noqa: Y015
+
+@_typing.final
+class ListClashesResponse(_message.Message):
+    """The clashes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CLASHES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def clashes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Clash]:
+        """By bot and id."""
+
+    def __init__(
+        self,
+        *,
+        clashes: _abc.Iterable[Global___Clash] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clashes", b"clashes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListClashesResponse: _TypeAlias = ListClashesResponse  # noqa: Y015
+
+@_typing.final
+class ResolveClashRequest(_message.Message):
+    """Settles a clash."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    USE_FILE_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    id: _builtins.str
+    """Which entry."""
+    use_file: _builtins.bool
+    """True drops the entry's edits, and works without a clash too. False keeps what is served."""
+    author: _builtins.str
+    """As in AddEntryRequest."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        id: _builtins.str = ...,
+        use_file: _builtins.bool = ...,
+        author: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "id", b"id", "use_file", b"use_file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResolveClashRequest: _TypeAlias = ResolveClashRequest  # noqa: Y015
+
+@_typing.final
+class ResolveClashResponse(_message.Message):
+    """Says that the clash is settled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EDIT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def edit(self) -> Global___Edit:
+        """The edit that records it."""
+
+    def __init__(
+        self,
+        *,
+        edit: Global___Edit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResolveClashResponse: _TypeAlias = ResolveClashResponse  # noqa: Y015
+
+@_typing.final
+class ExportEntriesRequest(_message.Message):
+    """Asks for a sheet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOT_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """Whose."""
+    format: _builtins.str
+    """"csv" or "xlsx". Empty means CSV."""
+    def __init__(
+        self,
+        *,
+        bot: _builtins.str = ...,
+        format: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "format", b"format"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportEntriesRequest: _TypeAlias = ExportEntriesRequest  # noqa: Y015
+
+@_typing.final
+class ExportEntriesResponse(_message.Message):
+    """A sheet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its name in a bot folder, such as faq.csv."""
+    data: _builtins.bytes
+    """The file."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportEntriesResponse: _TypeAlias = ExportEntriesResponse  # noqa: Y015

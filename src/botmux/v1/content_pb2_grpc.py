@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from botmux.v1 import content_pb2 as botmux_dot_v1_dot_content__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,9 @@ if _version_not_supported:
 
 
 class ContentServiceStub:
-    """Needs the admin key.
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
 
     def __init__(self, channel):
@@ -34,15 +37,187 @@ class ContentServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListEntries = channel.unary_unary(
+                '/botmux.v1.ContentService/ListEntries',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ListEntriesRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ListEntriesResponse.FromString,
+                _registered_method=True)
+        self.GetEntry = channel.unary_unary(
+                '/botmux.v1.ContentService/GetEntry',
+                request_serializer=botmux_dot_v1_dot_content__pb2.GetEntryRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.GetEntryResponse.FromString,
+                _registered_method=True)
+        self.AddEntry = channel.unary_unary(
+                '/botmux.v1.ContentService/AddEntry',
+                request_serializer=botmux_dot_v1_dot_content__pb2.AddEntryRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.AddEntryResponse.FromString,
+                _registered_method=True)
+        self.ChangeEntry = channel.unary_unary(
+                '/botmux.v1.ContentService/ChangeEntry',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ChangeEntryRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ChangeEntryResponse.FromString,
+                _registered_method=True)
+        self.DeleteEntry = channel.unary_unary(
+                '/botmux.v1.ContentService/DeleteEntry',
+                request_serializer=botmux_dot_v1_dot_content__pb2.DeleteEntryRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.DeleteEntryResponse.FromString,
+                _registered_method=True)
+        self.ListEdits = channel.unary_unary(
+                '/botmux.v1.ContentService/ListEdits',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ListEditsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ListEditsResponse.FromString,
+                _registered_method=True)
+        self.UndoEdit = channel.unary_unary(
+                '/botmux.v1.ContentService/UndoEdit',
+                request_serializer=botmux_dot_v1_dot_content__pb2.UndoEditRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.UndoEditResponse.FromString,
+                _registered_method=True)
+        self.ListClashes = channel.unary_unary(
+                '/botmux.v1.ContentService/ListClashes',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ListClashesRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ListClashesResponse.FromString,
+                _registered_method=True)
+        self.ResolveClash = channel.unary_unary(
+                '/botmux.v1.ContentService/ResolveClash',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ResolveClashRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ResolveClashResponse.FromString,
+                _registered_method=True)
+        self.ExportEntries = channel.unary_unary(
+                '/botmux.v1.ContentService/ExportEntries',
+                request_serializer=botmux_dot_v1_dot_content__pb2.ExportEntriesRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_content__pb2.ExportEntriesResponse.FromString,
+                _registered_method=True)
 
 
 class ContentServiceServicer:
-    """Needs the admin key.
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
+
+    def ListEntries(self, request, context):
+        """Lists or searches the entries as they are served: the files' with the edits applied.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEntry(self, request, context):
+        """Gives one entry, or NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddEntry(self, request, context):
+        """Adds an entry. The bot need not have a file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChangeEntry(self, request, context):
+        """Replaces an entry.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteEntry(self, request, context):
+        """Deletes an entry.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListEdits(self, request, context):
+        """The history of edits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoEdit(self, request, context):
+        """Takes an edit back by a new one, unless the same part of the entry has changed since.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListClashes(self, request, context):
+        """The entries that an edit and the file have changed in different ways. The edit holds meanwhile.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResolveClash(self, request, context):
+        """Settles a clash, for the edit or for the file.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportEntries(self, request, context):
+        """Gives a bot's entries as a sheet, as `botmux export` writes it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ContentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEntries,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ListEntriesRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ListEntriesResponse.SerializeToString,
+            ),
+            'GetEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEntry,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.GetEntryRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.GetEntryResponse.SerializeToString,
+            ),
+            'AddEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddEntry,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.AddEntryRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.AddEntryResponse.SerializeToString,
+            ),
+            'ChangeEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangeEntry,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ChangeEntryRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ChangeEntryResponse.SerializeToString,
+            ),
+            'DeleteEntry': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteEntry,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.DeleteEntryRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.DeleteEntryResponse.SerializeToString,
+            ),
+            'ListEdits': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEdits,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ListEditsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ListEditsResponse.SerializeToString,
+            ),
+            'UndoEdit': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoEdit,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.UndoEditRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.UndoEditResponse.SerializeToString,
+            ),
+            'ListClashes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListClashes,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ListClashesRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ListClashesResponse.SerializeToString,
+            ),
+            'ResolveClash': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResolveClash,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ResolveClashRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ResolveClashResponse.SerializeToString,
+            ),
+            'ExportEntries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportEntries,
+                    request_deserializer=botmux_dot_v1_dot_content__pb2.ExportEntriesRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_content__pb2.ExportEntriesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'botmux.v1.ContentService', rpc_method_handlers)
@@ -52,5 +227,277 @@ def add_ContentServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ContentService:
-    """Needs the admin key.
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
+
+    @staticmethod
+    def ListEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ListEntries',
+            botmux_dot_v1_dot_content__pb2.ListEntriesRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ListEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/GetEntry',
+            botmux_dot_v1_dot_content__pb2.GetEntryRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.GetEntryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/AddEntry',
+            botmux_dot_v1_dot_content__pb2.AddEntryRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.AddEntryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangeEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ChangeEntry',
+            botmux_dot_v1_dot_content__pb2.ChangeEntryRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ChangeEntryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteEntry(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/DeleteEntry',
+            botmux_dot_v1_dot_content__pb2.DeleteEntryRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.DeleteEntryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEdits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ListEdits',
+            botmux_dot_v1_dot_content__pb2.ListEditsRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ListEditsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoEdit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/UndoEdit',
+            botmux_dot_v1_dot_content__pb2.UndoEditRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.UndoEditResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListClashes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ListClashes',
+            botmux_dot_v1_dot_content__pb2.ListClashesRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ListClashesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResolveClash(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ResolveClash',
+            botmux_dot_v1_dot_content__pb2.ResolveClashRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ResolveClashResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportEntries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ContentService/ExportEntries',
+            botmux_dot_v1_dot_content__pb2.ExportEntriesRequest.SerializeToString,
+            botmux_dot_v1_dot_content__pb2.ExportEntriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -3,6 +3,7 @@
 isort:skip_file
 Live edits of the FAQ and of chit-chat."""
 
+from botmux.v1 import content_pb2 as _content_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -26,22 +27,149 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ContentServiceStub:
-    """Needs the admin key."""
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
+    """
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ContentServiceAsyncStub: ...
+    ListEntries: _grpc.UnaryUnaryMultiCallable[_content_pb2.ListEntriesRequest, _content_pb2.ListEntriesResponse]
+    """Lists or searches the entries as they are served: the files' with the edits applied."""
+    GetEntry: _grpc.UnaryUnaryMultiCallable[_content_pb2.GetEntryRequest, _content_pb2.GetEntryResponse]
+    """Gives one entry, or NOT_FOUND."""
+    AddEntry: _grpc.UnaryUnaryMultiCallable[_content_pb2.AddEntryRequest, _content_pb2.AddEntryResponse]
+    """Adds an entry. The bot need not have a file."""
+    ChangeEntry: _grpc.UnaryUnaryMultiCallable[_content_pb2.ChangeEntryRequest, _content_pb2.ChangeEntryResponse]
+    """Replaces an entry."""
+    DeleteEntry: _grpc.UnaryUnaryMultiCallable[_content_pb2.DeleteEntryRequest, _content_pb2.DeleteEntryResponse]
+    """Deletes an entry."""
+    ListEdits: _grpc.UnaryUnaryMultiCallable[_content_pb2.ListEditsRequest, _content_pb2.ListEditsResponse]
+    """The history of edits."""
+    UndoEdit: _grpc.UnaryUnaryMultiCallable[_content_pb2.UndoEditRequest, _content_pb2.UndoEditResponse]
+    """Takes an edit back by a new one, unless the same part of the entry has changed since."""
+    ListClashes: _grpc.UnaryUnaryMultiCallable[_content_pb2.ListClashesRequest, _content_pb2.ListClashesResponse]
+    """The entries that an edit and the file have changed in different ways. The edit holds meanwhile."""
+    ResolveClash: _grpc.UnaryUnaryMultiCallable[_content_pb2.ResolveClashRequest, _content_pb2.ResolveClashResponse]
+    """Settles a clash, for the edit or for the file."""
+    ExportEntries: _grpc.UnaryUnaryMultiCallable[_content_pb2.ExportEntriesRequest, _content_pb2.ExportEntriesResponse]
+    """Gives a bot's entries as a sheet, as `botmux export` writes it."""
 
 @_typing.type_check_only
 class ContentServiceAsyncStub(ContentServiceStub):
-    """Needs the admin key."""
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
+    """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    ListEntries: _aio.UnaryUnaryMultiCallable[_content_pb2.ListEntriesRequest, _content_pb2.ListEntriesResponse]  # type: ignore[assignment]
+    """Lists or searches the entries as they are served: the files' with the edits applied."""
+    GetEntry: _aio.UnaryUnaryMultiCallable[_content_pb2.GetEntryRequest, _content_pb2.GetEntryResponse]  # type: ignore[assignment]
+    """Gives one entry, or NOT_FOUND."""
+    AddEntry: _aio.UnaryUnaryMultiCallable[_content_pb2.AddEntryRequest, _content_pb2.AddEntryResponse]  # type: ignore[assignment]
+    """Adds an entry. The bot need not have a file."""
+    ChangeEntry: _aio.UnaryUnaryMultiCallable[_content_pb2.ChangeEntryRequest, _content_pb2.ChangeEntryResponse]  # type: ignore[assignment]
+    """Replaces an entry."""
+    DeleteEntry: _aio.UnaryUnaryMultiCallable[_content_pb2.DeleteEntryRequest, _content_pb2.DeleteEntryResponse]  # type: ignore[assignment]
+    """Deletes an entry."""
+    ListEdits: _aio.UnaryUnaryMultiCallable[_content_pb2.ListEditsRequest, _content_pb2.ListEditsResponse]  # type: ignore[assignment]
+    """The history of edits."""
+    UndoEdit: _aio.UnaryUnaryMultiCallable[_content_pb2.UndoEditRequest, _content_pb2.UndoEditResponse]  # type: ignore[assignment]
+    """Takes an edit back by a new one, unless the same part of the entry has changed since."""
+    ListClashes: _aio.UnaryUnaryMultiCallable[_content_pb2.ListClashesRequest, _content_pb2.ListClashesResponse]  # type: ignore[assignment]
+    """The entries that an edit and the file have changed in different ways. The edit holds meanwhile."""
+    ResolveClash: _aio.UnaryUnaryMultiCallable[_content_pb2.ResolveClashRequest, _content_pb2.ResolveClashResponse]  # type: ignore[assignment]
+    """Settles a clash, for the edit or for the file."""
+    ExportEntries: _aio.UnaryUnaryMultiCallable[_content_pb2.ExportEntriesRequest, _content_pb2.ExportEntriesResponse]  # type: ignore[assignment]
+    """Gives a bot's entries as a sheet, as `botmux export` writes it."""
 
 class ContentServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key."""
+    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
+    An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
+    """
 
-    ...
+    @_abc_1.abstractmethod
+    def ListEntries(
+        self,
+        request: _content_pb2.ListEntriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ListEntriesResponse, _abc.Awaitable[_content_pb2.ListEntriesResponse]]:
+        """Lists or searches the entries as they are served: the files' with the edits applied."""
+
+    @_abc_1.abstractmethod
+    def GetEntry(
+        self,
+        request: _content_pb2.GetEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.GetEntryResponse, _abc.Awaitable[_content_pb2.GetEntryResponse]]:
+        """Gives one entry, or NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def AddEntry(
+        self,
+        request: _content_pb2.AddEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.AddEntryResponse, _abc.Awaitable[_content_pb2.AddEntryResponse]]:
+        """Adds an entry. The bot need not have a file."""
+
+    @_abc_1.abstractmethod
+    def ChangeEntry(
+        self,
+        request: _content_pb2.ChangeEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ChangeEntryResponse, _abc.Awaitable[_content_pb2.ChangeEntryResponse]]:
+        """Replaces an entry."""
+
+    @_abc_1.abstractmethod
+    def DeleteEntry(
+        self,
+        request: _content_pb2.DeleteEntryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.DeleteEntryResponse, _abc.Awaitable[_content_pb2.DeleteEntryResponse]]:
+        """Deletes an entry."""
+
+    @_abc_1.abstractmethod
+    def ListEdits(
+        self,
+        request: _content_pb2.ListEditsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ListEditsResponse, _abc.Awaitable[_content_pb2.ListEditsResponse]]:
+        """The history of edits."""
+
+    @_abc_1.abstractmethod
+    def UndoEdit(
+        self,
+        request: _content_pb2.UndoEditRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.UndoEditResponse, _abc.Awaitable[_content_pb2.UndoEditResponse]]:
+        """Takes an edit back by a new one, unless the same part of the entry has changed since."""
+
+    @_abc_1.abstractmethod
+    def ListClashes(
+        self,
+        request: _content_pb2.ListClashesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ListClashesResponse, _abc.Awaitable[_content_pb2.ListClashesResponse]]:
+        """The entries that an edit and the file have changed in different ways. The edit holds meanwhile."""
+
+    @_abc_1.abstractmethod
+    def ResolveClash(
+        self,
+        request: _content_pb2.ResolveClashRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ResolveClashResponse, _abc.Awaitable[_content_pb2.ResolveClashResponse]]:
+        """Settles a clash, for the edit or for the file."""
+
+    @_abc_1.abstractmethod
+    def ExportEntries(
+        self,
+        request: _content_pb2.ExportEntriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_content_pb2.ExportEntriesResponse, _abc.Awaitable[_content_pb2.ExportEntriesResponse]]:
+        """Gives a bot's entries as a sheet, as `botmux export` writes it."""
 
 def add_ContentServiceServicer_to_server(servicer: ContentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
