@@ -35,6 +35,7 @@ from botmux.version import VERSION
 
 _LANGUAGE_SAMPLE = 2000
 _UNUSED_NAMED = 20
+NO_CONTENT = "It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
     return settings.model_copy(update={"languages": languages, "encoder": encoder})
 
 
-def _warn_of_unused(folder: BotFolder) -> None:
+def warn_of_unused(folder: BotFolder) -> None:
     unused = [folder.name_of(path) for path in sorted(set(folder.files) - set(folder.used))]
     unused = [name for name in unused if not name.startswith("tests/")]  # What `botmux eval` is given.
     if unused:
@@ -137,20 +138,28 @@ class _Build:
         self.parts[name] = PartRecord(inputs=made_from, report=report, files=checksums(out))
 
 
-def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], None], current: bool = True) -> Release:
-    """Builds a release, by default to be the current one. If anything fails, the last release stays current."""
-    folder = BotFolder(root, warn)
-    files = checksums(root, folder.files)
+def build(
+    root: Path,
+    progress: Callable[[str], None],
+    warn: Callable[[str], None],
+    current: bool = True,
+    *,
+    content: Path | None = None,
+) -> Release:
+    """Builds a release, by default to be the current one. If anything fails, the last release stays current.
+
+    `content` is a folder to read in the place of `root`, such as one with uploads.
+    """
+    folder = BotFolder(content or root, warn)
+    files = checksums(folder.root, folder.files)
     progress("reading the content")
     settings = read_settings(folder)
     models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
     sources = _read_sources(folder, settings, files)
     out_of_scope = read_out_of_scope(folder)
-    _warn_of_unused(folder)
+    warn_of_unused(folder)
     if not sources:
-        raise BotmuxError(
-            f"{root} has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
-        )
+        raise BotmuxError(f"{root} has no content. {NO_CONTENT}")
     check_bot_names(settings, list(sources))
     added = [asyncio.run(_describe_remote(name, address)) for name, address in settings.router.bots.items()]
     settings, graph, store = _completed(settings, sources), sources.get("kg"), ReleaseStore(root)

@@ -22,6 +22,11 @@ def location_of(root: Path, state: Path | None) -> Location:
     return Location.configured(state or (None if is_release(root) else root / WORK_FOLDER))
 
 
+def content_digest(root: Path) -> str:
+    """What a release that was built from the bot folder as it is has in its manifest."""
+    return digest(checksums(root, list_files(root)))
+
+
 def current_release(root: Path, or_last: bool = True, build: bool = True) -> Release:
     """`root` is a bot folder, or the folder of one release. If the build fails, `or_last` settles for the last one."""
     if is_release(root):
@@ -31,7 +36,7 @@ def current_release(root: Path, or_last: bool = True, build: bool = True) -> Rel
         if last := store.current():
             return last
         raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
-    content = digest(checksums(root, list_files(root)))
+    content = content_digest(root)
     with suppress(BotmuxError):
         last = store.current()
         built = store.last_built()

@@ -122,7 +122,7 @@ class ReleaseStore:
             shutil.rmtree(release.folder)
         if not release.folder.exists():
             for path in filter(Path.is_file, staged.rglob("*")):
-                _flush(path)
+                flush(path)
             staged.rename(release.folder)
         release.folder.touch()
         if current or not self.current_id():
@@ -143,7 +143,7 @@ class ReleaseStore:
         new = self.work / f"{name}.{uuid.uuid4().hex}"
         try:
             new.write_text(release_id + "\n")
-            _flush(new)
+            flush(new)
             new.replace(self.work / name)
         except OSError as error:
             raise BotmuxError(f"cannot write to {self.work}: {error.strerror}") from None
@@ -155,6 +155,6 @@ def _delete_unless_held(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
     with path.open("rb") as file:
         os.fsync(file.fileno())
