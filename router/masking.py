@@ -14,7 +14,8 @@ _PERSONAL = re.compile(
     r"|(?P<date>(?<![\d-])(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?![-./]?\d)"
     r"|(?<![\d-])[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d(?![-./]?\d))"
     # Seven digits or more, however grouped: phone, card, account and ID numbers, with the letters that IDs have.
-    r"|(?P<number>(?:\+|(?<![a-z])[a-z]{1,4})?\(?\d(?:[\s().\u2010-\u2015-]{0,3}\d){6,40}(?:x\b|\([\da]\)|[a-z]\b)?"
+    r"|(?P<number>(?:\+|(?<![a-z])[a-z]{1,4})?\(?\d(?:[\s().\u2010-\u2015-]{0,3}\d){6,40}"
+    r"(?:(?<=\(\d)\)|\(a\)|[a-z](?![a-z]))?"
     r"|(?<![a-z])[a-z]{1,2} ?\d\d ?\d\d ?\d\d ?(?:\([\da]\)|[a-d]\b)"
     rf"|{_SPOKEN}(?:[ ,、]?{_SPOKEN}){{6,40}}|{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6,40}})"
 )

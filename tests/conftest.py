@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 from servers import Postgres, Valkey, program, running
-from support import Talk, botmux
+from support import TINY_FAQ, Talk, botmux, built, faq_sheet
 
 from botmux.release.store import ReleaseStore
 from botmux.stores.location import Location
@@ -75,3 +75,11 @@ def real_location(valkey, postgres, tmp_path):
 def location(request, tmp_path):
     """Empty stores of each kind."""
     return request.getfixturevalue("real_location") if request.param == "real" else Location(tmp_path / "state")
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    """A built FAQ of a few entries. Tests do not change it."""
+    root = tmp_path_factory.mktemp("tiny")
+    built(root, {"faq.csv": faq_sheet(TINY_FAQ)})
+    return root

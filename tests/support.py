@@ -28,6 +28,16 @@ from botmux.v1.bot_pb2 import ProposeRequest
 from botmux.v1.router_pb2 import AskRequest
 
 ROOT = Path(__file__).resolve().parent.parent
+TINY_FAQ = {
+    "postage": ("Who pays for return postage?", "We do."),
+    "delivery": ("How long does delivery take?", "Three days."),
+    "password": ("How do I reset my password?", "Use the link."),
+    "hours": ("When is the shop open?", "Nine to five."),
+}
+
+
+def faq_sheet(entries):
+    return "id,question,answer\n" + "".join(f"{name},{asked},{answer}\n" for name, (asked, answer) in entries.items())
 
 
 def write_files(root, files):

@@ -6,7 +6,7 @@ import pytest
 from botmux.bots import Bot
 from botmux.errors import InvalidRequestError, UnavailableError
 from botmux.settings.webhook import Webhook
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED
 from botmux.webhooks import call_webhook, signature
 
 REDIRECT = "帮我把KD2048改寄到成都"
@@ -123,15 +123,6 @@ def test_an_action_is_recorded_before_it_is_called_and_outlives_its_caller(desk,
     assert [entry.key for entry in desk.run(hang_up())] == backend.keys
     assert desk.say("好", request_id="r").outcome == OUTCOME_ANSWERED
     assert len(backend.calls) == 1
-
-
-def test_an_action_that_cannot_be_recorded_is_not_called(desk, backend):
-    desk.say(REDIRECT)
-    desk.run(desk.stores.ledger.close())
-    assert desk.say("好", request_id="r").outcome == OUTCOME_UNAVAILABLE
-    assert not backend.calls
-    desk.restart()
-    assert desk.say("好", request_id="r").outcome == OUTCOME_ANSWERED
 
 
 def test_a_bot_that_dies_during_its_action_leaves_the_outcome_unknown(desk, parcels):

@@ -36,7 +36,7 @@ class _Child:
             *("--port", self.address.rpartition(":")[2], *self._arguments),
             stdin=PIPE,
             stdout=PIPE,
-            env=self._environment,
+            env=dict(self._environment),
             # Ctrl-C reaches the parent alone, which finishes its calls before the bots stop.
             start_new_session=True,
         )

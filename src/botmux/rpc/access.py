@@ -117,6 +117,8 @@ class Access:
         if caller and (caller.role == role or (caller.role, role) == ("admin", "client")):
             return caller
         if self.is_open(role):
+            if self.is_mutual and not certified:
+                raise UnauthenticatedError("the certificate has neither a common name nor an alternative name")
             return Caller(f"cert:{certified}" if self.is_mutual else "", role)
         if role == "admin" and not self.has_key_for(role):
             raise ForbiddenError("administration is off. Set BOTMUX_ADMIN_KEY on the router.")

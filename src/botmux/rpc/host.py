@@ -48,8 +48,8 @@ def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
             return anyone, {}
         headers = dict(context.invocation_metadata())
         named = context.auth_context() if access.is_mutual else {}
-        names = named.get("x509_common_name") or named.get("x509_subject_alternative_name") or [b""]
-        return method.caller(gate, headers, names[0].decode(errors="replace")), headers
+        names = (*named.get("x509_common_name", ()), *named.get("x509_subject_alternative_name", ()))
+        return method.caller(gate, headers, next(filter(None, names), b"").decode(errors="replace")), headers
 
     async def unary(request: Any, context: Any) -> Any:
         set_time_left(context.time_remaining())

@@ -1,0 +1,165 @@
+"""How a router calls a bot's replicas, with real servers whose bots do as the test says."""
+
+import asyncio
+import socket
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from botmux.bots import Bot
+from botmux.breaker import Breaker
+from botmux.errors import BotmuxError, UnavailableError
+from botmux.rpc import remote_bot, replicas
+from botmux.rpc.bot_server import hosting_bot
+from botmux.rpc.gate import Gate
+from botmux.rpc.host import Listener
+from botmux.rpc.remote_bot import RemoteBot
+from botmux.rpc.replicas import Dialing, replicas_at
+from botmux.v1.bot_pb2 import CommitRequest, ProposeRequest, ProposeResponse
+
+
+class Scripted(Bot):
+    def __init__(self, fault=None):
+        self.calls, self.fault, self.go_on = 0, fault, asyncio.Event()
+
+    async def propose(self, request):
+        self.calls += 1
+        if self.fault == "hang":
+            await self.go_on.wait()
+        elif self.fault:
+            raise self.fault
+        return ProposeResponse(text="fine")
+
+    commit = propose
+
+
+@asynccontextmanager
+async def remote(*bots, gate=None):
+    async with AsyncExitStack() as stack:
+        addresses = [await stack.enter_async_context(hosting_bot(b, Listener(gate=gate or Gate()))) for b in bots]
+        yield RemoteBot(await stack.enter_async_context(replicas_at("faq", ",".join(addresses), Dialing()))), addresses
+
+
+async def ask(bot, times):
+    return [(await bot.propose(ProposeRequest())).text for _ in range(times)]
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(replicas, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(replicas, "_TELLING_SECONDS", 0.1)
+    monkeypatch.setattr(replicas, "_LOOKUP_SECONDS", 0.02)
+    monkeypatch.setattr(replicas, "Breaker", lambda: Breaker(clock=lambda: 0))
+
+
+@pytest.mark.parametrize("fault", ["hang", UnavailableError("down")])
+def test_a_proposal_goes_on_to_another_replica_and_the_bad_one_is_left_alone(fault):
+    async def scenario():
+        async with remote(bad := Scripted(fault), Scripted()) as (bot, _):
+            await bot.warm_up()
+            assert await ask(bot, 20) == ["fine"] * 20
+        assert bad.calls == 3
+
+    asyncio.run(scenario())
+
+
+def test_a_commit_is_never_sent_twice():
+    async def scenario():
+        bots = [Scripted(UnavailableError("down")) for _ in range(3)]
+        async with remote(*bots) as (bot, _):
+            with pytest.raises(UnavailableError):
+                await bot.commit(CommitRequest())
+        assert sum(one.calls for one in bots) == 1
+
+    asyncio.run(scenario())
+
+
+@pytest.mark.parametrize(("fault", "calls"), [("hang", 3), (KeyError("a bad message"), 6)])
+def test_the_breaker_opens_for_a_bot_that_hangs_and_not_for_a_message_that_breaks_it(monkeypatch, fault, calls):
+    monkeypatch.setattr(remote_bot, "PROPOSE_SECONDS", 0.5)
+
+    async def scenario():
+        async with remote(only := Scripted(fault)) as (bot, _):
+            await bot.warm_up()
+            for _ in range(6):
+                with pytest.raises(UnavailableError):
+                    await ask(bot, 1)
+        assert only.calls == calls
+
+    asyncio.run(scenario())
+
+
+def test_an_open_breaker_lets_one_call_through_after_a_pause_and_closes_if_it_succeeds():
+    now = [0]
+    breaker = Breaker(lambda: now[0])
+    for _ in range(3):
+        assert breaker.allows()
+        breaker.failed()
+    assert not breaker.allows()
+    now[0] += 1
+    assert breaker.allows()
+    breaker.calling(10)
+    assert not breaker.allows()
+    breaker.succeeded()
+    assert breaker.allows()
+
+
+@pytest.mark.parametrize("listed_in", ["a name", "a file"])
+def test_from_one_replica_to_three_and_back_all_get_calls_and_none_fails(monkeypatch, tmp_path, listed_in):
+    hosts, real = [], socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *rest: [row for host in hosts for row in real(host, *rest)])
+    if listed_in == "a file":
+        monkeypatch.setattr(socket, "getaddrinfo", real)
+
+    async def scenario():
+        bots, port = [Scripted() for _ in range(3)], 0
+
+        def announce(*numbers):
+            hosts[:] = [f"127.0.0.{number}" for number in numbers]
+            (tmp_path / "faq").write_text("".join(f"{host}:{port}\n" for host in hosts))
+
+        async with AsyncExitStack() as stack:
+            for number, one in enumerate(bots, 1):
+                address = await stack.enter_async_context(hosting_bot(one, Listener(f"127.0.0.{number}", port)))
+                port = int(address.rpartition(":")[2])
+            announce(1)
+            address = f"faq.test:{port}" if listed_in == "a name" else f"file:{tmp_path / 'faq'}"
+            bot = RemoteBot(await stack.enter_async_context(replicas_at("faq", address, Dialing())))
+            await ask(bot, 5)
+            assert [one.calls for one in bots] == [5, 0, 0]
+            announce(1, 2, 3)
+            while min(one.calls for one in bots) < 10:
+                await ask(bot, 1)
+            announce(3)
+            before = None
+            while before != (before := bots[0].calls):
+                await asyncio.gather(*(ask(bot, 5) for _ in range(4)))
+            announce()
+            await asyncio.sleep(0.1)
+            assert await ask(bot, 1) == ["fine"]
+
+    asyncio.run(asyncio.wait_for(scenario(), 60))
+
+
+def test_a_full_service_refuses_at_once_and_still_answers_health_checks():
+    async def scenario():
+        async with remote(slow := Scripted("hang"), gate=Gate(max_in_flight=2)) as (bot, [address]):
+            waiting = asyncio.gather(ask(bot, 1), ask(bot, 1))
+            while slow.calls < 2:
+                await asyncio.sleep(0.01)
+            with pytest.raises(UnavailableError, match="RESOURCE_EXHAUSTED"):
+                await ask(bot, 1)
+            async with grpc.aio.insecure_channel(address) as channel:
+                check = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+            assert check.status == check.SERVING
+            slow.go_on.set()
+            assert [*await waiting, await ask(bot, 1)] == [["fine"]] * 3
+
+    asyncio.run(scenario())
+
+
+def test_an_address_without_a_port_is_named():
+    with pytest.raises(BotmuxError, match="svc is not HOST:PORT"):
+        replicas.Replicas("faq", "faq.svc", Dialing())

@@ -1,0 +1,71 @@
+import asyncio
+
+import pytest
+
+from botmux.errors import BotmuxError, UnavailableError
+from botmux.router.ledger import KEPT_SECONDS, Entry
+from botmux.stores.database import Schema, migrate
+from botmux.v1.session_pb2 import Session
+
+FIRST = "CREATE TABLE lamps (name TEXT); INSERT INTO lamps VALUES ('Birch')"
+SECOND = "ALTER TABLE lamps ADD COLUMN watts BIGINT; UPDATE lamps SET watts = 9"
+
+
+def test_migrations_run_once_in_order_and_keep_the_rows_whoever_starts_first(opened):
+    databases = [opened.stores().database for _ in range(3)]
+    for steps in ([FIRST], [FIRST, SECOND]):
+        opened.together(*(migrate(database, Schema("lamps", steps)) for database in databases))
+    assert opened.run(databases[0].run("SELECT * FROM lamps")) == [("Birch", 9)]
+    with pytest.raises(BotmuxError, match="newer botmux"):
+        opened.run(migrate(databases[0], Schema("lamps", [FIRST])))
+
+
+def test_a_migration_that_fails_changes_nothing(opened):
+    database = opened.stores().database
+    opened.run(migrate(database, Schema("lamps", [FIRST])))
+    with pytest.raises(Exception, match="nowhere"):
+        opened.run(migrate(database, Schema("lamps", [FIRST, SECOND + "; DELETE FROM nowhere"])))
+    assert opened.run(database.run("SELECT * FROM lamps")) == [("Birch",)]
+
+
+def test_transactions_with_one_lock_lose_no_update_and_a_cancelled_one_leaves_nothing(opened):
+    databases = [opened.stores().database for _ in range(2)]
+    opened.run(migrate(databases[0], Schema("lamps", [FIRST, SECOND])))
+
+    async def add_one(database, pause):
+        async with database.transaction("lamps") as sql:
+            [(watts,)] = await sql.run("SELECT watts FROM lamps")
+            await sql.run("UPDATE lamps SET watts = $1", watts + 1)
+            await pause()
+
+    async def give_up():
+        asyncio.current_task().cancel()
+        await asyncio.sleep(1)
+
+    with pytest.raises(asyncio.CancelledError):
+        opened.run(add_one(databases[0], give_up))
+    opened.together(*(add_one(databases[n % 2], lambda: asyncio.sleep(0)) for n in range(12)))
+    assert opened.run(databases[1].run("SELECT watts FROM lamps")) == [(21,)]
+
+
+def test_the_ledger_gives_a_done_action_s_result_and_keeps_open_failures_for_ever(opened):
+    ledger, claimed = opened.stores().ledger, Session(busy_until=opened.now + 5)
+    for key, status in (("a", "done"), ("b", "failed"), ("c", "rejected")):
+        assert opened.run(ledger.begin(Entry(key, "s", "task", "cancel", {"order": "KD\0'; --"}), claimed)) is None
+        opened.run(ledger.finish(key, status, "HTTP\0", b"\0result"))
+    assert opened.run(ledger.begin(Entry("a", "s", "task", "cancel", {}), claimed)) == b"\0result"
+    opened.now += KEPT_SECONDS + 1
+    opened.run(ledger.sweep())
+    [left] = opened.run(ledger.entries(True))
+    assert (left.key, left.slots, opened.run(ledger.entries())) == ("b", {"order": "KD\0'; --"}, [left])
+    assert opened.run(ledger.resolve("b"))
+    assert not opened.run(ledger.entries())
+
+
+def test_postgres_is_used_again_after_a_crash(opened_real, postgres):
+    database = opened_real.stores().database
+    with postgres.down():
+        for _ in range(2):
+            with pytest.raises(UnavailableError):
+                opened_real.run(database.run("SELECT 1"))
+    assert opened_real.run(database.run("SELECT 1")) == [(1,)]
