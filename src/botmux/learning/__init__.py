@@ -1,0 +1,1 @@
+"""What traffic teaches: the topics that the assistant fails on, and the edits that feedback speaks for."""
