@@ -8,9 +8,11 @@ with Client("127.0.0.1:50051") as client:
 import asyncio
 import json
 import threading
+import time
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
@@ -25,16 +27,31 @@ from botmux.v1.router_pb2 import (
     AskResponse,
     ConverseRequest,
     ConverseResponse,
+    FeedbackRequest,
+    ForgetSessionRequest,
+    Rating,
     ReleaseSessionRequest,
     Silence,
     Speech,
+    SuggestRequest,
 )
 from botmux.v1.router_pb2_grpc import RouterServiceStub
 
-__all__ = ["AskResponse", "AsyncClient", "Call", "Candidate", "Client", "ConverseResponse", "Options", "Outcome", "Tls"]
+__all__ = [
+    "AskResponse",
+    "AsyncClient",
+    "Call",
+    "Candidate",
+    "Client",
+    "ConverseResponse",
+    "Options",
+    "Outcome",
+    "Rating",
+    "Tls",
+]
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
-# Every request carries a session id and a request id, so a repeat gets the first reply and does nothing twice.
+# Every turn carries a session id and a request id, so a repeat gets the first reply. The other calls are idempotent.
 _RETRY = {
     "maxAttempts": 4,
     "initialBackoff": "0.2s",
@@ -52,6 +69,11 @@ _OPTIONS = (
 )
 
 Response = TypeVar("Response")
+Reply = TypeVar("Reply")
+Suggestions = TypeVar("Suggestions")
+Released = TypeVar("Released")
+Done = TypeVar("Done")
+Later = Coroutine[None, None, Response]
 
 
 @dataclass(frozen=True)
@@ -91,7 +113,10 @@ def _request(text: str, options: Options) -> AskRequest:
 
 
 class Call(Generic[Response]):
-    """One Converse stream. Each method sends an event and gives its response, to be awaited with AsyncClient."""
+    """One conversation over Converse. Each method sends an event and gives its response.
+
+    Every event carries all the options and both ids, so one whose stream broke is sent again on a new stream.
+    """
 
     def __init__(self, exchange: Callable[[ConverseRequest], Response], options: Options) -> None:
         self.session_id = options.get("session_id") or uuid.uuid4().hex
@@ -115,52 +140,204 @@ class Call(Generic[Response]):
         return self._exchange(ConverseRequest(ask=self._ask("", ""), silence=Silence()))
 
 
-class Client:
-    """`timeout` is each call's deadline in seconds, retries included. A failed call raises grpc.RpcError."""
+def _failure(code: grpc.StatusCode, details: str) -> grpc.RpcError:
+    """The one RpcError with code() and details() that grpc lets others make."""
+    return grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details)
+
+
+class _Stream:
+    """Opens at the first event, and again after any failure. Its responses can thus never be out of step."""
+
+    def __init__(self, connect: Callable[[Any], Any], timeout: float) -> None:
+        self._connect, self._timeout = connect, timeout
+        self._events: Any = None
+        self._responses: Any = None
+        self._closed = False
+
+    def _late(self) -> grpc.RpcError:
+        return _failure(grpc.StatusCode.DEADLINE_EXCEEDED, f"no response in {self._timeout:g} s")
+
+    def _check(self, deadline: float) -> None:
+        if self._closed:
+            raise _failure(grpc.StatusCode.CANCELLED, "the call was closed") from None
+        if time.monotonic() >= deadline:
+            raise self._late() from None
+
+    def _drop(self) -> None:
+        responses, self._responses = self._responses, None
+        if responses is not None:
+            self._events.put_nowait(None)
+            responses.cancel()
+
+    @contextmanager
+    def _attempt(self, deadline: float) -> Iterator[None]:
+        self._check(deadline)
+        try:
+            yield
+        except BaseException as error:
+            self._drop()
+            if isinstance(error, Exception):
+                self._check(deadline)
+            raise
+
+    def close(self) -> None:
+        self._closed = True
+        self._drop()
+
+
+class _BlockingStream(_Stream):
+    def __init__(self, connect: Callable[[Any], Any], timeout: float) -> None:
+        super().__init__(connect, timeout)
+        self._one_at_a_time = threading.Lock()
+
+    def exchange(self, event: ConverseRequest) -> ConverseResponse:
+        with self._one_at_a_time:
+            deadline = time.monotonic() + self._timeout
+            # gRPC retries a stream only until its first response.
+            if self._responses is not None:
+                with suppress(grpc.RpcError):
+                    return self._send(event, deadline)
+            return self._send(event, deadline)
+
+    def _send(self, event: ConverseRequest, deadline: float) -> ConverseResponse:
+        with self._attempt(deadline):
+            if self._responses is None:
+                self._events = SimpleQueue()
+                self._responses = self._connect(iter(self._events.get, None))
+            self._events.put_nowait(event)
+            timer = threading.Timer(deadline - time.monotonic(), self._responses.cancel)
+            timer.start()
+            try:
+                return _received(next(self._responses, None))
+            finally:
+                timer.cancel()
+
+
+class _AsyncStream(_Stream):
+    def __init__(self, connect: Callable[[Any], Any], timeout: float) -> None:
+        super().__init__(connect, timeout)
+        self._one_at_a_time = asyncio.Lock()
+
+    async def exchange(self, event: ConverseRequest) -> ConverseResponse:
+        async with self._one_at_a_time:
+            deadline = time.monotonic() + self._timeout
+            if self._responses is not None:
+                with suppress(grpc.RpcError):
+                    return await self._send(event, deadline)
+            return await self._send(event, deadline)
+
+    async def _send(self, event: ConverseRequest, deadline: float) -> ConverseResponse:
+        with self._attempt(deadline):
+            if self._responses is None:
+                self._events = asyncio.Queue()
+                self._responses = self._connect(_until_none(self._events))
+            self._events.put_nowait(event)
+            try:
+                return _received(await asyncio.wait_for(self._responses.read(), deadline - time.monotonic()))
+            except TimeoutError:
+                # The event loop's clock may be a little ahead of the deadline's.
+                raise self._late() from None
+
+
+async def _until_none(events: asyncio.Queue[ConverseRequest | None]) -> AsyncIterator[ConverseRequest]:
+    while (event := await events.get()) is not None:
+        yield event
+
+
+def _received(response: object) -> ConverseResponse:
+    if not isinstance(response, ConverseResponse):
+        raise _failure(grpc.StatusCode.UNAVAILABLE, "the router ended the stream")
+    return response
+
+
+class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
+    """What both clients can do. The type parameters are the results, or coroutines of them."""
+
+    _grpc: Any
 
     def __init__(
         self, address: str = DEFAULT_ADDRESS, timeout: float = 30, *, api_key: str = "", tls: Tls | None = None
     ) -> None:
+        """`timeout` is in seconds for each call or event, retries included. A failed call raises grpc.RpcError."""
+        api_key = api_key.strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            # gRPC's own complaint would quote the key.
+            raise ValueError("An API key is one line of printable ASCII.")
         self._channel = (
-            grpc.secure_channel(address, tls.credentials(), _OPTIONS)
+            self._grpc.secure_channel(address, tls.credentials(), _OPTIONS)
             if tls
-            else grpc.insecure_channel(address, _OPTIONS)
+            else self._grpc.insecure_channel(address, _OPTIONS)
         )
         self._headers = (("authorization", f"Bearer {api_key}"),) if api_key else None
-        self._stub = RouterServiceStub(self._channel)
+        self._stub: Any = RouterServiceStub(self._channel)
         self._timeout = timeout
 
-    def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
+    @abstractmethod
+    def _call(self, method: Any, request: object, result: Callable[[Any], object]) -> Any: ...
+
+    def _connect(self, events: object) -> Any:
+        return self._stub.Converse(events, metadata=self._headers)
+
+    def ask(self, text: str, **options: Unpack[Options]) -> Reply:
         """One turn. Pass the reply's session_id to go on with the conversation."""
-        return self._stub.Ask(_request(text, options), timeout=self._timeout, metadata=self._headers)
+        reply: Reply = self._call(self._stub.Ask, _request(text, options), lambda response: response)
+        return reply
+
+    def suggest(
+        self, text: str, *, limit: int = 0, metadata: Mapping[str, str] | None = None, session_id: str = ""
+    ) -> Suggestions:
+        """Questions to offer while a user types."""
+        request = SuggestRequest(text=text, limit=limit, metadata=metadata, session_id=session_id)
+        suggestions: Suggestions = self._call(self._stub.Suggest, request, lambda response: list(response.suggestions))
+        return suggestions
+
+    def feedback(
+        self,
+        session_id: str,
+        turn_id: str,
+        rating: Rating.ValueType = Rating.RATING_UNSPECIFIED,
+        *,
+        chosen_id: str = "",
+        chosen_bot: str = "",
+        user_id: str = "",
+    ) -> Done:
+        """Records a thumb for a reply, or the candidate that the user picked."""
+        request = FeedbackRequest(
+            session_id=session_id,
+            turn_id=turn_id,
+            rating=rating,
+            chosen_id=chosen_id,
+            chosen_bot=chosen_bot,
+            user_id=user_id,
+        )
+        done: Done = self._call(self._stub.Feedback, request, lambda _: None)
+        return done
+
+    def release(self, session_id: str) -> Released:
+        """Takes a session back from a person. False if it was not with one."""
+        request = ReleaseSessionRequest(session_id=session_id)
+        released: Released = self._call(self._stub.ReleaseSession, request, lambda response: response.released)
+        return released
+
+    def forget(self, session_id: str, *, user_id: str = "") -> Done:
+        """Deletes all that a conversation left."""
+        request = ForgetSessionRequest(session_id=session_id, user_id=user_id)
+        done: Done = self._call(self._stub.ForgetSession, request, lambda _: None)
+        return done
+
+
+class Client(_Calls[AskResponse, list[str], bool, None]):
+    """Threads may share one."""
+
+    _grpc = grpc
+
+    def _call(self, method: Any, request: object, result: Callable[[Any], object]) -> object:
+        return result(method(request, timeout=self._timeout, metadata=self._headers))
 
     @contextmanager
     def converse(self, **options: Unpack[Options]) -> Iterator[Call[ConverseResponse]]:
-        """The stream has no deadline, but is cancelled if one event takes longer than the timeout."""
-        events: SimpleQueue[ConverseRequest | None] = SimpleQueue()
-        responses: Any = self._stub.Converse(iter(events.get, None), metadata=self._headers)
-
-        def exchange(event: ConverseRequest) -> ConverseResponse:
-            events.put(event)
-            timer = threading.Timer(self._timeout, responses.cancel)
-            timer.start()
-            try:
-                response: ConverseResponse = next(responses)
-            finally:
-                timer.cancel()
-            return response
-
-        try:
-            yield Call(exchange, options)
-        finally:
-            events.put(None)
-            responses.cancel()
-
-    def release(self, session_id: str) -> bool:
-        """Takes a session back from a person. False if it was not with one."""
-        return self._stub.ReleaseSession(
-            ReleaseSessionRequest(session_id=session_id), timeout=self._timeout, metadata=self._headers
-        ).released
+        with closing(_BlockingStream(self._connect, self._timeout)) as stream:
+            yield Call(stream.exchange, options)
 
     def close(self) -> None:
         self._channel.close()
@@ -172,52 +349,18 @@ class Client:
         self.close()
 
 
-class AsyncClient:
-    """Client, for asyncio."""
+class AsyncClient(_Calls[Later[AskResponse], Later[list[str]], Later[bool], Later[None]]):
+    """Client, for asyncio. Make it inside the event loop that will use it."""
 
-    def __init__(
-        self, address: str = DEFAULT_ADDRESS, timeout: float = 30, *, api_key: str = "", tls: Tls | None = None
-    ) -> None:
-        self._channel = (
-            grpc.aio.secure_channel(address, tls.credentials(), _OPTIONS)
-            if tls
-            else grpc.aio.insecure_channel(address, _OPTIONS)
-        )
-        self._headers = (("authorization", f"Bearer {api_key}"),) if api_key else None
-        self._stub = RouterServiceStub(self._channel)
-        self._timeout = timeout
+    _grpc = grpc.aio
 
-    async def ask(self, text: str, **options: Unpack[Options]) -> AskResponse:
-        return await self._stub.Ask(_request(text, options), timeout=self._timeout, metadata=self._headers)
+    async def _call(self, method: Any, request: object, result: Callable[[Any], object]) -> object:
+        return result(await method(request, timeout=self._timeout, metadata=self._headers))
 
     @asynccontextmanager
-    async def converse(
-        self, **options: Unpack[Options]
-    ) -> AsyncIterator[Call[Coroutine[None, None, ConverseResponse]]]:
-        """An event that takes longer than the timeout raises TimeoutError, and ends the stream."""
-        events: asyncio.Queue[ConverseRequest] = asyncio.Queue()
-
-        async def sent() -> AsyncIterator[ConverseRequest]:
-            while True:
-                yield await events.get()
-
-        stream: Any = self._stub.Converse(sent(), metadata=self._headers)
-        one_at_a_time = asyncio.Lock()
-
-        async def exchange(event: ConverseRequest) -> ConverseResponse:
-            async with one_at_a_time, asyncio.timeout(self._timeout):
-                events.put_nowait(event)
-                response: ConverseResponse = await stream.read()
-            return response
-
-        try:
-            yield Call(exchange, options)
-        finally:
-            stream.cancel()
-
-    async def release(self, session_id: str) -> bool:
-        request = ReleaseSessionRequest(session_id=session_id)
-        return (await self._stub.ReleaseSession(request, timeout=self._timeout, metadata=self._headers)).released
+    async def converse(self, **options: Unpack[Options]) -> AsyncIterator[Call[Later[ConverseResponse]]]:
+        with closing(_AsyncStream(self._connect, self._timeout)) as stream:
+            yield Call(stream.exchange, options)
 
     async def close(self) -> None:
         await self._channel.close()
