@@ -5,7 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run install tools test test-console check-k8s check-deploy faults bench lint protos check-protos lock clean
+.PHONY: run install tools test test-console check-k8s check-deploy faults bench bench-growth lint protos check-protos lock clean
 
 run: install  ## Build the example bot, serve it and open a chat
 	$(BIN)/botmux build $(BOT)
@@ -43,7 +43,13 @@ faults: install tools  ## Kills, hangs and overloads a deployment on loopback
 	$(BIN)/pytest -s tests/faults
 
 bench: install  ## make bench DATA=FOLDER runs botmux beside its peers
-	$(BIN)/python -m benchmarks.peers $(DATA)
+	$(BIN)/python -m benchmarks.peers $(DATA) $(OPTIONS)
+
+bench-growth: install  ## make bench-growth DATA=FOLDER measures each bot at three sizes, and each interface
+	$(BIN)/python benchmarks/interfaces.py $(DATA)/curekart
+	$(BIN)/python benchmarks/graph_scale.py
+	$(BIN)/python benchmarks/reader_scale.py $(DATA)/cmrc-zh
+	$(BIN)/python benchmarks/faq_scale.py $(DATA)/banking77-10
 
 lint: install check-protos
 	$(BIN)/ruff check .
