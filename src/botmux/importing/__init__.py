@@ -1,0 +1,1 @@
+"""Turns the content of other products into a bot folder."""

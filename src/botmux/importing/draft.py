@@ -1,0 +1,42 @@
+"""A bot folder before it is written."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from botmux.importing.report import Report
+
+
+@dataclass(frozen=True)
+class DraftEntry:
+    id: str
+    questions: list[str]
+    answers: list[str]
+    follow_ups: list[str] = field(default_factory=list)
+    only_for: dict[str, list[str]] = field(default_factory=dict)
+    # For the people who keep the sheet. The bot does not read them.
+    labels: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Draft:
+    faq: list[DraftEntry] = field(default_factory=list)
+    chitchat: list[DraftEntry] = field(default_factory=list)
+    # As they will stand in tasks.yaml and bot.yaml.
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    out_of_scope: list[str] = field(default_factory=list)
+    # Files that botmux reads as they are, by their name in the bot folder.
+    copies: dict[str, Path] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
+
+    def add_synonyms(self, standard: str, others: list[str]) -> None:
+        for word in others:
+            if not (has_words(standard) and has_words(word)):
+                self.report.lost("Synonyms with no letter or digit.", f"{standard}: {word}")
+            elif word != standard:
+                self.settings.setdefault("synonyms", {}).setdefault(standard, []).append(word)
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)

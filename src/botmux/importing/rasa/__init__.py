@@ -1,0 +1,1 @@
+"""Projects of Rasa 2 and 3."""

@@ -1,0 +1,65 @@
+"""Rasa's annotated examples: `[NYC](city)`, `[NYC](city:New York)` and `[NYC]{"entity": "city", "role": "to"}`."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+_ANNOTATION = re.compile(
+    r"\[(?P<text>[^\[\]]+)\]"
+    r"(?:\((?P<entity>[^:()]+)(?::(?P<value>[^()]+))?\)|(?P<one>\{[^{}]*\})|(?P<several>\[\s*\{[^\[\]]*\]))"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    text: str
+    entity: str
+    role: str
+    # What the text is a synonym of, or else the text.
+    value: str
+
+
+def _mention(match: re.Match[str]) -> Mention:
+    text = match["text"]
+    if match["entity"]:
+        return Mention(text, match["entity"].strip(), "", match["value"] or text)
+    try:
+        fields = json.loads(match["one"]) if match["one"] else json.loads(match["several"])[0]
+    except (ValueError, RecursionError):
+        raise ValueError(f"the annotation of [{text}] is not valid JSON") from None
+    return Mention(text, str(fields.get("entity", "")), str(fields.get("role") or ""), str(fields.get("value") or text))
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    parts: tuple[str | Mention, ...]
+
+    @classmethod
+    def parse(cls, annotated: str) -> "Example":
+        """Raises ValueError for an annotation that cannot be read."""
+        parts: list[str | Mention] = []
+        done = 0
+        for match in _ANNOTATION.finditer(annotated):
+            parts += (annotated[done : match.start()], _mention(match))
+            done = match.end()
+        return cls((*parts, annotated[done:]))
+
+    @property
+    def text(self) -> str:
+        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return [part for part in self.parts if isinstance(part, Mention)]
+
+    def marked(self, slot_of: Callable[[Mention], str]) -> str:
+        """As tasks.yaml has it. Brackets that mark nothing are dropped, as they would be taken for a slip there."""
+        text = ""
+        for part in self.parts:
+            if isinstance(part, Mention) and part.text.strip() and (slot := slot_of(part)):
+                text += f"[{part.text}]({slot})"
+            else:
+                plain = re.sub(r"[\[\]【】]", " ", part if isinstance(part, str) else part.text)
+                text += re.sub(r"(?<=\w)(?=[(（])", " ", plain)
+        return " ".join(text.split())

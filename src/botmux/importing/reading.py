@@ -1,0 +1,54 @@
+"""Tells which product a source is from, and reads it into a draft."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from botmux.content.folder import TABLE_SUFFIXES
+from botmux.content.yaml_files import YAML_SUFFIXES
+from botmux.errors import BotmuxError
+from botmux.importing.draft import Draft
+from botmux.importing.qna.convert import add_pairs
+from botmux.importing.qna.markdown import read_qna_files
+from botmux.importing.qna.sheets import is_export, read_export
+from botmux.importing.rasa.convert import add_project
+from botmux.importing.rasa.project import read_project
+from botmux.importing.source import Source
+
+# No such host can exist, so until it is replaced the bot says that the request did not go through.
+NO_WEBHOOK = "https://example.invalid"
+_WANTED = "Name the folder of a Rasa 2 or 3 project, or QnA Maker's .qna, .tsv or .xlsx files."
+
+
+def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
+    return [path for path in paths if path.suffix.lower() in suffixes]
+
+
+def _read_knowledge_base(draft: Draft, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
+    tables = _with_suffix(paths, *TABLE_SUFFIXES)
+    exports = [path for path in _with_suffix(paths, *TABLE_SUFFIXES, ".txt") if is_export(folder, path)]
+    pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
+    pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
+    add_pairs(draft, pairs, limits)
+    for path in paths:
+        own = f"faq{path.suffix.lower()}"
+        if path in tables and not pairs and own not in draft.copies:
+            draft.copies[own] = path
+        elif path not in exports and path.suffix.lower() not in (".qna", *YAML_SUFFIXES):
+            draft.report.lost("Files that are no export of QnA Maker.", folder.name_of(path))
+
+
+def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> Draft:
+    """`webhook` is for Rasa's custom actions, and `limits` for QnA Maker's metadata."""
+    if not source.exists():
+        raise BotmuxError(f"there is no {source}. {_WANTED}")
+    draft, path = Draft(), Path(os.path.normpath(source.absolute()))
+    folder = Source(path if path.is_dir() else path.parent, lambda line: draft.report.lost("Worksheets.", line))
+    paths = folder.files if path.is_dir() else [path]
+    if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
+        add_project(draft, project, webhook)
+    else:
+        _read_knowledge_base(draft, folder, paths, limits)
+    if not (draft.faq or draft.chitchat or draft.tasks or draft.copies):
+        raise BotmuxError("\n".join((f"{source} has no question with an answer. {_WANTED}", *draft.report.lines(5))))
+    return draft

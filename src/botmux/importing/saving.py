@@ -1,0 +1,111 @@
+"""Writes a draft into a bot folder, whole or not at all, and over no file that is there."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from botmux.content.entries import read_entries
+from botmux.content.folder import TABLE_SUFFIXES, BotFolder
+from botmux.content.out_of_scope import read_out_of_scope
+from botmux.content.settings import read_settings
+from botmux.content.writing import write_table
+from botmux.content.yaml_files import YAML_SUFFIXES
+from botmux.errors import BotmuxError, ContentError
+from botmux.importing.draft import Draft, DraftEntry
+from botmux.services.task import builder as task_builder
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """A text of several lines is easier to edit as a block."""
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _rows(entries: Sequence[DraftEntry]) -> Iterator[dict[str, str]]:
+    """A row for each question, since a cell of similar questions cannot hold one with a semicolon."""
+    for entry in entries:
+        whole = {
+            "follow ups": "\n".join(entry.follow_ups),
+            "only for": "; ".join(f"{name}={'|'.join(values)}" for name, values in entry.only_for.items()),
+            "labels": "; ".join(entry.labels),
+        }
+        for index in range(max(len(entry.questions), len(entry.answers))):
+            question, answer = ("".join(texts[index : index + 1]) for texts in (entry.questions, entry.answers))
+            yield {"id": entry.id, "question": question, "answer": answer} | (whole if index == 0 else {})
+
+
+def _write(draft: Draft, root: Path) -> None:
+    for name, entries in (("faq.csv", draft.faq), ("chitchat.csv", draft.chitchat)):
+        if rows := list(_rows(entries)):
+            header = [column for column in rows[0] if any(row.get(column) for row in rows)]
+            write_table(root / name, header, ([row.get(column, "") for column in header] for row in rows))
+    for name, value in (("tasks.yaml", draft.tasks and {"tasks": draft.tasks}), ("bot.yaml", draft.settings)):
+        if value:
+            (root / name).write_bytes(
+                yaml.dump(value, None, _Dumper, encoding="utf-8", allow_unicode=True, sort_keys=False, width=120)
+            )
+    if draft.out_of_scope:
+        (root / "out_of_scope.txt").write_text("".join(f"{line}\n" for line in draft.out_of_scope), "utf-8")
+    for name, path in draft.copies.items():
+        shutil.copyfile(path, root / name)
+
+
+def _read_back(draft: Draft, root: Path) -> list[str]:
+    """Reads the files as a build will, and says what they hold."""
+    folder = BotFolder(root, lambda line: draft.report.to_do("The build will warn of these.", line))
+    task_builder.read(folder, read_settings(folder))
+    held = []
+    for stem in ("faq", "chitchat"):
+        if entries := read_entries(folder, stem, one_answer=stem == "faq"):
+            held.append(f"{stem}: {len(entries):,} entries, {sum(len(e.questions) for e in entries):,} questions")
+    counts = (("tasks", len(draft.tasks)), ("messages to decline", len(read_out_of_scope(folder))))
+    return held + [f"{name}: {number:,}" for name, number in counts if number]
+
+
+def _refuse_clashes(written: list[Path], target: Path) -> None:
+    """faq.xlsx is in the way of faq.csv too, as the two would be read as one."""
+    stems = {path.stem for path in written}
+    suffixes = (*TABLE_SUFFIXES, *YAML_SUFFIXES, ".txt")
+    clashes = [p.name for p in sorted(target.iterdir()) if p.stem.lower() in stems and p.suffix.lower() in suffixes]
+    if clashes:
+        advice = "Nothing was written. Import into a new folder, and copy over what you want."
+        raise BotmuxError(f"{target} already has {', '.join(clashes)}. {advice}")
+
+
+def _copy_new(written: list[Path], target: Path) -> None:
+    made = []
+    try:
+        for path in written:
+            with (target / path.name).open("xb") as file:
+                made.append(target / path.name)
+                file.write(path.read_bytes())
+    except BaseException:
+        for path in made:
+            path.unlink()
+        raise
+
+
+def save(draft: Draft, target: Path) -> tuple[list[str], Path]:
+    """Gives a line on each kind of content, and the file that holds the whole report."""
+    if target.exists() and not target.is_dir():
+        raise BotmuxError(f"{target} is a file. Name a folder for the bot.")
+    with TemporaryDirectory() as scratch:
+        staged = Path(scratch)
+        _write(draft, staged)
+        try:
+            held = _read_back(draft, staged)
+        except ContentError as error:
+            origins = "".join(f" {name} is a copy of {path.name}." for name, path in draft.copies.items())
+            raise BotmuxError(f"nothing was written, as the bot would not build: {error}{origins}") from None
+        target.mkdir(parents=True, exist_ok=True)
+        _refuse_clashes(list(staged.iterdir()), target)
+        # Hidden, so that a build does not name it as unused.
+        names = (f".import-report{f'-{number}' if number > 1 else ''}.txt" for number in count(1))
+        report = next(name for name in names if not (target / name).exists())
+        (staged / report).write_text("".join(f"{line}\n" for line in (*held, *draft.report.lines())), "utf-8")
+        _copy_new(sorted(staged.iterdir()), target)
+    return held, target / report

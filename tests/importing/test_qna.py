@@ -1,0 +1,209 @@
+import io
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import Talk, built
+
+from botmux.errors import BotmuxError
+
+QNA = """> # QnA pairs
+> !# @qna.pair.source = manual.pdf
+<a id = "7"></a>
+
+## ? My lamp is dark
+- The lamp won't light; why?
+
+**Filters:**
+- category = faults
+
+```markdown
+"Dark" lamps:
+
+- need a bulb
+> or power
+```
+
+**Prompts:**
+- [Still dark](#9) `context-only`
+- [Talk to us](#?-How-do-I-reach-you?)
+- [Gone](#404)
+
+<a id = "9"></a>
+# ?No luck
+```
+Send it back.
+```
+# ? How do I reach you?
+***Filters:***
+- Region = UK
+    ```
+    Call 0100.
+    ```
+> !# @qna.pair.source = qna_chitchat_friendly
+# ? Are you well?
+```Never better.```
+"""
+ROWS = [
+    ["Question", "Answer", "Source", "Metadata", "SuggestedQuestions", "IsContextOnly", "Prompts", "QnaId"],
+    *(
+        [
+            question,
+            r'"Dark" lamps:\n\n- need a bulb\n> or power',
+            "manual.pdf",
+            "category:faults",
+            "[]",
+            "false",
+            '[{"DisplayOrder":1,"QnaId":1,"DisplayText":"Talk to us"},{"displayOrder":0,"qnaId":9,'
+            '"displayText":"Still dark"},{"displayOrder":2,"qnaId":404,"displayText":"Gone"}]',
+            "7",
+        ]
+        for question in ("My lamp is dark", "The lamp won't light; why?")
+    ),
+    ["No luck", "Send it back.", "Editorial", "", "[]", "True", "[]", "9"],
+    ["How do I reach you?", "Call 0100.", "Editorial", "region:uk", "[]", "false", "[]", "1"],
+    ["Are you well?", "Never better.", "qna_chitchat_friendly.tsv", "", "[]", "false", "[]", "2"],
+]
+TSV = "".join("\t".join(row) + "\r\n" for row in ROWS)
+
+
+def workbook(rows):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append([cell.replace(r"\n", "\n") for cell in row])
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def lamps(imported):
+    return imported({"kb.qna": QNA}, "kb.qna")
+
+
+def test_pairs_keep_their_ids_questions_and_answers(lamps):
+    assert lamps.texts() == {
+        "7": (["My lamp is dark", "The lamp won't light; why?"], ['"Dark" lamps:\n\n- need a bulb\n> or power']),
+        "9": (["My lamp is dark: Still dark", "My lamp is dark: No luck"], ["Send it back."]),
+        "1": (["How do I reach you?"], ["Call 0100."]),
+    }
+    assert lamps.texts("chitchat") == {"2": (["Are you well?"], ["Never better."])}
+    assert lamps.listed("lead to no pair") == ["kb.qna, line 5: Gone"]
+    assert lamps.listed("Send this metadata") == ["region"]
+    assert lamps.listed("limits nothing") == ["category"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"kb.tsv": TSV},
+        {"KB.TSV": TSV.encode("utf-16")},
+        {"kb.tsv": TSV.replace(ROWS[1][6], '"' + ROWS[1][6].replace('"', '""') + '"')},
+        {"kb.xlsx": workbook(ROWS)},
+        {"kb.qna": QNA.replace("\n", "\r\n").encode("utf-8-sig")},
+    ],
+    ids=["tsv", "utf-16", "saved by Excel", "xlsx", "qna from Windows"],
+)
+def test_every_format_gives_the_same_sheets(imported, lamps, files):
+    root = imported(files).root
+    for name in ("faq.csv", "chitchat.csv"):
+        assert (root / name).read_bytes() == (lamps.root / name).read_bytes()
+
+
+def test_the_imported_bot_offers_the_prompts_and_keeps_to_the_filters(lamps):
+    talk = Talk(built(lamps.root, {}))
+    try:
+        assert talk.ask("my lamp does not light").candidates[0].id == "7"
+        assert talk.ask("How do I reach you?", metadata={"region": "uk"}).text == "Call 0100."
+        assert talk.ask("are you well").text == "Never better."
+    finally:
+        talk.close()
+
+
+def test_context_only_pairs_are_told_apart_by_their_way_and_hidden_with_their_parent(imported):
+    def row(id, question, metadata="", *prompts):
+        links = [{"qnaId": target, "displayText": text} for target, text in prompts]
+        return f"{question}\tAnswer {id}\t{metadata}\t{id > 9}\t{json.dumps(links)}\t{id}\n"
+
+    rows = [
+        row(1, "Is the safe locked?", "role:staff", (10, "Yes"), (30, "Help")),
+        row(2, "灯不亮？", "", (20, "Yes")),
+        row(10, "Yes", "", (11, "No")),
+        row(11, "No", "region:uk", (10, "Back")),
+        row(20, "Yes", "", (21, "No"), (30, "Help")),
+        row(21, "No"),
+        row(30, "Help"),
+        row(40, "Round", "", (41, "and")),
+        row(41, "and", "", (40, "Round")),
+    ]
+    bot = imported({"kb.tsv": "Question\tAnswer\tMetadata\tIsContextOnly\tPrompts\tQnaId\n" + "".join(rows)})
+    assert {row["question"]: row["only for"] for row in bot.rows() if len(row["id"]) == 2} == {
+        "Is the safe locked: Yes": "role=staff",
+        "Is the safe locked: Yes: No": "role=staff; region=uk",
+        "灯不亮：Yes": "",
+        "灯不亮：Yes：No": "",
+        "灯不亮：Yes：Help": "",
+    }
+    assert bot.listed("no prompt leads to") == ["kb.tsv, row 9", "kb.tsv, row 10"]
+
+
+def test_the_user_can_say_which_metadata_limits_an_entry(imported):
+    rows = imported({"kb.qna": QNA}, limits=["category"]).rows()
+    assert {row["id"]: (row["only for"], row["labels"]) for row in rows if row["answer"]} == {
+        "7": ("category=faults", ""),
+        "9": ("category=faults", ""),
+        "1": ("", "region=uk"),
+    }
+
+
+def test_linked_files_are_read_once_and_only_inside_the_folder(imported):
+    pair = '<a id="1"></a>\n# ? {0}\n```\n{0}!\n```\n'.format
+    files = {
+        "kb/main.qna": pair("one") + "[more](./sub/more.qna)\n[up](../secret.qna)\n[FAQ](https://example.com/faq)\n",
+        "kb/sub/more.qna": pair("two") + "[back](../main.qna)\n$lamp : qna-alterations=\n- light\n# Greeting\n- hi\n",
+        "secret.qna": pair("three"),
+    }
+    bot = imported(files, "kb/main.qna")
+    assert bot.texts() == {"1": (["one"], ["one!"]), "2": (["two"], ["two!"])}
+    assert bot.yaml("bot") == {"synonyms": {"lamp": ["light"]}}
+    assert bot.listed("Links to pages") == [
+        "main.qna, line 7: ../secret.qna",
+        "main.qna, line 8: https://example.com/faq",
+    ]
+    assert bot.listed("no part of a pair") == ["sub/more.qna, line 9: # Greeting", "sub/more.qna, line 10: - hi"]
+
+
+def test_an_export_without_ids_is_grouped_by_answer(imported):
+    bot = imported({"kb.tsv": "Question\tAnswer\tSource\tMetadata\nhi\tHello!\tx\t\nlost\t\tx\t\nhey\tHello!\tx\t\n"})
+    assert bot.texts() == {"1": (["hi", "hey"], ["Hello!"])}
+    assert bot.listed("no question or no answer") == ["kb.tsv, row 3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("kb.qna", "# ? a\n```\nb\n# ? c\n```\nd\n```\n", "line 2: this answer is not closed"),
+        ("kb.qna", "```\nAn answer alone.\n```\n", "line 1: this answer has no question"),
+        ("kb.qna", "# ? a\n**Filters:**\n- staff\n```\nb\n```\n", "line 3: write a filter"),
+        ("kb.qna", "", "has no question with an answer"),
+        ("kb.tsv", "Question\tAnswer\tPrompts\na\tb\t[1]\n", "row 2: Prompts is not a JSON list"),
+        ("kb.tsv", "Question\tAnswer\tMetadata\na\tb\tstaff\n", "row 2: write Metadata"),
+        ("kb.tsv", "a\tb\n", "no header row"),
+        ("kb.pdf", "a", "has no question with an answer"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_place(imported, name, text, message):
+    with pytest.raises(BotmuxError, match=message):
+        imported({name: text}, name)
+
+
+texts = st.text(" \"',;|=+-@#\\\tan0问，", min_size=1, max_size=12).map(str.strip).filter(bool)
+
+
+@given(st.lists(texts, min_size=1, max_size=3, unique=True), st.lists(texts, min_size=1, max_size=3))
+def test_any_text_reads_back_as_it_was(imported, questions, lines):
+    answer = "\n".join(lines)
+    text = "# ? " + "\n- ".join(questions) + f"\n```\n{answer}\n```\n"
+    bot = imported({"kb.qna": text.encode("utf-8-sig")})
+    assert bot.texts() == {"1": (questions, [answer])}
