@@ -1,6 +1,7 @@
 import json
 
 from botmux.cli.main import main
+from botmux.router.handoff import release
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 
 
@@ -38,8 +39,8 @@ def test_the_bot_is_silent_until_the_session_is_released(desk, backend):
     for text in ("运费谁出", "好", "转人工"):
         reply = desk.say(text)
         assert (reply.outcome, reply.text) == (OUTCOME_HANDOFF, "")
-    assert desk.run(desk.router.release(desk.session))
-    assert not desk.run(desk.router.release(desk.session))
+    assert desk.run(release(desk.stores, desk.session, None))
+    assert not desk.run(release(desk.stores, desk.session, None))
     assert "请确认" in desk.say("好").text
     assert [call.path for call in backend.calls] == ["/handoff"]
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from botmux.router.handoff import release
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.webhooks import Delivery, mocked_webhooks
 
@@ -89,7 +90,7 @@ class World:
 
     def see(self, reply):
         if reply.outcome == OUTCOME_HANDOFF:
-            self.desk.run(self.desk.router.release(self.desk.session))
+            self.desk.run(release(self.desk.stores, self.desk.session, None))
         asks = reply.text.endswith(("确认办理吗？", "要再试一次吗？"))
         if reply.text.endswith("确认办理吗？"):
             assert all(value in reply.text for value in reply.slots.values())
