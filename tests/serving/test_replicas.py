@@ -1,23 +1,26 @@
 """How a router calls a bot's replicas, with real servers whose bots do as the test says."""
 
 import asyncio
+import random
 import socket
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from support import free_port
 
 from botmux.bots import Bot
 from botmux.breaker import Breaker
 from botmux.errors import BotmuxError, UnavailableError
-from botmux.rpc import remote_bot, replicas
+from botmux.rpc import host, remote_bot, replicas
 from botmux.rpc.bot_server import hosting_bot
 from botmux.rpc.gate import Gate
 from botmux.rpc.host import Listener
 from botmux.rpc.remote_bot import RemoteBot
 from botmux.rpc.replicas import Dialing, replicas_at
 from botmux.v1.bot_pb2 import CommitRequest, ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2_grpc import BotServiceServicer, add_BotServiceServicer_to_server
 
 
 class Scripted(Bot):
@@ -158,6 +161,57 @@ def test_a_full_service_refuses_at_once_and_still_answers_health_checks():
             assert [*await waiting, await ask(bot, 1)] == [["fine"]] * 3
 
     asyncio.run(scenario())
+
+
+def test_a_late_or_abandoned_response_never_answers_another_request():
+    class Echo(Bot):
+        async def propose(self, request):
+            await asyncio.sleep(request.now)
+            return ProposeResponse(text=request.subject)
+
+    async def one(bot, number, chance):
+        request = ProposeRequest(subject=str(number), now=chance.random() / 100)
+        await asyncio.sleep(chance.random() / 4)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(chance.choice((chance.random() / 100, None))):
+                return (await bot.propose(request)).text == str(number)
+
+    async def scenario():
+        async with remote(Echo()) as (bot, _):
+            return set(await asyncio.gather(*(one(bot, number, random.Random(number)) for number in range(300))))
+
+    assert asyncio.run(scenario()) == {True, None}
+
+
+def test_a_bot_that_has_only_unary_calls_is_asked_that_way():
+    class Unary(BotServiceServicer):
+        async def Propose(self, request, context):
+            return ProposeResponse(text="fine")
+
+    async def scenario():
+        add_BotServiceServicer_to_server(Unary(), server := grpc.aio.server())
+        port = server.add_insecure_port("127.0.0.1:0")
+        await server.start()
+        async with replicas_at("own", f"127.0.0.1:{port}", Dialing()) as found:
+            assert await ask(RemoteBot(found), 3) == ["fine"] * 3
+        await server.stop(0)
+
+    asyncio.run(scenario())
+
+
+def test_a_stopping_bot_is_not_held_up_by_open_streams_and_is_used_at_once_when_it_is_back(monkeypatch):
+    monkeypatch.setattr(host, "GRACE_SECONDS", 600)
+
+    async def scenario():
+        port = free_port()
+        async with replicas_at("faq", f"127.0.0.1:{port}", Dialing()) as found:
+            for _ in range(2):
+                async with hosting_bot(Scripted(), Listener(port=port)):
+                    while not await (bot := RemoteBot(found)).warm_up():
+                        await asyncio.sleep(0.05)
+                    assert await asyncio.gather(ask(bot, 2), ask(bot, 2)) == [["fine"] * 2] * 2
+
+    asyncio.run(asyncio.wait_for(scenario(), 60))
 
 
 def test_an_address_without_a_port_is_named():

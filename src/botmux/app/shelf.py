@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from botmux.app.loading import Loader, free_unused, warm_up
 from botmux.errors import BotmuxError, NotFoundError
 from botmux.release.store import Release, ReleaseStore
+from botmux.rpc.api import Repeated
 from botmux.rpc.bot_server import BotHandlers
 from botmux.telemetry import metrics
 from botmux.v1.bot_pb2 import (
@@ -47,6 +48,9 @@ class Shelf:
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         return await (await self.of(request.release)).propose(request)
+
+    def propose_each(self) -> Repeated:
+        return Repeated(self.propose)
 
     async def commit(self, request: CommitRequest) -> CommitResponse:
         return await (await self.of(request.release)).commit(request)

@@ -48,7 +48,20 @@ class Exchange(Protocol):
     async def respond(self, request: Any) -> Any: ...
 
     def refusal(self, request: Any, error: CallError) -> Any:
-        """The response where `respond` failed, or the gate refused."""
+        """The response where `respond` failed, or the gate refused. To end the stream instead, it raises the error."""
+
+
+class Repeated(Exchange):
+    """A unary handler, for one request after another."""
+
+    def __init__(self, handler: Handler) -> None:
+        self._handler = handler
+
+    async def respond(self, request: Any) -> Any:
+        return await self._handler(request)
+
+    def refusal(self, request: Any, error: CallError) -> Any:
+        raise error
 
 
 class Method:

@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 
 from botmux.bots import Bot
-from botmux.rpc.api import Api
+from botmux.rpc.api import Api, Repeated
 from botmux.rpc.host import Listener, hosting
 from botmux.v1 import bot_pb2
 from botmux.v1.bot_pb2 import DescribeRequest, DescribeResponse, ProposeRequest, ProposeResponse
@@ -25,6 +25,9 @@ class BotHandlers:
         if request.analysis.embedding.encoder != had:
             response.embedding.CopyFrom(request.analysis.embedding)
         return response
+
+    def propose_each(self) -> Repeated:
+        return Repeated(self.propose)
 
 
 def bot_api(handlers: object) -> Api:

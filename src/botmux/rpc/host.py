@@ -62,16 +62,16 @@ def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
     async def stream(_: object, context: Any) -> None:
         try:
             caller, headers = identify(context)
+            exchange: Exchange = method.handler()
+            while (request := await context.read()) is not grpc.aio.EOF:
+                set_time_left(context.time_remaining())
+                try:
+                    response = await method.call(exchange.respond, request, caller, gate, headers)
+                except CallError as error:
+                    response = exchange.refusal(request, error)
+                await context.write(response)
         except CallError as error:
             await context.abort(error.code, error.details)
-        exchange: Exchange = method.handler()
-        while (request := await context.read()) is not grpc.aio.EOF:
-            set_time_left(context.time_remaining())
-            try:
-                response = await method.call(exchange.respond, request, caller, gate, headers)
-            except CallError as error:
-                response = exchange.refusal(request, error)
-            await context.write(response)
 
     coding = method.request_type.FromString, lambda response: response.SerializeToString()
     if method.descriptor.client_streaming:

@@ -21,10 +21,12 @@ from botmux.breaker import Breaker
 from botmux.client import Tls
 from botmux.errors import UnavailableError
 from botmux.rpc.access import first_key, tls_of
+from botmux.rpc.api import CallError
 from botmux.rpc.deadline import timeout
 from botmux.rpc.discovery import Target, check_address, discover
+from botmux.rpc.streams import Streams
 from botmux.telemetry import metrics
-from botmux.telemetry.traces import outgoing_headers, span
+from botmux.telemetry.traces import is_tracing, outgoing_headers, span
 
 _LOOKUP_SECONDS = 1
 _ATTEMPTS = 3
@@ -32,8 +34,6 @@ _ATTEMPTS = 3
 _PATIENCE_SECONDS = 3
 # A caller's shorter deadline says nothing against a replica.
 _TELLING_SECONDS = 1
-# Calls under way on a replica that is no longer listed may take this long.
-_DRAIN_SECONDS = 90
 # After one failure is logged, others are only counted for this long.
 _QUIET_SECONDS = 10
 _OPTIONS = (
@@ -46,7 +46,8 @@ _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
 )
 _Code = grpc.StatusCode
-_WORTH_ANOTHER = (_Code.UNAVAILABLE, _Code.DEADLINE_EXCEEDED, _Code.RESOURCE_EXHAUSTED, _Code.CANCELLED)
+# OK is a stream that ended with no response.
+_WORTH_ANOTHER = (_Code.OK, _Code.UNAVAILABLE, _Code.DEADLINE_EXCEEDED, _Code.RESOURCE_EXHAUSTED, _Code.CANCELLED)
 _log = logging.getLogger(__name__)
 
 
@@ -72,23 +73,58 @@ class _Replica:
         )
         self.breaker, self.busy, self.last_used = Breaker(), 0, 0
         self._headers = (("authorization", f"Bearer {dialing.key}"),) if dialing.key else ()
-        self._stubs: dict[MethodDescriptor, tuple[str, Any]] = {}
+        self._stubs: dict[MethodDescriptor, Any] = {}
+        # None once the replica has said that it lacks the method's streaming twin.
+        self._streams: dict[MethodDescriptor, Streams | None] = {}
 
     def is_connected(self) -> bool:
-        return self.channel.get_state(try_to_connect=True) == grpc.ChannelConnectivity.READY
+        connected = self.channel.get_state(try_to_connect=True) == grpc.ChannelConnectivity.READY
+        for streams in filter(None, self._streams.values()):
+            streams.trim(connected)
+        return connected
 
     async def call(self, method: MethodDescriptor, request: Any, seconds: float) -> Any:
+        """Raises CallError."""
         if method not in self._stubs:
-            name, response = f"{method.containing_service.full_name}/{method.name}", GetMessageClass(method.output_type)
-            stub = self.channel.unary_unary(f"/{name}", type(request).SerializeToString, response.FromString)
-            self._stubs[method] = name, stub
-        name, stub = self._stubs[method]
+            self._prepare(method)
         self.busy += 1
         try:
-            with span(name):
-                return await stub(request, timeout=seconds, metadata=self._headers + outgoing_headers() or None)
+            # A trace goes on in a call's headers, which a stream sends only once.
+            if (streams := self._streams.get(method)) and not is_tracing():
+                try:
+                    return await streams.call(request, seconds)
+                except CallError as error:
+                    if error.code != _Code.UNIMPLEMENTED:
+                        raise
+                    self._streams[method] = None
+            with span(_name(method)):
+                headers = self._headers + outgoing_headers() or None
+                return await self._stubs[method](request, timeout=seconds, metadata=headers)
+        except grpc.aio.AioRpcError as error:
+            raise CallError(error.code(), error.details() or "") from None
+        except TimeoutError:
+            raise CallError(_Code.DEADLINE_EXCEEDED, "") from None
         finally:
             self.busy -= 1
+
+    async def drain(self) -> None:
+        try:
+            while self.busy:
+                await asyncio.sleep(_LOOKUP_SECONDS)
+        finally:
+            await self.channel.close()
+
+    def _prepare(self, method: MethodDescriptor) -> None:
+        request, response = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+        coding: Any = request.SerializeToString, response.FromString
+        self._stubs[method] = self.channel.unary_unary(f"/{_name(method)}", *coding)
+        if twin := method.containing_service.methods_by_name.get(f"{method.name}Each"):
+            stub: Any = self.channel.stream_stream(f"/{_name(twin)}", *coding)
+            self._streams[method] = Streams(lambda: stub(metadata=self._headers or None))
+
+
+def _name(method: MethodDescriptor) -> str:
+    return f"{method.containing_service.full_name}/{method.name}"
 
 
 class Replicas:
@@ -107,7 +143,7 @@ class Replicas:
             old = self._replicas
             self._replicas = {t: old.pop(t) if t in old else _Replica(t, self._dialing) for t in targets}
             for replica in old.values():
-                self._closing.add(task := asyncio.create_task(replica.channel.close(_DRAIN_SECONDS)))
+                self._closing.add(task := asyncio.create_task(replica.drain()))
                 task.add_done_callback(self._closing.discard)
         up = sum(replica.is_connected() and not replica.breaker.is_open for replica in self._replicas.values())
         metrics.PEER_REPLICAS.labels(self.name, "up").set(up)
@@ -115,8 +151,7 @@ class Replicas:
 
     async def call(self, method: MethodDescriptor, request: Any, at_most: float, repeatable: bool) -> Any:
         left = [replica for replica in self._replicas.values() if replica.breaker.allows()]
-        if len(left) > 1:
-            left.sort(key=lambda replica: (not replica.is_connected(), replica.busy, replica.last_used))
+        left.sort(key=lambda replica: (not replica.is_connected(), replica.busy, replica.last_used))
         if not repeatable:  # It has only one chance, which is not spent on trying a replica out.
             left = sorted(left, key=lambda replica: replica.breaker.is_open)[:1]
         failure = "has no replica that answers"
@@ -129,10 +164,10 @@ class Replicas:
             replica.breaker.calling(seconds)
             try:
                 response = await replica.call(method, request, seconds)
-            except grpc.aio.AioRpcError as error:
-                failure = f"gave {error.code().name}"
-                self._count(replica, error.code(), seconds)
-                if error.code() not in _WORTH_ANOTHER:
+            except CallError as error:
+                failure = f"gave {error.code.name}"
+                self._count(replica, error.code, seconds)
+                if error.code not in _WORTH_ANOTHER:
                     break
             else:
                 replica.breaker.succeeded()

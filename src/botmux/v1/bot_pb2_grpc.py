@@ -45,6 +45,11 @@ class BotServiceStub:
                 request_serializer=botmux_dot_v1_dot_bot__pb2.ProposeRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_bot__pb2.ProposeResponse.FromString,
                 _registered_method=True)
+        self.ProposeEach = channel.stream_stream(
+                '/botmux.v1.BotService/ProposeEach',
+                request_serializer=botmux_dot_v1_dot_bot__pb2.ProposeRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_bot__pb2.ProposeResponse.FromString,
+                _registered_method=True)
         self.Commit = channel.unary_unary(
                 '/botmux.v1.BotService/Commit',
                 request_serializer=botmux_dot_v1_dot_bot__pb2.CommitRequest.SerializeToString,
@@ -70,6 +75,18 @@ class BotServiceServicer:
 
     def Propose(self, request, context):
         """Offers a reply. It has no side effect, because another bot's offer may win.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ProposeEach(self, request_iterator, context):
+        """Propose, for one request after another: each gets one response, and a failure ends the stream. It is cheaper
+        than a call for each. A bot may leave it out.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -99,6 +116,11 @@ def add_BotServiceServicer_to_server(servicer, server):
             ),
             'Propose': grpc.unary_unary_rpc_method_handler(
                     servicer.Propose,
+                    request_deserializer=botmux_dot_v1_dot_bot__pb2.ProposeRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_bot__pb2.ProposeResponse.SerializeToString,
+            ),
+            'ProposeEach': grpc.stream_stream_rpc_method_handler(
+                    servicer.ProposeEach,
                     request_deserializer=botmux_dot_v1_dot_bot__pb2.ProposeRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_bot__pb2.ProposeResponse.SerializeToString,
             ),
@@ -166,6 +188,33 @@ class BotService:
             request,
             target,
             '/botmux.v1.BotService/Propose',
+            botmux_dot_v1_dot_bot__pb2.ProposeRequest.SerializeToString,
+            botmux_dot_v1_dot_bot__pb2.ProposeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ProposeEach(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/botmux.v1.BotService/ProposeEach',
             botmux_dot_v1_dot_bot__pb2.ProposeRequest.SerializeToString,
             botmux_dot_v1_dot_bot__pb2.ProposeResponse.FromString,
             options,

@@ -36,7 +36,16 @@ class BotServiceStub:
     Describe: _grpc.UnaryUnaryMultiCallable[_bot_pb2.DescribeRequest, _bot_pb2.DescribeResponse]
     """Says what the bot can answer. The router's classifier is trained from this at build time."""
     Propose: _grpc.UnaryUnaryMultiCallable[_bot_pb2.ProposeRequest, _bot_pb2.ProposeResponse]
-    """Offers a reply. It has no side effect, because another bot's offer may win."""
+    """Offers a reply. It has no side effect, because another bot's offer may win.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
+    ProposeEach: _grpc.StreamStreamMultiCallable[_bot_pb2.ProposeRequest, _bot_pb2.ProposeResponse]
+    """Propose, for one request after another: each gets one response, and a failure ends the stream. It is cheaper
+    than a call for each. A bot may leave it out.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
     Commit: _grpc.UnaryUnaryMultiCallable[_bot_pb2.CommitRequest, _bot_pb2.CommitResponse]
     """Carries out the action of a proposal that won. It may be repeated with the same key."""
     Complete: _grpc.UnaryUnaryMultiCallable[_bot_pb2.CompleteRequest, _bot_pb2.CompleteResponse]
@@ -50,7 +59,16 @@ class BotServiceAsyncStub(BotServiceStub):
     Describe: _aio.UnaryUnaryMultiCallable[_bot_pb2.DescribeRequest, _bot_pb2.DescribeResponse]  # type: ignore[assignment]
     """Says what the bot can answer. The router's classifier is trained from this at build time."""
     Propose: _aio.UnaryUnaryMultiCallable[_bot_pb2.ProposeRequest, _bot_pb2.ProposeResponse]  # type: ignore[assignment]
-    """Offers a reply. It has no side effect, because another bot's offer may win."""
+    """Offers a reply. It has no side effect, because another bot's offer may win.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
+    ProposeEach: _aio.StreamStreamMultiCallable[_bot_pb2.ProposeRequest, _bot_pb2.ProposeResponse]  # type: ignore[assignment]
+    """Propose, for one request after another: each gets one response, and a failure ends the stream. It is cheaper
+    than a call for each. A bot may leave it out.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
     Commit: _aio.UnaryUnaryMultiCallable[_bot_pb2.CommitRequest, _bot_pb2.CommitResponse]  # type: ignore[assignment]
     """Carries out the action of a proposal that won. It may be repeated with the same key."""
     Complete: _aio.UnaryUnaryMultiCallable[_bot_pb2.CompleteRequest, _bot_pb2.CompleteResponse]  # type: ignore[assignment]
@@ -73,7 +91,22 @@ class BotServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _bot_pb2.ProposeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_bot_pb2.ProposeResponse, _abc.Awaitable[_bot_pb2.ProposeResponse]]:
-        """Offers a reply. It has no side effect, because another bot's offer may win."""
+        """Offers a reply. It has no side effect, because another bot's offer may win.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        """
+
+    @_abc_1.abstractmethod
+    def ProposeEach(
+        self,
+        request_iterator: _MaybeAsyncIterator[_bot_pb2.ProposeRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_bot_pb2.ProposeResponse], _abc.AsyncIterator[_bot_pb2.ProposeResponse]]:
+        """Propose, for one request after another: each gets one response, and a failure ends the stream. It is cheaper
+        than a call for each. A bot may leave it out.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+        """
 
     @_abc_1.abstractmethod
     def Commit(
