@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from .report import Row, cell
 
@@ -16,10 +16,8 @@ def _distinct(rows: Sequence[Row], key: str) -> list[str]:
 
 
 def _save(figure: Figure, series: int, path: Path) -> None:
-    handles = {
-        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=series, frameon=False)
+    # The last panel shows every series.
+    figure.legend(*figure.axes[-1].get_legend_handles_labels(), loc="outside lower center", ncols=series, frameon=False)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,11 +46,12 @@ def curves(rows: Sequence[Row], x: str, series: str, panels: Mapping[str, str], 
     """A panel for each key of `panels`, on logarithmic axes, with a line for each series."""
     figure, names = Figure((3 * len(panels), 3.4), layout="constrained"), _distinct(rows, series)
     for axes, (key, title) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-        for name, colour in zip(names, (_COLOURS[0], _COLOURS[1], _COLOURS[3]), strict=False):
+        for name in names:
             points = sorted((row[x], row[key]) for row in rows if row[series] == name)
-            axes.loglog(*zip(*points, strict=True), "o-", label=name, color=colour)
+            axes.loglog(*zip(*points, strict=True), "o-", label=name)
             for point in points:
                 axes.annotate(cell(point[1]), point, (0, 5), textcoords="offset points", ha="center", fontsize=8)
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_minor_formatter(NullFormatter())

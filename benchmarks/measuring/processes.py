@@ -40,11 +40,12 @@ class Server:
         return sum(times.user + times.system for times in (process.cpu_times() for process in self._family()))
 
     def memory_mb(self) -> float:
-        """Resident memory. Pages that its processes share count once, or less if another program maps them too."""
-        family = self._family()
-        if len(family) == 1:
-            return self.process.memory_info().rss / 2**20
-        return sum(process.memory_full_info().pss for process in family) / 2**20
+        """Resident memory. Processes map much the same files, so those count once, for the one that maps the most.
+
+        The proportional set size would depend on what else is running, this program included.
+        """
+        uses = [process.memory_info() for process in self._family()]
+        return (sum(use.rss - use.shared for use in uses) + max(use.shared for use in uses)) / 2**20
 
 
 @dataclass(frozen=True)
