@@ -8,6 +8,8 @@ import numpy as np
 
 from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content
+from botmux.building.entries import write_spare
+from botmux.editing.entries import EDITABLE
 from botmux.errors import ContentError
 from botmux.matching.deep import gist_of
 from botmux.matching.word_vectors import WordVectors
@@ -61,6 +63,8 @@ class RouterContent(Content):
             sources = [*(content.texts() for content in (self, *self.bots.values())), synonyms]
             known = write_corrector(context.out / "corrector", sources, settings.languages)
             report.append(f"corrects typos toward {known:,} words")
+        if not set(EDITABLE) <= set(self.bots):
+            write_spare(self.out_of_scope, context)
         spellings = [_spellings(rule, context) for rule in settings.router.rules]
         faq = self.bots.get("faq")
         has_own_way = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())

@@ -41,14 +41,16 @@ class Classifier:
             self._stored, self._owners = read_array(folder, "stored"), read_array(folder, "owners")
             encoder.load()
 
+    def owner(self, analysis: Analysis) -> str | None:
+        """The class that had the message among its stored questions at the build."""
+        row = int(rows_of(self._stored, stored_code(analysis.query))) if len(self.classes) > 1 else 0
+        return self.classes[self._owners[row]] if row else None
+
     async def probabilities(self, analysis: Analysis, trace: Trace) -> Floats:
         """One for each of `classes`."""
         count = len(self.classes)
         if count == 1:
             return np.ones(1, np.float32)
-        if row := int(rows_of(self._stored, stored_code(analysis.query))):
-            trace.step("classify", f"a stored question of {self.classes[self._owners[row]] or 'out_of_scope.txt'}")
-            return np.array(np.arange(count) == self._owners[row], np.float32)
         inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
         lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
         shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"

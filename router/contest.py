@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from botmux.release.files import Floats
 from botmux.router.offers import Offers, confidence_of
 from botmux.router.rules import Ruling
-from botmux.v1.answer_pb2 import Candidate
+from botmux.v1.answer_pb2 import OUTCOME_DECLINED, Candidate
 from botmux.v1.bot_pb2 import ProposeResponse
 
 SMALL_TALK = "chitchat"
@@ -19,6 +19,7 @@ _ENOUGH = 0.9
 # The weights from which small talk is asked as a runner-up, and from which a runner-up's being down is the reply.
 _SMALL_TALK_FROM = 0.08
 _TOLD_FROM = 0.15
+_STORED = 0.99
 
 
 @dataclass
@@ -45,6 +46,25 @@ def weights_of(classes: Sequence[str], shares: Floats, ruling: Ruling) -> list[t
 def weighed(confidence: float, weight: float) -> float:
     """A bot's confidence takes it that the message is for that bot. The weight takes that back out of its odds."""
     return confidence * weight / (confidence * weight + 1 - confidence)
+
+
+def is_stored(proposal: ProposeResponse) -> bool:
+    """Whether the bot has the message among its questions, under one answer or several."""
+    return sum(candidate.confidence for candidate in proposal.candidates) >= _STORED
+
+
+def challenge(contest: Contest, name: str, proposal: ProposeResponse) -> Contest:
+    """The classifier knows nothing of a new entry, so its offer is set against the winner's with no weight."""
+    rival = contest.best if contest.best and contest.best.outcome != OUTCOME_DECLINED else None
+    held = confidence_of(rival) if rival and contest.winner != name else 0
+    gives_way = contest.down or (name == SMALL_TALK and held >= 0.5) or confidence_of(proposal) <= held
+    if gives_way and not is_stored(proposal):
+        return contest
+    others = [candidate for candidate in contest.candidates if candidate.bot != name]
+    candidates = sorted([*proposal.candidates, *others], key=lambda candidate: -candidate.confidence)
+    if proposal.outcome == OUTCOME_DECLINED and contest.best and contest.winner != name:
+        return Contest(contest.winner, contest.best, candidates=candidates[:MAX_CANDIDATES])
+    return Contest(name, proposal, candidates=candidates[:MAX_CANDIDATES])
 
 
 def _to_beat(contest: Contest) -> float:

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from botmux.bots import Bot, Trace
+from botmux.matching.questions import search_terms
 from botmux.router.choices import MAX_ASKED_CHOICES, offer, picked, worth_offering
-from botmux.router.contest import SMALL_TALK, Contest, compete, weights_of
+from botmux.router.contest import SMALL_TALK, Contest, challenge, compete, is_stored, weights_of
 from botmux.router.front import Front
 from botmux.router.offers import Offers, confidence_of
 from botmux.router.person import asks_for_person
@@ -21,7 +24,7 @@ from botmux.v1.answer_pb2 import (
     Candidate,
     Outcome,
 )
-from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2 import Analysis, ProposeRequest, ProposeResponse
 from botmux.v1.session_pb2 import Session
 
 
@@ -46,7 +49,7 @@ class Decider:
     def __init__(self, settings: Settings, front: Front, bots: Mapping[str, Bot]) -> None:
         self._replies = settings.replies
         self._min_confidence = 1 - settings.max_risk
-        self._front, self._bots = front, bots
+        self._front, self._bots = front, {**front.live.spares, **bots}
 
     async def decide(self, text: str, turn: ProposeRequest, session: Session, trace: Trace) -> Decision:
         """`turn` comes with what the caller sent beside the text, and is filled in here. The session is only read."""
@@ -67,7 +70,7 @@ class Decider:
         choice = picked(text, session.choices) if session.choices else None
         turn.analysis.CopyFrom(self._front.analyzer.analyse(choice.question if choice else text, session.language))
         turn.subject, turn.min_confidence = session.subject, self._min_confidence
-        analysis, offers = turn.analysis, Offers(self._bots, turn, session, trace)
+        analysis, offers = turn.analysis, Offers(self._bots, turn, session, trace, self._front.live.fresh.ids)
         language, ruling = analysis.language, self._front.rules.apply(analysis.folded, turn.metadata)
         if trace.wanted:
             trace.step("analyse", f"read as: {analysis.query}" if analysis.query != analysis.folded else "unchanged")
@@ -88,14 +91,47 @@ class Decider:
                     return self._from(name, proposal, language)
         if not analysis.words:
             return said(OUTCOME_DECLINED, self._replies.empty, language)
-        shares = await self._front.classifier.probabilities(analysis, trace)
-        contest = await compete(
-            weights_of(self._front.classifier.classes, shares, ruling), offers, self._min_confidence
-        )
+        contest = await self._contest(analysis, offers, ruling, trace)
+        if contest.winner == SMALL_TALK and contest.best and contest.best.suggestions:
+            allowed = ruling.allows("faq")
+            contest.best.suggestions[:] = await offers.follow_ups(contest.best, language) if allowed else []
         return self._outcome(contest, language)
 
+    async def _contest(self, analysis: Analysis, offers: Offers, ruling: Ruling, trace: Trace) -> Contest:
+        fresh, weights = self._front.live.fresh, await self._weights(analysis, offers, ruling, trace)
+        contest = await compete(weights, offers, self._min_confidence)
+        for name in filter(ruling.allows, fresh.ids):
+            answered = contest.best and confidence_of(contest.best) >= self._min_confidence
+            if (
+                answered
+                and not analysis.HasField("embedding")
+                and fresh.terms[name].isdisjoint(search_terms(list(analysis.words)))
+            ):
+                continue
+            proposal = await offers.unweighed(name)
+            if proposal and proposal.candidates and proposal.candidates[0].id in fresh.ids[name]:
+                contest = challenge(contest, name, proposal)
+                trace.step(
+                    "edits", f"{name} has a new entry for it, which {'wins' if contest.best is proposal else 'loses'}"
+                )
+        return contest
+
+    async def _weights(
+        self, analysis: Analysis, offers: Offers, ruling: Ruling, trace: Trace
+    ) -> list[tuple[str, float]]:
+        """A message that the operator wrote down goes where they put it, unless its entry is deleted or hidden."""
+        classifier = self._front.classifier
+        if (owner := classifier.owner(analysis)) is not None and (not owner or ruling.allows(owner)):
+            trace.step("classify", f"a stored question of {owner or 'out_of_scope.txt'}")
+            if not owner or not (proposal := await offers.of(owner)) or is_stored(proposal):
+                return weights_of(
+                    classifier.classes, np.array([name == owner for name in classifier.classes], np.float32), ruling
+                )
+        return weights_of(classifier.classes, await classifier.probabilities(analysis, trace), ruling)
+
     async def _hand_over(self, offers: Offers, ruling: Ruling, language: str) -> Decision:
-        if self._front.faq_answers_for_person and ruling.allows("faq"):
+        front = self._front
+        if (front.faq_answers_for_person or front.live.fresh.answers_for_person) and ruling.allows("faq"):
             proposal = await offers.of("faq")
             if proposal and proposal.outcome == OUTCOME_ANSWERED:
                 return self._from("faq", proposal, language)

@@ -77,12 +77,13 @@ class _Handlers:
         if request.limit > MAX_SUGGESTIONS:
             raise InvalidRequestError(f"limit is over {MAX_SUGGESTIONS}")
         side = self._conversations.traffic.side_of(request.session_id)
-        if "faq" not in side.bots or not side.front.rules.apply(fold(request.text), request.metadata).allows("faq"):
+        if not side.front.rules.apply(fold(request.text), request.metadata).allows("faq"):
             return SuggestResponse()
         typed = CompleteRequest(
             text=request.text, metadata=request.metadata, limit=request.limit or _SUGGESTIONS, now=self._stores.clock()
         )
-        return SuggestResponse(suggestions=(await side.bots["faq"].complete(typed)).questions)
+        faq = side.bots.get("faq") or side.front.live.spares["faq"]
+        return SuggestResponse(suggestions=(await faq.complete(typed)).questions)
 
 
 def router_api(conversations: Conversations) -> Api:

@@ -1,7 +1,7 @@
 """Makes small talk, going through an entry's replies in turn."""
 
 from botmux.bots import Bot, Part
-from botmux.matching.entry_bot import EntryBot
+from botmux.editing.entry_bot import EntryBot
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 # The state is this version byte, and the number of replies given so far.

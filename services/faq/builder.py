@@ -9,4 +9,4 @@ from botmux.settings.bot import Settings
 
 def read(folder: BotFolder, settings: Settings) -> EntryContent | None:
     entries = read_entries(folder, "faq", one_answer=True)
-    return EntryContent(entries, read_out_of_scope(folder)) if entries else None
+    return EntryContent("faq", entries, read_out_of_scope(folder)) if entries else None

@@ -1,7 +1,7 @@
 """Answers with the FAQ's entries, and asks back on a close call."""
 
 from botmux.bots import Bot, Part
-from botmux.matching.entry_bot import EntryBot
+from botmux.editing.entry_bot import EntryBot
 
 
 def load(part: Part) -> Bot:

@@ -1,7 +1,7 @@
 """Opens a router: its stores, and one release with its bots."""
 
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ from botmux.router.stores import open_stores
 from botmux.router.traffic import Traffic
 from botmux.rpc.replicas import Dialing
 from botmux.stores.location import Location
+from botmux.v1.content_pb2 import Edit
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,15 @@ async def open_assistant(
     layout: Layout | None = None,
     policy: LogPolicy | None = None,
     clock: Callable[[], float] = time.time,
+    edits: Sequence[Edit] | None = None,
 ) -> AsyncIterator[Assistant]:
-    """By default the stores are in memory, the built-in bots are in this process, and nothing is logged."""
+    """By default the stores are in memory, the built-in bots are in this process, and nothing is logged.
+
+    `edits` take the place of those in the stores, for a trial that must leave the real stores alone.
+    """
     async with AsyncExitStack() as stack:
         stores = await stack.enter_async_context(open_stores(location or Location(), policy, clock))
-        loader = await stack.enter_async_context(open_loader(stores.database))
+        loader = await stack.enter_async_context(open_loader(stores.database, edits))
         connections = await stack.enter_async_context(AsyncExitStack())
         sides = Sides(loader, layout or Layout(dialing=Dialing.configured()), connections)
         conversations = Conversations(Traffic(await sides.load(release)), stores)

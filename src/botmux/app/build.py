@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -13,12 +13,17 @@ from pathlib import Path
 from filelock import FileLock
 
 import botmux
+from botmux.app.current import location_of
 from botmux.bots import BUILT_IN, Part, load_bot
 from botmux.building.context import BuildContext, Content, Name
+from botmux.building.entries import EntryContent
 from botmux.building.vectors import VectorCache
 from botmux.content.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings import check_bot_names, read_settings
+from botmux.editing.entries import EDITABLE
+from botmux.editing.log import read_edits
+from botmux.editing.review import loose_ends
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.models.encoder import Encoder
 from botmux.release.manifest import Manifest, PartRecord, checksums, digest
@@ -27,10 +32,12 @@ from botmux.router.builder import RouterContent
 from botmux.rpc.remote_bot import RemoteBot
 from botmux.rpc.replicas import Dialing, replicas_at
 from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.stores.location import Location
 from botmux.text.language import languages_of
 from botmux.text.rewriting import Rewriter
 from botmux.training.model_cache import exported
 from botmux.v1.bot_pb2 import DescribeResponse
+from botmux.v1.content_pb2 import Edit
 from botmux.version import VERSION
 
 _LANGUAGE_SAMPLE = 2000
@@ -43,6 +50,8 @@ class _Source:
     content: Content
     # Checksums of the files that it was read from.
     files: dict[str, str]
+    # Those of the live edits that its files do not hold yet.
+    stamps: Sequence[str] = ()
 
 
 @cache
@@ -64,6 +73,34 @@ def _read_sources(folder: BotFolder, settings: Settings, files: dict[str, str]) 
         if content := import_module(f"botmux.services.{name}.builder").read(folder, settings):
             sources[name] = _Source(content, {file: files[file] for file in map(folder.name_of, folder.used[before:])})
     return sources
+
+
+def _edits_at(location: Location, warn: Callable[[str], None]) -> Sequence[Edit]:
+    try:
+        return asyncio.run(read_edits(location))
+    except UnavailableError as error:
+        warn(f"the live edits cannot be read ({error}). They are not trained on, and still hold when it is served.")
+        return ()
+
+
+def _edited(
+    sources: dict[str, _Source], edits: Sequence[Edit], rejects: Sequence[str], warn: Callable[[str], None]
+) -> dict[str, _Source]:
+    """Entries that were added to a bot with no file turn that bot on."""
+    edited = dict(sources)
+    for name in EDITABLE:
+        source = sources.get(name)
+        filed = source.content if source else None
+        content = replace(filed if isinstance(filed, EntryContent) else EntryContent(name, (), rejects), edits=edits)
+        sheet = content.sheet
+        if source or sheet.entries:
+            stamps = [edit.stamp for chain in sheet.pending.values() for edit in chain]
+            edited[name] = _Source(content, source.files if source else {}, stamps)
+        for entry_id, clash in sheet.clashes.items():
+            warn(f"a live edit of {name} clashes with the file over {entry_id}: {clash}. The edit holds.")
+        for line in islice((line for e in sheet.entries.values() for line in loose_ends(e, sheet)), _UNUSED_NAMED):
+            warn(line)
+    return {name: edited[name] for name in BUILT_IN if name in edited}
 
 
 def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
@@ -145,10 +182,12 @@ def build(
     current: bool = True,
     *,
     content: Path | None = None,
+    location: Location | None = None,
 ) -> Release:
     """Builds a release, by default to be the current one. If anything fails, the last release stays current.
 
-    `content` is a folder to read in the place of `root`, such as one with uploads.
+    `content` is a folder to read in the place of `root`, such as one with uploads. The live edits come from
+    `location`, or else from the bot folder's own stores.
     """
     folder = BotFolder(content or root, warn)
     files = checksums(folder.root, folder.files)
@@ -157,6 +196,7 @@ def build(
     models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
     sources = _read_sources(folder, settings, files)
     out_of_scope = read_out_of_scope(folder)
+    sources = _edited(sources, _edits_at(location or location_of(root, None), warn), out_of_scope, warn)
     warn_of_unused(folder)
     if not sources:
         raise BotmuxError(f"{root} has no content. {NO_CONTENT}")
@@ -170,7 +210,7 @@ def build(
         try:
             for name, source in sources.items():
                 uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
-                job.add(name, source.content, source.files, models, uses_graph)
+                job.add(name, source.content, source.files, source.stamps, models, uses_graph)
             contents = {name: source.content for name, source in sources.items()}
             job.add(
                 "router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope

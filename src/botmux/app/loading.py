@@ -7,18 +7,23 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from typing import TypeVar
 
+from botmux.background import repeating
 from botmux.bots import BUILT_IN, Bot, Part, load_bot
+from botmux.editing.entries import EDITABLE
+from botmux.editing.log import EditLog, Follower, open_log
 from botmux.models.encoder import Encoder
 from botmux.models.workers import Workers
 from botmux.release.manifest import digest
 from botmux.release.store import Release
 from botmux.stores.database import Database
 from botmux.v1.bot_pb2 import Analysis, ProposeRequest
+from botmux.v1.content_pb2 import Edit
 
 Loaded = TypeVar("Loaded")
 
 # The bots that read the database when they run alone.
-WITH_DATABASE = ("faq", "chitchat")
+WITH_DATABASE = EDITABLE
+_FOLLOW_SECONDS = 0.2
 _WARM_UP = {"en": ("how", "long", "does", "it", "take"), "zh": ("请问", "需要", "多久")}
 
 
@@ -53,7 +58,8 @@ async def warm_up(bot: Bot, languages: Sequence[str]) -> None:
 class Loader:
     """Checks a part's files, and loads it on a thread while turns go on. Releases with the same encoder share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, edits: EditLog | None = None) -> None:
+        self.edits = edits or EditLog(None)
         self._encoders: weakref.WeakValueDictionary[str, Encoder] = weakref.WeakValueDictionary()
         self.thread = Workers("loading", 1)
 
@@ -65,9 +71,22 @@ class Loader:
 
     async def bot(self, release: Release, name: str) -> Bot:
         with release.held():
-            return holding(release, await self.thread.run(lambda: load_bot(name, self.part(release, name))))
+            bot = holding(release, await self.thread.run(lambda: load_bot(name, self.part(release, name))))
+        return await self.following(bot)
+
+    async def following(self, loaded: Loaded) -> Loaded:
+        """If it takes edits, it has them all on return, and gets each later one."""
+        if isinstance(loaded, Follower):
+            await self.edits.attach(loaded)
+        return loaded
 
 
 @asynccontextmanager
-async def open_loader(database: Database | None) -> AsyncIterator[Loader]:
-    yield Loader()
+async def open_loader(database: Database | None, edits: Sequence[Edit] | None = None) -> AsyncIterator[Loader]:
+    """What it loads follows the edits in the database, or has just those that are given."""
+    if database is None or edits is not None:
+        yield Loader(EditLog(None, edits or ()))
+        return
+    log = await open_log(database)
+    async with repeating("following the edits", _FOLLOW_SECONDS, log.refresh):
+        yield Loader(log)

@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from botmux.app.loading import Loader, bots_of, holding, warm_up
-from botmux.bots import Bot
+from botmux.bots import Bot, load_bot
+from botmux.editing.entries import EDITABLE
+from botmux.editing.stored import SPARE
 from botmux.errors import BotmuxError
 from botmux.release.store import Release
 from botmux.router.front import Front
+from botmux.router.live import Live
 from botmux.router.side import Side
 from botmux.rpc.remote_bot import RemoteBot
 from botmux.rpc.replicas import Dialing, Replicas, replicas_at
@@ -34,16 +37,28 @@ class Sides:
         self._replicas: dict[tuple[str, str], Replicas] = {}
 
     async def load(self, release: Release) -> Side:
-        settings, loader = release.manifest.settings, self._loader
+        settings = release.manifest.settings
         peers, names = {**settings.router.bots, **self.layout.peers}, [*bots_of(release), *settings.router.bots]
         if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
             raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
         with release.held():
             front, bots = await asyncio.gather(
-                loader.thread.run(lambda: Front.load(loader.part(release, "router"))),
+                self._front(release),
                 asyncio.gather(*(self._bot(release, name, peers.get(name)) for name in names)),
             )
             return Side.of(release.id, settings, holding(release, front), dict(zip(names, bots, strict=True)))
+
+    async def _front(self, release: Release) -> Front:
+        def load() -> Front:
+            part = self._loader.part(release, "router")
+            missing = [name for name in EDITABLE if name not in release.manifest.parts]
+            spares = {name: load_bot(name, replace(part, folder=part.folder / SPARE)) for name in missing}
+            return Front.load(part, Live(release, spares))
+
+        front = await self._loader.thread.run(load)
+        for follower in (*front.live.spares.values(), front.live):
+            await self._loader.following(follower)
+        return front
 
     async def _bot(self, release: Release, name: str, address: str | None) -> Bot:
         dialing = self.layout.dialing

@@ -1,29 +1,95 @@
 """Builds a bot of entries: the FAQ, or chit-chat."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import ClassVar
 
 from botmux.building.context import BuildContext, Content
-from botmux.content.entries import Entry
+from botmux.content.entries import Entry, filed_of
+from botmux.editing.sheet import Filed, Sheet
+from botmux.editing.stored import SPARE, write_entries
 from botmux.release.files import write_json
+from botmux.text.folding import fold
+from botmux.text.words import words
 from botmux.training.matcher import train_matcher
+from botmux.training.off_topic import off_topic_messages
+from botmux.v1 import content_pb2
+
+_COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
+_READ_FOR_SOUNDS = 5000
+
+
+def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:
+    """Each syllable and its characters. One with several readings gets the commonest in these questions."""
+    from pypinyin import lazy_pinyin, pinyin_dict
+    from pypinyin.contrib.tone_convert import to_normal
+
+    usual = {code: pinyin_dict.pinyin_dict.get(code, "").partition(",")[0] for code in _COMMON_CHARACTERS}
+    plain = {toned: to_normal(toned) for toned in set(usual.values())}
+    sounds, heard = {chr(code): plain[toned] for code, toned in usual.items()}, Counter[tuple[str, str]]()
+    for word, times in Counter(w for text in islice(questions, _READ_FOR_SOUNDS) for w in words(fold(text))).items():
+        if all(char in sounds for char in word):
+            heard.update(dict.fromkeys(zip(word, lazy_pinyin(word), strict=True), times))
+    sounds |= {char: sound for (char, sound), _ in reversed(heard.most_common())}
+    groups: dict[str, list[str]] = {}
+    for char, sound in sounds.items():
+        groups.setdefault(sound, []).append(char)
+    return [(sound, "".join(chars)) for sound, chars in groups.items() if sound]
+
+
+def _write(
+    built: Sequence[content_pb2.Entry], sheet: Sheet, rejects: Sequence[str], context: BuildContext
+) -> list[str]:
+    questions = [list(entry.questions) for entry in built]
+    write_entries(context.out, built, sheet)
+    chinese = "zh" in context.settings.languages
+    write_json(context.out / "pinyin.json", _pinyin(q for asked in questions for q in asked) if chinese else [])
+    return train_matcher(questions, context.out / "matcher", context, rejects, [entry.id for entry in built])
+
+
+def write_spare(rejects: Sequence[str], context: BuildContext) -> None:
+    """A bot that serves nothing until an entry is added. Its hidden entries only say which words are common."""
+    hidden = enumerate(off_topic_messages(context.settings.languages))
+    # No id that is read or edited begins with a space.
+    built = [content_pb2.Entry(id=f" {number}", questions=[text]) for number, text in hidden]
+    _write(built, Sheet("", Filed({}), ()), rejects, replace(context, out=context.out / SPARE))
 
 
 @dataclass(frozen=True)
 class EntryContent(Content):
     uses_names: ClassVar[bool] = True
 
+    bot: str
+    # As the files have them.
     entries: Sequence[Entry]
     rejects: Sequence[str]
+    edits: Sequence[content_pb2.Edit] = ()
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return Sheet(self.bot, filed_of(self.entries), self.edits)
+
+    @cached_property
+    def _built(self) -> list[content_pb2.Entry]:
+        """A matcher needs entries. Where all are deleted it gets the file's, which stay hidden."""
+        return sorted((self.sheet.entries or self.sheet.filed.entries).values(), key=lambda entry: entry.id)
 
     def texts(self) -> Iterator[str]:
-        for entry in self.entries:
+        for entry in self._built:
             yield from entry.questions
 
     def build(self, context: BuildContext) -> list[str]:
-        questions = [list(entry.questions) for entry in self.entries]
-        rows = [(entry.id, asked, list(entry.answers)) for entry, asked in zip(self.entries, questions, strict=True)]
-        write_json(context.out / "entries.json", rows)
-        chose = train_matcher(questions, context.out / "matcher", context, self.rejects, [e.id for e in self.entries])
-        return [f"{len(questions):,} entries, {sum(map(len, questions)):,} questions", *chose]
+        sheet, chose = self.sheet, _write(self._built, self.sheet, self.rejects, context)
+        report = [
+            f"{len(sheet.entries):,} entries, {sum(len(e.questions) for e in sheet.entries.values()):,} questions"
+        ]
+        kinds = Counter(
+            "deleted" if edited not in sheet.entries else "changed" if edited in sheet.filed.entries else "added"
+            for edited in filter(sheet.is_edited, sheet.merged)
+        )
+        if kinds:
+            report.append(f"by live edits: {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}")
+        return [*report, *chose]

@@ -5,7 +5,8 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from botmux.app.build import build
-from botmux.cli.options import add_folder
+from botmux.app.current import location_of
+from botmux.cli.options import add_folder, add_state
 from botmux.release.store import ReleaseStore
 
 
@@ -13,6 +14,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Running servers take it up. If the build fails, the last release stays in use."
     add_folder(parser)
     parser.add_argument("--candidate", action="store_true", help="leave the current release in use, to canary this one")
+    add_state(parser)
 
 
 def run(options: Namespace) -> None:
@@ -22,7 +24,11 @@ def run(options: Namespace) -> None:
         print(f"[{time.monotonic() - started:5.1f} s] {line}", file=sys.stderr)
 
     release = build(
-        options.folder, progress, lambda line: print(f"warning: {line}", file=sys.stderr), not options.candidate
+        options.folder,
+        progress,
+        lambda line: print(f"warning: {line}", file=sys.stderr),
+        not options.candidate,
+        location=location_of(options.folder, options.state),
     )
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.report):

@@ -55,7 +55,7 @@ def run(options: Namespace) -> bool:
     options.folder = options.bot or next(iter(folders), Path())
     old, new = _release(options.old, options.folder), _release(options.new, options.folder)
     asked = asyncio.run(_questions(options))
-    found = asyncio.run(changes(old, new, asked))
+    found = asyncio.run(changes(old, new, asked, options.state))
     for change in found:
         if options.json:
             fields = {"text": change.asked.text, "times": change.asked.times, "change": change.kind}

@@ -6,15 +6,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from botmux.app.assistant import open_assistant
 from botmux.app.current import current_release
-from botmux.cli.options import BUILDS_FIRST, add_folder, number
+from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, number
 from botmux.content.yaml_files import YAML_SUFFIXES
 from botmux.evaluation.cases import Case, read_cases
 from botmux.evaluation.dry_run import dry_replies
 from botmux.evaluation.report import html_report
 from botmux.evaluation.results import Result, confusions, figures
 from botmux.evaluation.scripts import run_script
+from botmux.evaluation.trial import trying
 from botmux.release.store import Release
 
 
@@ -26,10 +26,11 @@ def arguments(parser: ArgumentParser) -> None:
     add("--html", type=Path, metavar="FILE", help="write a report with a coverage/error plot")
     add("--min-right", type=percent, default=80, metavar="PERCENT", help="cases handled right (default: %(default)s)")
     add("--max-wrong", type=percent, default=10, metavar="PERCENT", help="wrong answers (default: %(default)s)")
+    add_state(parser)
 
 
-async def _ask_all(release: Release, cases: Sequence[Case]) -> list[Result]:
-    async with open_assistant(release) as assistant:
+async def _ask_all(release: Release, cases: Sequence[Case], state: Path | None) -> list[Result]:
+    async with trying(release, state) as assistant:
         replies = await dry_replies(assistant.conversations.traffic.stable, [(case.text, {}) for case in cases])
     return list(map(Result, cases, replies))
 
@@ -38,10 +39,10 @@ def run(options: Namespace) -> bool:
     """Whether a limit was missed."""
     logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
     if options.cases.suffix.lower() in YAML_SUFFIXES:
-        return not run_script(options.folder, options.cases)
+        return not run_script(options.folder, options.cases, options.state)
     cases = read_cases(options.cases)
     release = current_release(options.folder, or_last=False)
-    results = asyncio.run(_ask_all(release, cases))
+    results = asyncio.run(_ask_all(release, cases, options.state))
     found = figures(results)
     print(f"Release {release.id} on {len(cases):,} cases")
     for name, value in found.items():

@@ -1,19 +1,27 @@
 """Reads a sheet of questions and answers into entries."""
 
-import hashlib
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from botmux.content.folder import BotFolder
 from botmux.content.tables import Column, Record, read_table
+from botmux.editing.entries import (
+    MAX_QUESTION_CHARACTERS,
+    follow_ups_in,
+    languages_clash,
+    made_id,
+    question_key,
+    short_hash,
+)
+from botmux.editing.limits import check_order, plain_conditions, plain_moment
+from botmux.editing.sheet import Filed
 from botmux.errors import ContentError, Place
-from botmux.text.folding import fold
-from botmux.text.keys import exact_key
-from botmux.text.language import detect_language
+from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
-MAX_QUESTION_CHARACTERS = 2000
 _MAX_WARNINGS = 20
 ID = Column(
     "id", ("编号", "intent", "意图", "entry", "faq id", "question id", "问题id", "问题编号", "知识id"), required=False
@@ -41,7 +49,32 @@ _COLUMNS = (
         repeats=True,
     ),
     Column("answer", (*_ANSWER_HEADERS, "answer zh", "answer en", "中文答案", "英文答案"), repeats=True),
+    Column(
+        "follow ups",
+        (
+            "follow up",
+            "follow up questions",
+            "related questions",
+            "追问",
+            "后续问题",
+            "关联问题",
+            "相关问题",
+            "推荐问题",
+        ),
+        required=False,
+        repeats=True,
+    ),
+    Column("only for", ("仅限", "仅限于", "适用范围", "适用条件"), required=False, repeats=True),
+    Column("from", ("valid from", "生效时间", "生效日期", "开始时间", "开始日期"), required=False),
+    Column(
+        "until",
+        ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至"),
+        required=False,
+    ),
+    Column("exported", ("导出标记",), required=False, exact=True),
 )
+_NO_LIMITS = ("", "", "")
+_LIMIT_NAMES = ("only for", "from", "until")
 _SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 
 
@@ -52,14 +85,26 @@ class Entry:
     # Each with the row that it stands in. The first is the one shown to users.
     questions: dict[str, Place] = field(default_factory=dict)
     answers: dict[str, Place] = field(default_factory=dict)
+    follow_ups: Sequence[str] = ()
+    # Whom it is only for, from when and until when, as in content_pb2.Entry.
+    limits: tuple[str, str, str] = _NO_LIMITS
+    # Of the last live edit that the sheet held when it was exported.
+    stamp: str = ""
 
 
-def _short_hash(text: str) -> str:
-    return hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
+def _limits_in(row: Record) -> tuple[str, str, str]:
+    return plain_conditions(";".join(row.all("only for"))), plain_moment(row["from"]), plain_moment(row["until"])
 
 
-def _languages_clash(first: str, second: str) -> bool:
-    return {detect_language(first), detect_language(second)} != {"zh", "en"}
+def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, str, str]:
+    """A limit in any of an entry's rows holds for all of it."""
+    for name, first, second in zip(_LIMIT_NAMES, old, new, strict=True):
+        if first and second and first != second:
+            raise ValueError(
+                f'an earlier row of this entry has {first} under "{name}". Keep one, or give this row an id of its own.'
+            )
+    check_order(old[1] or new[1], old[2] or new[2])
+    return old[0] or new[0], old[1] or new[1], old[2] or new[2]
 
 
 class _Reader:
@@ -71,7 +116,7 @@ class _Reader:
         self._last: Entry | None = None
         self._count = 0
 
-    def _entry_of(self, row: Record, first: str, answers: list[str]) -> Entry:
+    def _entry_of(self, row: Record, first: str, answers: list[str], limits: tuple[str, str, str]) -> Entry:
         if row["id"]:
             return self._with_id.setdefault(row["id"], Entry(row["id"], row.place))
         last = self._last
@@ -81,63 +126,75 @@ class _Reader:
             return last
         if not first:
             raise ContentError(row.place, "there is an answer but no question.")
-        same = self._without.setdefault(exact_key(fold(first)), [])
-        for entry in same:
+        same = self._without.setdefault(question_key(first), [])
+        # The same question may have an answer for each channel or season. A row with no answer only adds to one.
+        for entry in (e for e in same if e.limits == limits or (not answers and limits == _NO_LIMITS)):
             if not self._one_answer or all(
-                a in entry.answers or not any(_languages_clash(a, b) for b in entry.answers) for a in answers
+                a in entry.answers or not any(languages_clash(a, b) for b in entry.answers) for a in answers
             ):
                 return entry
         same.append(Entry("", row.place))
         return same[-1]
 
     def add(self, row: Record) -> None:
+        try:
+            self._add(row)
+        except ValueError as error:
+            raise ContentError(row.place, str(error)) from None
+
+    def _add(self, row: Record) -> None:
         similar = (text.strip() for cell in row.all("similar question") for text in _SIMILAR_SEPARATOR.split(cell))
         questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
-        if not questions and not answers:
+        limits, follow_ups = _limits_in(row) if any(map(row.has, _LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
+        if not questions and not answers and not follow_ups and limits == _NO_LIMITS:
             return
         self._count += len(questions)
         if self._count > MAX_QUESTIONS or any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
             raise ContentError(
                 row.place, f"over the limit of {MAX_QUESTIONS:,} questions of {MAX_QUESTION_CHARACTERS:,} characters."
             )
-        self._last = entry = self._entry_of(row, "".join(questions[:1]), answers)
+        self._last = entry = self._entry_of(row, "".join(questions[:1]), answers, limits)
+        entry.stamp = entry.stamp or row["exported"]
+        if follow_ups:
+            entry.follow_ups = follow_ups_in([*entry.follow_ups, *follow_ups])
+        if limits != _NO_LIMITS:
+            entry.limits = _joined(entry.limits, limits)
         for question in questions:
             entry.questions.setdefault(question, row.place)
         for answer in answers:
             clashes = (
-                place for other, place in entry.answers.items() if other != answer and _languages_clash(other, answer)
+                place for other, place in entry.answers.items() if other != answer and languages_clash(other, answer)
             )
             if self._one_answer and (place := next(clashes, None)):
                 advice = "Keep one answer for each language, or give this row an id of its own."
                 raise ContentError(row.place, f"this entry already has another answer in {place}. {advice}")
             entry.answers.setdefault(answer, row.place)
 
-    def entries(self) -> list[Entry]:
+    def entries(self, unanswered: Callable[[Entry], None] | None) -> list[Entry]:
         for key, same in self._without.items():
             for entry in same:
-                # From the question alone, so that it survives sorting and a new answer.
-                entry.id = (
-                    "q"
-                    + _short_hash(key)
-                    + (f"-{_short_hash(min(entry.answers, default=''))}" if len(same) > 1 else "")
-                )
+                rivals = [other for other in same if other.limits[0] == entry.limits[0]]
+                told_apart = min(entry.answers, default="") + entry.limits[1] + entry.limits[2]
+                entry.id = made_id(key, entry.limits) + (f"-{short_hash(told_apart)}" if len(rivals) > 1 else "")
         entries = [*self._with_id.values(), *(entry for same in self._without.values() for entry in same)]
         for entry in entries:
-            if not entry.answers:
+            if not entry.answers and unanswered:
+                unanswered(entry)
+            elif not entry.answers:
                 raise ContentError(
                     entry.place,
                     "this question has no answer. Write one, or give the row the id of the entry that it paraphrases.",
                 )
-            if not entry.questions:
+            elif not entry.questions:
                 raise ContentError(entry.place, "there is an answer but no question.")
-        return sorted(entries, key=lambda entry: entry.id)
+        return sorted((entry for entry in entries if entry.answers), key=lambda entry: entry.id)
 
 
 def _repeats(entries: list[Entry]) -> Iterator[str]:
-    seen: dict[str, tuple[Entry, Place]] = {}
+    seen: dict[tuple[str, ...], tuple[Entry, Place]] = {}
     for entry in entries:
         for question, place in entry.questions.items():
-            other, other_place = seen.setdefault(exact_key(fold(question)), (entry, place))
+            other, other_place = seen.setdefault((question_key(question), *entry.limits), (entry, place))
             if other is not entry:
                 first, second = sorted((other_place, place), key=lambda where: (where.file, where.sheet, where.number))
                 same = other.answers.keys() == entry.answers.keys()
@@ -145,14 +202,43 @@ def _repeats(entries: list[Entry]) -> Iterator[str]:
                 yield f'{first} and {second}: "{question}" stands {result}.'
 
 
-def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[Entry]:
-    """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
+def read_sheets(
+    folder: BotFolder, paths: Sequence[Path], one_answer: bool, unanswered: Callable[[Entry], None] | None = None
+) -> list[Entry]:
+    """By id. An entry with no answer is a fault, unless there is `unanswered` to take it."""
     reader = _Reader(one_answer)
-    paths = folder.find(stem)
     for path in paths:
         for row in read_table(folder, path, _COLUMNS):
             reader.add(row)
-    entries = reader.entries()
+    return reader.entries(unanswered)
+
+
+def filed_of(entries: Sequence[Entry]) -> Filed:
+    """In the order of the files."""
+    in_order = sorted(entries, key=lambda entry: (entry.place.file, entry.place.sheet, entry.place.number))
+    usual = "".join(stamp for stamp, _ in Counter(entry.stamp for entry in entries).most_common(1))
+    return Filed(
+        {
+            e.id: content_pb2.Entry(
+                id=e.id,
+                questions=e.questions,
+                answers=e.answers,
+                follow_ups=e.follow_ups,
+                only_for=e.limits[0],
+                valid_from=e.limits[1],
+                valid_until=e.limits[2],
+            )
+            for e in in_order
+        },
+        usual,
+        {entry.id: entry.stamp for entry in entries if entry.stamp != usual},
+    )
+
+
+def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[Entry]:
+    """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
+    paths = folder.find(stem)
+    entries = read_sheets(folder, paths, one_answer)
     if paths and not entries:
         folder.warn(f"{folder.name_of(paths[0])} has no rows, so that bot is off.")
     repeats = list(_repeats(entries))

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from botmux.app.assistant import open_assistant
 from botmux.evaluation.cases import Case, read_cases
 from botmux.evaluation.dry_run import dry_replies
 from botmux.evaluation.results import Result
+from botmux.evaluation.trial import trying
 from botmux.release.store import Release
 from botmux.router.limits import MAX_TEXT
 from botmux.router.masking import PRIVATE
@@ -69,14 +69,16 @@ def _kind(asked: Asked, before: AskResponse, after: AskResponse) -> str:
     return "newly answered" if not _said(before) else "changed" if _said(after) else "no longer answered"
 
 
-async def _replies(release: Release, asked: Sequence[Asked]) -> list[AskResponse]:
-    async with open_assistant(release) as assistant:
+async def _replies(release: Release, asked: Sequence[Asked], state: Path | None = None) -> list[AskResponse]:
+    async with trying(release, state) as assistant:
         return await dry_replies(assistant.conversations.traffic.stable, [(a.text, a.metadata) for a in asked])
 
 
-async def changes(old: Release, new: Release, asked: Sequence[Asked]) -> list[Change]:
+async def changes(old: Release, new: Release, asked: Sequence[Asked], state: Path | None = None) -> list[Change]:
     return [
         Change(one, _kind(one, before, after), _said(before) or "(no answer)", _said(after) or "(no answer)")
-        for one, before, after in zip(asked, await _replies(old, asked), await _replies(new, asked), strict=True)
+        for one, before, after in zip(
+            asked, await _replies(old, asked, state), await _replies(new, asked, state), strict=True
+        )
         if _said(before) != _said(after)
     ]

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from botmux.app.assistant import open_assistant
 from botmux.app.current import current_release
 from botmux.content.folder import BotFolder
 from botmux.content.yaml_files import read_yaml
 from botmux.errors import BotmuxError, InvalidRequestError
+from botmux.evaluation.trial import trying
 from botmux.release.store import Release
 from botmux.router.conversation import Conversations
 from botmux.router.hearing import Message
@@ -139,21 +139,21 @@ class _Stage:
         return None
 
 
-async def _failures(release: Release, script: Script) -> list[tuple[int, int, list[str]]]:
+async def _failures(release: Release, script: Script, state: Path | None) -> list[tuple[int, int, list[str]]]:
     stage = _Stage(script)
     with mocked_webhooks(stage.answer):
-        async with open_assistant(release, clock=stage.clock) as assistant:
+        async with trying(release, state, stage.clock) as assistant:
             played = [await stage.play(conversation, assistant.conversations) for conversation in script.conversations]
     return [(number, *failure) for number, failure in enumerate(played) if failure]
 
 
-def run_script(bot_folder: Path, path: Path) -> bool:
+def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
     """Prints each failure and a summary. Returns whether every conversation passed."""
     if not path.is_file():
         raise BotmuxError(f"{path} is not a file.")
     file = read_yaml(BotFolder(path.parent, print), path, Script)
     conversations = file.value.conversations
-    failures = asyncio.run(_failures(current_release(bot_folder, or_last=False), file.value))
+    failures = asyncio.run(_failures(current_release(bot_folder, or_last=False), file.value, state))
     for number, turn, lines in failures:
         place = file.place("conversations", number, "turns", turn)
         print(f"FAILED {conversations[number].name or f'conversation {number + 1}'} ({place})")

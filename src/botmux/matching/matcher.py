@@ -22,8 +22,8 @@ from botmux.v1.bot_pb2 import Analysis
 
 __all__ = ["Match", "Matcher"]
 
-_EXACT = 0.995
-_CONTRADICTED = 0.2
+EXACT = 0.995
+CONTRADICTED = 0.2
 _QUICK_CANDIDATES = 4
 
 
@@ -46,11 +46,13 @@ class Matcher:
                 self._exact.setdefault(exact_key(text), []).append(entry)
         self._encoder.load()
         encoder.load()
+        # For botmux.matching.added.
+        self.index, self.encoder, self.trees, self.shipped = index, self._encoder, self._stages.trees, self._shipped
 
     async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> list[Match]:
         """Best first. `visible` has a flag for each entry, and hides the others before anything is ranked."""
         visible = None if visible is None else np.append(visible, True)
-        if matches := self._exactly(analysis.query, visible):
+        if matches := self.exactly(analysis.query, visible):
             trace.step("exact", "stopped: the message is a stored question")
         else:
             query = self._index.query(analysis.query, list(analysis.words), visible)
@@ -64,9 +66,9 @@ class Matcher:
                 matches = await self._judged(query, weighed, trace) if weighed else []
         return [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])]
 
-    def _exactly(self, text: str, visible: Mask | None) -> list[Match]:
+    def exactly(self, text: str, visible: Mask | None) -> list[Match]:
         entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
-        return [Match(entry, _EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
+        return [Match(entry, EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
 
     def _quickly(self, query: Query, scores: Floats, trace: Trace) -> list[Match]:
         shares = softmax(scores)
@@ -95,5 +97,5 @@ class Matcher:
         confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
         entries, best = weighed.evidence.entries.tolist(), int(shares.argmax())
         if weighed.contradicted[best] or entries[best] == self._rejects:
-            confidence = min(confidence, _CONTRADICTED)
+            confidence = min(confidence, CONTRADICTED)
         return ranked(entries, shares, confidence)

@@ -56,7 +56,7 @@ class Questions:
         self.vocabulary = Vocabulary(folder)
         self.word_vectors = word_vectors
         self.dense = DenseIndex.load(folder / "dense.faiss")
-        self._postings = Postings(folder / "bm25")
+        self.postings = Postings(folder / "bm25")
         self.profile = lru_cache(maxsize=2048)(self._profile)
 
     def _profile(self, question: int) -> Profile:
@@ -72,7 +72,7 @@ class Questions:
 
     def query(self, text: str, words: list[str], visible: Mask | None = None) -> Query:
         """`visible` has a flag for each entry."""
-        lexical = self._postings.scores(search_terms(words))
+        lexical = self.postings.scores(search_terms(words))
         if visible is not None:
             lexical *= visible[self.entry_of]
         return Query(text, words, self.vocabulary.grams.of(text), lexical)

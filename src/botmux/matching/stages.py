@@ -15,7 +15,7 @@ from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats
 
 # Log-odds that an entry loses where the message contradicts it.
-_CONTRADICTION = 4
+CONTRADICTION = 4
 _QUICK = ("linear", "dssm")
 
 
@@ -39,7 +39,7 @@ class Stages:
     def __init__(self, folder: Path, word_vectors: WordVectors, trees: Trees, networks: Sequence[str]) -> None:
         self.index = Questions(folder, word_vectors)
         self.contradictions = Contradictions(self.index)
-        self._trees = trees
+        self.trees = trees
         self._networks = {name: DeepMatcher(folder / f"{name}.onnx", word_vectors) for name in networks}
 
     def first(self, query: Query, visible: Mask | None = None) -> First | None:
@@ -65,7 +65,7 @@ class Stages:
             for name, network in self._networks.items()
         ]
         contradicted = self.contradictions.of(query.text, evidence.entries.tolist())
-        trees = self._trees(evidence) - _CONTRADICTION * np.array(contradicted, np.float32)
+        trees = self.trees(evidence) - CONTRADICTION * np.array(contradicted, np.float32)
         return Weighed(evidence, choice_inputs(evidence, trees, extras), contradicted)
 
     def questions(self, evidence: Evidence) -> list[str]:

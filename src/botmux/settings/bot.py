@@ -29,3 +29,8 @@ class Settings(Section):
     kg: GraphSettings = Field(default_factory=GraphSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
     reader: ReaderSettings = Field(default_factory=ReaderSettings)
+
+    @property
+    def zone_name(self) -> str:
+        """The bot's own time zone, once the build has filled the languages in."""
+        return self.task.time_zone or ("Asia/Shanghai" if self.languages[:1] == ("zh",) else "UTC")

@@ -565,6 +565,8 @@ class CompleteRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
+    FOLLOW_UPS_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The text."""
     limit: _builtins.int
@@ -573,9 +575,17 @@ class CompleteRequest(_message.Message):
     """As in ProposeRequest."""
     now: _builtins.float
     """As in ProposeRequest."""
+    language: _builtins.str
+    """The language to word the follow-ups in."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As in ProposeRequest."""
+
+    @_builtins.property
+    def follow_ups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the place of a text: another bot's follow-ups. The reply words those that name an entry of this bot, leaves
+        out those whose entry the request may not see, and keeps the others.
+        """
 
     def __init__(
         self,
@@ -585,10 +595,12 @@ class CompleteRequest(_message.Message):
         limit: _builtins.int = ...,
         release: _builtins.str = ...,
         now: _builtins.float = ...,
+        follow_ups: _abc.Iterable[_builtins.str] | None = ...,
+        language: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "metadata", b"metadata", "now", b"now", "release", b"release", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["follow_ups", b"follow_ups", "language", b"language", "limit", b"limit", "metadata", b"metadata", "now", b"now", "release", b"release", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

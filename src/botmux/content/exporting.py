@@ -1,0 +1,42 @@
+"""Turns served entries into the rows of a sheet that botmux.content.entries reads back."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from botmux.editing.limits import limits_of
+from botmux.editing.sheet import Sheet
+from botmux.v1.content_pb2 import Entry
+
+_HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until", "exported")
+_ALWAYS = 3
+
+
+def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], list[list[str]]]:
+    """The header and the rows: a row for each question, and no column that would be empty."""
+    rows = []
+    for entry in entries:
+        rest = ["\n".join(entry.follow_ups), *limits_of(entry), stamp]
+        for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):
+            rows.append([entry.id, question, answer, *rest])
+            rest = [""] * len(rest)
+    used = [column for column in range(len(_HEADER)) if column < _ALWAYS or any(row[column] for row in rows)]
+    return [_HEADER[column] for column in used], [[row[column] for column in used] for row in rows]
+
+
+def _with_lasting_follow_ups(entry: Entry, sheet: Sheet) -> Entry:
+    """The new file will not know a deleted entry or an old wording, and would show either as a button."""
+    if not entry.follow_ups:
+        return entry
+    lasting = Entry()
+    lasting.CopyFrom(entry)
+    del lasting.follow_ups[:]
+    for text in entry.follow_ups:
+        ids = sheet.named_by(text)
+        as_it_is = not ids or sheet.with_question(text)
+        lasting.follow_ups.extend([text] if as_it_is else [other for other in ids if other in sheet.entries][:1])
+    return lasting
+
+
+def sheet_table(sheet: Sheet) -> tuple[list[str], list[list[str]]]:
+    """In the order of the file, with the added entries last."""
+    return entry_table((_with_lasting_follow_ups(entry, sheet) for entry in sheet.entries.values()), sheet.stamp)

@@ -1,0 +1,88 @@
+"""Applies an entry's edits to whatever the file holds. An edit changes only the fields that it changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from botmux.v1.content_pb2 import Edit, Entry
+
+# Each field, and what messages call it.
+_FIELDS = {
+    "questions": "the questions",
+    "answers": "the answer",
+    "follow_ups": "the follow-ups",
+    "only_for": "whom it is for",
+    "valid_from": "when it begins",
+    "valid_until": "when it ends",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Merged:
+    # None where it is deleted.
+    entry: Entry | None
+    # Empty if there is none.
+    clash: str
+    # The edits that hold, oldest first.
+    edits: Sequence[Edit]
+
+
+def sides(edit: Edit) -> tuple[Entry | None, Entry | None]:
+    return edit.before if edit.HasField("before") else None, edit.after if edit.HasField("after") else None
+
+
+def touched(before: Entry | None, after: Entry | None) -> list[str]:
+    if before is None or after is None:
+        return list(_FIELDS)
+    return [field for field in _FIELDS if getattr(before, field) != getattr(after, field)]
+
+
+def patched(current: Entry | None, before: Entry | None, after: Entry | None) -> Entry | None:
+    """`current` with the change from `before` to `after`. Questions are added and removed one by one."""
+    if current is None or before is None or after is None or current == before:
+        return after
+    changed = touched(before, after)
+    values: dict[str, Any] = {field: getattr(after if field in changed else current, field) for field in _FIELDS}
+    if "questions" in changed:
+        now, old = set(current.questions), set(before.questions)
+        kept = [question for question in after.questions if question in now or question not in old]
+        others = [question for question in current.questions if question not in old]
+        values["questions"] = list(dict.fromkeys([*kept, *others])) or after.questions
+    return Entry(id=after.id, **values)
+
+
+def _holding(edits: Sequence[Edit]) -> list[Edit]:
+    held: list[Edit] = []
+    for edit in edits:
+        if edit.follows_file:
+            held = []
+        elif held and edit.undoes == held[-1].number:
+            held.pop()
+        else:
+            held.append(edit)
+    return held
+
+
+def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> str:
+    """The file clashes where it has a value that no editor saw, in a field that one of them changed."""
+    changes = list(map(sides, edits))
+    if filed is None:
+        added = any(before is None for before, _ in changes)
+        return "" if added or served is None else "it was edited, and the file no longer has it"
+    seen = [entry for change in changes for entry in change if entry is not None]
+    fields = {field for change in changes for field in touched(*change)} - {"questions"}
+    unseen = [f for f in _FIELDS if f in fields and all(getattr(filed, f) != getattr(entry, f) for entry in seen)]
+    replaced = any(entry is None for change in changes for entry in change)
+    if replaced and not {question for entry in seen for question in entry.questions}.issuperset(filed.questions):
+        unseen.insert(0, "questions")
+    if not unseen:
+        return ""
+    named = " and ".join(_FIELDS[field] for field in unseen)
+    return f"it was deleted, and the file changed {named}" if served is None else f"both changed {named}"
+
+
+def merged(filed: Entry | None, edits: Sequence[Edit]) -> Merged:
+    held, entry = _holding(edits), filed
+    for edit in held:
+        entry = patched(entry, *sides(edit))
+    return Merged(entry, _clash(filed, entry, held), held)

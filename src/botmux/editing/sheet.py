@@ -1,0 +1,81 @@
+"""One bot's entries: as its file has them, and with the edits applied."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from botmux.editing.entries import question_key
+from botmux.editing.merging import Merged, merged, sides
+from botmux.v1.content_pb2 import Edit, Entry
+
+
+def _by_question(entries: Iterable[Entry]) -> dict[str, list[str]]:
+    ids: dict[str, list[str]] = {}
+    for entry in entries:
+        for question in entry.questions:
+            ids.setdefault(question_key(question), []).append(entry.id)
+    return ids
+
+
+class Filed:
+    """The entries of a file. An exported file holds the edits up to one, and names that by its stamp."""
+
+    def __init__(self, entries: Mapping[str, Entry], stamp: str = "", stamps: Mapping[str, str] | None = None) -> None:
+        """`stamp` is that of most rows, and so speaks for the rows that were deleted. `stamps` has the others'."""
+        self.entries, self.stamp, self.stamps = entries, stamp, stamps or {}
+
+    @cached_property
+    def by_question(self) -> dict[str, list[str]]:
+        return _by_question(self.entries.values())
+
+
+class Sheet:
+    """It never changes, and nobody may change its entries."""
+
+    def __init__(self, bot: str, filed: Filed, edits: Sequence[Edit], earlier: "Sheet | None" = None) -> None:
+        """`edits` are both bots', oldest first. What has not changed since `earlier` is not merged again."""
+        self.bot, self.filed, self.revision = bot, filed, len(edits)
+        self.stamp = edits[-1].stamp if edits else filed.stamp
+        places = {edit.stamp: place for place, edit in enumerate(edits)}
+        # For each entry, its edits that the file does not hold yet.
+        self.pending: dict[str, list[Edit]] = {}
+        self._edits = [edit for edit in edits if edit.bot == bot]
+        for edit in self._edits:
+            if places[edit.stamp] > places.get(filed.stamps.get(edit.id, filed.stamp), -1):
+                self.pending[edit.id] = [*self.pending.pop(edit.id, ()), edit]
+        # In the order of their last edits.
+        self.merged: dict[str, Merged] = {
+            entry_id: earlier.merged[entry_id]
+            if earlier and earlier.pending.get(entry_id) == chain
+            else merged(filed.entries.get(entry_id), chain)
+            for entry_id, chain in self.pending.items()
+        }
+        entries = dict(filed.entries)
+        for entry_id, result in self.merged.items():
+            if result.entry is None:
+                entries.pop(entry_id, None)
+            else:
+                entries[entry_id] = result.entry
+        self.entries: Mapping[str, Entry] = entries
+        self.clashes = {entry_id: result.clash for entry_id, result in self.merged.items() if result.clash}
+
+    def is_edited(self, entry_id: str) -> bool:
+        return entry_id in self.merged and self.entries.get(entry_id) != self.filed.entries.get(entry_id)
+
+    @cached_property
+    def _once_edited(self) -> tuple[set[str], dict[str, list[str]]]:
+        versions = (entry for edit in self._edits for entry in sides(edit) if entry is not None)
+        return {edit.id for edit in self._edits}, _by_question(versions)
+
+    def _ever_asked(self, key: str) -> list[str]:
+        return list(dict.fromkeys([*self.filed.by_question.get(key, ()), *self._once_edited[1].get(key, ())]))
+
+    def with_question(self, question: str) -> list[Entry]:
+        key = question_key(question)
+        entries = (self.entries[entry_id] for entry_id in self._ever_asked(key) if entry_id in self.entries)
+        return [entry for entry in entries if key in map(question_key, entry.questions)]
+
+    def named_by(self, follow_up: str) -> list[str]:
+        """The ids of the entries that a follow-up names, or named before they were reworded or deleted."""
+        if follow_up in self.filed.entries or follow_up in self._once_edited[0]:
+            return [follow_up]
+        return [entry.id for entry in self.with_question(follow_up)] or self._ever_asked(question_key(follow_up))
