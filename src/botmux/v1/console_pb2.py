@@ -24,13 +24,75 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/console.proto\x12\tbotmux.v12\x10\n\x0e\x43onsoleServiceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/console.proto\x12\tbotmux.v1\"\x14\n\x12GetOverviewRequest\"\x8c\x01\n\x13GetOverviewResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12\x0f\n\x07release\x18\x03 \x01(\t\x12\x0c\n\x04\x62ots\x18\x04 \x03(\t\x12\x10\n\x08log_days\x18\x05 \x01(\x01\x12%\n\x08obstacle\x18\x06 \x01(\x0e\x32\x13.botmux.v1.Obstacle\"e\n\x11GetTrafficRequest\x12\x16\n\x0eperiod_seconds\x18\x01 \x01(\r\x12\x0f\n\x07periods\x18\x02 \x01(\r\x12\x1a\n\x12utc_offset_minutes\x18\x03 \x01(\x11\x12\x0b\n\x03\x62ot\x18\x04 \x01(\t\"\xce\x01\n\x05Tally\x12\r\n\x05turns\x18\x01 \x01(\r\x12\x30\n\x08outcomes\x18\x02 \x03(\x0b\x32\x1e.botmux.v1.Tally.OutcomesEntry\x12\x18\n\x10p50_milliseconds\x18\x03 \x01(\x02\x12\x18\n\x10p95_milliseconds\x18\x04 \x01(\x02\x12\r\n\x05liked\x18\x05 \x01(\r\x12\x10\n\x08\x64isliked\x18\x06 \x01(\r\x1a/\n\rOutcomesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\xdd\x01\n\x12GetTrafficResponse\x12\r\n\x05start\x18\x01 \x01(\x01\x12!\n\x07periods\x18\x02 \x03(\x0b\x32\x10.botmux.v1.Tally\x12\x1f\n\x05total\x18\x03 \x01(\x0b\x32\x10.botmux.v1.Tally\x12\x35\n\x04\x62ots\x18\x04 \x03(\x0b\x32\'.botmux.v1.GetTrafficResponse.BotsEntry\x1a=\n\tBotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1f\n\x05value\x18\x02 \x01(\x0b\x32\x10.botmux.v1.Tally:\x02\x38\x01\"\x12\n\x10ListFilesRequest\"L\n\x0b\x43ontentFile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x01\x12\x0c\n\x04time\x18\x03 \x01(\x01\x12\x13\n\x0breplaced_by\x18\x04 \x01(\t\"d\n\x11ListFilesResponse\x12%\n\x05\x66iles\x18\x01 \x03(\x0b\x32\x16.botmux.v1.ContentFile\x12(\n\x08replaced\x18\x02 \x03(\x0b\x32\x16.botmux.v1.ContentFile\"4\n\x0fReadFileRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0breplaced_by\x18\x02 \x01(\t\"#\n\x10ReadFileResponse\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\'\n\x06Upload\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x02 \x01(\x0c\"J\n\x12\x43reateDraftRequest\x12\"\n\x07uploads\x18\x01 \x03(\x0b\x32\x11.botmux.v1.Upload\x12\x10\n\x08removals\x18\x02 \x03(\t\":\n\nDifference\x12\r\n\x05label\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\t\"\xa7\x02\n\rContentChange\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x03 \x01(\r\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x04 \x01(\r\x12\x0f\n\x07\x63hanged\x18\x05 \x01(\r\x12\x0f\n\x07removed\x18\x06 \x01(\r\x12\x14\n\x0cparts_before\x18\x07 \x01(\r\x12\x13\n\x0bparts_after\x18\x08 \x01(\r\x12\x12\n\nsharp_loss\x18\t \x01(\x08\x12(\n\tadditions\x18\n \x03(\x0b\x32\x15.botmux.v1.Difference\x12&\n\x07\x63hanges\x18\x0b \x03(\x0b\x32\x15.botmux.v1.Difference\x12\'\n\x08removals\x18\x0c \x03(\x0b\x32\x15.botmux.v1.Difference\"\xc1\x02\n\x05\x44raft\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x05state\x18\x02 \x01(\x0e\x32\x15.botmux.v1.DraftState\x12\x13\n\x0b\x61\x64\x64\x65\x64_files\x18\x03 \x03(\t\x12\x16\n\x0ereplaced_files\x18\x04 \x03(\t\x12\x15\n\rremoved_files\x18\x05 \x03(\t\x12)\n\x07\x63hanges\x18\x06 \x03(\x0b\x32\x18.botmux.v1.ContentChange\x12\x16\n\x0e\x66older_differs\x18\x07 \x01(\x08\x12\x1a\n\x12needs_confirmation\x18\x08 \x01(\x08\x12\x10\n\x08warnings\x18\t \x03(\t\x12\r\n\x05\x65rror\x18\n \x01(\t\x12\x10\n\x08progress\x18\x0b \x03(\t\x12\x0f\n\x07release\x18\x0c \x01(\t\x12\x11\n\tcandidate\x18\r \x01(\x08\x12\x0c\n\x04\x62\x61se\x18\x0e \x01(\t\"6\n\x13\x43reateDraftResponse\x12\x1f\n\x05\x64raft\x18\x01 \x01(\x0b\x32\x10.botmux.v1.Draft\"G\n\x13PublishDraftRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tconfirmed\x18\x02 \x01(\x08\x12\x11\n\tcandidate\x18\x03 \x01(\x08\"7\n\x14PublishDraftResponse\x12\x1f\n\x05\x64raft\x18\x01 \x01(\x0b\x32\x10.botmux.v1.Draft\"\x1d\n\x0fGetDraftRequest\x12\n\n\x02id\x18\x01 \x01(\t\"3\n\x10GetDraftResponse\x12\x1f\n\x05\x64raft\x18\x01 \x01(\x0b\x32\x10.botmux.v1.Draft*z\n\x08Obstacle\x12\x18\n\x14OBSTACLE_UNSPECIFIED\x10\x00\x12\x1b\n\x17OBSTACLE_RELEASE_FOLDER\x10\x01\x12\x16\n\x12OBSTACLE_READ_ONLY\x10\x02\x12\x1f\n\x1bOBSTACLE_NO_BUILD_LIBRARIES\x10\x03*\xa6\x01\n\nDraftState\x12\x1b\n\x17\x44RAFT_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13\x44RAFT_STATE_INVALID\x10\x01\x12\x15\n\x11\x44RAFT_STATE_READY\x10\x02\x12\x18\n\x14\x44RAFT_STATE_BUILDING\x10\x03\x12\x16\n\x12\x44RAFT_STATE_FAILED\x10\x04\x12\x19\n\x15\x44RAFT_STATE_PUBLISHED\x10\x05\x32\xb3\x04\n\x0e\x43onsoleService\x12Q\n\x0bGetOverview\x12\x1d.botmux.v1.GetOverviewRequest\x1a\x1e.botmux.v1.GetOverviewResponse\"\x03\x90\x02\x01\x12N\n\nGetTraffic\x12\x1c.botmux.v1.GetTrafficRequest\x1a\x1d.botmux.v1.GetTrafficResponse\"\x03\x90\x02\x01\x12K\n\tListFiles\x12\x1b.botmux.v1.ListFilesRequest\x1a\x1c.botmux.v1.ListFilesResponse\"\x03\x90\x02\x01\x12H\n\x08ReadFile\x12\x1a.botmux.v1.ReadFileRequest\x1a\x1b.botmux.v1.ReadFileResponse\"\x03\x90\x02\x01\x12L\n\x0b\x43reateDraft\x12\x1d.botmux.v1.CreateDraftRequest\x1a\x1e.botmux.v1.CreateDraftResponse\x12O\n\x0cPublishDraft\x12\x1e.botmux.v1.PublishDraftRequest\x1a\x1f.botmux.v1.PublishDraftResponse\x12H\n\x08GetDraft\x12\x1a.botmux.v1.GetDraftRequest\x1a\x1b.botmux.v1.GetDraftResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botmux.v1.console_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CONSOLESERVICE']._serialized_start=38
-  _globals['_CONSOLESERVICE']._serialized_end=54
+  _globals['_TALLY_OUTCOMESENTRY']._loaded_options = None
+  _globals['_TALLY_OUTCOMESENTRY']._serialized_options = b'8\001'
+  _globals['_GETTRAFFICRESPONSE_BOTSENTRY']._loaded_options = None
+  _globals['_GETTRAFFICRESPONSE_BOTSENTRY']._serialized_options = b'8\001'
+  _globals['_CONSOLESERVICE'].methods_by_name['GetOverview']._loaded_options = None
+  _globals['_CONSOLESERVICE'].methods_by_name['GetOverview']._serialized_options = b'\220\002\001'
+  _globals['_CONSOLESERVICE'].methods_by_name['GetTraffic']._loaded_options = None
+  _globals['_CONSOLESERVICE'].methods_by_name['GetTraffic']._serialized_options = b'\220\002\001'
+  _globals['_CONSOLESERVICE'].methods_by_name['ListFiles']._loaded_options = None
+  _globals['_CONSOLESERVICE'].methods_by_name['ListFiles']._serialized_options = b'\220\002\001'
+  _globals['_CONSOLESERVICE'].methods_by_name['ReadFile']._loaded_options = None
+  _globals['_CONSOLESERVICE'].methods_by_name['ReadFile']._serialized_options = b'\220\002\001'
+  _globals['_CONSOLESERVICE'].methods_by_name['GetDraft']._loaded_options = None
+  _globals['_CONSOLESERVICE'].methods_by_name['GetDraft']._serialized_options = b'\220\002\001'
+  _globals['_OBSTACLE']._serialized_start=2099
+  _globals['_OBSTACLE']._serialized_end=2221
+  _globals['_DRAFTSTATE']._serialized_start=2224
+  _globals['_DRAFTSTATE']._serialized_end=2390
+  _globals['_GETOVERVIEWREQUEST']._serialized_start=38
+  _globals['_GETOVERVIEWREQUEST']._serialized_end=58
+  _globals['_GETOVERVIEWRESPONSE']._serialized_start=61
+  _globals['_GETOVERVIEWRESPONSE']._serialized_end=201
+  _globals['_GETTRAFFICREQUEST']._serialized_start=203
+  _globals['_GETTRAFFICREQUEST']._serialized_end=304
+  _globals['_TALLY']._serialized_start=307
+  _globals['_TALLY']._serialized_end=513
+  _globals['_TALLY_OUTCOMESENTRY']._serialized_start=466
+  _globals['_TALLY_OUTCOMESENTRY']._serialized_end=513
+  _globals['_GETTRAFFICRESPONSE']._serialized_start=516
+  _globals['_GETTRAFFICRESPONSE']._serialized_end=737
+  _globals['_GETTRAFFICRESPONSE_BOTSENTRY']._serialized_start=676
+  _globals['_GETTRAFFICRESPONSE_BOTSENTRY']._serialized_end=737
+  _globals['_LISTFILESREQUEST']._serialized_start=739
+  _globals['_LISTFILESREQUEST']._serialized_end=757
+  _globals['_CONTENTFILE']._serialized_start=759
+  _globals['_CONTENTFILE']._serialized_end=835
+  _globals['_LISTFILESRESPONSE']._serialized_start=837
+  _globals['_LISTFILESRESPONSE']._serialized_end=937
+  _globals['_READFILEREQUEST']._serialized_start=939
+  _globals['_READFILEREQUEST']._serialized_end=991
+  _globals['_READFILERESPONSE']._serialized_start=993
+  _globals['_READFILERESPONSE']._serialized_end=1028
+  _globals['_UPLOAD']._serialized_start=1030
+  _globals['_UPLOAD']._serialized_end=1069
+  _globals['_CREATEDRAFTREQUEST']._serialized_start=1071
+  _globals['_CREATEDRAFTREQUEST']._serialized_end=1145
+  _globals['_DIFFERENCE']._serialized_start=1147
+  _globals['_DIFFERENCE']._serialized_end=1205
+  _globals['_CONTENTCHANGE']._serialized_start=1208
+  _globals['_CONTENTCHANGE']._serialized_end=1503
+  _globals['_DRAFT']._serialized_start=1506
+  _globals['_DRAFT']._serialized_end=1827
+  _globals['_CREATEDRAFTRESPONSE']._serialized_start=1829
+  _globals['_CREATEDRAFTRESPONSE']._serialized_end=1883
+  _globals['_PUBLISHDRAFTREQUEST']._serialized_start=1885
+  _globals['_PUBLISHDRAFTREQUEST']._serialized_end=1956
+  _globals['_PUBLISHDRAFTRESPONSE']._serialized_start=1958
+  _globals['_PUBLISHDRAFTRESPONSE']._serialized_end=2013
+  _globals['_GETDRAFTREQUEST']._serialized_start=2015
+  _globals['_GETDRAFTREQUEST']._serialized_end=2044
+  _globals['_GETDRAFTRESPONSE']._serialized_start=2046
+  _globals['_GETDRAFTRESPONSE']._serialized_end=2097
+  _globals['_CONSOLESERVICE']._serialized_start=2393
+  _globals['_CONSOLESERVICE']._serialized_end=2956
 # @@protoc_insertion_point(module_scope)

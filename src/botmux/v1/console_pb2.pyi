@@ -3,6 +3,801 @@
 isort:skip_file
 What the console needs beside the other services: traffic, and publishing files."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+import builtins as _builtins
+import sys
+import typing as _typing
+
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
+else:
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Obstacle:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ObstacleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Obstacle.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OBSTACLE_UNSPECIFIED: _Obstacle.ValueType  # 0
+    """It can."""
+    OBSTACLE_RELEASE_FOLDER: _Obstacle.ValueType  # 1
+    """It serves one release's folder, and has no content."""
+    OBSTACLE_READ_ONLY: _Obstacle.ValueType  # 2
+    """It may not write to the bot folder."""
+    OBSTACLE_NO_BUILD_LIBRARIES: _Obstacle.ValueType  # 3
+    """The libraries that build are not installed, as in the serving image."""
+
+class Obstacle(_Obstacle, metaclass=_ObstacleEnumTypeWrapper):
+    """Why a router cannot publish."""
+
+OBSTACLE_UNSPECIFIED: Obstacle.ValueType  # 0
+"""It can."""
+OBSTACLE_RELEASE_FOLDER: Obstacle.ValueType  # 1
+"""It serves one release's folder, and has no content."""
+OBSTACLE_READ_ONLY: Obstacle.ValueType  # 2
+"""It may not write to the bot folder."""
+OBSTACLE_NO_BUILD_LIBRARIES: Obstacle.ValueType  # 3
+"""The libraries that build are not installed, as in the serving image."""
+Global___Obstacle: _TypeAlias = Obstacle  # noqa: Y015
+
+class _DraftState:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DraftStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DraftState.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DRAFT_STATE_UNSPECIFIED: _DraftState.ValueType  # 0
+    """Never sent."""
+    DRAFT_STATE_INVALID: _DraftState.ValueType  # 1
+    """Its content has a fault, so it cannot be published."""
+    DRAFT_STATE_READY: _DraftState.ValueType  # 2
+    """It can be published."""
+    DRAFT_STATE_BUILDING: _DraftState.ValueType  # 3
+    """It is being built."""
+    DRAFT_STATE_FAILED: _DraftState.ValueType  # 4
+    """The build failed or was cut short. It can be published again."""
+    DRAFT_STATE_PUBLISHED: _DraftState.ValueType  # 5
+    """It is built, and its files are in the bot folder."""
+
+class DraftState(_DraftState, metaclass=_DraftStateEnumTypeWrapper):
+    """Where a draft stands."""
+
+DRAFT_STATE_UNSPECIFIED: DraftState.ValueType  # 0
+"""Never sent."""
+DRAFT_STATE_INVALID: DraftState.ValueType  # 1
+"""Its content has a fault, so it cannot be published."""
+DRAFT_STATE_READY: DraftState.ValueType  # 2
+"""It can be published."""
+DRAFT_STATE_BUILDING: DraftState.ValueType  # 3
+"""It is being built."""
+DRAFT_STATE_FAILED: DraftState.ValueType  # 4
+"""The build failed or was cut short. It can be published again."""
+DRAFT_STATE_PUBLISHED: DraftState.ValueType  # 5
+"""It is built, and its files are in the bot folder."""
+Global___DraftState: _TypeAlias = DraftState  # noqa: Y015
+
+@_typing.final
+class GetOverviewRequest(_message.Message):
+    """Asks for the overview."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetOverviewRequest: _TypeAlias = GetOverviewRequest  # noqa: Y015
+
+@_typing.final
+class GetOverviewResponse(_message.Message):
+    """The router that was asked."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    LOG_DAYS_FIELD_NUMBER: _builtins.int
+    OBSTACLE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The bot folder's name."""
+    version: _builtins.str
+    """The version of botmux."""
+    release: _builtins.str
+    """The release that its stable side serves."""
+    log_days: _builtins.float
+    """How long the log keeps turns. 0 means that there is none."""
+    obstacle: Global___Obstacle.ValueType
+    """Why it cannot publish, if so."""
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """That release's bots."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        version: _builtins.str = ...,
+        release: _builtins.str = ...,
+        bots: _abc.Iterable[_builtins.str] | None = ...,
+        log_days: _builtins.float = ...,
+        obstacle: Global___Obstacle.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "log_days", b"log_days", "name", b"name", "obstacle", b"obstacle", "release", b"release", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetOverviewResponse: _TypeAlias = GetOverviewResponse  # noqa: Y015
+
+@_typing.final
+class GetTrafficRequest(_message.Message):
+    """Asks for a run of equal periods, the last of which holds the present."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERIOD_SECONDS_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    UTC_OFFSET_MINUTES_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    period_seconds: _builtins.int
+    """How long each is: from 60 to 604,800. 0 means an hour."""
+    periods: _builtins.int
+    """How many: 200 at most. 0 means 24."""
+    utc_offset_minutes: _builtins.int
+    """How far the caller's clock is ahead of UTC, so that a day starts at their midnight."""
+    bot: _builtins.str
+    """Counts only this bot's turns in `periods` and `total`."""
+    def __init__(
+        self,
+        *,
+        period_seconds: _builtins.int = ...,
+        periods: _builtins.int = ...,
+        utc_offset_minutes: _builtins.int = ...,
+        bot: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "period_seconds", b"period_seconds", "periods", b"periods", "utc_offset_minutes", b"utc_offset_minutes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTrafficRequest: _TypeAlias = GetTrafficRequest  # noqa: Y015
+
+@_typing.final
+class Tally(_message.Message):
+    """What some turns came to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OutcomesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TURNS_FIELD_NUMBER: _builtins.int
+    OUTCOMES_FIELD_NUMBER: _builtins.int
+    P50_MILLISECONDS_FIELD_NUMBER: _builtins.int
+    P95_MILLISECONDS_FIELD_NUMBER: _builtins.int
+    LIKED_FIELD_NUMBER: _builtins.int
+    DISLIKED_FIELD_NUMBER: _builtins.int
+    turns: _builtins.int
+    """How many there were."""
+    p50_milliseconds: _builtins.float
+    """The median time that the router took, to within 5%."""
+    p95_milliseconds: _builtins.float
+    """The time within which it handled 95% of them."""
+    liked: _builtins.int
+    """Thumbs up."""
+    disliked: _builtins.int
+    """Thumbs down."""
+    @_builtins.property
+    def outcomes(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many had each outcome, by its name in Outcome."""
+
+    def __init__(
+        self,
+        *,
+        turns: _builtins.int = ...,
+        outcomes: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        p50_milliseconds: _builtins.float = ...,
+        p95_milliseconds: _builtins.float = ...,
+        liked: _builtins.int = ...,
+        disliked: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disliked", b"disliked", "liked", b"liked", "outcomes", b"outcomes", "p50_milliseconds", b"p50_milliseconds", "p95_milliseconds", b"p95_milliseconds", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tally: _TypeAlias = Tally  # noqa: Y015
+
+@_typing.final
+class GetTrafficResponse(_message.Message):
+    """The traffic of all routers that share the database."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class BotsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Tally: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Tally | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    START_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    start: _builtins.float
+    """When the first period begins, in seconds since 1970."""
+    @_builtins.property
+    def periods(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]:
+        """Oldest first."""
+
+    @_builtins.property
+    def total(self) -> Global___Tally:
+        """All periods together."""
+
+    @_builtins.property
+    def bots(self) -> _containers.MessageMap[_builtins.str, Global___Tally]:
+        """The same for each bot. A turn that no bot took counts for the one with the best candidate, or else for "router"."""
+
+    def __init__(
+        self,
+        *,
+        start: _builtins.float = ...,
+        periods: _abc.Iterable[Global___Tally] | None = ...,
+        total: Global___Tally | None = ...,
+        bots: _abc.Mapping[_builtins.str, Global___Tally] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["total", b"total"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "periods", b"periods", "start", b"start", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTrafficResponse: _TypeAlias = GetTrafficResponse  # noqa: Y015
+
+@_typing.final
+class ListFilesRequest(_message.Message):
+    """Asks for the files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFilesRequest: _TypeAlias = ListFilesRequest  # noqa: Y015
+
+@_typing.final
+class ContentFile(_message.Message):
+    """A file of the bot folder, now or in the past."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    REPLACED_BY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its path in the bot folder, such as "docs/lamp.pdf"."""
+    size: _builtins.float
+    """In bytes."""
+    time: _builtins.float
+    """When it was last changed, or was replaced, in seconds since 1970."""
+    replaced_by: _builtins.str
+    """For a replaced file, the draft that replaced or removed it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        size: _builtins.float = ...,
+        time: _builtins.float = ...,
+        replaced_by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "replaced_by", b"replaced_by", "size", b"size", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ContentFile: _TypeAlias = ContentFile  # noqa: Y015
+
+@_typing.final
+class ListFilesResponse(_message.Message):
+    """The files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILES_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentFile]:
+        """By name."""
+
+    @_builtins.property
+    def replaced(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentFile]:
+        """The last 200, newest first."""
+
+    def __init__(
+        self,
+        *,
+        files: _abc.Iterable[Global___ContentFile] | None = ...,
+        replaced: _abc.Iterable[Global___ContentFile] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "replaced", b"replaced"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFilesResponse: _TypeAlias = ListFilesResponse  # noqa: Y015
+
+@_typing.final
+class ReadFileRequest(_message.Message):
+    """Names a file."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REPLACED_BY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """ContentFile.name."""
+    replaced_by: _builtins.str
+    """ContentFile.replaced_by."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        replaced_by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "replaced_by", b"replaced_by"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFileRequest: _TypeAlias = ReadFileRequest  # noqa: Y015
+
+@_typing.final
+class ReadFileResponse(_message.Message):
+    """A file's bytes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENT_FIELD_NUMBER: _builtins.int
+    content: _builtins.bytes
+    """90 MB at most."""
+    def __init__(
+        self,
+        *,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadFileResponse: _TypeAlias = ReadFileResponse  # noqa: Y015
+
+@_typing.final
+class Upload(_message.Message):
+    """A file to put into the bot folder."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its path there. A new faq.xlsx takes the place of faq.csv, and likewise for other tables and for YAML."""
+    content: _builtins.bytes
+    """Its bytes."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Upload: _TypeAlias = Upload  # noqa: Y015
+
+@_typing.final
+class CreateDraftRequest(_message.Message):
+    """A change to the bot folder. An empty one builds the folder as it is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPLOADS_FIELD_NUMBER: _builtins.int
+    REMOVALS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def uploads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]:
+        """2,000 at most, of 90 MB together. Send them over HTTP: a gRPC request holds 1 MB."""
+
+    @_builtins.property
+    def removals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of files to take out."""
+
+    def __init__(
+        self,
+        *,
+        uploads: _abc.Iterable[Global___Upload] | None = ...,
+        removals: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["removals", b"removals", "uploads", b"uploads"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateDraftRequest: _TypeAlias = CreateDraftRequest  # noqa: Y015
+
+@_typing.final
+class Difference(_message.Message):
+    """One thing that differs. `before` is empty if it is new, and `after` if it goes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LABEL_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    label: _builtins.str
+    """An entry's question, a fact's subject and relation, a task, a document or a setting."""
+    before: _builtins.str
+    """The lines that it loses, cut to 600 characters."""
+    after: _builtins.str
+    """The lines that it gains, likewise."""
+    def __init__(
+        self,
+        *,
+        label: _builtins.str = ...,
+        before: _builtins.str = ...,
+        after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "label", b"label"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Difference: _TypeAlias = Difference  # noqa: Y015
+
+@_typing.final
+class ContentChange(_message.Message):
+    """How one kind of content would change."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    PARTS_BEFORE_FIELD_NUMBER: _builtins.int
+    PARTS_AFTER_FIELD_NUMBER: _builtins.int
+    SHARP_LOSS_FIELD_NUMBER: _builtins.int
+    ADDITIONS_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    REMOVALS_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """A bot's name, "out_of_scope" or "settings"."""
+    before: _builtins.int
+    """How many entries, attributes of entities, tasks, documents, lines or settings the bot folder has."""
+    after: _builtins.int
+    """How many it would have."""
+    added: _builtins.int
+    """How many are new."""
+    changed: _builtins.int
+    """How many differ."""
+    removed: _builtins.int
+    """How many go."""
+    parts_before: _builtins.int
+    """How many questions, facts, examples or passages they hold."""
+    parts_after: _builtins.int
+    """How many they would hold."""
+    sharp_loss: _builtins.bool
+    """Whether a bot loses over a fifth of the former, or over half of the latter."""
+    @_builtins.property
+    def additions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """The first 50 that are new."""
+
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """The first 50 that differ."""
+
+    @_builtins.property
+    def removals(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]:
+        """The first 50 that go."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        before: _builtins.int = ...,
+        after: _builtins.int = ...,
+        added: _builtins.int = ...,
+        changed: _builtins.int = ...,
+        removed: _builtins.int = ...,
+        parts_before: _builtins.int = ...,
+        parts_after: _builtins.int = ...,
+        sharp_loss: _builtins.bool = ...,
+        additions: _abc.Iterable[Global___Difference] | None = ...,
+        changes: _abc.Iterable[Global___Difference] | None = ...,
+        removals: _abc.Iterable[Global___Difference] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "additions", b"additions", "after", b"after", "before", b"before", "changed", b"changed", "changes", b"changes", "kind", b"kind", "parts_after", b"parts_after", "parts_before", b"parts_before", "removals", b"removals", "removed", b"removed", "sharp_loss", b"sharp_loss"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ContentChange: _TypeAlias = ContentChange  # noqa: Y015
+
+@_typing.final
+class Draft(_message.Message):
+    """A change that has been uploaded. The last 20 are kept."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    ADDED_FILES_FIELD_NUMBER: _builtins.int
+    REPLACED_FILES_FIELD_NUMBER: _builtins.int
+    REMOVED_FILES_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    FOLDER_DIFFERS_FIELD_NUMBER: _builtins.int
+    NEEDS_CONFIRMATION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Its id."""
+    state: Global___DraftState.ValueType
+    """Where it stands."""
+    folder_differs: _builtins.bool
+    """Whether the bot folder already differs from the current release, as after a rollback or a change on disk.
+    Publishing puts those differences into use too, and `changes` does not list them.
+    """
+    needs_confirmation: _builtins.bool
+    """Whether there is a sharp loss, or the folder differs."""
+    error: _builtins.str
+    """Why it is invalid, or failed."""
+    release: _builtins.str
+    """The release that was built."""
+    candidate: _builtins.bool
+    """Whether that is a candidate, and was not made the current one."""
+    base: _builtins.str
+    """A digest of the bot folder that it was compared with. If the folder changes, publishing fails."""
+    @_builtins.property
+    def added_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Files that it adds."""
+
+    @_builtins.property
+    def replaced_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Files that it replaces."""
+
+    @_builtins.property
+    def removed_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Files that it takes out."""
+
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentChange]:
+        """What they mean, beside the bot folder's files as they are. Live edits are no part of this, and stay in force."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What reading the content warned of."""
+
+    @_builtins.property
+    def progress(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the build has said so far."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        state: Global___DraftState.ValueType = ...,
+        added_files: _abc.Iterable[_builtins.str] | None = ...,
+        replaced_files: _abc.Iterable[_builtins.str] | None = ...,
+        removed_files: _abc.Iterable[_builtins.str] | None = ...,
+        changes: _abc.Iterable[Global___ContentChange] | None = ...,
+        folder_differs: _builtins.bool = ...,
+        needs_confirmation: _builtins.bool = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        error: _builtins.str = ...,
+        progress: _abc.Iterable[_builtins.str] | None = ...,
+        release: _builtins.str = ...,
+        candidate: _builtins.bool = ...,
+        base: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "base", b"base", "candidate", b"candidate", "changes", b"changes", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Draft: _TypeAlias = Draft  # noqa: Y015
+
+@_typing.final
+class CreateDraftResponse(_message.Message):
+    """The draft that was made."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAFT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def draft(self) -> Global___Draft:
+        """Ready, or invalid."""
+
+    def __init__(
+        self,
+        *,
+        draft: Global___Draft | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateDraftResponse: _TypeAlias = CreateDraftResponse  # noqa: Y015
+
+@_typing.final
+class PublishDraftRequest(_message.Message):
+    """Publishes a draft."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    CONFIRMED_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Draft.id."""
+    confirmed: _builtins.bool
+    """Without this, a draft that needs confirmation gets FAILED_PRECONDITION."""
+    candidate: _builtins.bool
+    """Whether to leave the current release in use, to canary the new one."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        confirmed: _builtins.bool = ...,
+        candidate: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "confirmed", b"confirmed", "id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PublishDraftRequest: _TypeAlias = PublishDraftRequest  # noqa: Y015
+
+@_typing.final
+class PublishDraftResponse(_message.Message):
+    """The draft that is being built."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAFT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def draft(self) -> Global___Draft:
+        """It."""
+
+    def __init__(
+        self,
+        *,
+        draft: Global___Draft | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PublishDraftResponse: _TypeAlias = PublishDraftResponse  # noqa: Y015
+
+@_typing.final
+class GetDraftRequest(_message.Message):
+    """Names a draft."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """Draft.id."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDraftRequest: _TypeAlias = GetDraftRequest  # noqa: Y015
+
+@_typing.final
+class GetDraftResponse(_message.Message):
+    """The draft."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DRAFT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def draft(self) -> Global___Draft:
+        """Once it is published and is no candidate, the router that was asked serves its release."""
+
+    def __init__(
+        self,
+        *,
+        draft: Global___Draft | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetDraftResponse: _TypeAlias = GetDraftResponse  # noqa: Y015

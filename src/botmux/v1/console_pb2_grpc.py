@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from botmux.v1 import console_pb2 as botmux_dot_v1_dot_console__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -34,15 +35,134 @@ class ConsoleServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.GetOverview = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetOverview',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetOverviewRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetOverviewResponse.FromString,
+                _registered_method=True)
+        self.GetTraffic = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetTraffic',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetTrafficRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetTrafficResponse.FromString,
+                _registered_method=True)
+        self.ListFiles = channel.unary_unary(
+                '/botmux.v1.ConsoleService/ListFiles',
+                request_serializer=botmux_dot_v1_dot_console__pb2.ListFilesRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.ListFilesResponse.FromString,
+                _registered_method=True)
+        self.ReadFile = channel.unary_unary(
+                '/botmux.v1.ConsoleService/ReadFile',
+                request_serializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
+                _registered_method=True)
+        self.CreateDraft = channel.unary_unary(
+                '/botmux.v1.ConsoleService/CreateDraft',
+                request_serializer=botmux_dot_v1_dot_console__pb2.CreateDraftRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.CreateDraftResponse.FromString,
+                _registered_method=True)
+        self.PublishDraft = channel.unary_unary(
+                '/botmux.v1.ConsoleService/PublishDraft',
+                request_serializer=botmux_dot_v1_dot_console__pb2.PublishDraftRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.PublishDraftResponse.FromString,
+                _registered_method=True)
+        self.GetDraft = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetDraft',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetDraftRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetDraftResponse.FromString,
+                _registered_method=True)
 
 
 class ConsoleServiceServicer:
     """Needs the admin key.
     """
 
+    def GetOverview(self, request, context):
+        """What this router serves, and whether it can publish.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTraffic(self, request, context):
+        """Turns, outcomes and latency over time and for each bot, from the conversation log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListFiles(self, request, context):
+        """The content files of the bot folder, and those that publishing replaced.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadFile(self, request, context):
+        """One of those files.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateDraft(self, request, context):
+        """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PublishDraft(self, request, context):
+        """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDraft(self, request, context):
+        """Where a draft stands.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ConsoleServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetOverview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOverview,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetOverviewRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetOverviewResponse.SerializeToString,
+            ),
+            'GetTraffic': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTraffic,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetTrafficRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetTrafficResponse.SerializeToString,
+            ),
+            'ListFiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFiles,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.ListFilesRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.ListFilesResponse.SerializeToString,
+            ),
+            'ReadFile': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadFile,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.SerializeToString,
+            ),
+            'CreateDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateDraft,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.CreateDraftRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.CreateDraftResponse.SerializeToString,
+            ),
+            'PublishDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.PublishDraft,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.PublishDraftRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.PublishDraftResponse.SerializeToString,
+            ),
+            'GetDraft': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDraft,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetDraftRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetDraftResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'botmux.v1.ConsoleService', rpc_method_handlers)
@@ -54,3 +174,192 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
 class ConsoleService:
     """Needs the admin key.
     """
+
+    @staticmethod
+    def GetOverview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetOverview',
+            botmux_dot_v1_dot_console__pb2.GetOverviewRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetOverviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTraffic(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetTraffic',
+            botmux_dot_v1_dot_console__pb2.GetTrafficRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetTrafficResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/ListFiles',
+            botmux_dot_v1_dot_console__pb2.ListFilesRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.ListFilesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadFile(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/ReadFile',
+            botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/CreateDraft',
+            botmux_dot_v1_dot_console__pb2.CreateDraftRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.CreateDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PublishDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/PublishDraft',
+            botmux_dot_v1_dot_console__pb2.PublishDraftRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.PublishDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDraft(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetDraft',
+            botmux_dot_v1_dot_console__pb2.GetDraftRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

@@ -3,6 +3,7 @@
 isort:skip_file
 What the console needs beside the other services: traffic, and publishing files."""
 
+from botmux.v1 import console_pb2 as _console_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -32,16 +33,98 @@ class ConsoleServiceStub:
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ConsoleServiceAsyncStub: ...
+    GetOverview: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetOverviewRequest, _console_pb2.GetOverviewResponse]
+    """What this router serves, and whether it can publish."""
+    GetTraffic: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]
+    """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+    ListFiles: _grpc.UnaryUnaryMultiCallable[_console_pb2.ListFilesRequest, _console_pb2.ListFilesResponse]
+    """The content files of the bot folder, and those that publishing replaced."""
+    ReadFile: _grpc.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]
+    """One of those files."""
+    CreateDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.CreateDraftRequest, _console_pb2.CreateDraftResponse]
+    """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing."""
+    PublishDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.PublishDraftRequest, _console_pb2.PublishDraftResponse]
+    """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft."""
+    GetDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetDraftRequest, _console_pb2.GetDraftResponse]
+    """Where a draft stands."""
 
 @_typing.type_check_only
 class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """Needs the admin key."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
+    GetOverview: _aio.UnaryUnaryMultiCallable[_console_pb2.GetOverviewRequest, _console_pb2.GetOverviewResponse]  # type: ignore[assignment]
+    """What this router serves, and whether it can publish."""
+    GetTraffic: _aio.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]  # type: ignore[assignment]
+    """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+    ListFiles: _aio.UnaryUnaryMultiCallable[_console_pb2.ListFilesRequest, _console_pb2.ListFilesResponse]  # type: ignore[assignment]
+    """The content files of the bot folder, and those that publishing replaced."""
+    ReadFile: _aio.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]  # type: ignore[assignment]
+    """One of those files."""
+    CreateDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.CreateDraftRequest, _console_pb2.CreateDraftResponse]  # type: ignore[assignment]
+    """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing."""
+    PublishDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.PublishDraftRequest, _console_pb2.PublishDraftResponse]  # type: ignore[assignment]
+    """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft."""
+    GetDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.GetDraftRequest, _console_pb2.GetDraftResponse]  # type: ignore[assignment]
+    """Where a draft stands."""
 
 class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
     """Needs the admin key."""
 
-    ...
+    @_abc_1.abstractmethod
+    def GetOverview(
+        self,
+        request: _console_pb2.GetOverviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetOverviewResponse, _abc.Awaitable[_console_pb2.GetOverviewResponse]]:
+        """What this router serves, and whether it can publish."""
+
+    @_abc_1.abstractmethod
+    def GetTraffic(
+        self,
+        request: _console_pb2.GetTrafficRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetTrafficResponse, _abc.Awaitable[_console_pb2.GetTrafficResponse]]:
+        """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+
+    @_abc_1.abstractmethod
+    def ListFiles(
+        self,
+        request: _console_pb2.ListFilesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.ListFilesResponse, _abc.Awaitable[_console_pb2.ListFilesResponse]]:
+        """The content files of the bot folder, and those that publishing replaced."""
+
+    @_abc_1.abstractmethod
+    def ReadFile(
+        self,
+        request: _console_pb2.ReadFileRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.ReadFileResponse, _abc.Awaitable[_console_pb2.ReadFileResponse]]:
+        """One of those files."""
+
+    @_abc_1.abstractmethod
+    def CreateDraft(
+        self,
+        request: _console_pb2.CreateDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.CreateDraftResponse, _abc.Awaitable[_console_pb2.CreateDraftResponse]]:
+        """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing."""
+
+    @_abc_1.abstractmethod
+    def PublishDraft(
+        self,
+        request: _console_pb2.PublishDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.PublishDraftResponse, _abc.Awaitable[_console_pb2.PublishDraftResponse]]:
+        """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft."""
+
+    @_abc_1.abstractmethod
+    def GetDraft(
+        self,
+        request: _console_pb2.GetDraftRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetDraftResponse, _abc.Awaitable[_console_pb2.GetDraftResponse]]:
+        """Where a draft stands."""
 
 def add_ConsoleServiceServicer_to_server(servicer: ConsoleServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
