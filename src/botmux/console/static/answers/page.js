@@ -1,0 +1,116 @@
+// The FAQ and chit-chat as they are served: search, edit, history and clashes.
+
+import { call } from "../api.js";
+import { count, t } from "../language.js";
+import { botName } from "../names.js";
+import { badge, button, choice, heading, linkButton, pager, row, searchBox, tabs } from "../ui/controls.js";
+import { debounced, h, text } from "../ui/dom.js";
+import { empty, loaded } from "../ui/states.js";
+import { decoded, save } from "../ui/transfer.js";
+import { clashes } from "./clashes.js";
+import { editEntry, openEntry } from "./editor.js";
+import { history } from "./history.js";
+
+const PAGE = 50;
+
+function entryView(bot, { entry, edited, clashes: clashing }, reload) {
+  const others = entry.questions.length - 1;
+  return h(
+    "li",
+    {},
+    button(
+      [
+        h(
+          "div",
+          { class: "spread" },
+          text(entry.questions[0], "strong"),
+          row(
+            clashing && badge(t("Clash", "有冲突"), "bad"),
+            edited && badge(t("Edited", "已编辑"), "accent"),
+            entry.only_for && badge(entry.only_for, "info"),
+            (entry.valid_from || entry.valid_until) && badge(`${entry.valid_from} – ${entry.valid_until}`, "info"),
+            others > 0 && h("small", {}, `+${count(others, "wording", "wordings", "种问法")}`),
+          ),
+        ),
+        text(entry.answers.join("\n"), "muted clamp"),
+      ],
+      () => openEntry(bot, entry.id, reload),
+      { kind: "entry" },
+    ),
+  );
+}
+
+function entries(bot) {
+  const asked = { bot, query: "", only_edited: false, offset: 0, limit: PAGE };
+  const ask = (changes) => (Object.assign(asked, { offset: 0 }, changes), list.reload());
+  const add = () => void editEntry(bot, { questions: asked.query ? [asked.query] : [] }, list.reload);
+
+  async function draw() {
+    const { entries: found, total } = await call("list_entries", asked);
+    if (!found.length && total) return ((asked.offset = PAGE * Math.floor((total - 1) / PAGE)), draw());
+    if (!total && (asked.query || asked.only_edited)) {
+      return empty("search", t("No entry matches", "没有匹配的条目"), t("Try fewer words.", "请减少关键词再试。"));
+    }
+    if (!total) {
+      const about = t(
+        "Write the first one, or upload a spreadsheet of questions and answers.",
+        "新建一条，或上传一份问答表格。",
+      );
+      return empty(
+        "answers",
+        t("No entries yet", "还没有条目"),
+        about,
+        linkButton(t("Upload a spreadsheet", "上传表格"), "#/publish"),
+      );
+    }
+    return [
+      h("small", { role: "status" }, count(total, "entry", "entries", "个条目")),
+      h(
+        "ul",
+        { class: "card list" },
+        found.map((served) => entryView(bot, served, list.reload)),
+      ),
+      pager(asked.offset, PAGE, total, (offset) => ask({ offset })),
+    ];
+  }
+
+  async function download() {
+    const { name, data } = await call("export_entries", { bot, format: "xlsx" });
+    save(decoded(name, data));
+  }
+
+  const list = loaded(draw);
+  const oninput = debounced(() => ask({ query: search.querySelector("input").value.trim() }));
+  const search = searchBox(t("Search questions and answers", "搜索问题和答案"), {
+    oninput,
+    maxLength: 200,
+    "data-first": "",
+  });
+  const onlyEdited = h("input", { type: "checkbox", onchange: () => ask({ only_edited: onlyEdited.checked }) });
+  return [
+    clashes(list.reload),
+    row(
+      search,
+      choice(t("Edited only", "只看已编辑"), onlyEdited),
+      button(t("Export", "导出"), download, { icon: "download" }),
+      button(t("New entry", "新建条目"), add, { kind: "primary", icon: "add" }),
+    ),
+    list,
+  ];
+}
+
+export function answersPage({ title, tab }) {
+  const sections = [
+    ["faq", botName("faq")],
+    ["chitchat", botName("chitchat")],
+    ["history", t("History", "编辑历史")],
+  ];
+  const current = sections.some(([name]) => name === tab) ? tab : "faq";
+  return h(
+    "div",
+    { class: "page" },
+    heading(title, t("An edit is live within a second, and can be undone.", "编辑在一秒内生效，并且可以撤销。")),
+    tabs("answers", sections, current),
+    current === "history" ? history() : entries(current),
+  );
+}

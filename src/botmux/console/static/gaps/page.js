@@ -1,0 +1,138 @@
+// What the assistant failed to answer, by topic.
+
+import { call } from "../api.js";
+import { count, number, percent, t } from "../language.js";
+import { badge, button, heading, linkButton, row, select, tabs, when } from "../ui/controls.js";
+import { confirmed } from "../ui/dialogs.js";
+import { h, text } from "../ui/dom.js";
+import { empty, loaded, noLog, spinner } from "../ui/states.js";
+import { addToEntry, answerGap } from "./answering.js";
+import { suggestions } from "./suggestions.js";
+
+const PAGE = 30;
+const MOST = 2000;
+const SAMPLES_SHOWN = 5;
+// Below this the nearest entry is seldom about the same thing.
+const NEAR = 0.05;
+let days = 0;
+
+function nearestView(gap, reload) {
+  const add = () => void addToEntry(gap, gap.nearest, reload);
+  return h(
+    "div",
+    { class: "nearest" },
+    h(
+      "div",
+      {},
+      h("small", {}, `${t("Nearest entry", "最接近的条目")} · ${percent(gap.nearest_confidence)}`),
+      text(gap.nearest.question, "strong"),
+      text(gap.nearest.answer, "muted clamp"),
+    ),
+    button(t("This answers it", "就用这个答案"), add, { kind: "small", icon: "check" }),
+  );
+}
+
+function gapView(gap, reload) {
+  const [first, ...others] = gap.questions;
+  const unseen = gap.question_ids.length - Math.min(gap.questions.length, SAMPLES_SHOWN);
+  const reasons = [
+    [gap.declined, t("declined", "次未回答"), "plain"],
+    [gap.unresolved, t("picked nothing", "次未选择"), "warn"],
+    [gap.disliked, t("disliked", "次差评"), "bad"],
+  ];
+  const dismiss = () =>
+    void confirmed(
+      t("Dismiss this gap?", "忽略这一组问题？"),
+      t(
+        "These questions stay off the list, even if they are asked again.",
+        "即使再次被问到，这些问题也不会再出现在列表中。",
+      ),
+      t("Dismiss", "忽略"),
+      () => call("dismiss_gap", { question_ids: gap.question_ids }).then(reload),
+    );
+  return h(
+    "article",
+    { class: "card gap" },
+    h("div", { class: "gap-count" }, h("strong", {}, number(gap.sessions)), h("small", {}, t("asked", "次提问"))),
+    h(
+      "div",
+      { class: "stack tight" },
+      h("h2", { class: "text" }, first.text),
+      others.length > 0 &&
+        h(
+          "ul",
+          { class: "samples" },
+          others.slice(0, SAMPLES_SHOWN - 1).map((one) => h("li", {}, text(one.text))),
+        ),
+      unseen > 0 &&
+        h("small", {}, t(`and ${count(unseen, "more wording", "more wordings")}`, `另有 ${number(unseen)} 种问法`)),
+      row(
+        reasons.map(([times, label, tone]) => times > 0 && badge(`${number(times)} ${label}`, tone)),
+        gap.keywords.map((keyword) => h("span", { class: "keyword" }, keyword)),
+        h("small", {}, when(gap.last_asked)),
+      ),
+      gap.nearest && gap.nearest_confidence >= NEAR && nearestView(gap, reload),
+      row(
+        button(t("Write an answer", "补充答案"), () => void answerGap(gap, reload), { kind: "primary small" }),
+        button(t("Add to an entry", "归入已有条目"), () => void addToEntry(gap, null, reload), { kind: "small" }),
+        button(t("Dismiss", "忽略"), dismiss, { kind: "quiet small" }),
+      ),
+    ),
+  );
+}
+
+function gaps() {
+  let limit = PAGE;
+  const list = loaded(async () => {
+    const { gaps: found, total, pending, truncated } = await call("list_gaps", { days, limit, samples: 30 });
+    // The log is written a moment after each turn, so an empty list may be about to fill.
+    list.reloadIn(pending || !total ? 2 : 15);
+    const about = t(
+      "Questions that are declined, disliked or left at “did you mean” gather here by topic.",
+      "未能回答、收到差评或用户没有选择的问题，会按主题汇总在这里。",
+    );
+    const more = () => ((limit = Math.min(MOST, limit + PAGE)), list.reload());
+    const checking = count(pending, "more question", "more questions", "个问题");
+    return [
+      pending > 0 && spinner(t(`Trying ${checking} on today's content`, `正在用当前内容重新检查 ${checking}`)),
+      !total &&
+        !pending &&
+        empty("check", t("No gaps", "没有待补充的问题"), about, linkButton(t("Try the chat", "去对话试试"), "#/chat")),
+      found.map((gap) => gapView(gap, list.reload)),
+      total > found.length && limit < MOST && row(button(t("Show more", "显示更多"), more)),
+      truncated &&
+        h(
+          "small",
+          {},
+          t("The log is large, so older and rarer questions are left out.", "日志较大，较早和较少见的问题未列出。"),
+        ),
+    ];
+  });
+  return list;
+}
+
+export function gapsPage({ title, overview, tab }) {
+  const current = tab === "suggestions" ? tab : "questions";
+  const list = overview.log_days ? (current === "questions" ? gaps() : suggestions(() => days)) : noLog();
+  const periods = [
+    [0, t("The whole log", "全部日志")],
+    [7, t("Last 7 days", "最近 7 天")],
+    [1, t("Last 24 hours", "最近 24 小时")],
+  ];
+  const sections = [
+    ["questions", t("Unanswered", "未解决的问题")],
+    ["suggestions", t("Suggestions", "改进建议")],
+  ];
+  return h(
+    "div",
+    { class: "page" },
+    heading(
+      title,
+      t("What customers asked and did not get, the most asked first.", "客户问了却没得到答案的问题，按提问次数排序。"),
+      overview.log_days > 0 &&
+        select(t("Period", "时间范围"), periods, days, (value) => ((days = Number(value)), list.reload())),
+    ),
+    tabs("gaps", sections, current),
+    list,
+  );
+}

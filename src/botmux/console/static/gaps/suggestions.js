@@ -1,0 +1,105 @@
+// Changes that users' feedback speaks for. None is made until an operator accepts it.
+
+import { call } from "../api.js";
+import { number, t } from "../language.js";
+import { badge, button, field, row, when } from "../ui/controls.js";
+import { formDialog } from "../ui/dialogs.js";
+import { h, text } from "../ui/dom.js";
+import { empty, loaded } from "../ui/states.js";
+import { learned, maskedHint } from "./answering.js";
+
+const LISTED = 100;
+const kinds = () => ({
+  SUGGESTION_KIND_ADD_QUESTION: [t("Add this wording", "添加这个问法"), "good"],
+  SUGGESTION_KIND_REMOVE_QUESTION: [t("Remove this wording", "移除这个问法"), "bad"],
+  SUGGESTION_KIND_REVISE_ANSWER: [t("Revise the answer", "修改答案"), "warn"],
+});
+
+function suggestionView(suggestion, days, reload) {
+  const { id, kind, entry, question } = suggestion;
+  const revises = kind === "SUGGESTION_KIND_REVISE_ANSWER";
+  const needsText = revises || (kind === "SUGGESTION_KIND_ADD_QUESTION" && question.masked);
+
+  async function accept(wording = "") {
+    await call("accept_suggestions", { suggestions: [{ id, text: wording }], days });
+    learned();
+    await reload();
+  }
+
+  function rewrite() {
+    const box = h("textarea", { value: revises ? entry.answer : question.text, rows: 4, required: true });
+    const body = revises
+      ? field(t("Answer", "答案"), box, entry.question)
+      : field(t("Question", "问题"), box, maskedHint());
+    formDialog({
+      title: kinds()[kind][0],
+      wide: true,
+      body,
+      submit: t("Save", "保存"),
+      onSubmit: () => accept(box.value.trim()),
+    });
+  }
+
+  const evidence = [
+    [suggestion.picked, t("picked it", "人选择")],
+    [suggestion.liked, t("liked it", "人好评")],
+    [suggestion.disliked, t("disliked it", "人差评")],
+    [suggestion.against, t("against", "人意见相反")],
+  ];
+  return h(
+    "li",
+    { class: "item" },
+    row(badge(...kinds()[kind]), text(question.text, "strong")),
+    h(
+      "div",
+      { class: "nearest" },
+      h(
+        "div",
+        {},
+        h("small", {}, t("Entry", "条目")),
+        text(entry.question, "strong"),
+        text(entry.answer, "muted clamp"),
+      ),
+    ),
+    row(
+      button(needsText ? t("Rewrite", "改写") : t("Accept", "采纳"), needsText ? rewrite : accept, {
+        kind: "primary small",
+      }),
+      button(t("Dismiss", "忽略"), () => call("dismiss_suggestions", { ids: [id] }).then(reload), {
+        kind: "quiet small",
+      }),
+      h(
+        "small",
+        {},
+        evidence.map(([times, label]) => times > 0 && `${number(times)} ${label} · `),
+        when(suggestion.last_asked),
+      ),
+    ),
+  );
+}
+
+/** `period` gives the number of days to look back. */
+export function suggestions(period) {
+  const list = loaded(async () => {
+    const days = period();
+    const { suggestions: found, total } = await call("list_suggestions", { days, limit: LISTED });
+    list.reloadIn(total ? 15 : 2);
+    if (!total) {
+      const about = t(
+        "Thumbs and picks from “did you mean” become suggestions. Nothing changes until you accept one.",
+        "用户的评价和选择会变成改进建议。在你采纳之前，不会有任何改动。",
+      );
+      return empty("up", t("No suggestions", "暂无建议"), about);
+    }
+    return [
+      h(
+        "ul",
+        { class: "card list" },
+        found.map((one) => suggestionView(one, days, list.reload)),
+      ),
+      total > found.length &&
+        h("small", {}, t(`The best supported of ${number(total)}.`, `共 ${number(total)} 条，这里是支持最多的。`)),
+    ];
+  });
+  return list;
+}

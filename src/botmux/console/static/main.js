@@ -1,0 +1,83 @@
+// The frame around the pages. An address is #/PAGE/TAB.
+
+import { answersPage } from "./answers/page.js";
+import { call, forgetKey, hasKey } from "./api.js";
+import { chatPage } from "./chat/page.js";
+import { gapsPage } from "./gaps/page.js";
+import { switchLanguage, t } from "./language.js";
+import { publishPage } from "./publish/page.js";
+import { releasesPage } from "./releases/page.js";
+import { trafficPage } from "./traffic/page.js";
+import { button } from "./ui/controls.js";
+import { fill, h } from "./ui/dom.js";
+import { icon } from "./ui/icons.js";
+import { failed, spinner } from "./ui/states.js";
+
+const pages = () => [
+  { name: "chat", title: t("Chat", "对话"), show: chatPage },
+  { name: "answers", title: t("Answers", "问答库"), show: answersPage },
+  { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
+  { name: "publish", title: t("Publish", "发布"), show: publishPage },
+  { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
+  { name: "releases", title: t("Releases", "版本"), show: releasesPage },
+];
+const main = h("main", { tabIndex: -1 });
+const sidebar = h("header", { class: "sidebar" });
+let overview = null;
+let visits = 0;
+
+function drawSidebar(current) {
+  const link = ({ name, title }) =>
+    h("a", { href: `#/${name}`, "aria-current": name === current.name && "page" }, icon(name), h("span", {}, title));
+  const language = button(t("中文", "English"), () => (switchLanguage(), show()), { kind: "quiet", icon: "language" });
+  const signOut = () => (forgetKey(), location.reload());
+  fill(
+    sidebar,
+    h(
+      "div",
+      { class: "brand" },
+      h("img", { src: "static/icon.svg", alt: "" }),
+      h("div", {}, h("strong", {}, "botmux"), h("small", {}, overview?.name)),
+    ),
+    h("nav", { "aria-label": t("Pages", "页面") }, pages().map(link)),
+    h(
+      "div",
+      { class: "sidebar-foot" },
+      language,
+      hasKey() && button(t("Sign out", "退出"), signOut, { kind: "quiet", icon: "out" }),
+      overview && h("small", {}, t("Release ", "当前版本 "), h("code", {}, overview.release)),
+    ),
+  );
+}
+
+async function show() {
+  const [, name, tab] = location.hash.split("/");
+  const page = pages().find((one) => one.name === name) ?? pages()[0];
+  const visit = ++visits;
+  document.documentElement.lang = t("en", "zh-CN");
+  document.title = `${page.title} · botmux`;
+  drawSidebar(page);
+  fill(main, spinner());
+
+  async function refreshOverview() {
+    overview = await call("get_overview");
+    if (visit === visits) drawSidebar(page);
+  }
+
+  try {
+    await refreshOverview();
+    if (visit !== visits) return;
+    fill(main, page.show({ title: page.title, overview, tab, refreshOverview }));
+    (main.querySelector("[data-first]") ?? main).focus({ preventScroll: true });
+  } catch (error) {
+    if (visit === visits) fill(main, failed(error, show));
+  }
+}
+
+fill(document.getElementById("app"), sidebar, main);
+addEventListener("hashchange", show);
+// A file that misses the drop zone would take the console's place.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+}
+show();

@@ -1,0 +1,30 @@
+// What the console calls bots and outcomes.
+
+import { t } from "./language.js";
+
+/** The names may come from a bot folder, so "constructor" must not find anything. */
+export const lookUp = (names, name) => (Object.hasOwn(names, name) ? names[name] : name);
+
+export function botName(name) {
+  const names = {
+    faq: t("FAQ", "常见问题"),
+    chitchat: t("Chit-chat", "闲聊"),
+    kg: t("Knowledge graph", "知识图谱"),
+    task: t("Tasks", "任务"),
+    reader: t("Documents", "文档"),
+    router: t("Router", "路由"),
+    encoder: t("Encoder", "编码器"),
+    out_of_scope: t("Out of scope", "拒答清单"),
+    settings: t("Settings", "设置"),
+  };
+  return lookUp(names, name);
+}
+
+export const outcomes = () => ({
+  OUTCOME_ANSWERED: { label: t("Answered", "已回答"), tone: "good" },
+  OUTCOME_PROMPTED: { label: t("Asked for more", "追问"), tone: "info" },
+  OUTCOME_CLARIFY: { label: t("Did you mean", "请用户选择"), tone: "warn" },
+  OUTCOME_DECLINED: { label: t("Declined", "未回答"), tone: "plain" },
+  OUTCOME_HANDOFF: { label: t("Handed off", "转人工"), tone: "accent" },
+  OUTCOME_UNAVAILABLE: { label: t("Bot down", "服务不可用"), tone: "bad" },
+});

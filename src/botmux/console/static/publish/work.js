@@ -1,0 +1,77 @@
+// The change that is being put together, previewed or built. It outlives the page.
+
+import { call } from "../api.js";
+import { size, t } from "../language.js";
+import { encoded } from "../ui/transfer.js";
+
+const MAX_BYTES = 90 * 2 ** 20;
+const BUILDING = "botmux.draft";
+const POLL_MILLISECONDS = 700;
+
+export const work = { uploads: [], removals: [], draft: null, reading: false, error: null, changed: () => {} };
+let latest = 0;
+
+export const isBuilding = () => work.draft?.state === "DRAFT_STATE_BUILDING";
+
+function set(changes) {
+  Object.assign(work, changes);
+  work.changed();
+}
+
+export function discard() {
+  latest++;
+  set({ uploads: [], removals: [], draft: null, reading: false, error: null });
+}
+
+/** An upload is a `file` and the `name` that it gets. With no uploads and no removals, the folder is built as it is. */
+export async function preview(uploads = work.uploads, removals = work.removals) {
+  const mine = ++latest;
+  set({ uploads, removals, draft: null, reading: true, error: null });
+  try {
+    if (uploads.reduce((sum, { file }) => sum + file.size, 0) > MAX_BYTES) {
+      throw new Error(t(`Upload ${size(MAX_BYTES)} at most at a time.`, `每次最多上传 ${size(MAX_BYTES)}。`));
+    }
+    const twice = uploads.find(({ name }, index) => uploads.findIndex((other) => other.name === name) < index);
+    if (twice)
+      throw new Error(
+        t(
+          `Two files would become ${twice.name}. Choose another use for one.`,
+          `有两个文件都会成为 ${twice.name}，请更改其中一个的用途。`,
+        ),
+      );
+    const sent = await Promise.all(uploads.map(async ({ name, file }) => ({ name, content: await encoded(file) })));
+    const { draft } = await call("create_draft", { uploads: sent, removals });
+    if (mine === latest) set({ draft, reading: false });
+  } catch (error) {
+    if (mine === latest) set({ error, reading: false });
+  }
+}
+
+async function follow(id) {
+  const mine = ++latest;
+  sessionStorage.setItem(BUILDING, id);
+  do {
+    try {
+      const { draft } = await call("get_draft", { id });
+      const done = draft.state === "DRAFT_STATE_PUBLISHED" && { uploads: [], removals: [] };
+      if (mine === latest) set({ draft, error: null, ...done });
+    } catch (error) {
+      // The build goes on while the server is away.
+      if (mine === latest) set({ error, draft: error.code === "UNAVAILABLE" ? work.draft : null });
+    }
+    if (isBuilding()) await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+  } while (isBuilding() && mine === latest);
+  sessionStorage.removeItem(BUILDING);
+}
+
+export async function publish(confirmed, candidate) {
+  const { draft } = await call("publish_draft", { id: work.draft.id, confirmed, candidate });
+  set({ draft });
+  follow(draft.id);
+}
+
+/** Takes up a build that was running when the tab was reloaded. */
+export function resume() {
+  const id = sessionStorage.getItem(BUILDING);
+  if (id && !work.draft) follow(id);
+}
