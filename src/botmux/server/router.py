@@ -71,7 +71,8 @@ async def start_router(
     await warm_up_here(assistant.conversations.traffic.stable)
     router = Router(options.folder, location, assistant, rollout)
     apis = [router_api(assistant.conversations), rollout_api(router)]
-    apis += [await api(router) for api in (content_api, learning_api, console_api)]
+    apis += [await api(router) for api in (content_api, console_api)]
+    apis.append(await stack.enter_async_context(learning_api(router)))
     http_port = options.http_port
     if http_port is None and (options.port == 0 or options.workers > 1):
         http_port = 0

@@ -58,7 +58,7 @@ class _SuggestionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Sugges
     SUGGESTION_KIND_ADD_QUESTION: _SuggestionKind.ValueType  # 1
     """Add the question to the entry: users picked it from "did you mean", or liked it as an unsure answer."""
     SUGGESTION_KIND_REMOVE_QUESTION: _SuggestionKind.ValueType  # 2
-    """Take the question from the entry: it is one of the entry's own, and users disliked the answer."""
+    """Take the question from the entry: it is one of the entry's own, and users who sent it meant something else."""
     SUGGESTION_KIND_REVISE_ANSWER: _SuggestionKind.ValueType  # 3
     """Rewrite the entry's answer: users disliked it although the match was sure. Accepting needs the new answer."""
 
@@ -70,7 +70,7 @@ SUGGESTION_KIND_UNSPECIFIED: SuggestionKind.ValueType  # 0
 SUGGESTION_KIND_ADD_QUESTION: SuggestionKind.ValueType  # 1
 """Add the question to the entry: users picked it from "did you mean", or liked it as an unsure answer."""
 SUGGESTION_KIND_REMOVE_QUESTION: SuggestionKind.ValueType  # 2
-"""Take the question from the entry: it is one of the entry's own, and users disliked the answer."""
+"""Take the question from the entry: it is one of the entry's own, and users who sent it meant something else."""
 SUGGESTION_KIND_REVISE_ANSWER: SuggestionKind.ValueType  # 3
 """Rewrite the entry's answer: users disliked it although the match was sure. Accepting needs the new answer."""
 Global___SuggestionKind: _TypeAlias = SuggestionKind  # noqa: Y015
@@ -122,8 +122,8 @@ class ListGapsResponse(_message.Message):
     total: _builtins.int
     """How many there are, whatever the limit."""
     pending: _builtins.int
-    """Questions that are left out because they have not been tried on today's content yet. That work goes on, so
-    show what there is and ask again until this is 0.
+    """Questions that have not been tried on today's content yet. New ones are left out, and the others stand as they
+    were last tried. That work goes on, so show what there is and ask again until this is 0.
     """
     truncated: _builtins.bool
     """Whether the log holds more than is looked at, so that older turns or rarer questions are left out."""
@@ -167,7 +167,7 @@ class Gap(_message.Message):
     id: _builtins.str
     """The id of its first question."""
     sessions: _builtins.int
-    """How many conversations asked about it. Gaps are ordered by this."""
+    """How many conversations asked about it. Those of one user_id count as one. Gaps are ordered by this."""
     declined: _builtins.int
     """How many of those were declined."""
     unresolved: _builtins.int
@@ -265,7 +265,7 @@ class EntrySummary(_message.Message):
     id: _builtins.str
     """Its id."""
     question: _builtins.str
-    """Its first question."""
+    """Its first question, in the users' language if it has one."""
     answer: _builtins.str
     """Its answer."""
     def __init__(
@@ -306,7 +306,7 @@ class AnswerGapRequest(_message.Message):
     @_builtins.property
     def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The questions to add: the samples that the operator kept, or their own wording. From 1 to 100. The first is
-        the one that a new entry is shown by. A masked one gets INVALID_ARGUMENT.
+        the one that a new entry is shown by. One that is masked, or is another entry's, gets INVALID_ARGUMENT.
         """
 
     def __init__(

@@ -1,0 +1,140 @@
+"""botmux gaps"""
+
+import asyncio
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from botmux.cli.options import add_folder, add_state, count, number
+from botmux.cli.printing import print_line, when
+from botmux.cli.remote import EITHER, admin_call, is_address
+from botmux.v1 import learning_pb2 as pb
+from botmux.v1.learning_pb2_grpc import LearningServiceStub
+
+_METHODS = {"encoder": pb.TOPIC_METHOD_ENCODER, "lsi": pb.TOPIC_METHOD_LSI, "unigrams": pb.TOPIC_METHOD_UNIGRAMS}
+_KINDS = {
+    pb.SUGGESTION_KIND_ADD_QUESTION: "add a question to",
+    pb.SUGGESTION_KIND_REMOVE_QUESTION: "remove a question from",
+    pb.SUGGESTION_KIND_REVISE_ANSWER: "revise the answer of",
+}
+_MOST = 2**32 - 1
+_POLL_SECONDS = 2
+_SHOWN_CHARACTERS = 160
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "It reads the log that botmux serve writes. To a router it sends BOTMUX_ADMIN_KEY, if that is set."
+    add_folder(parser, EITHER)
+    parser.add_argument("--days", type=number(0), default=0, metavar="N", help="how far back (default: the whole log)")
+    parser.add_argument("--limit", type=count, default=20, metavar="N", help="how many to list (default: %(default)s)")
+    parser.add_argument("--samples", type=count, default=5, metavar="N", help="questions a gap (default: %(default)s)")
+    parser.add_argument("--method", choices=_METHODS, default="encoder", help="how to group (default: %(default)s)")
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--suggestions", action="store_true", help="list the edits that feedback speaks for")
+    instead.add_argument("--accept", nargs="+", metavar="ID[=TEXT]", help="make these suggested edits")
+    instead.add_argument("--dismiss", nargs="+", metavar="ID", help="take these suggestions or questions off the lists")
+    add_state(parser)
+
+
+async def _call_here(options: Namespace, method: str, request: Message) -> Any:
+    from botmux.app.assistant import open_assistant
+    from botmux.app.current import current_release, location_of
+    from botmux.cli.staff import stores_of
+    from botmux.learning.learner import open_learner
+
+    async with stores_of(options):  # It says what is wrong with a folder that has none.
+        release = current_release(options.folder, build=False)
+    async with (
+        open_assistant(release, location_of(options.folder, options.state)) as assistant,
+        open_learner(assistant, lambda: release, serving=False) as learner,
+    ):
+        return await getattr(learner, method)(request)
+
+
+def _call(options: Namespace, method: str, request: Message) -> Any:
+    if is_address(options.folder):
+        return admin_call(options.folder, LearningServiceStub, method.title().replace("_", ""), request)
+    return asyncio.run(_call_here(options, method, request))
+
+
+def _cut(text: str) -> str:
+    return text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
+
+
+def _counts(item: Message, *names: str) -> str:
+    return ", ".join(f"{getattr(item, name):,} {name}" for name in names if getattr(item, name))
+
+
+def _show_gap(gap: pb.Gap) -> None:
+    counts = _counts(gap, "declined", "unresolved", "disliked")
+    print_line(
+        f"{gap.sessions:5,}  {', '.join(gap.keywords) or '(no keywords)'}  ({counts}; last {when(gap.last_asked)})"
+    )
+    for question in gap.questions:
+        print_line(
+            f"       {question.id}  {_cut(question.text)}" + f"  ×{question.sessions:,}" * (question.sessions > 1)
+        )
+    if more := len(gap.question_ids) - len(gap.questions):
+        print(f"       and {more:,} more")
+    if gap.HasField("nearest"):
+        print_line(f"       nearest: {gap.nearest.id} ({gap.nearest_confidence:.2f}) {_cut(gap.nearest.question)}")
+
+
+def _show_suggestion(suggestion: pb.Suggestion) -> None:
+    entry, counts = suggestion.entry, _counts(suggestion, "picked", "liked", "disliked", "against")
+    print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({counts})")
+    # Whole, since accepting it puts all of it in the FAQ.
+    print_line(f"    asked: {suggestion.question.text}")
+    if suggestion.kind == pb.SUGGESTION_KIND_REVISE_ANSWER:
+        print_line(f"    answer: {_cut(entry.answer)}")
+        print(f"    To accept it: --accept '{suggestion.id}=the new answer'")
+    elif suggestion.kind == pb.SUGGESTION_KIND_ADD_QUESTION and suggestion.question.masked:
+        print(f"    It holds personal details. To accept it: --accept '{suggestion.id}=your wording'")
+
+
+def _gaps(options: Namespace) -> Any:
+    sizes = {"limit": min(options.limit, _MOST), "samples": min(options.samples, _MOST)}
+    request = pb.ListGapsRequest(days=options.days, method=_METHODS[options.method], **sizes)
+    response, fewest = _call(options, "list_gaps", request), _MOST
+    # On a busy router new questions never stop coming.
+    while 0 < response.pending < fewest:
+        fewest = response.pending
+        print(f"trying {fewest:,} more questions on today's content", file=sys.stderr)
+        time.sleep(_POLL_SECONDS)
+        response = _call(options, "list_gaps", request)
+    return response
+
+
+def _list(options: Namespace) -> None:
+    what, show = ("suggestions", _show_suggestion) if options.suggestions else ("gaps", _show_gap)
+    if options.suggestions:
+        request = pb.ListSuggestionsRequest(days=options.days, limit=min(options.limit, _MOST))
+        response = _call(options, "list_suggestions", request)
+    else:
+        response = _gaps(options)
+    for item in (items := getattr(response, what)):
+        if options.json:
+            print_line(MessageToDict(item, True, preserving_proto_field_name=True))
+        else:
+            show(item)
+    if not options.json:
+        print(f"{len(items):,} of {response.total:,} {what}." if items else f"No {what} in the log of botmux serve.")
+    if response.truncated:
+        print("warning: the log holds more than is read, so old or rare questions are left out.", file=sys.stderr)
+
+
+def run(options: Namespace) -> None:
+    if options.accept:
+        accepted = [pb.Acceptance(id=one, text=text) for one, _, text in (a.partition("=") for a in options.accept)]
+        request = pb.AcceptSuggestionsRequest(suggestions=accepted, days=options.days)
+        print_line(f"Edited: {', '.join(_call(options, 'accept_suggestions', request).entry_ids)}")
+    elif options.dismiss:
+        _call(options, "dismiss_suggestions", pb.DismissSuggestionsRequest(ids=options.dismiss))
+        print("They are off the lists.")
+    else:
+        _list(options)
