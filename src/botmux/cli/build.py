@@ -3,10 +3,11 @@
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 
-from botmux.app.build import build
 from botmux.app.current import location_of
 from botmux.cli.options import add_folder, add_state
+from botmux.errors import BotmuxError
 from botmux.release.store import ReleaseStore
 
 
@@ -18,6 +19,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    if not find_spec("torch"):
+        raise BotmuxError("this installation can only serve, as it has no PyTorch. Use the botmux-build image.")
+    from botmux.app.build import build
+
     started = time.monotonic()
 
     def progress(line: str) -> None:
