@@ -25,7 +25,8 @@ tools: .tools/stores  ## Valkey and PostgreSQL for the tests, from conda-forge. 
 		$(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,postgresql)
 
 .tools/k8s:
-	micromamba create --quiet --yes --prefix $@ --channel conda-forge kubernetes-server kubernetes-client etcd kustomize
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge kubernetes-server kubernetes-client etcd \
+		bubblewrap docker-compose
 
 test: install
 	$(BIN)/pytest
@@ -33,10 +34,10 @@ test: install
 test-console: install  ## Needs Chromium on the PATH
 	$(BIN)/pytest tests/browser
 
-check-k8s: install .tools/k8s  ## Applies k8s/ to a real API server on loopback
+check-k8s: install tools .tools/k8s  ## Applies k8s/ to a real API server on loopback
 	$(BIN)/pytest tests/k8s
 
-check-deploy: install  ## Builds and runs the images, and tests the alerts. Needs buildah and promtool.
+check-deploy: install tools .tools/k8s  ## Runs the images, alerts and backups. Needs root, buildah, debootstrap, prometheus, sqlite3.
 	$(BIN)/pytest tests/deploy
 
 faults: install tools  ## Kills, hangs and overloads a deployment on loopback

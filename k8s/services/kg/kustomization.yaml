@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../../service]
+nameSuffix: -kg
+labels:
+  - includeSelectors: true
+    pairs: {app.kubernetes.io/component: kg}
