@@ -100,10 +100,11 @@ def test_pairs_keep_their_ids_questions_and_answers(lamps):
         {"kb.tsv": TSV},
         {"KB.TSV": TSV.encode("utf-16")},
         {"kb.tsv": TSV.replace(ROWS[1][6], '"' + ROWS[1][6].replace('"', '""') + '"')},
+        {"kb.txt": TSV.replace("\t9\r", "\t9.0\r")},
         {"kb.xlsx": workbook(ROWS)},
         {"kb.qna": QNA.replace("\n", "\r\n").encode("utf-8-sig")},
     ],
-    ids=["tsv", "utf-16", "saved by Excel", "xlsx", "qna from Windows"],
+    ids=["tsv", "utf-16", "saved by Excel", "saved by pandas", "xlsx", "qna from Windows"],
 )
 def test_every_format_gives_the_same_sheets(imported, lamps, files):
     root = imported(files).root
@@ -114,8 +115,11 @@ def test_every_format_gives_the_same_sheets(imported, lamps, files):
 def test_the_imported_bot_offers_the_prompts_and_keeps_to_the_filters(lamps):
     talk = Talk(built(lamps.root, {}))
     try:
-        assert talk.ask("my lamp does not light").candidates[0].id == "7"
+        first = talk.ask("my lamp does not light", metadata={"region": "uk"})
+        assert first.suggestions == ["My lamp is dark: Still dark", "How do I reach you?"]
+        assert talk.ask(first.suggestions[0]).text == "Send it back."
         assert talk.ask("How do I reach you?", metadata={"region": "uk"}).text == "Call 0100."
+        assert "Call 0100." not in str(talk.ask("How do I reach you?"))
         assert talk.ask("are you well").text == "Never better."
     finally:
         talk.close()
@@ -155,6 +159,27 @@ def test_the_user_can_say_which_metadata_limits_an_entry(imported):
         "9": ("category=faults", ""),
         "1": ("", "region=uk"),
     }
+
+
+def test_metadata_with_a_separator_lets_in_no_other_request(imported):
+    bot = imported({"kb.qna": "# ? a\n**Filters:**\n- City = Portland, OR\n```\nb\n```\n"})
+    assert bot.entries()["1"].limits[0] == "city=portland or"
+    assert bot.listed("as it is now spelled") == ["portland, or → portland or"]
+
+
+def test_prompts_past_the_limit_are_listed(imported):
+    pairs = (f'<a id="{n}"></a>\n# ? Topic {n}\n```\nAbout {n}\n```\n' for n in range(12))
+    bot = imported({"kb.qna": "".join(pairs) + "**Prompts:**\n" + "".join(f"- [](#{n})\n" for n in range(11))})
+    assert list(bot.entries()["11"].follow_ups) == [str(n) for n in range(10)]
+    assert bot.listed("first 10") == ["11: 10"]
+
+
+def test_a_plain_sheet_keeps_its_limits_and_loses_its_unanswered_rows(imported):
+    sheet = "编号;问题;答案;only for;until\n2;几点开门;九点;channel=app;2030-01-31\n1;周日开门吗;;;\n"
+    bot = imported({"问答.csv": sheet.encode("utf-16")}, "问答.csv")
+    assert bot.texts() == {"2": (["几点开门"], ["九点"])}
+    assert bot.entries()["2"].limits == ("channel=app", "", "2030-01-31")
+    assert bot.listed("with no answer") == ["问答.csv, row 3: 周日开门吗"]
 
 
 def test_linked_files_are_read_once_and_only_inside_the_folder(imported):

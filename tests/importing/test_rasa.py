@@ -240,8 +240,9 @@ def test_the_imported_bot_builds_and_holds_a_conversation(bikes):
         try:
             hours = talk.ask("what time do you open")
             assert hours.text.startswith("We open at nine.")
+            assert hours.suggestions == ["Do you lend helmets?", "I want to hire a bike"]
             assert talk.ask("order a pizza").outcome == OUTCOME_DECLINED
-            assert [reply.text for reply in talk("I want to hire a bike", "an e-bike", "Hull", "three", "yes")] == [
+            assert [reply.text for reply in talk(hours.suggestions[1], "an e-bike", "Hull", "three", "yes")] == [
                 "Which bike?",
                 "Where from?",
                 "How many days for the electric bike?",
@@ -317,6 +318,29 @@ def test_a_regex_that_is_only_a_hint_does_not_limit_a_slot(imported, regex):
     bot = imported(small({"track": "track [AB1234](code)"}, rest))
     assert bot.yaml("tasks")["tasks"]["track"]["slots"] == {"code": {"type": "text"}}
     assert bot.listed("Regexes") == ["code"]
+
+
+def test_a_button_of_the_faq_names_small_talk_by_its_question(imported):
+    rest = """
+responses:
+  utter_greet: [{text: Hi}]
+  utter_menu: [{text: Pick, buttons: [{title: Greet, payload: /greet}, {title: Both, payload: "this; that"}]}]
+"""
+    bot = imported(small({"greet": "hello there", "menu": "show the menu"}, rest))
+    assert list(bot.entries()["menu"].follow_ups) == ["hello there"]
+    assert bot.listed("hold ; or |") == ["menu: this; that"]
+
+
+def test_what_a_slot_cannot_keep_is_listed(imported):
+    rest = "- lookup: name\n  examples: |\n" + "".join(f"    - name{n}\n" for n in range(5001))
+    rest += """
+intents: [find: {triggers: action_find}]
+slots: {name: {initial_value: Ann, mappings: [{type: from_entity, entity: name}, {type: custom}]}}
+"""
+    bot = imported(small({"find": "find [Bob](name)"}, rest) | {"endpoints.yml": "action_endpoint: {url: x}"})
+    assert bot.yaml("tasks")["tasks"]["find"]["slots"] == {"name": {"type": "text"}}
+    assert [bot.listed(words) for words in ("Lookup tables", "initial values", "Code filled")] == [["name"]] * 3
+    assert bot.listed("channels and endpoints") == ["endpoints.yml"]
 
 
 def test_broken_training_data_stops_the_import_at_its_line(imported):

@@ -1,33 +1,22 @@
 """A bot folder before it is written."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from botmux.importing.report import Report
-
-
-@dataclass(frozen=True)
-class DraftEntry:
-    id: str
-    questions: list[str]
-    answers: list[str]
-    follow_ups: list[str] = field(default_factory=list)
-    only_for: dict[str, list[str]] = field(default_factory=dict)
-    # For the people who keep the sheet. The bot does not read them.
-    labels: list[str] = field(default_factory=list)
+from botmux.v1.content_pb2 import Entry
 
 
 @dataclass
 class Draft:
-    faq: list[DraftEntry] = field(default_factory=list)
-    chitchat: list[DraftEntry] = field(default_factory=list)
+    faq: list[Entry] = field(default_factory=list)
+    chitchat: list[Entry] = field(default_factory=list)
     # As they will stand in tasks.yaml and bot.yaml.
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     out_of_scope: list[str] = field(default_factory=list)
-    # Files that botmux reads as they are, by their name in the bot folder.
-    copies: dict[str, Path] = field(default_factory=dict)
+    # By an entry's id, for the people who keep the sheet. The bot does not read them.
+    labels: dict[str, str] = field(default_factory=dict)
     report: Report = field(default_factory=Report)
 
     def add_synonyms(self, standard: str, others: list[str]) -> None:

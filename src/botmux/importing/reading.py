@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
+from botmux.content.entries import Entry, filed_of, read_sheets
 from botmux.content.folder import TABLE_SUFFIXES
 from botmux.content.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
@@ -24,18 +25,25 @@ def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in suffixes]
 
 
-def _read_knowledge_base(draft: Draft, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
-    tables = _with_suffix(paths, *TABLE_SUFFIXES)
+def _read_plain_sheets(draft: Draft, folder: Source, paths: list[Path]) -> None:
+    def unanswered(entry: Entry) -> None:
+        draft.report.lost("Questions with no answer.", f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
+
+    draft.faq += filed_of(read_sheets(folder, paths, True, unanswered)).entries.values()
+    for path in paths:
+        draft.report.lost("Any columns that a FAQ sheet does not have, such as a category.", folder.name_of(path))
+
+
+def _read_questions(draft: Draft, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
     exports = [path for path in _with_suffix(paths, *TABLE_SUFFIXES, ".txt") if is_export(folder, path)]
     pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
     pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
     add_pairs(draft, pairs, limits)
-    for path in paths:
-        own = f"faq{path.suffix.lower()}"
-        if path in tables and not pairs and own not in draft.copies:
-            draft.copies[own] = path
-        elif path not in exports and path.suffix.lower() not in (".qna", *YAML_SUFFIXES):
-            draft.report.lost("Files that are no export of QnA Maker.", folder.name_of(path))
+    sheets = [] if pairs else _with_suffix(paths, *TABLE_SUFFIXES)
+    _read_plain_sheets(draft, folder, sheets)
+    for path in sorted(set(paths) - {*exports, *sheets, *_with_suffix(paths, ".qna", *YAML_SUFFIXES)}):
+        remark = "Files that could not be read as QnA Maker's. Import a table by itself to read it, or to see why not."
+        draft.report.lost(remark, folder.name_of(path))
 
 
 def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> Draft:
@@ -48,7 +56,7 @@ def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str]
     if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
         add_project(draft, project, webhook)
     else:
-        _read_knowledge_base(draft, folder, paths, limits)
-    if not (draft.faq or draft.chitchat or draft.tasks or draft.copies):
+        _read_questions(draft, folder, paths, limits)
+    if not (draft.faq or draft.chitchat or draft.tasks):
         raise BotmuxError("\n".join((f"{source} has no question with an answer. {_WANTED}", *draft.report.lines(5))))
     return draft

@@ -1,7 +1,6 @@
 """Writes a draft into a bot folder, whole or not at all, and over no file that is there."""
 
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,14 +8,17 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from botmux.content.entries import read_entries
+from botmux.content.exporting import entry_table
 from botmux.content.folder import TABLE_SUFFIXES, BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings import read_settings
 from botmux.content.writing import write_table
 from botmux.content.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError, ContentError
-from botmux.importing.draft import Draft, DraftEntry
+from botmux.importing.draft import Draft
+from botmux.importing.follow_ups import fit_follow_ups
 from botmux.services.task import builder as task_builder
+from botmux.v1.content_pb2 import Entry
 
 
 class _Dumper(yaml.SafeDumper):
@@ -25,24 +27,18 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def _rows(entries: Sequence[DraftEntry]) -> Iterator[dict[str, str]]:
-    """A row for each question, since a cell of similar questions cannot hold one with a semicolon."""
-    for entry in entries:
-        whole = {
-            "follow ups": "\n".join(entry.follow_ups),
-            "only for": "; ".join(f"{name}={'|'.join(values)}" for name, values in entry.only_for.items()),
-            "labels": "; ".join(entry.labels),
-        }
-        for index in range(max(len(entry.questions), len(entry.answers))):
-            question, answer = ("".join(texts[index : index + 1]) for texts in (entry.questions, entry.answers))
-            yield {"id": entry.id, "question": question, "answer": answer} | (whole if index == 0 else {})
+def _write_sheet(path: Path, entries: Sequence[Entry], labels: dict[str, str]) -> None:
+    header, rows = entry_table(entries)
+    if unwritten := {entry.id: labels[entry.id] for entry in entries if labels.get(entry.id)}:
+        header, rows = [*header, "labels"], [[*row, unwritten.pop(row[0], "")] for row in rows]
+    write_table(path, header, rows)
 
 
 def _write(draft: Draft, root: Path) -> None:
+    fit_follow_ups(draft)
     for name, entries in (("faq.csv", draft.faq), ("chitchat.csv", draft.chitchat)):
-        if rows := list(_rows(entries)):
-            header = [column for column in rows[0] if any(row.get(column) for row in rows)]
-            write_table(root / name, header, ([row.get(column, "") for column in header] for row in rows))
+        if entries:
+            _write_sheet(root / name, entries, draft.labels)
     for name, value in (("tasks.yaml", draft.tasks and {"tasks": draft.tasks}), ("bot.yaml", draft.settings)):
         if value:
             (root / name).write_bytes(
@@ -50,8 +46,6 @@ def _write(draft: Draft, root: Path) -> None:
             )
     if draft.out_of_scope:
         (root / "out_of_scope.txt").write_text("".join(f"{line}\n" for line in draft.out_of_scope), "utf-8")
-    for name, path in draft.copies.items():
-        shutil.copyfile(path, root / name)
 
 
 def _read_back(draft: Draft, root: Path) -> list[str]:
@@ -99,8 +93,7 @@ def save(draft: Draft, target: Path) -> tuple[list[str], Path]:
         try:
             held = _read_back(draft, staged)
         except ContentError as error:
-            origins = "".join(f" {name} is a copy of {path.name}." for name, path in draft.copies.items())
-            raise BotmuxError(f"nothing was written, as the bot would not build: {error}{origins}") from None
+            raise BotmuxError(f"nothing was written, as the bot would not build: {error}") from None
         target.mkdir(parents=True, exist_ok=True)
         _refuse_clashes(list(staged.iterdir()), target)
         # Hidden, so that a build does not name it as unused.

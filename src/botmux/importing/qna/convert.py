@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from botmux.importing.draft import Draft, DraftEntry
+from botmux.importing.draft import Draft
 from botmux.importing.qna.contexts import Contexts
 from botmux.importing.qna.pairs import Pair, Prompt
 from botmux.importing.report import Report
 from botmux.text.folding import fold
 from botmux.text.keys import exact_key
+from botmux.v1.content_pb2 import Entry
 
 # Metadata that says what a pair is about, or that Microsoft's tools add. Any other may say who is allowed to see it.
 _LABEL = re.compile(
@@ -117,6 +118,8 @@ def add_pairs(draft: Draft, read: Sequence[Pair], limits: Collection[str] | None
         if only_for != own_limits:
             report.changed("These context-only pairs now have the limits of their parent too.", ids[index])
         follow_ups = list(dict.fromkeys(ids[target] for _, target in links[index]))
-        entry = DraftEntry(ids[index], questions, [pair.answer], follow_ups, only_for, labels)
+        entry = Entry(id=ids[index], questions=questions, answers=[pair.answer], follow_ups=follow_ups)
+        entry.only_for = "; ".join(f"{name}={'|'.join(values)}" for name, values in only_for.items())
+        draft.labels[entry.id] = "; ".join(labels)
         small_talk = any(map(_CHITCHAT.search, (pair.source, *labels))) and not (follow_ups or leading or only_for)
         (draft.chitchat if small_talk else draft.faq).append(entry)

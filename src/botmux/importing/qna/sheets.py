@@ -14,7 +14,7 @@ from botmux.importing.report import Report
 from botmux.importing.source import Source
 
 _OWN = ("Source", "Metadata", "SuggestedQuestions", "IsContextOnly", "Prompts", "QnaId")
-_COLUMNS = (QUESTION, Column("answer"), *(Column(name, required=False) for name in _OWN))
+_COLUMNS = (QUESTION, Column("answer", ("answers", "答案", "回答")), *(Column(name, required=False) for name in _OWN))
 _STRAY_QUOTE = re.compile(r'(?<![^\t\n])(?! *"(?:[^"\t\n]|"")*"\r?(?![^\t\n])) *"[^\t\r\n]*')
 _ESCAPES = {"\\r\\n": "\n", "\\n": "\n", "\\\\": "\\"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))

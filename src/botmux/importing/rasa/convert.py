@@ -3,11 +3,13 @@
 import math
 import re
 
-from botmux.importing.draft import Draft, DraftEntry, has_words
+from botmux.importing.draft import Draft, has_words
 from botmux.importing.rasa.dialogues import Dialogues, Standing
+from botmux.importing.rasa.files import NULLS
 from botmux.importing.rasa.project import Project
 from botmux.importing.rasa.responses import Reply, Responses, payload_entities, payload_intent
 from botmux.importing.rasa.tasks import Tasks
+from botmux.v1.content_pb2 import Entry
 
 # Rasa gives an intent no kind, so these go by the names that its starter project and documentation made usual.
 _SMALL_TALK = re.compile(
@@ -123,12 +125,11 @@ class _Conversion:
         return min(examples, key=lambda example: len({m.value for m in example.mentions} ^ values)).text
 
     def _add_entry(self, intent: str, reply: Reply) -> None:
+        small_talk = _SMALL_TALK.fullmatch(intent.lower())
+        answers = reply.variants if small_talk else self._responses.one_each(reply, intent).values()
         follow_ups = self._follow_ups(intent, reply)
-        if _SMALL_TALK.fullmatch(intent.lower()):
-            self._draft.chitchat.append(DraftEntry(intent, self._questions(intent), reply.variants, follow_ups))
-        else:
-            answers = list(self._responses.one_each(reply, intent).values())
-            self._draft.faq.append(DraftEntry(intent, self._questions(intent), answers, follow_ups))
+        entry = Entry(id=intent, questions=self._questions(intent), answers=answers, follow_ups=follow_ups)
+        (self._draft.chitchat if small_talk else self._draft.faq).append(entry)
 
     def _add_settings(self) -> None:
         reactions = map(self._dialogues.after_intent, ("nlu_fallback", "out_of_scope"))
@@ -155,6 +156,10 @@ class _Conversion:
             ("Lookup tables that no task's slot takes its values from.", project.lookups.keys() - types.used_lookups),
             ("Regexes that are not the form of a task's slot.", project.regexes.keys() - types.used_regexes),
             ("Slots that are in no task.", project.slots.keys() - slots - {"requested_slot"}),
+            (
+                "The initial values of these slots.",
+                [n for n, s in project.slots.items() if s.initial_value not in NULLS],
+            ),
             ("Other custom actions.", code - checks),
             ("Responses that nothing uses now.", self._responses.unused()),
         ):

@@ -95,6 +95,7 @@ class Mapping(_Part):
 class Slot(_Part):
     type: str = "any"
     values: Many[str] = []
+    initial_value: Any = ""
     # None in Rasa 2, where an entity fills the slot of its name.
     mappings: Many[Mapping] | None = None
 

@@ -105,6 +105,8 @@ def read_project(folder: BotFolder, paths: list[Path], report: Report) -> Projec
             project.session_minutes = file.session_config.session_expiration_time
         for flow in file.flows:
             report.lost("Flows of Rasa Pro. Write each as a task.", flow)
+        if not file.model_fields_set:
+            report.lost("Other settings, such as those of channels and endpoints.", name)
         if file.language:
             report.lost("The pipeline and policies. botmux chooses its own models.", name)
             if not file.language.lower().startswith(("en", "zh")):

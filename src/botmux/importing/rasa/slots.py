@@ -28,6 +28,8 @@ _BUILT_IN = {
 }
 # Duckling's `time` is a day, an hour or a span. The question tells which is meant.
 _MOMENTS = {"date": r"\b(?:date|day)\b|日期|哪一?天|几号", "time": r"\bwhat time\b|几点"}
+# A longer lookup table is a list of hints, such as surnames, and not of all that a user may choose.
+_MOST_CHOICES = 5000
 _YES_AND_NO = ({"true", "false"}, {"yes", "no"})
 
 
@@ -62,6 +64,8 @@ class SlotTypes:
         slot = self._project.slots.get(name, Slot())
         entities = list(dict.fromkeys(mapping.entity for mapping in mappings if mapping.entity))
         by_intent = [mapping for mapping in mappings if mapping.type == "from_intent"]
+        if any(mapping.type == "custom" for mapping in mappings):
+            self._report.to_do("Code filled these slots. Now the user does, or the client through known_slots.", name)
         if self.is_yes_or_no(name, mappings):
             return {"type": "yes_no"}
         if slot.type == "list":
@@ -74,7 +78,7 @@ class SlotTypes:
             return {"type": typed}
         if pattern := self._pattern(entities):
             return {"type": "pattern", "pattern": pattern}
-        lookups = [] if free else [entity for entity in entities if self._project.lookups.get(entity)]
+        lookups = [e for e in entities if not free and 0 < len(self._project.lookups.get(e, ())) <= _MOST_CHOICES]
         if lookups or (offered and not (free and entities)) or (by_intent and not free and not entities):
             self.used_lookups.update(lookups)
             self._report.changed("These slots now take only the values that tasks.yaml lists.", name)
