@@ -19,8 +19,9 @@ from faq_packs import Pack
 from botmux.building.context import BuildContext
 from botmux.matching.deep import DeepMatcher
 from botmux.matching.judge import SHIPPED, Trees, shipped_weights
+from botmux.matching.linear import Linear
 from botmux.matching.reranker import Reranker
-from botmux.matching.stages import Stages, Weighed
+from botmux.matching.stages import LINEAR, Stages, Weighed
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats
 from botmux.settings.matching import MatchingSettings
@@ -50,7 +51,7 @@ class Bench:
         self.stages = stages = Stages(self.folder, self.vectors, Trees(SHIPPED), ())
         self.queries, self.query_ms = timed(map(stages.index.query, asked.texts, asked.words))
         weighed, self.rank_ms = timed(
-            stages.second(query, vector, None) for query, vector in zip(self.queries, asked.vectors, strict=True)
+            stages.weigh(query, vector) for query, vector in zip(self.queries, asked.vectors, strict=True)
         )
         self.weighed: list[Weighed] = list(filter(None, weighed))
         self.base = [w.inputs @ shipped_weights().choice for w in self.weighed]
@@ -98,13 +99,18 @@ class Bench:
         seconds = once(
             lambda: train_network(name, self.examples, len(self.pack.entries), self.folder, self.vectors, self.context)
         )
-        model = DeepMatcher(self.folder / f"{name}.onnx", self.vectors)
-        logits, ms = timed(
-            model.score_pairs(query.text, self.stages.questions(w.evidence))
-            if model.reads_pairs
-            else model.score_all(query, vector)[w.evidence.entries]
-            for query, vector, w in zip(self.queries, self.asked.vectors, self.weighed, strict=True)
-        )
+        cases = zip(self.queries, self.asked.vectors, self.weighed, strict=True)
+        if name in LINEAR:
+            linear = Linear(self.folder / name)
+            logits, ms = timed(linear(query.grams, vector)[w.evidence.entries] for query, vector, w in cases)
+        else:
+            model = DeepMatcher(self.folder / f"{name}.onnx", self.vectors)
+            logits, ms = timed(
+                model.score_pairs(query.text, self.stages.questions(w.evidence))
+                if model.reads_pairs
+                else model.score_all(query)[w.evidence.entries]
+                for query, _, w in cases
+            )
         row(name, self.by_scores(logits), self.added(logits), ms, seconds)
 
     def cross_encoder(self, name: str, folder: Path, seconds: float) -> None:

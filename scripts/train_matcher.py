@@ -214,7 +214,7 @@ def fit(asked: Asked, out: Path) -> None:
         np.asarray(trees.predict(features, raw_score=True)), np.cumsum([len(e.entries) for e, _ in asked])
     )
     cases = [
-        Case(wanted, Weighed(e, choice_inputs(e, scores, []), []), None, NO_ENTRY)
+        Case(wanted, Weighed(e, choice_inputs(e, scores, []), []), {})
         for (e, wanted), scores in zip(asked, logits, strict=False)
     ]
     start = Weights(np.array(CHOICE, np.float32), np.zeros(9, np.float32))

@@ -8,9 +8,8 @@ import itertools
 import re
 from functools import lru_cache
 
-from Stemmer import Stemmer
-
 from botmux.text.language import HAN_RANGE
+from botmux.text.stemming import stem
 
 _PIECE = re.compile(rf"([{HAN_RANGE}]+)|(\d+(?:\.\d+)+|[^\W_{HAN_RANGE}]+)(?:'[a-z]+)?|[,.;:!?。、|]")
 # People leave this hyphen out: wi-fi, e-mail.
@@ -31,8 +30,7 @@ _IRREGULAR = {form: forms.split("/")[0] for forms in _FORMS.split() for form in 
 
 @lru_cache(maxsize=2**16)
 def _stem(word: str) -> str:
-    # A stemmer may not be shared between threads, and one with no cache costs next to nothing to make.
-    return f" {Stemmer('english', 0).stemWord(_IRREGULAR.get(word, word))} "
+    return f" {stem(_IRREGULAR.get(word, word))} "
 
 
 def key_of(folded: str) -> str:

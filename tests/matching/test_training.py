@@ -7,6 +7,7 @@ from sklearn.svm import LinearSVC
 from support import LoneBot, write_files
 
 from botmux.matching.deep import DeepMatcher, bag_inputs, sequence_inputs
+from botmux.matching.linear import Linear
 from botmux.matching.questions import Query
 from botmux.matching.reranker import Reranker
 from botmux.matching.word_vectors import WordVectors
@@ -80,17 +81,17 @@ def test_a_network_learns_its_entries_and_its_onnx_form_agrees_with_pytorch(tmp_
 
 
 @pytest.mark.parametrize(("classes", "fused"), [(2, False), (5, False), (5, True)])
-def test_a_linear_classifier_s_onnx_form_agrees_with_scikit_learn(tmp_path, monkeypatch, examples, classes, fused):
+def test_a_served_linear_classifier_agrees_with_scikit_learn(tmp_path, monkeypatch, examples, classes, fused):
     margins, fit = [], LinearSVC.fit
     monkeypatch.setattr(
         LinearSVC, "fit", lambda self, x, y: margins.extend(fit(self, x, y).decision_function(x)) or self
     )
     some = examples.subset(np.arange(12 * classes))
     grams = gram_table(some.texts)
-    train_linear(some, classes, grams, tmp_path / "linear.onnx", 0, fused)
-    model = DeepMatcher(tmp_path / "linear.onnx", None)
+    train_linear(some, classes, grams, tmp_path, 0, fused)
+    model = Linear(tmp_path)
     for text, vector, margin in zip(some.texts, some.vectors, map(np.atleast_1d, margins), strict=True):
-        assert model.score_all(query(text, grams), vector)[-len(margin) :] / 5 - 1 == pytest.approx(margin, abs=0.03)
+        assert model(grams.of(text), vector)[-len(margin) :] / 5 - 1 == pytest.approx(margin, abs=0.03)
 
 
 def test_a_fold_never_asks_what_it_kept_and_hides_the_entries_of_its_near_misses(examples):
@@ -108,17 +109,9 @@ def test_calibration_recovers_known_odds():
     assert fit_probability(list(inputs), right.tolist(), np.zeros(2), 0.1) == pytest.approx([1, 2], abs=0.2)
 
 
-def test_a_large_enough_bot_gets_a_dssm_and_stops_before_the_encoder_only_when_it_is_sure(tmp_path, monkeypatch):
-    monkeypatch.setattr(own_networks, "LARGE", 50)
-    bot = faq(tmp_path, "{training_steps: 60, early_stop_loss: 0.05}")
-    assert "dssm" in bot.report[1]
-
-    def steps(text):
-        reply = bot.propose(text, explain=True)
-        return reply.text, [step.name for step in reply.steps]
-
-    assert steps("how do i track my parcel now") == ("Answer 1.", ["quick"])
-    assert steps("what do otters eat") == ("", ["quick", "encode", "rank"])
+def test_a_large_enough_bot_gets_a_dssm():
+    assert own_networks.worth_training(50, 500, 500) == ["fused"]
+    assert own_networks.worth_training(50, 5000, 5000) == ["dssm", "fused"]
 
 
 def test_bot_yaml_chooses_the_networks_and_a_seed_gives_the_same_bytes(tmp_path):

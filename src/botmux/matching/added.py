@@ -106,5 +106,5 @@ class Added:
         confidence, best = sigmoid(float(about @ matcher.shipped.confidence[: len(about)])), int(shares.argmax())
         if contradicted[best] or entries[best] == self._rejects:
             confidence = min(confidence, CONTRADICTED)
-        matches = [match for match in ranked(entries, shares, confidence) if match.entry != self._rejects]
+        matches = [match for match in ranked(entries, shares.tolist(), confidence) if match.entry != self._rejects]
         return matches, [match for match in matches if match.entry in by_added]

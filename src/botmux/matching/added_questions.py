@@ -12,12 +12,13 @@ from botmux.matching.evidence import COLUMN, Evidence, gather
 from botmux.matching.lexicon import NON_CORE
 from botmux.matching.profile import Profile, profile_of
 from botmux.matching.questions import SKETCH_SCALE, Mask, Query, Questions, search_terms
-from botmux.matching.vocabulary import Vocabulary, stems
+from botmux.matching.vocabulary import Vocabulary
 from botmux.release.files import Floats, Ints
 from botmux.retrieval.dense import DenseIndex
 from botmux.retrieval.postings import Postings
 from botmux.retrieval.ranking import top
 from botmux.retrieval.sorted_keys import rows_of
+from botmux.text.stemming import stems
 
 _DENSE_RECALL = 36
 _LEXICAL_RECALL = 16

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.matching.questions import Query
+from botmux.matching.questions import Message
 from botmux.matching.vocabulary import Grams
 from botmux.matching.word_vectors import WordVectors
 from botmux.models.onnx_model import OnnxModel
@@ -22,12 +22,13 @@ Inputs = dict[str, NDArray[Any]]
 
 
 def gram_inputs(grams: Grams) -> Inputs:
-    return {"grams": grams.rows, "weights": grams.weights * (grams.rows > 0)}
+    return {"grams": grams.rows, "weights": grams.known_weights}
 
 
 def gist_of(words: Sequence[str], vectors: WordVectors) -> Floats:
-    gist: Floats = vectors.of(words).sum(0)
-    return gist / np.float32(max(float(gist @ gist) ** 0.5, 1e-9))
+    gist: Floats = np.add.reduce(vectors.of(words))
+    gist /= max(float(gist.dot(gist)) ** 0.5, 1e-9)
+    return gist
 
 
 def bag_inputs(grams: Grams, words: Sequence[str], vectors: WordVectors) -> Inputs:
@@ -45,20 +46,18 @@ def sequence_inputs(text: str, vectors: WordVectors) -> Inputs:
 
 
 class DeepMatcher:
-    """Any of the networks that botmux.training.deep and botmux.training.linear export. Its scores are logits."""
+    """Any of the networks that botmux.training.deep exports. Its scores are logits."""
 
     def __init__(self, path: Path, vectors: WordVectors) -> None:
         self._model, self._vectors = OnnxModel(path), vectors
         self.reads_pairs = "other_ids" in self._model.inputs
 
-    def score_all(self, query: Query, vector: Floats | None = None) -> Floats:
+    def score_all(self, message: Message) -> Floats:
         """Every entry's score, from a network that represents the message alone."""
         wanted = self._model.inputs
-        inputs = gram_inputs(query.grams) if "grams" in wanted else sequence_inputs(query.text, self._vectors)
+        inputs = gram_inputs(message.grams) if "grams" in wanted else sequence_inputs(message.text, self._vectors)
         if "gist" in wanted:
-            inputs["gist"] = gist_of(query.words, self._vectors)
-        if "sentence" in wanted and vector is not None:
-            inputs["sentence"] = vector
+            inputs["gist"] = gist_of(message.words, self._vectors)
         scores: Floats = self._model.run(**{name: value[None] for name, value in inputs.items()})[0][0]
         return scores
 

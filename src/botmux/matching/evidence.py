@@ -33,7 +33,7 @@ COLUMN = {name: column for column, name in enumerate(FEATURES)}
 # For each ridge: the dense kernel's share beside the lexical one, and the penalty.
 _DENSE_SHARE = np.array([1.0, 0.7, 0.0], np.float32)[:, None, None]
 _PENALTY = np.array([0.1, 0.1, 0.4], np.float32)[:, None, None]
-_KERNEL_SHARPNESS = 2
+KERNEL_SHARPNESS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ def _ridge_weights(dense: Floats, lexical: Floats) -> tuple[Floats, float]:
     The matrices hold cosines among the questions, with the message last. Returns, for each ridge, the vote of each
     question, and how much of the message the questions leave unexplained.
     """
-    kernels = _DENSE_SHARE * np.exp(_KERNEL_SHARPNESS * (dense - 1)) + (1 - _DENSE_SHARE) * lexical
+    kernels = _DENSE_SHARE * np.exp(KERNEL_SHARPNESS * (dense - 1)) + (1 - _DENSE_SHARE) * lexical
     among, to_message = kernels[:, :-1, :-1], kernels[:, :-1, -1:]
     votes = np.linalg.solve(among + _PENALTY * np.eye(len(dense) - 1, dtype=np.float32), to_message)[:, :, 0]
     return votes, 1 - float(votes[0] @ to_message[0, :, 0])

@@ -50,12 +50,11 @@ def confidence_inputs(evidence: Evidence, inputs: Floats, shares: Floats) -> Flo
     )
 
 
-def ranked(entries: list[int], shares: Floats, confidence: float) -> list[Match]:
+def ranked(entries: list[int], shares: list[float], confidence: float) -> list[Match]:
     """The best gets the confidence. The others get theirs in proportion, out of what it leaves."""
-    order = np.argsort(-shares, kind="stable").tolist()
-    values = shares.tolist()
-    scale = min(confidence / values[order[0]], (1 - confidence) / max(1 - values[order[0]], 1e-6))
-    return [Match(entries[i], confidence if i == order[0] else scale * values[i]) for i in order]
+    best, *others = sorted(range(len(shares)), key=shares.__getitem__, reverse=True)
+    scale = min(confidence / shares[best], (1 - confidence) / max(1 - shares[best], 1e-6))
+    return [Match(entries[best], confidence), *[Match(entries[i], scale * shares[i]) for i in others]]
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,14 @@ import numpy as np
 from botmux.bots import Trace
 from botmux.matching.evidence import COLUMN
 from botmux.matching.judge import LOGIT_SCALE, Match, Trees, Weights, confidence_inputs, ranked, sigmoid, softmax
-from botmux.matching.questions import Mask, Query
-from botmux.matching.quick import quick_inputs
+from botmux.matching.questions import Mask, Message, Query
+from botmux.matching.quick import Stop
 from botmux.matching.reranker import Reranker
 from botmux.matching.stages import Stages, Weighed
 from botmux.matching.word_vectors import WordVectors
 from botmux.models.encoder import Encoder
 from botmux.models.workers import Workers
 from botmux.release.files import Floats, read_json
-from botmux.retrieval.ranking import top
 from botmux.text.keys import exact_key
 from botmux.v1.bot_pb2 import Analysis
 
@@ -24,7 +23,6 @@ __all__ = ["Match", "Matcher"]
 
 EXACT = 0.995
 CONTRADICTED = 0.2
-_QUICK_CANDIDATES = 4
 
 
 class Matcher:
@@ -36,7 +34,7 @@ class Matcher:
         self._index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
         self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
-        self._quick_weights, self._quick_from = np.array(plan["quick_weights"], np.float32), plan["quick_from"]
+        self._stops = {step: Stop.of(stored) for step, stored in plan["stops"].items()}
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
         self._encoder = Encoder(folder / "encoder") if (folder / "encoder").exists() else encoder
@@ -48,6 +46,7 @@ class Matcher:
         encoder.load()
         # For botmux.matching.added.
         self.index, self.encoder, self.trees, self.shipped = index, self._encoder, self._stages.trees, self._shipped
+        index.warm_up()
 
     async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> list[Match]:
         """Best first. `visible` has a flag for each entry, and hides the others before anything is ranked."""
@@ -55,32 +54,47 @@ class Matcher:
         if matches := self.exactly(analysis.query, visible):
             trace.step("exact", "stopped: the message is a stored question")
         else:
-            query = self._index.query(analysis.query, list(analysis.words), visible)
-            first = self._stages.first(query, visible)
-            matches = self._quickly(query, first.scores, trace) if first and len(self._quick_weights) else []
+            message = self._index.message(analysis.query, list(analysis.words))
+            matches = self._quickly("guess", message, None, visible, trace)
             if not matches:
                 vector = await self._encoder.vector(analysis)
                 trace.step("encode")
-                weighed = self._stages.second(query, vector, first, visible)
-                trace.step("rank", "FAISS, BM25 and the trees")
-                matches = await self._judged(query, weighed, trace) if weighed else []
+                matches = self._quickly("votes", message, vector, visible, trace)
+                matches = matches or await self._fully(message, vector, visible, trace)
         return [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])]
 
     def exactly(self, text: str, visible: Mask | None) -> list[Match]:
         entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
         return [Match(entry, EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
 
-    def _quickly(self, query: Query, scores: Floats, trace: Trace) -> list[Match]:
-        shares = softmax(scores)
-        inputs = quick_inputs(self._index, query, scores, shares)
-        confidence = 0.0 if inputs is None else sigmoid(float(inputs @ self._quick_weights))
-        best = top(scores, _QUICK_CANDIDATES)
-        entries = best.tolist()
-        sure = confidence >= self._quick_from and not self._stages.contradictions.of(query.text, entries[:1])[0]
-        trace.step(
-            "quick", f"{'stopped' if sure else 'went on'}: BM25 and the n-gram networks are {confidence:.3f} sure"
+    def _quickly(
+        self, step: str, message: Message, vector: Floats | None, visible: Mask | None, trace: Trace
+    ) -> list[Match]:
+        """Nothing, unless this step is sure of what the trees would say."""
+        if step not in self._stops:
+            return []
+        stop, hunch = self._stops[step], self._stages.hunch(message, vector)
+        if hunch is None:
+            trace.step(step, "went on: validation has seen nothing like it")
+            return []
+        matches, agreement, refusal = stop.judge(hunch)
+        best = matches[0].entry
+        sure = (
+            (agreement >= stop.answers_from or refusal >= stop.declines_from)
+            and best != self._rejects
+            and (visible is None or bool(visible[best]))
+            and not self._stages.contradictions.of(message.text, [best])[0]
         )
-        return ranked(entries, shares[best], confidence) if sure else []
+        if trace.wanted:
+            chances = f"the trees would agree with {agreement:.3f}, and decline with {refusal:.3f}"
+            trace.step(step, f"{'stopped' if sure else 'went on'}: {chances}")
+        return matches if sure else []
+
+    async def _fully(self, message: Message, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
+        query = self._index.query(message.text, message.words, visible, message.grams)
+        weighed = self._stages.weigh(query, vector, visible)
+        trace.step("rank", "FAISS, BM25 and the trees")
+        return await self._judged(query, weighed, trace) if weighed else []
 
     async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
         # What was fitted to the bot's own paraphrases expects shared words, and another language has none.
@@ -98,4 +112,4 @@ class Matcher:
         entries, best = weighed.evidence.entries.tolist(), int(shares.argmax())
         if weighed.contradicted[best] or entries[best] == self._rejects:
             confidence = min(confidence, CONTRADICTED)
-        return ranked(entries, shares, confidence)
+        return ranked(entries, shares.tolist(), confidence)

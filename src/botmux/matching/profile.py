@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from botmux.matching.lexicon import NEGATION, NON_CORE, QUESTION_KINDS, sides_of
-from botmux.matching.vocabulary import Vocabulary, stems
+from botmux.matching.vocabulary import Vocabulary
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats
 from botmux.text.language import detect_language
+from botmux.text.stemming import stems
 from botmux.text.words import units
 
 MAX_WORDS = 64

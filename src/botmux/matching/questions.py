@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.matching.profile import Profile, profile_of
-from botmux.matching.vocabulary import Grams, Vocabulary, stems
+from botmux.matching.vocabulary import Grams, Vocabulary
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats, Ints, read_array, read_json
 from botmux.retrieval.dense import DenseIndex
 from botmux.retrieval.postings import Postings
 from botmux.retrieval.ranking import fuse, top
+from botmux.text.stemming import stems
 
 Mask = NDArray[np.bool_]
 
 SKETCH_SCALE = 160
 _DENSE_RECALL = 36
 _LEXICAL_RECALL = 16
+_WARMED = 1000
 
 
 def search_terms(words: list[str]) -> list[str]:
@@ -29,12 +31,16 @@ def search_terms(words: list[str]) -> list[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
-    """A message, with what is cheap to know about it in one index."""
+class Message:
+    """A message, with its n-grams as one index weighs them."""
 
     text: str
     words: list[str]
     grams: Grams
+
+
+@dataclass(frozen=True, slots=True)
+class Query(Message):
     # BM25, for each question.
     lexical: Floats
 
@@ -59,6 +65,14 @@ class Questions:
         self.postings = Postings(folder / "bm25")
         self.profile = lru_cache(maxsize=2048)(self._profile)
 
+    def warm_up(self) -> None:
+        """Fills the caches for some tenths of a second, so that the first messages cost what later ones do."""
+        step = -(-len(self.texts) // _WARMED)
+        for question in range(0, len(self.texts), step):
+            self.profile(question)
+            self.word_vectors.of(self._words[question].split())
+            self.vocabulary.grams.of(self.texts[question])
+
     def _profile(self, question: int) -> Profile:
         return profile_of(self.texts[question], self._words[question].split(), self.vocabulary, self.word_vectors)
 
@@ -70,12 +84,15 @@ class Questions:
         span = self.of_entry(entry)
         return list(compress(self.texts[span], ~self.is_title[span]))
 
-    def query(self, text: str, words: list[str], visible: Mask | None = None) -> Query:
-        """`visible` has a flag for each entry."""
+    def message(self, text: str, words: list[str]) -> Message:
+        return Message(text, words, self.vocabulary.grams.of(text))
+
+    def query(self, text: str, words: list[str], visible: Mask | None = None, grams: Grams | None = None) -> Query:
+        """`visible` has a flag for each entry. `grams` are the text's, where they are already at hand."""
         lexical = self.postings.scores(search_terms(words))
         if visible is not None:
             lexical *= visible[self.entry_of]
-        return Query(text, words, self.vocabulary.grams.of(text), lexical)
+        return Query(text, words, grams or self.vocabulary.grams.of(text), lexical)
 
     def recall(self, query: Query, vector: Floats, visible: Mask | None = None) -> Ints:
         """The questions that FAISS or BM25 finds, the best of both first."""

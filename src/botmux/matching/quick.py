@@ -1,34 +1,69 @@
-"""The first step: BM25, the DSSM and the linear classifier, which settle a clear message without the encoder."""
+"""What a step before the trees makes of a message, and the rule by which that step answers alone."""
 
 import math
+from dataclasses import dataclass
+from operator import mul
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from botmux.matching.judge import LOGIT_SCALE
-from botmux.matching.questions import Query, Questions
+from botmux.matching.judge import LOGIT_SCALE, Match, ranked, sigmoid
 from botmux.release.files import Floats
 
-# The networks have learned little of an entry with fewer questions than this.
-_WELL_KNOWN = 5
+# "guess" comes before the encoder, and "votes" after it.
+STEPS = ("guess", "votes")
+_CANDIDATES = 6
 
 
-def quick_inputs(index: Questions, query: Query, scores: Floats, shares: Floats) -> Floats | None:
-    """What says whether the networks' best entry is right. None where only the encoder could tell."""
-    best, nearest = int(scores.argmax()), int(query.lexical.argmax())
-    most, rival = float(query.lexical[nearest]), index.entry_of[nearest]
-    if not most or not index.sizes[best] or (rival != best and index.sizes[rival] < _WELL_KNOWN):
-        return None
-    share = min(float(shares[best]), 0.99999)
-    return np.array(
-        [
-            1,
-            math.log(share),
-            LOGIT_SCALE * math.log(share / (1 - share)),
-            LOGIT_SCALE * scores[best],
-            query.lexical[index.of_entry(best)].max() / most,
-            rival == best,
-            query.grams.known_share,
-            1 / len(query.words),
-        ],
-        np.float32,
-    )
+class Hunch(NamedTuple):
+    # A column for each entry, and rows for the votes and for `fused`. Weighted and summed, they are its score.
+    options: Floats
+    # The entry of the nearest question.
+    nearest: int
+    # What is known of the message, whichever entry is meant.
+    about: list[float]
+
+    def weigh(self, choice: Floats) -> tuple[list[int], list[float], list[float]]:
+        """The best entries in their order, their shares, and what says whether the first is right."""
+        scores = choice.dot(self.options)
+        order = (-scores).argsort(kind="stable")[:_CANDIDATES]
+        entries, kept = order.tolist(), scores.take(order).tolist()
+        odds = [math.exp(score - kept[0]) for score in kept]
+        share = min(1 / sum(odds), 0.99999)
+        lead = [1, math.log(share), LOGIT_SCALE * math.log(share / (1 - share)), entries[0] == self.nearest]
+        return entries, [share * one for one in odds], [*lead, *self.options[:, entries[0]].tolist(), *self.about]
+
+
+class Verdict(NamedTuple):
+    matches: list[Match]
+    # The chances that the trees would answer with the same entry, and that they would decline.
+    agreement: float
+    refusal: float
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Fitted by botmux.training.stopping."""
+
+    choice: Floats
+    # Logistic models of a verdict's two chances, and of its confidence.
+    agreement: list[float]
+    refusal: list[float]
+    confidence: list[float]
+    # The chances from which this step is the last.
+    answers_from: float
+    declines_from: float
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "Stop":
+        return cls(**stored | {"choice": np.array(stored["choice"], np.float32)})
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: np.array(value, float).round(5).tolist() for name, value in vars(self).items()}
+
+    def judge(self, hunch: Hunch) -> Verdict:
+        entries, shares, inputs = hunch.weigh(self.choice)
+        confidence, agreement, refusal = (
+            sigmoid(sum(map(mul, inputs, model))) for model in (self.confidence, self.agreement, self.refusal)
+        )
+        return Verdict(ranked(entries, shares, confidence), agreement, refusal)

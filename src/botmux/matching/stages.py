@@ -10,21 +10,19 @@ from botmux.matching.contradiction import Contradictions
 from botmux.matching.deep import DeepMatcher
 from botmux.matching.evidence import Evidence, gather
 from botmux.matching.judge import Trees, choice_inputs
-from botmux.matching.questions import Mask, Query, Questions
+from botmux.matching.linear import Linear
+from botmux.matching.questions import Mask, Message, Query, Questions
+from botmux.matching.quick import Hunch
+from botmux.matching.student import Student
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats
 
 # Log-odds that an entry loses where the message contradicts it.
 CONTRADICTION = 4
-_QUICK = ("linear", "dssm")
-
-
-@dataclass(frozen=True, slots=True)
-class First:
-    """Logits for every entry: each quick network's, and their mean."""
-
-    each: dict[str, Floats]
-    scores: Floats
+# These train in moments, without PyTorch.
+LINEAR = frozenset(("linear", "fused"))
+# Validation has seen little of an entry with fewer questions than this.
+_WELL_KNOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,30 +37,32 @@ class Stages:
     def __init__(self, folder: Path, word_vectors: WordVectors, trees: Trees, networks: Sequence[str]) -> None:
         self.index = Questions(folder, word_vectors)
         self.contradictions = Contradictions(self.index)
-        self.trees = trees
-        self._networks = {name: DeepMatcher(folder / f"{name}.onnx", word_vectors) for name in networks}
+        self.trees, self._names = trees, networks
+        self._linear = {name: Linear(folder / name) for name in networks if name in LINEAR}
+        self._deep = {
+            name: DeepMatcher(folder / f"{name}.onnx", word_vectors) for name in networks if name not in LINEAR
+        }
+        self.has_student = (folder / "student").exists()
+        if self.has_student:
+            self._student = Student(folder / "student", word_vectors, self._linear.get("fused"))
 
-    def first(self, query: Query, visible: Mask | None = None) -> First | None:
-        """None for a bot with neither of the networks that are cheap enough for every message."""
-        each = {name: network.score_all(query) for name, network in self._networks.items() if name in _QUICK}
-        if not each:
-            return None
-        mean = sum(each.values(), np.zeros(1, np.float32)) / np.float32(len(each))
-        return First(each, mean if visible is None else np.where(visible, mean, np.float32(-99)))
+    def hunch(self, message: Message, vector: Floats | None) -> Hunch | None:
+        """By the sentence vector, or by the student's guess at it. None where a little-known entry may be meant."""
+        hunch = self._student.hunch(message, vector, self.index.vocabulary)
+        doubtful = self.index.sizes[hunch.nearest] < _WELL_KNOWN and hunch.options[0].argmax() != hunch.nearest
+        return None if doubtful else hunch
 
-    def second(self, query: Query, vector: Floats, first: First | None, visible: Mask | None = None) -> Weighed | None:
-        scores = dict(first.each) if first else {}
-        for name, network in self._networks.items():
-            if name not in scores and not network.reads_pairs:
-                scores[name] = network.score_all(query, vector)
+    def weigh(self, query: Query, vector: Floats, visible: Mask | None = None) -> Weighed | None:
+        scores = {name: model(query.grams, vector) for name, model in self._linear.items()}
+        scores |= {name: network.score_all(query) for name, network in self._deep.items() if not network.reads_pairs}
         evidence = gather(self.index, query, vector, visible, scores.get("fused"))
         if evidence is None:
             return None
         extras = [
             scores[name][evidence.entries]
             if name in scores
-            else network.score_pairs(query.text, self.questions(evidence))
-            for name, network in self._networks.items()
+            else self._deep[name].score_pairs(query.text, self.questions(evidence))
+            for name in self._names
         ]
         contradicted = self.contradictions.of(query.text, evidence.entries.tolist())
         trees = self.trees(evidence) - CONTRADICTION * np.array(contradicted, np.float32)

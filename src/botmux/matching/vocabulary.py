@@ -2,31 +2,31 @@
 
 import math
 import re
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
-from Stemmer import Stemmer
 
 from botmux.release.files import Floats, Ints, read_array, read_json
 from botmux.retrieval.sorted_keys import rows_of
 from botmux.text.ngrams import hashed_ngrams
 from botmux.text.phrases import PhraseFinder
+from botmux.text.stemming import stem
 from botmux.text.words import units
 
 SKETCH_SIZE = 512
 _NOT_A_NOUN = re.compile(r".*(?:ly|ing|ed|ful|ous|ive|able|ize|ise)|\d.*")
-_local = threading.local()
 
 
-def stems(words: Sequence[str]) -> list[str]:
-    if not hasattr(_local, "stemmer"):  # One may not be shared between threads.
-        _local.stemmer = Stemmer("english")
-    stemmed: list[str] = _local.stemmer.stemWords(words)
-    return stemmed
+@lru_cache(maxsize=16)
+def _hashes_of(folded: str) -> tuple[Ints, Ints]:
+    """Ascending, and the kind of each. The router and each bot that it asks need those of the same message."""
+    hashes = np.fromiter(hashed_ngrams(units(folded)), np.uint32)
+    hashes.sort()
+    return hashes, (hashes & 1).astype(np.intp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +37,8 @@ class Grams:
     weights: Floats
     # The row of each in the vocabulary, counted from 1, and 0 for one that it lacks.
     rows: Ints
+    # As `weights`, with 0 for those that it lacks.
+    known_weights: Floats
 
     def sketch(self) -> Floats:
         """A short dense vector whose dot products are close to the n-grams' own."""
@@ -45,7 +47,7 @@ class Grams:
 
     @property
     def known_share(self) -> float:
-        return float(self.weights @ (self.weights * (self.rows > 0)))
+        return float(self.known_weights.dot(self.known_weights))
 
 
 class GramTable:
@@ -59,12 +61,13 @@ class GramTable:
         return cls(read_array(folder, "gram_hashes"), read_array(folder, "gram_idf"))
 
     def of(self, folded: str) -> Grams:
-        hashes = np.array(sorted(hashed_ngrams(units(folded))), np.uint32)
+        hashes, kinds = _hashes_of(folded)
         rows = rows_of(self.hashes, hashes)
-        weights, kinds = self.idf[rows], hashes & 1
+        weights = self.idf.take(rows)
         # Pieces of words outnumber whole words many times, so each kind gets half of the length.
         lengths = np.sqrt(2 * np.bincount(kinds, weights * weights, 2)).astype(np.float32)
-        return Grams(hashes, weights / lengths[kinds], rows)
+        weights /= lengths.take(kinds)
+        return Grams(hashes, weights, rows, weights * (rows > 0))
 
 
 class Vocabulary:
@@ -76,6 +79,7 @@ class Vocabulary:
         self._name_finder = PhraseFinder([name for name, _ in self._names]) if self._names else None
         self._other_than_nouns = read_array(folder, "not_nouns")
         self.grams = GramTable.load(folder)
+        self.is_noun = lru_cache(maxsize=2**14)(self._is_noun)
 
     def weight(self, stem: str) -> float:
         """From near 0 for a word of every entry to 1 for a word of none, whatever the number of entries."""
@@ -84,7 +88,10 @@ class Vocabulary:
     def knows(self, stem: str) -> bool:
         return stem in self._entry_counts
 
-    def is_noun(self, word: str) -> bool:
+    def count_unknown(self, words: Sequence[str]) -> int:
+        return len(words) - sum(map(self._entry_counts.__contains__, map(stem, words)))
+
+    def _is_noun(self, word: str) -> bool:
         """By jieba's dictionary for Chinese and by ending for English. An unknown word is mostly a name."""
         if word.isascii():
             return not _NOT_A_NOUN.fullmatch(word)

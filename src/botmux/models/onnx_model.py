@@ -19,11 +19,16 @@ class OnnxModel:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        # Planning the memory for each new length of text costs more than it saves.
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(
+            path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self.inputs = [node.name for node in self._session.get_inputs()]
+        self._outputs = [node.name for node in self._session.get_outputs()]
 
     def run(self, **inputs: NDArray[Any]) -> list[Floats]:
-        outputs: list[Floats] = self._session.run(None, inputs)
+        outputs: list[Floats] = self._session.run(self._outputs, inputs)
         return outputs
 
 

@@ -13,10 +13,10 @@ APPROXIMATE_FROM = 4000
 
 
 def dense_index(vectors: Floats) -> faiss.Index:
-    """Exact while a scan is quick, and HNSW after that. Half precision halves the memory and the scan."""
+    """Exact while a scan is quick, and HNSW after that. There, half precision halves the memory."""
     approximate = len(vectors) >= APPROXIMATE_FROM
     index = faiss.index_factory(
-        vectors.shape[1], "HNSW24,SQfp16" if approximate else "SQfp16", faiss.METRIC_INNER_PRODUCT
+        vectors.shape[1], "HNSW24,SQfp16" if approximate else "Flat", faiss.METRIC_INNER_PRODUCT
     )
     faiss.omp_set_num_threads(1)  # The graph would depend on the threads' timing.
     index.add(vectors)

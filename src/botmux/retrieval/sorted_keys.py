@@ -10,5 +10,5 @@ from botmux.release.files import Ints
 def rows_of(keys: Ints, wanted: Ints | np.integer[Any]) -> Ints:
     """The row of each wanted key, or 0 for one that is not there. `keys` ascend from a 0 that stands for those."""
     nearest = keys.searchsorted(wanted, "right") - 1
-    rows: Ints = nearest * (keys[nearest] == wanted)
+    rows: Ints = nearest * (keys.take(nearest) == wanted)
     return rows

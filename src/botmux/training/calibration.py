@@ -1,7 +1,6 @@
-"""Fits a matcher's weights and its stopping point to held-out cases."""
+"""Fits a matcher's weights to held-out cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -16,16 +15,6 @@ _OFF_TOPIC = 0.1
 # A bot's own paraphrases are more alike than its users' messages, so the shipped weights give way slowly.
 _CHOICE_PULL = 2.0
 _CONFIDENCE_PULL = 0.5
-_LOWEST_STOP = 0.7
-NEVER = 2.0
-
-
-@dataclass(frozen=True)
-class Stop:
-    weights: Floats
-    # The confidence from which the first step answers alone, and the share of messages that reach it.
-    confidence: float
-    share: float
 
 
 def best_entry(case: Case, choice: Floats) -> int:
@@ -74,29 +63,3 @@ def fit_weights(cases: Sequence[Case], prior: Weights) -> Weights:
         [case.weighed.inputs for case, _ in found], [place for _, place in found], prior.choice, _CHOICE_PULL
     )
     return fit_confidence(cases, Weights(choice, prior.confidence), traffic_counts(cases))
-
-
-def choose_stop(cases: Sequence[Case], weights: Weights, allowed_loss: float) -> Stop:
-    """The lowest confidence from which stopping costs no more than the allowed share of messages."""
-    counts = np.array(traffic_counts(cases))
-    able = [index for index, case in enumerate(cases) if case.quick is not None]
-    rows = [case.quick for case in cases if case.quick is not None]
-    if not rows or not allowed_loss:
-        return Stop(np.zeros(0, np.float32), NEVER, 0)
-    quick_right = np.array([cases[i].quick_entry == cases[i].wanted for i in able])
-    fitted = fit_probability(rows, quick_right.tolist(), np.zeros_like(rows[0]), 0.02, counts[able].tolist())
-    sure = expit(np.array(rows) @ fitted)
-    answered = confidences([cases[i] for i in able], weights) >= 0.5
-    full_right = np.array([best_entry(cases[i], weights.choice) == cases[i].wanted for i in able])
-    handled = np.where([cases[i].wanted == NO_ENTRY for i in able], ~answered, full_right)
-    # A gain counts half: on so few cases some gains are luck.
-    change = (handled & ~quick_right) - 0.5 * (quick_right & ~handled)
-    order = np.argsort(-sure, kind="stable")
-    lost = np.cumsum((change * counts[able])[order]) / counts.sum()
-    allowed = np.flatnonzero((lost <= allowed_loss) & (sure[order] >= _LOWEST_STOP))
-    if not len(allowed):
-        return Stop(fitted, NEVER, 0)
-    stopped = allowed[-1] + 1
-    # Halfway to the first case that does not stop, since nothing is known of what lies between.
-    between = np.append(sure[order], 0)[stopped - 1 : stopped + 1].mean()
-    return Stop(fitted, max(float(between), _LOWEST_STOP), float(counts[able][order[:stopped]].sum() / counts.sum()))

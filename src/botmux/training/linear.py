@@ -1,16 +1,14 @@
-"""Linear classifiers, exported with the inputs of a DSSM so that the same code serves both."""
+"""Linear classifiers of a message's entry."""
 
 import warnings
 from pathlib import Path
 
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
 from scipy.sparse import csr_matrix, hstack
 from sklearn.svm import LinearSVC
 
 from botmux.matching.vocabulary import GramTable
-from botmux.release.files import Floats
+from botmux.release.files import Floats, write_arrays
 from botmux.training.questions import Examples, gram_matrix
 from botmux.training.word_vectors import main_directions
 
@@ -19,31 +17,19 @@ _TO_LOGITS = 5
 _VECTOR_WEIGHT = 1.5
 
 
-def _export(by_gram: Floats, by_vector: Floats, bias: Floats, path: Path) -> None:
-    scale = max(float(np.abs(by_gram).max()), 1e-6) / 127
-    constants = {"table": np.rint(by_gram / scale).astype(np.int8), "bias": bias, "first": np.array([0])}
-    inputs = {"grams": onnx.TensorProto.INT64, "weights": onnx.TensorProto.FLOAT}
-    nodes = [
-        helper.make_node("Gather", ["table", "grams"], ["rows"]),
-        # Not DequantizeLinear: ONNX Runtime's optimiser carries that through Squeeze as unsigned, and loses the signs.
-        helper.make_node("Cast", ["rows"], ["real"], to=onnx.TensorProto.FLOAT),
-        helper.make_node("Squeeze", ["real", "first"], ["matrix"]),
-        helper.make_node("Gemm", ["weights", "matrix", "bias"], ["lexical"], alpha=scale),
-    ]
-    if len(by_vector):
-        constants["by_vector"], inputs["sentence"] = by_vector, onnx.TensorProto.FLOAT
-        nodes.append(helper.make_node("Gemm", ["sentence", "by_vector", "lexical"], ["fused"]))
-    graph = helper.make_graph(
-        nodes,
-        "linear",
-        [helper.make_tensor_value_info(name, kind, [1, None]) for name, kind in inputs.items()],
-        [helper.make_tensor_value_info(nodes[-1].output[0], onnx.TensorProto.FLOAT, [1, len(bias)])],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
+def write_linear(folder: Path, by_gram: Floats, by_vector: Floats, bias: Floats) -> None:
+    """For botmux.matching.linear."""
+    scales = np.maximum(np.abs(by_gram).max(1), 1e-9) / 127
+    write_arrays(
+        folder,
+        by_gram=np.ascontiguousarray(np.rint(by_gram / scales[:, None]), np.int8),
+        scales=scales.astype(np.float32),
+        by_vector=by_vector.astype(np.float32),
+        bias=bias.astype(np.float32),
     )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
 
 
-def train_linear(examples: Examples, classes: int, table: GramTable, path: Path, seed: int, fused: bool) -> None:
+def train_linear(examples: Examples, classes: int, table: GramTable, folder: Path, seed: int, fused: bool) -> None:
     """One SVM for each class against the rest, on the n-grams and, if `fused`, the sentence vector.
 
     A class with no example scores as the rest do.
@@ -62,4 +48,4 @@ def train_linear(examples: Examples, classes: int, table: GramTable, path: Path,
         weights[:, present], bias[present] = model.coef_.T * signs, model.intercept_ * signs
     by_gram, by_direction = np.split(_TO_LOGITS * weights, [len(table.hashes)])
     by_vector = directions @ by_direction
-    _export(by_gram, by_vector[: None if fused else 0], _TO_LOGITS * (bias + 1) - mean @ by_vector, path)
+    write_linear(folder, by_gram, by_vector[: None if fused else 0], _TO_LOGITS * (bias + 1) - mean @ by_vector)

@@ -10,20 +10,26 @@ import numpy as np
 
 from botmux.building.context import BuildContext
 from botmux.matching.judge import LOGIT_SCALE, SHIPPED, Trees, Weights, shipped_weights
+from botmux.matching.quick import Hunch, Stop
 from botmux.matching.reranker import Reranker
-from botmux.matching.stages import Stages
+from botmux.matching.stages import LINEAR, Stages
+from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import write_json
 from botmux.training import own_networks
-from botmux.training.calibration import NEVER, Stop, accuracy, choose_stop, confidences, fit_weights
+from botmux.training.calibration import accuracy, confidences, fit_weights
 from botmux.training.examples import add_word_vectors, examples_of, graph_names
 from botmux.training.off_topic import off_topic_messages
-from botmux.training.own_networks import LINEAR, train_network, worth_training
+from botmux.training.own_networks import train_network, worth_training
 from botmux.training.questions import Examples, write_questions
+from botmux.training.stopping import choose_stops
 from botmux.training.validation import FOLDS, NO_ENTRY, Case, Fold, folds, paraphrased, try_out
 
 # Paraphrases needed to fit anything to a bot.
 MIN_TO_VALIDATE = 40
+MIN_TO_STOP = 150
+# Counting the votes of more entries than this would cost half of what it saves.
+_MAX_ENTRIES_TO_STOP = 1000
 # Networks are dropped only if they lose by more than this, since a smaller loss on held-out questions is chance.
 _NOISE = 0.01
 _RERANKED_CASES = 400
@@ -35,9 +41,13 @@ _RERANKER_WEIGHT = 2.0
 class _Plan:
     networks: tuple[str, ...]
     weights: Weights
-    stop: Stop
+    stops: dict[str, Stop]
     ceiling: float
     report: list[str]
+
+
+def _without_networks(hunches: dict[str, Hunch]) -> dict[str, Hunch]:
+    return {step: hunch._replace(options=hunch.options[:1]) for step, hunch in hunches.items()}
 
 
 class _Trainer:
@@ -48,11 +58,20 @@ class _Trainer:
         self._vectors = WordVectors(add_word_vectors(out / "words", context), context.encoder)
         self._off_topic = examples_of([off_topic_messages(context.settings.languages)], context)
         self._reranker: Reranker | None = None
+        self._paraphrases = len(paraphrased(examples, entries))
+        # Where few entries have paraphrases, held-out questions say too little about the rest to stop early on.
+        enough = self._paraphrases >= max(MIN_TO_STOP, 2 * entries)
+        self._may_stop = self._settings.early_stop_loss > 0 and enough and entries <= _MAX_ENTRIES_TO_STOP
 
-    def write(self, folder: Path, examples: Examples, networks: Sequence[str]) -> None:
+    def write(self, folder: Path, examples: Examples, networks: Sequence[str], student: bool) -> None:
         write_questions(folder, examples, self._entries + 1, self._names)
         for name in networks:
             train_network(name, examples, self._entries + 1, folder, self._vectors, self._context)
+        if student:
+            from botmux.training.student import train_student  # Imports scikit-learn, which small bots never need.
+
+            table, seed = GramTable.load(folder), self._context.settings.seed
+            train_student(examples, self._entries + 1, table, self._vectors, folder / "student", seed)
 
     def _add_transformers(self, training: Examples | None) -> None:
         """They are tuned on the kept part of one fold only, so that the rest can still calibrate them."""
@@ -74,7 +93,7 @@ class _Trainer:
     def _cases(self, fold: Fold, networks: Sequence[str], with_off_topic: bool) -> list[Case]:
         limit = _RERANKED_CASES if self._reranker else None
         with tempfile.TemporaryDirectory(dir=self._out, ignore_cleanup_errors=True) as scratch:
-            self.write(Path(scratch), self.examples.subset(fold.kept), networks)
+            self.write(Path(scratch), self.examples.subset(fold.kept), networks, self._may_stop)
             stages = Stages(Path(scratch), self._vectors, Trees(SHIPPED), networks)
             cases = list(try_out(stages, self._reranker, self.examples.subset(fold.asked[:limit]), True))
             cases += try_out(stages, self._reranker, self.examples.subset(fold.orphans[: limit and limit // 4]), False)
@@ -98,13 +117,12 @@ class _Trainer:
         return self.shipped([known.get(name, 0) for name in networks])
 
     def plan(self) -> _Plan:
-        settings, held = self._settings, len(paraphrased(self.examples, self._entries))
-        never = Stop(np.zeros(0, np.float32), NEVER, 0)
+        settings, held = self._settings, self._paraphrases
         if held < MIN_TO_VALIDATE:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
             report = [f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees decide"]
-            return _Plan((), self._prior(()), never, 10, report)
+            return _Plan((), self._prior(()), {}, 10, report)
         worth = worth_training(self._entries, len(self.examples), held)
         networks = tuple(dict.fromkeys(worth if settings.networks is None else settings.networks))
         large = held >= own_networks.LARGE
@@ -113,28 +131,25 @@ class _Trainer:
         self._add_transformers(self.examples.subset(chosen[0].kept))
         self._context.progress("validating on held-out questions")
         cases = [case for fold in chosen for case in self._cases(fold, networks, fold is chosen[0])]
-        # A small bot's paraphrases say too little about real messages to stop early on.
-        return self._fit(cases, networks, settings.early_stop_loss if large else 0)
+        return self._fit(cases, networks)
 
-    def _fit(self, cases: list[Case], networks: tuple[str, ...], allowed_loss: float) -> _Plan:
+    def _fit(self, cases: list[Case], networks: tuple[str, ...]) -> _Plan:
         prior = self._prior(networks)
         weights = fit_weights(cases, prior)
-        stop = choose_stop(cases, weights, allowed_loss)
         asked = sum(case.wanted != NO_ENTRY for case in cases)
         plain_choice = self.shipped([0] * len(networks)).choice
         with_networks, without = accuracy(cases, weights.choice), accuracy(cases, plain_choice)
-        if (
-            networks
-            and self._settings.networks is None
-            and stop.confidence == NEVER
-            and with_networks < without - _NOISE
-        ):
+        if networks and self._settings.networks is None and with_networks < without - _NOISE:
             theirs = len(shipped_weights().choice) + np.arange(len(networks))
             plain = [
-                replace(c, quick=None, weighed=replace(c.weighed, inputs=np.delete(c.weighed.inputs, theirs, 1)))
+                replace(
+                    c,
+                    hunches=_without_networks(c.hunches),
+                    weighed=replace(c.weighed, inputs=np.delete(c.weighed.inputs, theirs, 1)),
+                )
                 for c in cases
             ]
-            return self._fit(plain, (), 0)
+            return self._fit(plain, ())
         methods = [
             "BM25",
             "FAISS",
@@ -144,12 +159,18 @@ class _Trainer:
             *["cross-encoder"] * bool(self._reranker),
         ]
         report = [f"chose {', '.join(methods)}: {with_networks:.1%} of {asked:,} held-out questions right"]
-        if stop.confidence != NEVER:
-            report.append(
-                f"stops before the encoder from a confidence of {stop.confidence:.3f}: {stop.share:.0%} of messages"
-            )
+        stops = choose_stops(cases, weights, self._settings.early_stop_loss) if self._may_stop else {}
+        if stops:
+            shares = (f"{share:.0%} at the {step} step" for step, (_, share) in stops.items())
+            report.append(f"messages that stop early: {', '.join(shares)}")
         highest = [case.weighed.inputs[:, -1].max() / LOGIT_SCALE for case in cases]
-        return _Plan(networks, weights, stop, float(np.quantile(highest, 0.9)), report)
+        return _Plan(
+            networks,
+            weights,
+            {step: stop for step, (stop, _) in stops.items()},
+            float(np.quantile(highest, 0.9)),
+            report,
+        )
 
 
 def train_matcher(
@@ -166,11 +187,13 @@ def train_matcher(
     out.mkdir(parents=True, exist_ok=True)
     trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)
     plan = trainer.plan()
-    trainer.write(out, trainer.examples, plan.networks)
+    trainer.write(out, trainer.examples, plan.networks, bool(plan.stops))
     # A copy, so that the release answers the same under a later botmux.
     shutil.copyfile(SHIPPED / "trees.onnx", out / "trees.onnx")
     write_json(out / "weights.json", plan.weights.as_json())
     write_json(out / "shipped_weights.json", trainer.shipped([0] * len(plan.networks)).as_json())
-    stop = {"quick_weights": plan.stop.weights.round(5).tolist(), "quick_from": round(plan.stop.confidence, 5)}
-    write_json(out / "plan.json", {"networks": plan.networks, "reranker_ceiling": round(plan.ceiling, 3), **stop})
+    stops = {step: stop.as_json() for step, stop in plan.stops.items()}
+    write_json(
+        out / "plan.json", {"networks": plan.networks, "reranker_ceiling": round(plan.ceiling, 3), "stops": stops}
+    )
     return plan.report

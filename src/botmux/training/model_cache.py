@@ -12,7 +12,7 @@ from filelock import FileLock
 from botmux.errors import BotmuxError
 
 Kind = Literal["encoder", "cross-encoder", "reader"]
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
 
 
 def cache_folder() -> Path:

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from botmux.building.context import BuildContext
+from botmux.matching.stages import LINEAR
 from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
 from botmux.training.questions import Examples
 
-# These train in moments, without PyTorch.
-LINEAR = frozenset(("linear", "fused"))
-# Paraphrases from which a first step without the encoder pays for its training.
+# Paraphrases from which a DSSM pays for its training.
 LARGE = 1000
 _MAX_ENTRIES_FOR_DSSM = 5000
 _MAX_FOR_LINEAR = 10_000_000
@@ -23,22 +22,22 @@ def worth_training(entries: int, questions: int, paraphrases: int) -> list[str]:
         return []
     small_enough = entries * questions <= _MAX_FOR_LINEAR
     large = paraphrases >= LARGE and entries <= _MAX_ENTRIES_FOR_DSSM
-    return ["linear"] * (large and small_enough) + ["dssm"] * large + ["fused"] * small_enough
+    return ["dssm"] * large + ["fused"] * small_enough
 
 
 def train_network(
     name: str, examples: Examples, entries: int, folder: Path, vectors: WordVectors, context: BuildContext
 ) -> None:
-    """Writes NAME.onnx into a folder that holds the index of these examples."""
-    grams, seed, path = GramTable.load(folder), context.settings.seed, folder / f"{name}.onnx"
+    """Writes the network into a folder that holds the index of these examples."""
+    grams, seed = GramTable.load(folder), context.settings.seed
     # Each trainer takes seconds to import, and the smallest bots need neither.
     if name in LINEAR:
         from botmux.training.linear import train_linear
 
-        train_linear(examples, entries, grams, path, seed, fused=name == "fused")
+        train_linear(examples, entries, grams, folder / name, seed, fused=name == "fused")
         return
     from botmux.training.deep import BATCH, train_deep
 
     steps = min(context.settings.matching.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
     context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")
-    train_deep(name, examples, entries, grams, vectors, path, steps=steps, seed=seed)
+    train_deep(name, examples, entries, grams, vectors, folder / f"{name}.onnx", steps=steps, seed=seed)

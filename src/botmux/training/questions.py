@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from botmux.matching.questions import SKETCH_SCALE, search_terms
-from botmux.matching.vocabulary import SKETCH_SIZE, GramTable, stems
+from botmux.matching.vocabulary import SKETCH_SIZE, GramTable
 from botmux.release.files import Floats, Ints, write_arrays, write_json
 from botmux.retrieval.dense import DenseIndex, dense_index
 from botmux.text.language import HAN
 from botmux.text.ngrams import hashed_ngrams
+from botmux.text.stemming import stems
 from botmux.text.words import units
 from botmux.training.postings import bm25_matrix, write_postings
 
@@ -62,7 +63,7 @@ def gram_matrix(texts: Sequence[str], table: GramTable) -> Any:
     """A sparse row of TF-IDF weights for each text."""
     grams = [table.of(text) for text in texts]
     starts = np.cumsum([0, *(len(g.rows) for g in grams)])
-    weights, rows = np.concatenate([g.weights * (g.rows > 0) for g in grams]), np.concatenate([g.rows for g in grams])
+    weights, rows = np.concatenate([g.known_weights for g in grams]), np.concatenate([g.rows for g in grams])
     matrix = csr_matrix((weights, rows.astype(np.int32), starts.astype(np.int32)), (len(texts), len(table.hashes)))
     matrix.sum_duplicates()
     return matrix

@@ -49,6 +49,25 @@ def quiet() -> Iterator[None]:
         logging.disable(logging.NOTSET)
 
 
+def _with_plain_norms(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Undoes one fusion: on a CPU, SkipLayerNormalization takes four times as long as its parts do."""
+    nodes = []
+    for node in model.graph.node:
+        if node.op_type != "SkipLayerNormalization" or any(node.output[1:]):
+            nodes.append(node)
+            continue
+        total, skipped, scale, shift, *bias = node.input
+        for term in (*bias, skipped):
+            nodes.append(onnx.helper.make_node("Add", [total, term], [total := f"{node.output[0]}_{len(nodes)}"]))
+        epsilon = onnx.helper.get_node_attr_value(node, "epsilon")
+        nodes.append(
+            onnx.helper.make_node("LayerNormalization", [total, scale, shift], node.output[:1], epsilon=epsilon)
+        )
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes)
+    return model
+
+
 def _export(
     kind: Kind, model: Any, config: Any, tokenizer: Tokenizer, call: Callable[[Inputs], Any], out: Path
 ) -> None:
@@ -76,6 +95,7 @@ def _export(
             weight_type=QuantType.QInt8,
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
+        onnx.save(_with_plain_norms(onnx.load(out / "model.onnx")), out / "model.onnx")
         size = int(wrapped(*inputs)[0].shape[-1])
     tokenizer.save(str(out / "tokenizer.json"), pretty=False)
     tag = hashlib.sha256((out / "model.onnx").read_bytes()).hexdigest()[:16]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from botmux.matching.judge import LOGIT_SCALE, softmax
-from botmux.matching.quick import quick_inputs
+from botmux.matching.judge import LOGIT_SCALE
+from botmux.matching.quick import STEPS, Hunch
 from botmux.matching.reranker import Reranker
 from botmux.matching.stages import Stages, Weighed
-from botmux.release.files import Floats, Ints
+from botmux.release.files import Ints
 from botmux.training.questions import Examples
 
 NO_ENTRY = -1
@@ -35,8 +35,8 @@ class Case:
 
     wanted: int
     weighed: Weighed
-    quick: Floats | None
-    quick_entry: int
+    # By the name of the step.
+    hunches: dict[str, Hunch]
     # Whether it is about something else altogether, and not a near miss.
     off_topic: bool = False
 
@@ -74,18 +74,12 @@ def try_out(
         messages.texts, messages.words, messages.vectors, messages.entries.tolist(), strict=True
     ):
         query = stages.index.query(text, words)
-        first = stages.first(query)
-        if weighed := stages.second(query, vector, first):
+        if weighed := stages.weigh(query, vector):
             if reranker:
                 logits = [
                     LOGIT_SCALE * reranker.score(text, question) for question in stages.questions(weighed.evidence)
                 ]
                 weighed = Weighed(weighed.evidence, np.column_stack([weighed.inputs, logits]), weighed.contradicted)
-            quick = quick_inputs(stages.index, query, first.scores, softmax(first.scores)) if first else None
-            yield Case(
-                entry if answerable else NO_ENTRY,
-                weighed,
-                quick,
-                int(first.scores.argmax()) if first else NO_ENTRY,
-                off_topic,
-            )
+            steps = zip(STEPS, (None, vector), strict=True) if stages.has_student else ()
+            hunches = {step: hunch for step, known in steps if (hunch := stages.hunch(query, known))}
+            yield Case(entry if answerable else NO_ENTRY, weighed, hunches, off_topic)
