@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from botmux.matching.lexicon import NON_CORE
-from botmux.matching.vocabulary import stems
 from botmux.release.files import Floats
+from botmux.text.stemming import stems
 from botmux.text.words import words
 
 _MOST_OF_A_QUESTION = 40
