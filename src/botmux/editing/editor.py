@@ -40,10 +40,11 @@ def _puts(sheet: Sheet, entries: Iterable[Entry]) -> list[Edit]:
 
 
 def _undoing(sheet: Sheet, edit: Edit) -> Edit:
-    current, (before, after) = sheet.entries.get(edit.id), sides(edit)
-    held = sheet.merged[edit.id].edits if edit.id in sheet.merged else ()
+    key = sheet.targets[edit.stamp]
+    current, (before, after) = sheet.entries.get(key), sides(edit)
+    held = sheet.merged[key].edits if key in sheet.merged else ()
     if held and held[-1] == edit:
-        result = merged(sheet.filed.entries.get(edit.id), held[:-1]).entry
+        result = merged(key, sheet.filed.entries.get(key), held[:-1]).entry
     else:
         since = set(touched(after, current)) if after != current else set()
         # Questions come and go one by one, so later ones are not in the way.
@@ -53,7 +54,7 @@ def _undoing(sheet: Sheet, edit: Edit) -> Edit:
         result = patched(current, after, before)
         if result == current:
             raise BotmuxError(f"nothing is left of edit {edit.number} to undo.")
-    return Edit(id=edit.id, before=current, after=result, undoes=edit.number)
+    return Edit(id=key, before=current, after=result, undoes=edit.number)
 
 
 class Editor:
@@ -131,12 +132,12 @@ class Editor:
             raise InvalidRequestError(f"author is over {_MAX_AUTHOR_CHARACTERS} characters.")
         # A large sheet is read before the lock is taken.
         await self._thread.run(self._sheet, bot, self._log.edits)
-        signed = Edit(bot=bot, author=author)
 
         def made(known: Sequence[Edit]) -> list[Edit]:
-            edits = make(self._sheet(bot, known))
+            edits = make(sheet := self._sheet(bot, known))
             for edit in edits:
-                edit.MergeFrom(signed)
+                edit.bot, edit.author = bot, author
+                edit.had_twin = any(len(sheet.with_question(first)) > 1 for first in edit.before.questions[:1])
             return edits
 
         return await self._log.append(lambda known: self._thread.run(made, known))

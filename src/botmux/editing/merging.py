@@ -1,6 +1,7 @@
 """Applies an entry's edits to whatever the file holds. An edit changes only the fields that it changed."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,7 +74,10 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
     fields = {field for change in changes for field in touched(*change)} - {"questions"}
     unseen = [f for f in _FIELDS if f in fields and all(getattr(filed, f) != getattr(entry, f) for entry in seen)]
     replaced = any(entry is None for change in changes for entry in change)
-    if replaced and not {question for entry in seen for question in entry.questions}.issuperset(filed.questions):
+    asked = {question for entry in seen for question in entry.questions}
+    # With neither a question nor the answer in common, the id may have gone to another entry.
+    strange = bool(seen) and asked.isdisjoint(filed.questions) and all(filed.answers != e.answers for e in seen)
+    if strange or (replaced and not asked.issuperset(filed.questions)):
         unseen.insert(0, "questions")
     if not unseen:
         return ""
@@ -81,8 +85,11 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
     return f"it was deleted, and the file changed {named}" if served is None else f"both changed {named}"
 
 
-def merged(filed: Entry | None, edits: Sequence[Edit]) -> Merged:
+def merged(entry_id: str, filed: Entry | None, edits: Sequence[Edit]) -> Merged:
     held, entry = _holding(edits), filed
     for edit in held:
         entry = patched(entry, *sides(edit))
+    if entry is not None and entry.id != entry_id:
+        entry = copy(entry)
+        entry.id = entry_id
     return Merged(entry, _clash(filed, entry, held), held)

@@ -8,11 +8,11 @@ from botmux.editing.merging import Merged, merged, sides
 from botmux.v1.content_pb2 import Edit, Entry
 
 
-def _by_question(entries: Iterable[Entry]) -> dict[str, list[str]]:
+def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
     ids: dict[str, list[str]] = {}
-    for entry in entries:
+    for entry_id, entry in entries:
         for question in entry.questions:
-            ids.setdefault(question_key(question), []).append(entry.id)
+            ids.setdefault(question_key(question), []).append(entry_id)
     return ids
 
 
@@ -25,7 +25,7 @@ class Filed:
 
     @cached_property
     def by_question(self) -> dict[str, list[str]]:
-        return _by_question(self.entries.values())
+        return _by_question(self.entries.items())
 
 
 class Sheet:
@@ -39,14 +39,20 @@ class Sheet:
         # For each entry, its edits that the file does not hold yet.
         self.pending: dict[str, list[Edit]] = {}
         self._edits = [edit for edit in edits if edit.bot == bot]
+        # For each edit's stamp, the id that its entry has in this file.
+        self.targets: dict[str, str] = dict(earlier.targets) if earlier else {}
+        last: dict[str, Edit] = {}
         for edit in self._edits:
-            if places[edit.stamp] > places.get(filed.stamps.get(edit.id, filed.stamp), -1):
-                self.pending[edit.id] = [*self.pending.pop(edit.id, ()), edit]
+            if edit.stamp not in self.targets:
+                self.targets[edit.stamp] = self._target(edit, last.get(edit.id))
+            last[edit.id], target = edit, self.targets[edit.stamp]
+            if places[edit.stamp] > places.get(filed.stamps.get(target, filed.stamp), -1):
+                self.pending[target] = [*self.pending.pop(target, ()), edit]
         # In the order of their last edits.
         self.merged: dict[str, Merged] = {
             entry_id: earlier.merged[entry_id]
             if earlier and earlier.pending.get(entry_id) == chain
-            else merged(filed.entries.get(entry_id), chain)
+            else merged(entry_id, filed.entries.get(entry_id), chain)
             for entry_id, chain in self.pending.items()
         }
         entries = dict(filed.entries)
@@ -58,12 +64,24 @@ class Sheet:
         self.entries: Mapping[str, Entry] = entries
         self.clashes = {entry_id: result.clash for entry_id, result in self.merged.items() if result.clash}
 
+    def _target(self, edit: Edit, last: Edit | None) -> str:
+        """Rows get numbered anew, and a sheet gains an id column. The edit then goes where its question went."""
+        if last and (last.after == edit.before or edit.undoes == last.number):
+            return self.targets[last.stamp]
+        asked, filed = edit.before.questions, self.filed.entries.get(edit.id)
+        if not asked or edit.had_twin or (filed is not None and not set(asked).isdisjoint(filed.questions)):
+            return edit.id
+        found = [self.filed.entries[key] for key in self.filed.by_question.get(question_key(asked[0]), ())]
+        # A deleted question that the file answers anew is another entry.
+        same = {entry.id for entry in found if edit.HasField("after") or entry.answers == edit.before.answers}
+        return same.pop() if len(same) == 1 else edit.id
+
     def is_edited(self, entry_id: str) -> bool:
         return entry_id in self.merged and self.entries.get(entry_id) != self.filed.entries.get(entry_id)
 
     @cached_property
     def _once_edited(self) -> tuple[set[str], dict[str, list[str]]]:
-        versions = (entry for edit in self._edits for entry in sides(edit) if entry is not None)
+        versions = ((self.targets[e.stamp], entry) for e in self._edits for entry in sides(e) if entry is not None)
         return {edit.id for edit in self._edits}, _by_question(versions)
 
     def _ever_asked(self, key: str) -> list[str]:

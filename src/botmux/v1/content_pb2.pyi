@@ -122,6 +122,7 @@ class Edit(_message.Message):
     UNDOES_FIELD_NUMBER: _builtins.int
     FOLLOWS_FILE_FIELD_NUMBER: _builtins.int
     STAMP_FIELD_NUMBER: _builtins.int
+    HAD_TWIN_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1, over both bots."""
     bot: _builtins.str
@@ -138,6 +139,10 @@ class Edit(_message.Message):
     """Whether it dropped the entry's earlier edits, so that the file holds again."""
     stamp: _builtins.str
     """Tells this edit from that of any other database. An exported sheet names the last edit that it holds by it."""
+    had_twin: _builtins.bool
+    """Whether another entry had the same first question. If not, the edit follows its entry when the file gives that
+    another id.
+    """
     @_builtins.property
     def before(self) -> Global___Entry:
         """The entry as it was served before. Absent if the edit added it."""
@@ -159,10 +164,11 @@ class Edit(_message.Message):
         undoes: _builtins.int = ...,
         follows_file: _builtins.bool = ...,
         stamp: _builtins.str = ...,
+        had_twin: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "author", b"author", "before", b"before", "bot", b"bot", "follows_file", b"follows_file", "id", b"id", "number", b"number", "stamp", b"stamp", "time", b"time", "undoes", b"undoes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "author", b"author", "before", b"before", "bot", b"bot", "follows_file", b"follows_file", "had_twin", b"had_twin", "id", b"id", "number", b"number", "stamp", b"stamp", "time", b"time", "undoes", b"undoes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
