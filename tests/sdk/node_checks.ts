@@ -35,7 +35,7 @@ test("a session goes on until it is forgotten", async (t) => {
 
 test("suggestions and feedback", async (t) => {
   const client = connect(t);
-  await assert.rejects(client.suggest("who", { limit: 21 }), { code: status.INVALID_ARGUMENT });
+  assert.deepEqual(await client.suggest("who pays for ret", { limit: 1 }), [QUESTION]);
   const reply = await client.ask(QUESTION, { sessionId: "node-rated" });
   await client.feedback(reply, { rating: Rating.RATING_DOWN, chosenId: "refund_time" });
   await assert.rejects(client.feedback(reply, {}), { code: status.INVALID_ARGUMENT });

@@ -63,8 +63,7 @@ class Blocking(unittest.IsolatedAsyncioTestCase):
 
     async def test_suggestions_and_feedback(self):
         client = await self.connect()
-        with self.fails("INVALID_ARGUMENT"):
-            await done(client.suggest("who", limit=21))
+        self.assertEqual(await done(client.suggest("who pays for ret", limit=1)), [QUESTION])
         reply = await done(client.ask(QUESTION, session_id=f"{self.name}-rated"))
         await done(client.feedback(reply.session_id, reply.turn_id, Rating.RATING_DOWN, chosen_id="refund_time"))
         with self.fails("INVALID_ARGUMENT"):
