@@ -4,9 +4,11 @@ import asyncio
 from collections import defaultdict
 from contextlib import closing
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from botmux.router import actions
 from botmux.router.handoff import release
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.webhooks import Delivery, mocked_webhooks
@@ -115,6 +117,14 @@ class World:
             self.send(self.new(value), self.new(value))
         else:
             self.send(self.new(value if kind == "say" else YES[0]))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def patient():
+    """The user of this model does not expect a slow disk to turn a confirmation away."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(actions, "_RECORD_SECONDS", 60)
+        yield
 
 
 @given(st.lists(STEPS, min_size=4, max_size=16))

@@ -84,6 +84,9 @@ class Method:
         try:
             gate.enter(caller)
             try:
+                # A bot's queue is no longer than its routers' limits.
+                if self.role == "client" and (held := gate.backlog.hold()):
+                    await held
                 with span(self._span, headers):
                     response = await handler(request)
             finally:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from botmux.errors import BusyError
 from botmux.rpc.access import Access, Caller
+from botmux.rpc.backlog import Backlog
 from botmux.telemetry import metrics
 
 DEFAULT_RATE = 1000
@@ -24,7 +25,7 @@ class Gate:
         """`rate` is calls a second for each client. Left out, it applies only to callers with a key or certificate."""
         self.access = access or Access()
         self._rate, self._max_in_flight, self._clock = rate, max_in_flight, clock
-        self._in_flight = 0
+        self._in_flight, self.backlog = 0, Backlog()
         # For each caller, the time at which its calls so far would be over, had they come at the allowed rate.
         self._due: dict[str, float] = {}
 
@@ -41,9 +42,13 @@ class Gate:
                 metrics.REFUSED.labels("rate").inc()
                 raise BusyError(f"over the limit of {rate:g} calls a second")
             self._due[caller.name] = due + 1 / rate
+        if not self._in_flight:
+            self.backlog.busy()
         self._in_flight += 1
         metrics.IN_FLIGHT.set(self._in_flight)
 
     def leave(self) -> None:
         self._in_flight -= 1
+        if not self._in_flight:
+            self.backlog.idle()
         metrics.IN_FLIGHT.set(self._in_flight)
