@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from botmux.content.entries import MAX_QUESTION_CHARACTERS
 from botmux.content.folder import BotFolder
 from botmux.content.yaml_files import YAML_SUFFIXES, read_yaml
+from botmux.editing.entries import MAX_QUESTION_CHARACTERS
 from botmux.errors import ContentError
 from botmux.importing.rasa.examples import Example
 from botmux.importing.rasa.files import Block, Mapping, RasaFile, Slot, Story, Variation
