@@ -49,7 +49,8 @@ class SlotTypes:
     def __init__(self, project: Project, report: Report) -> None:
         self._project, self._report = project, report
         self._mentions: dict[str, list[Mention]] = {}
-        for mention in (m for examples in project.intents.values() for example in examples for m in example.mentions):
+        mentions = (m for examples in project.intents.values() for example in examples for m in example.mentions)
+        for mention in dict.fromkeys(mentions):
             self._mentions.setdefault(mention.entity, []).append(mention)
         self._standard = {fold(word): value for value, words in project.synonyms.items() for word in words}
         self.used_lookups: set[str] = set()
