@@ -13,6 +13,7 @@ from botmux.publishing.comparison import Item, compare
 from botmux.publishing.drafts import MAX_FILES, StoredDraft, store_draft
 from botmux.publishing.files import present_files, read_file, writable_path
 from botmux.publishing.preview import preview
+from botmux.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, Upload
 
 ROWS = [(f"Where is shop {number}?", f"In street {number}.") for number in range(10)]
@@ -29,7 +30,7 @@ def stored_with(root, files, removals=()):
 
 def previewed(root, files, removals=()):
     stored = stored_with(root, files, removals)
-    preview(stored, draft := stored.read())
+    preview(stored, draft := stored.read(), Location(root / ".botmux"))
     return draft
 
 
@@ -110,7 +111,7 @@ def test_facts_tasks_documents_and_settings_are_compared_too(example):
         ({"faq.csv": ""}, [], "faq.csv: the file is empty"),
         ({"faq.xlsx": "not a workbook"}, [], "^faq.xlsx: "),
         ({"bot.yaml": "strictnes: 1"}, [], "bot.yaml.*strictnes"),
-        ({}, ["faq.csv"], "the bot would have no content"),
+        ({}, ["faq.csv"], "has no content"),
     ],
 )
 def test_a_fault_is_named_as_the_build_would_name_it(root, files, removals, message):

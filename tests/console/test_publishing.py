@@ -2,13 +2,14 @@
 
 import os
 import re
+import shutil
 import sys
 from base64 import b64decode, b64encode
 from pathlib import Path
 
 import httpx
 import pytest
-from support import ROOT, built, eventually, serving, write_files
+from support import ROOT, eventually, serving, write_files
 
 from botmux.errors import BotmuxError
 from botmux.publishing.jobs import Publisher, obstacle
@@ -16,7 +17,6 @@ from botmux.release.store import ReleaseStore
 from botmux.v1 import console_pb2 as pb
 
 KEY = "an-admin-key-for-tests"
-FAQ = "question,answer\nWhen do you open?,At nine.\nWhere can I park?,Behind the shop.\nDo you sell gift cards?,Yes.\n"
 
 
 class Console:
@@ -50,26 +50,26 @@ class Console:
 
 
 @pytest.fixture(scope="module")
-def console(tmp_path_factory):
-    built(root := tmp_path_factory.mktemp("console"), {"faq.csv": FAQ})
+def console(tmp_path_factory, tiny_folder):
+    root = shutil.copytree(tiny_folder, tmp_path_factory.mktemp("console") / "bot")
     with (
-        serving(root, env={"BOTMUX_ADMIN_KEY": KEY}) as server,
+        serving(root, "--state", root.with_name("state"), env={"BOTMUX_ADMIN_KEY": KEY}) as server,
         httpx.Client(base_url=server.url, timeout=600, trust_env=False) as http,
     ):
         yield Console(root, server, http)
 
 
 def test_a_sharp_loss_is_published_only_once_confirmed_and_the_old_file_is_kept(console):
-    old, new = (console.root / "faq.csv").read_bytes(), "question\tanswer\nWhen do you open?\tAt ten.\n"
+    old, new = (console.root / "faq.csv").read_bytes(), "question\tanswer\nWhen is the shop open?\tAt ten.\n"
     draft = console.draft({"faq.tsv": new})
     refusal = console.post("publish_draft", id=draft["id"])
     assert (refusal.status_code, "faq would lose" in refusal.text) == (409, True)
-    assert console.call("ask", text="When do you open?")["text"] == "At nine."
+    assert console.call("ask", text="When is the shop open?")["text"] == "Nine to five."
 
     done = console.publish(draft, confirmed=True)
     assert (done["state"], done["error"]) == ("DRAFT_STATE_PUBLISHED", "")
     assert console.state() == ({"faq.tsv": new.encode()}, done["release"], done["release"])
-    assert console.call("ask", text="When do you open?")["text"] == "At ten."
+    assert console.call("ask", text="When is the shop open?")["text"] == "At ten."
     (kept,) = console.call("list_files")["replaced"]
     assert b64decode(console.call("read_file", name="faq.csv", replaced_by=kept["replaced_by"])["content"]) == old
     assert "already published" in console.post("publish_draft", id=draft["id"], confirmed=True).text
@@ -99,6 +99,14 @@ def test_a_change_on_disk_is_neither_overwritten_nor_published_unseen(console):
     assert again["folder_differs"]
     assert console.post("publish_draft", id=again["id"]).status_code == 409
     (console.root / "out_of_scope.txt").unlink()
+
+
+def test_a_sheet_that_drops_what_was_added_live_needs_confirming(console):
+    for name in ("Hello", "Thanks", "Bye"):
+        console.call("add_entry", bot="chitchat", entry={"questions": [name], "answers": [f"{name}!"]})
+    rows = b64decode(console.call("export_entries", bot="chitchat")["data"]).decode().splitlines()
+    (change,) = console.draft({"chitchat.csv": "\n".join(rows[:2])})["changes"]
+    assert (change["before"], change["after"], change["sharp_loss"]) == (3, 1, True)
 
 
 def test_an_invalid_or_unknown_draft_cannot_be_published(console):

@@ -16,7 +16,8 @@ from botmux.version import VERSION
 
 class _Handlers:
     def __init__(self, router: Router) -> None:
-        self._router, self._root, self._publisher = router, router.folder, Publisher(router.folder)
+        self._router, self._root = router, router.folder
+        self._publisher = Publisher(router.folder, router.location.folder)
 
     async def get_overview(self, request: pb.GetOverviewRequest) -> pb.GetOverviewResponse:
         stable = self._router.traffic.stable

@@ -42,7 +42,6 @@ from botmux.version import VERSION
 
 _LANGUAGE_SAMPLE = 2000
 _UNUSED_NAMED = 20
-NO_CONTENT = "It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
     return settings.model_copy(update={"languages": languages, "encoder": encoder})
 
 
-def warn_of_unused(folder: BotFolder) -> None:
+def _warn_of_unused(folder: BotFolder) -> None:
     unused = [folder.name_of(path) for path in sorted(set(folder.files) - set(folder.used))]
     unused = [name for name in unused if not name.startswith("tests/")]  # What `botmux eval` is given.
     if unused:
@@ -175,6 +174,34 @@ class _Build:
         self.parts[name] = PartRecord(inputs=made_from, report=report, files=checksums(out))
 
 
+@dataclass(frozen=True)
+class Reading:
+    settings: Settings
+    sources: dict[str, _Source]
+    out_of_scope: list[str]
+    # Checksums of all the folder's files, and of the models among them.
+    files: dict[str, str]
+    models: dict[str, str]
+
+
+def read_content(root: Path, location: Location, warn: Callable[[str], None]) -> Reading:
+    """Reads and checks a bot folder, with the live edits of `location`. Nothing is trained."""
+    folder = BotFolder(root, warn)
+    files = checksums(root, folder.files)
+    settings = read_settings(folder)
+    models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
+    sources = _read_sources(folder, settings, files)
+    out_of_scope = read_out_of_scope(folder)
+    sources = _edited(sources, _edits_at(location, warn), out_of_scope, warn)
+    _warn_of_unused(folder)
+    if not sources:
+        raise BotmuxError(
+            "the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
+        )
+    check_bot_names(settings, list(sources))
+    return Reading(settings, sources, out_of_scope, files, models)
+
+
 def build(
     root: Path,
     progress: Callable[[str], None],
@@ -189,18 +216,9 @@ def build(
     `content` is a folder to read in the place of `root`, such as one with uploads. The live edits come from
     `location`, or else from the bot folder's own stores.
     """
-    folder = BotFolder(content or root, warn)
-    files = checksums(folder.root, folder.files)
     progress("reading the content")
-    settings = read_settings(folder)
-    models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
-    sources = _read_sources(folder, settings, files)
-    out_of_scope = read_out_of_scope(folder)
-    sources = _edited(sources, _edits_at(location or location_of(root, None), warn), out_of_scope, warn)
-    warn_of_unused(folder)
-    if not sources:
-        raise BotmuxError(f"{root} has no content. {NO_CONTENT}")
-    check_bot_names(settings, list(sources))
+    read = read_content(content or root, location or location_of(root, None), warn)
+    settings, sources, out_of_scope = read.settings, read.sources, read.out_of_scope
     added = [asyncio.run(_describe_remote(name, address)) for name, address in settings.router.bots.items()]
     settings, graph, store = _completed(settings, sources), sources.get("kg"), ReleaseStore(root)
     store.work.mkdir(exist_ok=True)
@@ -210,12 +228,12 @@ def build(
         try:
             for name, source in sources.items():
                 uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
-                job.add(name, source.content, source.files, source.stamps, models, uses_graph)
+                job.add(name, source.content, source.files, source.stamps, read.models, uses_graph)
             contents = {name: source.content for name, source in sources.items()}
             job.add(
                 "router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope
             )
-            manifest = Manifest(version=VERSION, content=digest(files), settings=settings, parts=job.parts)
+            manifest = Manifest(version=VERSION, content=digest(read.files), settings=settings, parts=job.parts)
             return store.publish(job.staged, manifest, current)
         finally:
             shutil.rmtree(job.staged, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""python -m botmux.publishing preview|publish FOLDER DRAFT: where a server has content read and built."""
+"""python -m botmux.publishing preview|publish FOLDER DRAFT STATE: where a server has content read and built."""
 
 import sys
 from pathlib import Path
@@ -7,16 +7,17 @@ from botmux.errors import BotmuxError
 from botmux.publishing.drafts import StoredDraft
 from botmux.publishing.preview import preview
 from botmux.publishing.publish import publish
+from botmux.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_FAILED, DRAFT_STATE_INVALID
 
 
-def main(job: str, root: str, draft_id: str) -> None:
+def main(job: str, root: str, draft_id: str, state: str) -> None:
     work, failed = {"preview": (preview, DRAFT_STATE_INVALID), "publish": (publish, DRAFT_STATE_FAILED)}[job]
     stored = StoredDraft.named(Path(root), draft_id)
     draft = stored.read()
     draft.error = ""
     try:
-        work(stored, draft)
+        work(stored, draft, Location.configured(Path(state)))
     except (BotmuxError, OSError) as error:
         draft.state, draft.error = failed, str(error)
     stored.write(draft)

@@ -1,19 +1,17 @@
-"""Reads a bot folder as the build does, into items that can be compared."""
+"""Breaks a bot folder's content into items that can be compared."""
 
 from collections.abc import Iterator, Mapping
-from importlib import import_module
 from itertools import groupby
+from operator import itemgetter
 
+from botmux.app.build import Reading
+from botmux.bots import BUILT_IN
 from botmux.building.entries import EntryContent
-from botmux.content.folder import BotFolder
-from botmux.content.out_of_scope import read_out_of_scope
+from botmux.editing.entries import question_key
 from botmux.publishing.comparison import Item
 from botmux.services.kg.builder import GraphContent
 from botmux.services.reader.builder import Documents
 from botmux.services.task.builder import TaskContent
-from botmux.settings.bot import Settings
-from botmux.text.folding import fold
-from botmux.text.keys import exact_key
 
 
 def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
@@ -28,11 +26,16 @@ def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _entries(content: EntryContent) -> Iterator[Item]:
-    for entry in content.entries:
-        questions = list(entry.questions)
-        asked = [f"Q: {question}" for question in questions]
-        lines = (asked[0], *(f"A: {answer}" for answer in entry.answers), *asked[1:])
-        yield Item(entry.id, questions[0], lines, len(questions), exact_key(fold(questions[0])))
+    """With the live edits, since a file that was exported with them decides what becomes of them."""
+    for entry in content.sheet.entries.values():
+        first, *others = (f"Q: {question}" for question in entry.questions)
+        limits = {"Only for": entry.only_for, "From": entry.valid_from, "Until": entry.valid_until}
+        lines = (
+            *(first, *(f"A: {answer}" for answer in entry.answers), *others),
+            *(f"Follow-up: {follow_up}" for follow_up in entry.follow_ups),
+            *(f"{name}: {value}" for name, value in limits.items() if value),
+        )
+        yield Item(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
 
 
 def _attributes(content: GraphContent) -> Iterator[Item]:
@@ -54,14 +57,23 @@ def _documents(content: Documents) -> Iterator[Item]:
         yield Item(file, file, tuple(line for p in passages for line in (*p.headings, *p.quotes)), len(passages))
 
 
-def read_items(kind: str, folder: BotFolder, settings: Settings) -> Iterator[Item]:
-    """The files are read and checked at once. The items are made only if they are asked for."""
+def differing_kinds(before: Reading | None, after: Reading) -> list[str]:
+    """A bot whose files and settings stay need not be compared, however large it is."""
+
+    def inputs(reading: Reading | None, bot: str) -> object:
+        return (reading.settings, reading.sources[bot].files) if reading and bot in reading.sources else None
+
+    return [*(bot for bot in BUILT_IN if inputs(before, bot) != inputs(after, bot)), "out_of_scope", "settings"]
+
+
+def items_of(kind: str, reading: Reading) -> Iterator[Item]:
     if kind == "settings":
-        found = groupby(sorted(_flattened(settings.model_dump(mode="json", exclude_defaults=True))), lambda p: p[0])
-        return (Item(path, path, tuple(value for _, value in pairs)) for path, pairs in found)
+        pairs = sorted(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
+        return (Item(path, path, tuple(pair[1] for pair in same)) for path, same in groupby(pairs, itemgetter(0)))
     if kind == "out_of_scope":
-        return (Item(line, line, (line,)) for line in dict.fromkeys(read_out_of_scope(folder)))
-    match content := import_module(f"botmux.services.{kind}.builder").read(folder, settings):
+        return (Item(line, line, (line,)) for line in dict.fromkeys(reading.out_of_scope))
+    content = reading.sources[kind].content if kind in reading.sources else None
+    match content:
         case EntryContent():
             return _entries(content)
         case GraphContent():

@@ -35,16 +35,10 @@ def obstacle(root: Path) -> pb.Obstacle.ValueType:
     return pb.OBSTACLE_UNSPECIFIED
 
 
-def _start(job: str, stored: StoredDraft, keep_open: Sequence[int] = ()) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", "botmux.publishing", job, str(stored.root), stored.id]
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=keep_open)
-    os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
-    return process
-
-
 class Publisher:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, state: Path | None = None) -> None:
+        """`state` is the folder of the embedded stores, which hold the live edits."""
+        self._root, self._state = root, state or root / WORK_FOLDER
         self._previewing = asyncio.Lock()
 
     async def preview(self, request: pb.CreateDraftRequest) -> pb.Draft:
@@ -54,7 +48,7 @@ class Publisher:
                 stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals)
             except OSError as error:
                 raise BotmuxError(f"cannot store the upload: {error.strerror}") from None
-            process = await asyncio.to_thread(_start, "preview", stored)
+            process = await asyncio.to_thread(self._start, "preview", stored)
             try:
                 await asyncio.to_thread(process.wait, _PREVIEW_SECONDS)
             except subprocess.TimeoutExpired:
@@ -85,10 +79,16 @@ class Publisher:
             draft.state, draft.candidate, draft.error = pb.DRAFT_STATE_BUILDING, request.candidate, ""
             del draft.progress[:]
             stored.write(draft)
-            process = _start("publish", stored, [lock.fileno()])
+            process = self._start("publish", stored, [lock.fileno()])
         threading.Thread(target=process.wait, daemon=True).start()
         return draft
 
     def _check_able(self) -> None:
         if reason := _OBSTACLES.get(obstacle(self._root)):
             raise BotmuxError(f"this server cannot publish: {reason}. Run botmux build where the content is kept.")
+
+    def _start(self, job: str, stored: StoredDraft, keep_open: Sequence[int] = ()) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", "botmux.publishing", job, str(stored.root), stored.id, str(self._state)]
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=keep_open)
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
+        return process

@@ -11,6 +11,7 @@ from botmux.errors import BotmuxError
 from botmux.publishing.drafts import StoredDraft
 from botmux.publishing.files import replaced_folder, writable_path
 from botmux.release.store import ReleaseStore, flush
+from botmux.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
 
 
@@ -49,7 +50,7 @@ def _move_in(stored: StoredDraft, draft: Draft) -> None:
             path.unlink(missing_ok=True)
 
 
-def publish(stored: StoredDraft, draft: Draft) -> None:
+def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
     root, store = stored.root, ReleaseStore(stored.root)
 
     def progress(line: str) -> None:
@@ -62,7 +63,7 @@ def publish(stored: StoredDraft, draft: Draft) -> None:
 
     with FileLock(store.work / "publish.lock"):
         _check_unchanged(root, draft)
-        release = build(root, progress, warn, current=False, content=stored.content)
+        release = build(root, progress, warn, current=False, content=stored.content, location=location)
         _check_unchanged(root, draft)
         _move_in(stored, draft)
         if not draft.candidate:

@@ -642,7 +642,7 @@ class Draft(_message.Message):
 
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentChange]:
-        """What they mean, beside the bot folder's files as they are. Live edits are no part of this, and stay in force."""
+        """What they mean, beside the bot folder's files as they are. Both sides have the live edits applied."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
