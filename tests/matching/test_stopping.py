@@ -86,3 +86,8 @@ def test_every_entry_has_a_voter_before_any_has_two():
     order = student._evenly(entries, seed=1)
     assert sorted(order) == list(range(len(entries)))
     assert sorted(entries[order[:5]]) == list(range(5))
+
+
+@pytest.mark.parametrize("text", ["how do i", "can i", "help me please", "yes"])
+def test_a_message_with_no_subject_never_stops_early(bot, text):
+    assert asked(bot, text) == ("", ["encode", "rank"])

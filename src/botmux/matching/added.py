@@ -11,8 +11,8 @@ import numpy as np
 from botmux.bots import Trace
 from botmux.matching.added_questions import AddedQuestions, Prepared
 from botmux.matching.contradiction import Contradictions
-from botmux.matching.judge import Match, choice_inputs, confidence_inputs, ranked, sigmoid, softmax
-from botmux.matching.matcher import CONTRADICTED, EXACT, Matcher
+from botmux.matching.judge import Match, choice_inputs, confidence_inputs, sigmoid, softmax
+from botmux.matching.matcher import EXACT, Matcher
 from botmux.matching.questions import Mask, search_terms
 from botmux.matching.stages import CONTRADICTION
 from botmux.release.files import Floats
@@ -103,8 +103,7 @@ class Added:
         # The shipped weights come first, and the networks' are left out.
         shares = softmax(inputs @ matcher.shipped.choice[: inputs.shape[1]])
         about = confidence_inputs(evidence, inputs, shares)
-        confidence, best = sigmoid(float(about @ matcher.shipped.confidence[: len(about)])), int(shares.argmax())
-        if contradicted[best] or entries[best] == self._rejects:
-            confidence = min(confidence, CONTRADICTED)
-        matches = [match for match in ranked(entries, shares.tolist(), confidence) if match.entry != self._rejects]
+        confidence = sigmoid(float(about @ matcher.shipped.confidence[: len(about)]))
+        concluded = matcher.concluded(evidence, contradicted, vector, shares, confidence)
+        matches = [match for match in concluded if match.entry != self._rejects]
         return matches, [match for match in matches if match.entry in by_added]

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from botmux.bots import Trace
-from botmux.matching.evidence import COLUMN
+from botmux.matching.evidence import COLUMN, Evidence
+from botmux.matching.idle import IdleTalk
 from botmux.matching.judge import LOGIT_SCALE, Match, Trees, Weights, confidence_inputs, ranked, sigmoid, softmax
 from botmux.matching.questions import Mask, Message, Query
 from botmux.matching.quick import Stop
@@ -22,7 +23,7 @@ from botmux.v1.bot_pb2 import Analysis
 __all__ = ["Match", "Matcher"]
 
 EXACT = 0.995
-CONTRADICTED = 0.2
+_RULED_OUT = 0.2
 
 
 class Matcher:
@@ -34,6 +35,7 @@ class Matcher:
         self._index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
         self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
+        self._idle = IdleTalk(folder / "idle")
         self._stops = {step: Stop.of(stored) for step, stored in plan["stops"].items()}
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
@@ -71,7 +73,7 @@ class Matcher:
         self, step: str, message: Message, vector: Floats | None, visible: Mask | None, trace: Trace
     ) -> list[Match]:
         """Nothing, unless this step is sure of what the trees would say."""
-        if step not in self._stops:
+        if step not in self._stops or self._idle.may_be(message.words):
             return []
         stop, hunch = self._stops[step], self._stages.hunch(message, vector)
         if hunch is None:
@@ -94,9 +96,9 @@ class Matcher:
         query = self._index.query(message.text, message.words, visible, message.grams)
         weighed = self._stages.weigh(query, vector, visible)
         trace.step("rank", "FAISS, BM25 and the trees")
-        return await self._judged(query, weighed, trace) if weighed else []
+        return await self._judged(query, vector, weighed, trace) if weighed else []
 
-    async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
+    async def _judged(self, query: Query, vector: Floats, weighed: Weighed, trace: Trace) -> list[Match]:
         # What was fitted to the bot's own paraphrases expects shared words, and another language has none.
         weights = self._shipped if weighed.evidence.features[0, COLUMN["other_language"]] else self._own
         inputs, choice = weighed.inputs, weights.choice
@@ -109,7 +111,13 @@ class Matcher:
             inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
         shares = softmax(inputs @ choice)
         confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
-        entries, best = weighed.evidence.entries.tolist(), int(shares.argmax())
-        if weighed.contradicted[best] or entries[best] == self._rejects:
-            confidence = min(confidence, CONTRADICTED)
+        return self.concluded(weighed.evidence, weighed.contradicted, vector, shares, confidence)
+
+    def concluded(
+        self, evidence: Evidence, contradicted: list[bool], vector: Floats, shares: Floats, confidence: float
+    ) -> list[Match]:
+        """The matches, with too little confidence to answer where something rules the best one out."""
+        entries, best = evidence.entries.tolist(), int(shares.argmax())
+        if contradicted[best] or entries[best] == self._rejects or self._idle.outdoes(evidence.features[best], vector):
+            confidence = min(confidence, _RULED_OUT)
         return ranked(entries, shares.tolist(), confidence)

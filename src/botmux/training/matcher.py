@@ -19,7 +19,7 @@ from botmux.release.files import write_json
 from botmux.training import own_networks
 from botmux.training.calibration import accuracy, confidences, fit_weights
 from botmux.training.examples import add_word_vectors, examples_of, graph_names
-from botmux.training.off_topic import off_topic_messages
+from botmux.training.off_topic import idle_messages, off_topic_messages, write_idle_talk
 from botmux.training.own_networks import train_network, worth_training
 from botmux.training.questions import Examples, write_questions
 from botmux.training.stopping import choose_stops
@@ -57,6 +57,7 @@ class _Trainer:
         self._names = graph_names(examples, context)
         self._vectors = WordVectors(add_word_vectors(out / "words", context), context.encoder)
         self._off_topic = examples_of([off_topic_messages(context.settings.languages)], context)
+        self.idle = examples_of([idle_messages(context.settings.languages)], context)
         self._reranker: Reranker | None = None
         self._paraphrases = len(paraphrased(examples, entries))
         # Where few entries have paraphrases, held-out questions say too little about the rest to stop early on.
@@ -80,8 +81,10 @@ class _Trainer:
             from botmux.training.tuning import tune_encoder
 
             encoder = tune_encoder(training, self._entries + 1, self._out / "encoder", context)
-            self.examples = replace(self.examples, vectors=encoder.encode_all(self.examples.texts))
-            self._off_topic = replace(self._off_topic, vectors=encoder.encode_all(self._off_topic.texts))
+            self.examples, self._off_topic, self.idle = (
+                replace(some, vectors=encoder.encode_all(some.texts))
+                for some in (self.examples, self._off_topic, self.idle)
+            )
         if settings.cross_encoder and settings.tune_cross_encoder and training:
             from botmux.training.tuning import tune_cross_encoder
 
@@ -188,6 +191,7 @@ def train_matcher(
     trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)
     plan = trainer.plan()
     trainer.write(out, trainer.examples, plan.networks, bool(plan.stops))
+    write_idle_talk(out / "idle", trainer.idle, trainer.examples)
     # A copy, so that the release answers the same under a later botmux.
     shutil.copyfile(SHIPPED / "trees.onnx", out / "trees.onnx")
     write_json(out / "weights.json", plan.weights.as_json())
