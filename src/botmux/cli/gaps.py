@@ -23,6 +23,7 @@ _KINDS = {
 }
 _MOST = 2**32 - 1
 _POLL_SECONDS = 2
+_POLLS_IN_VAIN = 3
 _SHOWN_CHARACTERS = 160
 
 
@@ -100,13 +101,15 @@ def _show_suggestion(suggestion: pb.Suggestion) -> None:
 def _gaps(options: Namespace) -> Any:
     sizes = {"limit": min(options.limit, _MOST), "samples": min(options.samples, _MOST)}
     request = pb.ListGapsRequest(days=options.days, method=_METHODS[options.method], **sizes)
-    response, fewest = _call(options, "list_gaps", request), _MOST
-    # On a busy router new questions never stop coming.
-    while 0 < response.pending < fewest:
-        fewest = response.pending
-        print(f"trying {fewest:,} more questions on today's content", file=sys.stderr)
+    fewest, in_vain = _MOST, 0
+    while pending := (response := _call(options, "list_gaps", request)).pending:
+        # On a busy router new questions never stop coming, and each call may reach another replica.
+        fewest, in_vain = min(fewest, pending), 0 if pending < fewest else in_vain + 1
+        if in_vain == _POLLS_IN_VAIN:
+            print(f"warning: {pending:,} questions have not been tried on today's content yet.", file=sys.stderr)
+            break
+        print(f"trying {pending:,} more questions on today's content", file=sys.stderr)
         time.sleep(_POLL_SECONDS)
-        response = _call(options, "list_gaps", request)
     return response
 
 

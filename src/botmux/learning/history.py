@@ -14,8 +14,9 @@ from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECL
 from botmux.v1.router_pb2 import RATING_DOWN, RATING_UP
 
 MOST_SCANNED = 1_000_000
-MOST_READ = 50_000
-MOST_CHARACTERS = 30_000_000
+# Collecting and freeing what is read holds the event loop, for about a millisecond a thousand turns.
+MOST_READ = 25_000
+MOST_CHARACTERS = 15_000_000
 _PAGE = 500
 _ANSWERS = (OUTCOME_ANSWERED, OUTCOME_PROMPTED)
 # The API key's name, and the end user or else the session. Each counts once, however often it asks or rates.
