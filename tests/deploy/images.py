@@ -61,7 +61,7 @@ class Buildah:
             self("from", "--pull-never", f"--name={container.name}", container.image)
         mounts = [f"--volume={m.source}:{m.target}:{'ro' if m.read_only else 'rw'}" for m in container.mounts]
         variables = [f"--env={name}={value}" for name, value in container.environment.items()]
-        return [*self.command, "run", "--isolation=chroot", *mounts, *variables, "--", container.name]
+        return [*self.command, "run", "--isolation=chroot", "--no-hosts", *mounts, *variables, "--", container.name]
 
     def written_by(self, name):
         """What a container has written outside its volumes."""
