@@ -104,7 +104,7 @@ services:
 
   valkey:
     <<: *hardened
-    image: valkey/valkey:8
+    image: valkey/valkey:9
     user: "999:999"
     command: [valkey-server, --appendonly, "yes", --requirepass, "${VALKEY_PASSWORD:?run deploy/new-secrets}"]
     environment:

@@ -21,7 +21,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: valkey
-          image: valkey/valkey:8
+          image: valkey/valkey:9
           args: [valkey-server, --appendonly, "yes", --requirepass, $(REDISCLI_AUTH)]
           env:
             - name: REDISCLI_AUTH
