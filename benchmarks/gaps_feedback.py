@@ -61,7 +61,8 @@ async def measure(name: str, assistant: Assistant, cases: list[Case]) -> None:
     first = [bool(r.candidates) and r.candidates[0].id == case.id for case, r in zip(cases, replies, strict=True)]
     right = [Result(case, reply).right for case, reply in zip(cases, replies, strict=True)]
     wrong = [reply.outcome == OUTCOME_ANSWERED and not good for reply, good in zip(replies, right, strict=True)]
-    print(f"| {name} | {' | '.join(f'{100 * sum(flags) / len(cases):.1f}' for flags in (first, right, wrong))} |")
+    sure = [reply.candidates[0].confidence for reply in replies if reply.candidates]
+    print(f"| {name} | {' | '.join(f'{100 * sum(flags) / len(cases):.1f}' for flags in (first, sure, right, wrong))} |")
 
 
 async def answer_gaps(learner: Learner, entry_of: dict[str, str], count: int) -> int:
@@ -118,7 +119,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         root = Path(work)
         shutil.copyfile(options.small / "bot" / "faq.csv", root / "faq.csv")
-        print("| | First candidate right | Handled right | Wrong answers |")
+        print("| | First candidate right | Its mean confidence | Handled right | Wrong answers |")
         asyncio.run(one_round(root, build(root, quiet, quiet), cases, options))
         asyncio.run(after_build(root, build(root, quiet, quiet), cases))
 

@@ -38,7 +38,7 @@ _ID = re.compile("[0-9a-f]{16}")
 
 def _at_most(name: str, value: int, most: int) -> int:
     if value > most:
-        raise InvalidRequestError(f"{name} is over the limit of {most:,}")
+        raise InvalidRequestError(f"{name}: {most:,} at most")
     return value
 
 
@@ -46,7 +46,7 @@ def _ids(name: str, ids: Sequence[str], most: int) -> Sequence[str]:
     """Anything else might be a user's text, which must not be stored."""
     _at_most(name, len(ids), most)
     if not all(map(_ID.fullmatch, ids)):
-        raise InvalidRequestError(f"{name} takes the ids of a list, which are 16 hexadecimal digits each")
+        raise InvalidRequestError(f"{name}: an id is 16 hexadecimal digits, as it was listed")
     return ids
 
 

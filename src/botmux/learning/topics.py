@@ -52,7 +52,7 @@ def keywords(topic: Sequence[Mapping[str, str]], everywhere: Mapping[str, int], 
         term: word for (term, word), _ in Counter(p for terms in topic for p in terms.items()).most_common()[::-1]
     }
     # What only one question of many says is not what the topic is about. One character says less than a word.
-    least = min(2, max(counts.values(), default=0)) if len(topic) > 3 else 1
+    least = min(2, max(counts.values(), default=0)) if len(topic) > 2 else 1
     scores = {
         term: count * math.log1p(questions / everywhere[term]) / (2 if len(term) == 1 else 1)
         for term, count in counts.items()
