@@ -53,9 +53,9 @@ def ask_folder(bot: Path, cases: Sequence[Case]) -> Row:
 
 
 def ask_server(bot: Path, cases: Sequence[Case]) -> Row:
-    """The CPU time and the memory are the command's alone."""
+    """The CPU time is the command's alone. Its peak memory is hidden by this program's, which a child starts from."""
     with product.serving(bot) as running:
-        return _ask(bot.parent, f"{HOST}:{running.port}", cases)
+        return _ask(bot.parent, f"{HOST}:{running.port}", cases) | {"memory_mb": None}
 
 
 def evaluate(bot: Path, cases: Sequence[Case]) -> Row:
