@@ -13,6 +13,8 @@ from botmux.models.workers import Workers, usable_cores
 from botmux.release.files import Floats, read_json
 from botmux.v1.bot_pb2 import Analysis
 
+_BRIEF_BYTES = 200
+
 
 class Encoder:
     """Gives unit vectors. The model is loaded by `load` or on first use, so a service that needs none pays nothing."""
@@ -53,6 +55,7 @@ class Encoder:
         """The query's vector. It is kept in the analysis, so that a turn pays for it once."""
         vector = self.known(analysis)
         if vector is None:
-            vector = await self._workers.run(self.encode, analysis.query)
+            text = analysis.query
+            vector = await self._workers.run(self.encode, text, brief=len(text.encode()) <= _BRIEF_BYTES)
             analysis.embedding.encoder, analysis.embedding.vector = self.tag, vector.astype("<f4").tobytes()
         return vector

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +12,9 @@ from typing import TypeVar, TypeVarTuple
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
+
+# Seconds for which brief work of one kind may keep the event loop from its sockets.
+_MOST_HELD = 0.05
 
 
 def usable_cores() -> int:
@@ -27,6 +31,22 @@ class Workers:
 
     def __init__(self, name: str, threads: int | None = None) -> None:
         self._pool = ThreadPoolExecutor(threads or usable_cores(), name)
+        self._held = 0.0
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._pool, function, *arguments)
+    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments, brief: bool = False) -> Result:
+        """`brief` work takes a few milliseconds, to which handing it to a thread would add a tenth or more.
+
+        So it runs on the event loop, and only a backlog goes to the threads.
+        """
+        loop = asyncio.get_running_loop()
+        loop.call_soon(self._release)
+        if not brief or self._held >= _MOST_HELD:
+            return await loop.run_in_executor(self._pool, function, *arguments)
+        started = time.monotonic()
+        try:
+            return function(*arguments)
+        finally:
+            self._held += time.monotonic() - started
+
+    def _release(self) -> None:
+        self._held = 0.0
