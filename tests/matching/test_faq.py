@@ -8,7 +8,7 @@ from botmux.bots import Trace
 from botmux.building.context import Name
 from botmux.matching.matcher import Matcher
 from botmux.models.encoder import Encoder
-from botmux.training.examples import title_of
+from botmux.training.examples import leading_question, title_of
 from botmux.training.model_cache import exported
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 
@@ -164,3 +164,16 @@ def test_small_talk_goes_through_its_replies_in_turn(tmp_path):
         state = reply.state
         said.append(reply.text)
     assert said == ["Hi!", "Hey!", "Hi!"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "first"),
+    [
+        ("槽型舱壁的优缺点?常用于那些船舶?", "槽型舱壁的优缺点?"),
+        ("what is a gift card? where do i get one", "what is a gift card?"),
+        ("what is a gift card??", ""),
+        ("can you help? my card is lost", ""),
+    ],
+)
+def test_the_first_of_several_questions_in_a_cell_also_stands_alone(cell, first):
+    assert leading_question(cell) == first

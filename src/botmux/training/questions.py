@@ -35,7 +35,7 @@ class Examples:
     words: list[list[str]]
     vectors: Floats
     entries: Ints
-    # Which of the texts are made from an entry's id, and are not a question that anyone wrote.
+    # Which of the texts are made from an entry's id or cut from a question, and so are not one that anyone wrote.
     titles: NDArray[np.bool_]
 
     def __len__(self) -> int:
