@@ -28,7 +28,7 @@ FORMAT = 1
 _STATE = b"\x01"
 # Reading seldom multiplies a quote's odds by more than this, so one that would need more is not read.
 _LIFT = 18
-# With more passages than this, even a first search is too slow for the event loop.
+# With more passages than this, a search is too slow for the event loop.
 _QUICK_PASSAGES = 5000
 _ASKS_ABOUT_NAME = re.compile(r"\b(?:is|are)\b|'s\b|[是有]")
 _FOLLOW_UP_WORDS = frozenset(map(key_of, ("那么", "换成", "instead", "one")))
@@ -53,6 +53,7 @@ class Reader(Bot):
             language: TransformerReader(part.folder / language) if is_transformer else SpanModel(part.folder)
             for language, is_transformer in about["readers"].items()
         }
+        self._reads_briefly = not any(about["readers"].values())
         # Two queues, so that a message that needs no reading never waits behind one that does.
         self._searching = Workers("search")
         self._reading = Workers("reader", self._settings.threads or max(1, usable_cores() - 1))
@@ -109,16 +110,14 @@ class Reader(Bot):
         self, question: Question, naming: Naming, request: ProposeRequest, trace: Trace
     ) -> tuple[Quote, list[list[Quote]]]:
         """A quote to show in any case, and the rankings: none if the documents plainly do not cover the message."""
-        if self._searcher.size <= _QUICK_PASSAGES:
-            glance = self._finder.glance(question)
-        else:
-            glance = await self._searching.run(self._finder.glance, question)
+        brief = self._searcher.size <= _QUICK_PASSAGES
+        glance = await self._searching.run(self._finder.glance, question, brief=brief)
         trace.step("search", f"a passage has {glance.coverage:.0%} of the words")
         if not glance.is_promising:
             return glance.quote, []
         vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
         rankings = await self._searching.run(
-            self._finder.find, question, naming, self._discussed(request.subject), vector
+            self._finder.find, question, naming, self._discussed(request.subject), vector, brief=brief
         )
         trace.step("rank", f"the best quote has {best_chance(rankings[0]):.2f}")
         return glance.quote, list(filter(None, rankings))
@@ -130,7 +129,9 @@ class Reader(Bot):
         if not quotes or _LIFT * chance * (1 - needed) < needed * (1 - chance):
             quote = quotes[0] if quotes else fallback
             return candidates_of([(Reading(quote, quote.text), chance)])
-        readings = await self._reading.run(read_until_sure, question, quotes, self._readers, self._settings)
+        readings = await self._reading.run(
+            read_until_sure, question, quotes, self._readers, self._settings, brief=self._reads_briefly
+        )
         trace.step("read", f"{len(readings)} of {len(quotes)} quotes")
         return candidates_of(readings)
 

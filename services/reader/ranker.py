@@ -121,7 +121,7 @@ def _coverage(marks: Floats, weights: Floats, passages: Sequence[Keyed]) -> list
 
 def _lead(values: Floats) -> Floats:
     """How far each is ahead of the best of the others."""
-    second, best = np.sort(np.append(values, 0))[-2:]
+    second, best = sorted([0, *values.tolist()])[-2:]
     lead: Floats = values - np.where(values == best, second, best)
     return lead
 
@@ -173,7 +173,7 @@ def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, lang
             [t for t in question.terms if len(t) > 1],
         ):
             columns += _coverage(held(terms, keys), np.array(list(map(rarity, terms)), np.float32), passages)
-    return np.column_stack([*columns, np.array(rows, np.float32)]).astype(np.float32)
+    return np.concatenate([np.array(columns).T, rows], 1, dtype=np.float32)
 
 
 def within_limit(passages: Sequence[Keyed]) -> Sequence[Keyed]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -55,13 +56,14 @@ class Searcher:
         self._background = read_array(folder, "background")
         self._offsets = read_array(folder, "offsets") if settings.scoring == "likelihood" else None
         self._network = RelevanceNetwork(folder / "relevance") if settings.expansion == "neural" else None
+        self.rarity = lru_cache(maxsize=2**14)(self._rarity)
         self._dense = None
         if settings.dense:
             from botmux.retrieval.dense import DenseIndex  # FAISS is slow to import.
 
             self._dense = DenseIndex.load(folder / "dense.faiss")
 
-    def rarity(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
         """Inverse document frequency, scaled so that a term that is nowhere has 1, whatever the documents' size."""
         size = self.size + _UNSEEN_PASSAGES
         return math.log(size / (len(self._postings.of(term)[0]) + 0.5)) / math.log(2 * size)

@@ -90,30 +90,35 @@ def sample_of(question: Question, sentence: str, title: str, tags: PartsOfSpeech
     asked = f"{before}|{after}"
     typed = Folded.of(question.text).text
     backwards, near_before, near_after = before[::-1], before[-_NEAR:], after[:_NEAR]
-    rows = []
+    asked_chars, rows = set(asked + question.focus), []
     for word, at in tokens:
         end, size = at + len(word), len(word)
         is_word = word[0].isalnum()
         is_content = is_word and word not in FUNCTION_WORDS
         chars = [word] if word.isascii() else word
         is_asked = word in asked or (word in typed and word not in question.question_word)
+        # Most words share no character with the question.
+        shares = [0.0] * 4
+        if not asked_chars.isdisjoint(word):
+            parts = (asked, near_before, near_after, question.focus)
+            shares = [sum(map(part.__contains__, chars)) / len(chars) for part in parts]
         rows.append(
             (
                 is_asked and is_content,
-                is_content * sum(char in asked for char in chars) / len(chars),
+                is_content * shares[0],
                 is_asked and is_word and not is_content,
                 is_asked and is_content and size > 1,
                 at > 0 and text[at - 1 : at + 1] in asked,
                 end < len(text) and text[end - 1 : end + 1] in asked,
                 is_content and word in before,
                 is_content and word in after,
-                is_word * sum(char in near_before for char in chars) / len(chars),
-                is_word * sum(char in near_after for char in chars) / len(chars),
-                _shared_run(text, at - 1, backwards, -1) ** 0.5,
-                _shared_run(text, end, after, 1) ** 0.5,
+                is_word * shares[1],
+                is_word * shares[2],
+                _shared_run(text, at - 1, backwards, -1) ** 0.5 if text[at - 1] == backwards[:1] else 0,
+                _shared_run(text, end, after, 1) ** 0.5 if text[end : end + 1] == after[:1] else 0,
                 word == question.focus,
                 word[-1] == question.focus[-1:],
-                is_content * sum(char in question.focus for char in chars) / len(chars),
+                is_content * shares[3],
                 is_content and word in title,
                 min(size, 4) / 4,
             )
@@ -122,7 +127,7 @@ def sample_of(question: Question, sentence: str, title: str, tags: PartsOfSpeech
     # How much of the question each clause holds, which a small network is slow to count for itself.
     clauses = np.cumsum([0, *(word in _CLAUSE_ENDS for word, _ in tokens[:-1])])
     held = np.bincount(clauses, matches[:, 1] * matches[:, 16] * 4 * (1 - 0.7 * matches[:, 15])) / len(asked)
-    around = np.pad(held, 1)
+    around = np.concatenate([[0], held, [0]])
     by_clause = np.column_stack([held, held == held.max(), around[:-2], around[2:], np.full(len(held), held.sum())])
     return Sample(
         [folded.span(at, at + len(word)) for word, at in tokens],

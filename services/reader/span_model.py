@@ -7,6 +7,7 @@ import numpy as np
 
 from botmux.models.onnx_model import OnnxModel
 from botmux.release.files import Floats, read_json
+from botmux.retrieval.ranking import top
 from botmux.services.reader.question import Question
 from botmux.services.reader.ranker import Quote
 from botmux.services.reader.reading import Reading
@@ -22,14 +23,14 @@ _TRUST, _TEMPERATURE = 0.5, 1.5
 
 def safest_span(scores: Floats, places: Sequence[tuple[int, int]]) -> tuple[int, int]:
     """The span that is expected to overlap the answer most. `scores` has logits by first and last token."""
-    firsts, lasts = np.triu_indices(len(scores))
-    logits = scores[firsts, lasts] / _TEMPERATURE
-    best = np.argsort(-logits, kind="stable")[:_SPANS_COMPARED]
+    logits = np.where(np.tri(len(scores), k=-1, dtype=bool), -np.inf, scores / _TEMPERATURE).ravel()
+    best = top(logits, _SPANS_COMPARED)
+    firsts, lasts = np.divmod(best, len(scores))
     bounds = np.array(places)
-    starts, ends = bounds[firsts[best], 0], bounds[lasts[best], 1]
+    starts, ends = bounds[firsts, 0], bounds[lasts, 1]
     shared = np.maximum(0, np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts))
     overlap = 2 * shared / np.add.outer(ends - starts, ends - starts)
-    chosen = (overlap @ np.exp(logits[best] - logits.max())).argmax()
+    chosen = (overlap @ np.exp(logits[best] - logits[best[0]])).argmax()
     return int(starts[chosen]), int(ends[chosen])
 
 

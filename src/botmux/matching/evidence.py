@@ -72,18 +72,22 @@ def gather(
     recalled = index.recall(query, vector, visible)
     if not len(recalled):
         return None
-    recalled.sort()
-    vectors = np.vstack([index.dense.vectors(recalled), vector])
-    sketches = np.vstack([index.sketches[recalled] / np.float32(SKETCH_SCALE), query.grams.sketch()])
-    dense, lexical = vectors @ vectors.T, sketches @ sketches.T
+    vectors = np.concatenate([index.dense.vectors(recalled), vector[None]])
+    sketches = np.concatenate([index.sketches.take(recalled, 0), SKETCH_SCALE * query.grams.sketch()[None]])
+    dense, lexical = vectors @ vectors.T, sketches @ sketches.T / SKETCH_SCALE**2
     votes, novelty = _ridge_weights(dense, lexical)
 
     owners = index.entry_of[recalled]
-    entries, starts = np.unique(owners, return_index=True)
+    starts = np.concatenate([[True], owners[1:] != owners[:-1]]).nonzero()[0]
+    entries = owners[starts]
     bm25 = query.lexical[recalled]
     nearness = np.array([dense[-1, :-1], lexical[-1, :-1], bm25 / max(float(bm25.max()), 1e-6)])
-    signals = np.vstack([np.add.reduceat(votes, starts, axis=1), np.maximum.reduceat(nearness, starts, axis=1)])
-    kept = top(signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 4), CANDIDATES)
+    signals = np.concatenate([np.add.reduceat(votes, starts, axis=1), np.maximum.reduceat(nearness, starts, axis=1)])
+    promise = signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 4)
+    kept = top(promise, CANDIDATES)
+    # The encoder knows few technical terms, so the entry that the words point to is always heard.
+    if (by_words := signals[2].argmax()) not in kept:
+        kept[-1] = by_words
 
     own = owners == entries[kept, None]
     best = np.where(own, nearness[0] + 0.3 * nearness[1], -9).argmax(1)
@@ -94,9 +98,10 @@ def gather(
 
     message = profile_of(query.text, query.words, index.vocabulary, index.word_vectors)
     common = [index.crowding, novelty, query.grams.known_share, len(message.core)]
-    rest = [
-        [math.log(min(size, 30)), *common, *pair_features(message, index.profile(question), index.vocabulary)]
-        for question, size in zip(recalled[best].tolist(), index.sizes[entries[kept]].tolist(), strict=True)
-    ]
-    columns = np.vstack([signals[:, kept], _leads(signals)[:, kept], rivals, signals[3:5, kept] - rivals, spread])
-    return Evidence(entries[kept], recalled[best], np.hstack([columns.T, rest], dtype=np.float32))
+    questions, entries = recalled[best], entries[kept]
+    pairs = pair_features(message, list(map(index.profile, questions.tolist())), index.vocabulary)
+    sizes = index.sizes[entries].tolist()
+    rest = [[math.log(min(size, 30)), *common, *pair] for size, pair in zip(sizes, pairs, strict=True)]
+    own_signals = signals.take(kept, 1)
+    columns = np.concatenate([own_signals, _leads(signals).take(kept, 1), rivals, own_signals[3:5] - rivals, [spread]])
+    return Evidence(entries, questions, np.concatenate([columns.T, rest], 1, dtype=np.float32))

@@ -14,7 +14,7 @@ from botmux.matching.word_vectors import WordVectors
 from botmux.release.files import Floats, Ints, read_array, read_json
 from botmux.retrieval.dense import DenseIndex
 from botmux.retrieval.postings import Postings
-from botmux.retrieval.ranking import fuse, top
+from botmux.retrieval.ranking import top
 from botmux.text.stemming import stems
 
 Mask = NDArray[np.bool_]
@@ -80,7 +80,7 @@ class Questions:
         return slice(*self.starts[entry : entry + 2].tolist())
 
     def written(self, entry: int) -> list[str]:
-        """An entry's questions, without the one made from its id."""
+        """An entry's questions, without those that the build made."""
         span = self.of_entry(entry)
         return list(compress(self.texts[span], ~self.is_title[span]))
 
@@ -95,6 +95,6 @@ class Questions:
         return Query(text, words, grams or self.vocabulary.grams.of(text), lexical)
 
     def recall(self, query: Query, vector: Floats, visible: Mask | None = None) -> Ints:
-        """The questions that FAISS or BM25 finds, the best of both first."""
+        """The questions that FAISS or BM25 finds, in their own order."""
         near, _ = self.dense.search(vector, _DENSE_RECALL, None if visible is None else visible[self.entry_of])
-        return np.array(fuse(near.tolist(), top(query.lexical, _LEXICAL_RECALL, above=0).tolist()), np.int64)
+        return np.array(sorted({*near.tolist(), *top(query.lexical, _LEXICAL_RECALL, above=0).tolist()}), np.int64)

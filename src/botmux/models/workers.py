@@ -33,7 +33,9 @@ class Workers:
         self._pool = ThreadPoolExecutor(threads or usable_cores(), name)
         self._held = 0.0
 
-    async def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments, brief: bool = False) -> Result:
+    async def run(
+        self, function: Callable[[*Arguments], Result], *arguments: *Arguments, brief: bool = False
+    ) -> Result:
         """`brief` work takes a few milliseconds, to which handing it to a thread would add a tenth or more.
 
         So it runs on the event loop, and only a backlog goes to the threads.

@@ -36,11 +36,12 @@ class DenseIndex:
 
     def search(self, vector: Floats, count: int, visible: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
         """Indexes and cosines, best first, among the visible vectors."""
-        options = faiss.SearchParameters()
+        options = None
         if isinstance(self._index, faiss.IndexHNSW):
             options = faiss.SearchParametersHNSW()
             options.efSearch = max(64, 2 * count)
         if visible is not None:
+            options = options or faiss.SearchParameters()
             # Both are named, because FAISS holds only pointers to them.
             bits = np.packbits(visible, bitorder="little")
             options.sel = _selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))

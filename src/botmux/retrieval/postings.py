@@ -22,7 +22,7 @@ class Postings:
     def of(self, term: str) -> tuple[Ints, Floats]:
         """The documents that hold a term, ascending, and its weight in each."""
         index = self.terms.get(term)
-        span = slice(0, 0) if index is None else slice(*self._starts[index : index + 2].tolist())
+        span = slice(0, 0) if index is None else slice(self._starts.item(index), self._starts.item(index + 1))
         return self._documents[span], self._weights[span]
 
     def scores(self, terms: Iterable[str], boosts: Iterable[float] | None = None) -> Floats:

@@ -7,15 +7,17 @@ import numpy as np
 from botmux.release.files import Floats, Ints
 
 _FUSION_CONSTANT = 60
+_SORTED_OUTRIGHT = 128
 
 
 def top(scores: Floats, count: int, above: float = -np.inf) -> Ints:
     """The indexes of the highest scores, best first."""
-    indexes = np.flatnonzero(scores > above)
-    if len(indexes) > 4 * count:
-        kept = scores[indexes]
+    indexes = (scores > above).nonzero()[0]
+    kept = scores[indexes]
+    if len(indexes) > max(_SORTED_OUTRIGHT, 4 * count):
         indexes = indexes[kept >= np.partition(kept, -count)[-count]]
-    return indexes[np.argsort(-scores[indexes], kind="stable")[:count]]
+        kept = scores[indexes]
+    return indexes[(-kept).argsort(kind="stable")[:count]]
 
 
 def fuse(*rankings: Iterable[int]) -> list[int]:

@@ -63,23 +63,20 @@ class Corrector:
         if rows_of(self._dictionary, np.uint32(crc32(word.encode()))):
             return word
         edits = 1 if len(word) < 8 else 2
-        left, right = units(before)[-1:], units(after)[:1]
-        scored = [
-            (self._model.log_probability([*left, found, *right]) - _EDIT_COST * distance, found)
+        options = [
+            (found, distance)
             for length in range(len(word) - edits, len(word) + edits + 1)
             for found, distance, _ in process.extract(
                 word, self._by_length.get(length, ()), scorer=OSA.distance, score_cutoff=edits, limit=8
             )
         ]
-        if not scored:
+        if not options:
             return word
-        score, best = max(scored)
+        left, right = units(before)[-1:], units(after)[:1]
+        *logs, own = self._model.log_probabilities([[*left, one, *right] for one, _ in (*options, (word, 0))])
+        score, best = max((log - _EDIT_COST * far, one) for log, (one, far) in zip(logs, options, strict=True))
         # A short word is one edit away from many, so its context has to speak for the change.
-        return (
-            best
-            if len(word) > 4 or score > self._model.log_probability([*left, word, *right]) - _EDIT_COST / 2
-            else word
-        )
+        return best if len(word) > 4 or score > own - _EDIT_COST / 2 else word
 
     def _homophones(self, run: str, unseen: list[bool]) -> Iterator[tuple[str, list[int]]]:
         """The run with one of the bot's words put in for characters that sound like it, and the places that changed."""
@@ -97,20 +94,21 @@ class Corrector:
         run = match[0]
         for _ in range(_MAX_CORRECTIONS if len(run) <= 2 * _CONTEXT else 0):
             unseen = (self._model.counts(pair_ids(unit_ids(run)))[1:-1] == 0).tolist()
-            options = list(self._homophones(run, unseen))
+            options = [(option, changed) for option, changed in self._homophones(run, unseen) if changed]
             if not options:
+                break
+            own, *logs = self._model.log_probabilities([run, *(option for option, _ in options)])
+            gains = [
+                log - own - _CHARACTER_COST * len(changed) for log, (_, changed) in zip(logs, options, strict=True)
+            ]
+            if max(gains) <= 0:
                 break
             in_word = [len(word) > 1 for word in words(run) for _ in word]
             gain, best = max(
-                (
-                    self._model.log_probability(option)
-                    - _CHARACTER_COST * len(changed)
-                    - _REAL_WORD_COST * any(in_word[at] for at in changed),
-                    option,
-                )
-                for option, changed in options
+                (gain - _REAL_WORD_COST * any(in_word[at] for at in changed), option)
+                for gain, (option, changed) in zip(gains, options, strict=True)
             )
-            if gain <= self._model.log_probability(run):
+            if gain <= 0:
                 break
             run = best
         return run

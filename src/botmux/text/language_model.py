@@ -19,7 +19,7 @@ def unit_ids(units: Sequence[str]) -> NDArray[np.uint64]:
 
 
 def pair_ids(ids: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    return (ids[:-1] << np.uint64(32)) | ids[1:]
+    return (ids[..., :-1] << np.uint64(32)) | ids[..., 1:]
 
 
 class LanguageModel:
@@ -33,10 +33,11 @@ class LanguageModel:
         found: Ints = self._counts[rows_of(self._keys, keys)]
         return found
 
-    def log_probability(self, units: Sequence[str]) -> float:
-        """A pair counts by how often it was seen, and backs off to its second unit alone."""
-        ids = unit_ids(units)
+    def log_probabilities(self, texts: Sequence[Sequence[str]]) -> list[float]:
+        """Of texts of one length. A pair counts by how often it was seen, and backs off to its second unit."""
+        ids = np.array(list(map(unit_ids, texts)))
         singles, pairs = self.counts(ids), self.counts(pair_ids(ids))
-        alone = (singles[1:] + _SMOOTHING) / (self._total + 1000)
-        backing = 1 + 0.3 * singles[:-1]
-        return float(np.log((pairs + backing * alone) / (singles[:-1] + backing)).sum())
+        alone = (singles[:, 1:] + _SMOOTHING) / (self._total + 1000)
+        backing = 1 + 0.3 * singles[:, :-1]
+        found: list[float] = np.log((pairs + backing * alone) / (singles[:, :-1] + backing)).sum(1).tolist()
+        return found

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from text_to_num import text2num
 
@@ -32,13 +33,14 @@ class Number:
     spelled: bool
 
 
-def _value(match: re.Match[str]) -> Decimal:
-    text = match[0].replace(",", "")
-    if match.lastgroup == "arabic":
+@lru_cache(maxsize=2048)
+def _value(kind: str | None, spelled: str) -> Decimal:
+    text = spelled.replace(",", "")
+    if kind == "arabic":
         return Decimal(text)
-    if len(text.split()) > _LONGEST or (match.lastgroup == "chinese" and len(text) > _LONGEST):
+    if len(text.split()) > _LONGEST or (kind == "chinese" and len(text) > _LONGEST):
         raise ValueError(text)
-    if match.lastgroup == "english":
+    if kind == "english":
         return Decimal(text2num(text.removeprefix("a "), "en"))
     if len(text) == 2 and not set(text) & set(_UNIT):
         raise ValueError(text)  # 两三 is "two or three", not 23.
@@ -52,7 +54,7 @@ def find_numbers(folded: str) -> list[Number]:
     found = []
     for match in _NUMBER.finditer(folded):
         try:
-            found.append(Number(*match.span(), _value(match), match.lastgroup != "arabic"))
+            found.append(Number(*match.span(), _value(match.lastgroup, match[0]), match.lastgroup != "arabic"))
         except (ValueError, KeyError):
             continue
     return found

@@ -40,12 +40,12 @@ class Rewriter:
 
     def rewrite(self, folded: str) -> str:
         text = folded
-        for index, start, end in reversed(self._finder.longest(text)):
+        for index, start, end in reversed(self._finder.longest(text) if self._standard else ()):
             text = text[:start] + self._standard[index] + text[end:]
         text = _in_digits(text)
         bare = _FILLERS.sub("", text).strip()
         # A greeting with next to nothing after it is the message, not a filler.
-        return bare if len(UNIT.findall(bare)) > 1 else text
+        return bare if bare == text or len(UNIT.findall(bare)) > 1 else text
 
     def prepare(self, text: str) -> str:
         """Content as a message would be searched for: Analysis.query, without the correction."""
