@@ -36,13 +36,11 @@ class Converter(bot_pb2_grpc.BotServiceServicer):
         candidate = answer_pb2.Candidate(id="length", text=text, confidence=0.95)
         return bot_pb2.ProposeResponse(outcome=answer_pb2.OUTCOME_ANSWERED, text=text, candidates=[candidate])
 
-    def Commit(self, request: bot_pb2.CommitRequest, context: object) -> bot_pb2.CommitResponse:
-        raise NotImplementedError("Commit is called only for a proposal with an action, and this bot makes none.")
-
 
 if __name__ == "__main__":
     server = grpc.server(ThreadPoolExecutor(4))
-    bot_pb2_grpc.add_BotServiceServicer_to_server(Converter(), server)
+    # The other calls may be left out. Commit is only for a proposal with an action, and this bot makes none.
+    bot_pb2_grpc.add_BotServiceServicer_to_server(Converter(), server)  # type: ignore[abstract]
     port = server.add_insecure_port(f"127.0.0.1:{sys.argv[1]}")
     server.start()
     print(f"converter is serving on 127.0.0.1:{port}", flush=True)

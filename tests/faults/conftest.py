@@ -160,7 +160,7 @@ class Load:
                 reply = self._until_taken(session, text, turn)
                 assert (reply.outcome, reply.slots) == (OUTCOME_PROMPTED, dict([*slots.items()][:turn])), reply
             for turn in count(3):
-                reply = self._until_taken(session, "yes, go ahead", turn)
+                reply = self._until_taken(session, "yes", turn)
                 if reply.outcome == OUTCOME_ANSWERED:
                     break
                 assert (reply.outcome, reply.slots) == (OUTCOME_PROMPTED, slots), reply

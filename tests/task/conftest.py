@@ -16,6 +16,7 @@ from botmux.app.loading import Loader, bots_of
 from botmux.bots import Bot, load_bot
 from botmux.router.conversation import Conversations
 from botmux.router.front import Front
+from botmux.router.live import Live
 from botmux.router.side import Side
 from botmux.router.stores import open_stores
 from botmux.router.traffic import Traffic
@@ -127,7 +128,7 @@ class Loaded:
     def __init__(self, release):
         self.release, self.settings, loader = release, release.manifest.settings, Loader()
         self.bots = {name: load_bot(name, loader.part(release, name)) for name in bots_of(release)}
-        self.front = Front.load(loader.part(release, "router"))
+        self.front = Front.load(loader.part(release, "router"), Live(release, {}))
 
 
 class Remote(Bot):

@@ -12,14 +12,15 @@ _EVERY_SECONDS = 0.25
 # Of the time since the last look, the share in which calls were under way.
 _BUSY = 0.5
 _MOMENT_SECONDS = 0.002
-# A moment in which the loop worked less than this saw the end of the queue.
-_IDLE_SECONDS = 0.0005
+# While calls arrive this much faster than they were being served, they come from the queue.
+_FASTER = 1.5
 
 
 class Backlog:
     def __init__(self) -> None:
-        self._looked, self._busy_seconds, self._busy_since = time.monotonic(), 0.0, 0.0
+        self.arrivals = 0
         self._looking: asyncio.Task[None] | None = None
+        self._start_over()
 
     def busy(self) -> None:
         self._busy_since = time.monotonic()
@@ -32,19 +33,19 @@ class Backlog:
         now = time.monotonic()
         if self._looking is None and (seconds := now - self._looked) > _EVERY_SECONDS:
             if self._busy_seconds + now - self._busy_since > _BUSY * seconds:
-                self._looking = asyncio.create_task(self._look())
+                self._looking = asyncio.create_task(self._look(self.arrivals / seconds))
             self._start_over()
         return self._looking and asyncio.shield(self._looking)
 
-    async def _look(self) -> None:
-        worked = _IDLE_SECONDS
-        while worked >= _IDLE_SECONDS and time.monotonic() < self._looked + _EVERY_SECONDS:
-            before = time.thread_time()
+    async def _look(self, usual_rate: float) -> None:
+        while time.monotonic() < self._looked + _EVERY_SECONDS:
+            self.arrivals = 0
             await asyncio.sleep(_MOMENT_SECONDS)
-            worked = time.thread_time() - before
+            if self.arrivals <= _FASTER * usual_rate * _MOMENT_SECONDS:
+                break
         self._looking = None
         self._start_over()
 
     def _start_over(self) -> None:
         self._looked = self._busy_since = time.monotonic()
-        self._busy_seconds = 0
+        self._busy_seconds, self.arrivals = 0.0, 0

@@ -31,6 +31,7 @@ class Gate:
 
     def enter(self, caller: Caller) -> None:
         """An operator gets in whatever the load, to be able to mend it."""
+        self.backlog.arrivals += 1
         if caller.role != "admin" and self._in_flight >= self._max_in_flight:
             metrics.REFUSED.labels("load").inc()
             raise BusyError("the service is overloaded. Try again shortly")
