@@ -90,7 +90,8 @@ async def one_round(root: Path, release: Release, cases: list[Case], options: Na
         await assistant.conversations.stores.log.flush()
         listed = (await learner.list_suggestions(pb.ListSuggestionsRequest(limit=2000))).suggestions
         added = [one for one in listed if one.kind == pb.SUGGESTION_KIND_ADD_QUESTION and not one.question.masked]
-        await learner.accept_suggestions(pb.AcceptSuggestionsRequest(suggestions=[{"id": one.id} for one in added]))
+        accepted = [pb.Acceptance(id=one.id) for one in added]
+        await learner.accept_suggestions(pb.AcceptSuggestionsRequest(suggestions=accepted))
         wrong = sum(entry_of[one.question.text] != one.entry.id for one in added)
         await measure(f"{len(added)} questions accepted, {wrong} of them wrong", assistant, cases)
         if options.gaps:
