@@ -23,6 +23,7 @@ const pages = () => [
 ];
 const main = h("main", { tabIndex: -1 });
 const sidebar = h("header", { class: "sidebar" });
+const logo = h("img", { src: "static/icon.svg", alt: "" });
 let overview = null;
 let visits = 0;
 
@@ -33,12 +34,7 @@ function drawSidebar(current) {
   const signOut = () => (forgetKey(), location.reload());
   fill(
     sidebar,
-    h(
-      "div",
-      { class: "brand" },
-      h("img", { src: "static/icon.svg", alt: "" }),
-      h("div", {}, h("strong", {}, "botmux"), h("small", {}, overview?.name)),
-    ),
+    h("div", { class: "brand" }, logo, h("div", {}, h("strong", {}, "botmux"), h("small", {}, overview?.name))),
     h("nav", { "aria-label": t("Pages", "页面") }, pages().map(link)),
     h(
       "div",

@@ -23,6 +23,8 @@ const stepNames = () => ({
   "follow up": t("Follow up", "承接上文"),
   search: t("Search", "检索"),
   read: t("Read", "阅读"),
+  recognise: t("Recognise", "识别任务"),
+  edits: t("Live edits", "实时编辑"),
   slots: t("Fill slots", "填槽"),
 });
 

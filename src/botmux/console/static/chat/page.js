@@ -79,7 +79,7 @@ const chips = (messages) =>
     messages.map((one) => button(one, () => send(one), { kind: "chip" })),
   );
 
-function thumbs(turn) {
+function thumbs(turn, rated) {
   const { session_id, turn_id } = turn.reply;
   const kinds = [
     ["RATING_UP", "up", t("This helped", "有帮助")],
@@ -91,6 +91,7 @@ function thumbs(turn) {
       await call("feedback", { session_id, turn_id, rating });
       turn.rating = rating;
       mark();
+      rated();
     }
     return button(label, rate, { kind: "quiet small", icon, bare: true });
   });
@@ -112,6 +113,10 @@ function replyView(turn, explain) {
   const source =
     tone === "good" && candidates[0] && `${botName(candidates[0].bot)} · ${percent(candidates[0].confidence)}`;
   const teach = () => void editEntry("faq", { questions: [turn.text] });
+  const teaching = button(t("Write an answer", "补充答案"), teach, { kind: "quiet small" });
+  const unanswered = ["OUTCOME_DECLINED", "OUTCOME_CLARIFY"].includes(outcome);
+  const offerTeaching = () => (teaching.hidden = !unanswered && turn.rating !== "RATING_DOWN");
+  offerTeaching();
   const silent = t("(This conversation is with a person now.)", "（此对话已转给人工。）");
   return [
     h("div", { class: "bubble bot", onclick: explain }, text(said || silent)),
@@ -120,10 +125,9 @@ function replyView(turn, explain) {
       "div",
       { class: "row about-turn" },
       badge(source || label, tone),
-      thumbs(turn),
+      thumbs(turn, offerTeaching),
       button(t("Why?", "查看原因"), explain, { kind: "quiet small" }),
-      ["OUTCOME_DECLINED", "OUTCOME_CLARIFY"].includes(outcome) &&
-        button(t("Write an answer", "补充答案"), teach, { kind: "quiet small" }),
+      teaching,
     ),
   ];
 }

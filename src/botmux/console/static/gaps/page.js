@@ -1,5 +1,6 @@
 // What the assistant failed to answer, by topic.
 
+import { openEntry } from "../answers/editor.js";
 import { call } from "../api.js";
 import { count, number, percent, t } from "../language.js";
 import { badge, button, heading, linkButton, row, select, tabs, when } from "../ui/controls.js";
@@ -29,6 +30,7 @@ function nearestView(gap, reload) {
       text(gap.nearest.answer, "muted clamp"),
     ),
     button(t("This answers it", "就用这个答案"), add, { kind: "small", icon: "check" }),
+    button(t("Edit", "编辑"), () => openEntry("faq", gap.nearest.id, reload), { kind: "quiet small" }),
   );
 }
 

@@ -46,12 +46,15 @@ export function select(label, options, value, onchange = () => {}) {
   return element;
 }
 
+// Enter would submit a form around it.
+const onSearchKey = (event) => event.key === "Enter" && event.preventDefault();
+
 export const searchBox = (label, properties) =>
   h(
     "div",
     { class: "search" },
     icon("search"),
-    h("input", { type: "search", placeholder: label, "aria-label": label, ...properties }),
+    h("input", { type: "search", placeholder: label, "aria-label": label, onkeydown: onSearchKey, ...properties }),
   );
 
 export const badge = (label, tone = "plain") => h("span", { class: `badge ${tone}` }, label);

@@ -20,6 +20,7 @@ export function formDialog({
   cancellable = true,
 }) {
   const problem = h("div");
+  let typed = false;
   const main = h("button", { class: `button ${kind}` }, submit);
 
   async function attempt(work) {
@@ -41,17 +42,28 @@ export function formDialog({
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   }
 
+  // A stray Escape must not throw away what was typed.
+  function oncancel(event) {
+    if (!typed || !cancellable) return;
+    event.preventDefault();
+    typed = false;
+    fill(
+      problem,
+      notice("warn", t("Not saved. Press Escape again to discard it.", "尚未保存。再按一次 Esc 将放弃修改。")),
+    );
+  }
+
   const cancel = cancellable && button(t("Cancel", "取消"), () => dialog.close());
   const second = extra && button(extra.label, () => attempt(extra.action), { kind: "quiet danger apart" });
   const form = h(
     "form",
-    { onsubmit, onkeydown },
+    { onsubmit, onkeydown, oninput: () => (typed = true) },
     h("h2", {}, title),
     h("div", { class: "stack dialog-body" }, body),
     problem,
     h("div", { class: "row dialog-foot" }, second, cancel, main),
   );
-  const dialog = h("dialog", { class: wide ? "wide" : "", "aria-label": title }, form);
+  const dialog = h("dialog", { class: wide ? "wide" : "", "aria-label": title, oncancel }, form);
   document.body.append(dialog);
   dialog.showModal();
   dialog.querySelector("[data-first]")?.focus();

@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 export const spinner = (label) =>
   h(
     "div",
-    { class: "loading", role: "status", "aria-label": label ?? t("Loading", "加载中") },
+    { class: label ? "loading" : "loading unlabelled", role: "status", "aria-label": label ?? t("Loading", "加载中") },
     h("i", { class: "spinner" }),
     label,
   );
