@@ -1,11 +1,12 @@
 """Headless Chromium against real servers. A script error or a breach of the page's policy fails any test."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import TINY_FAQ, built, faq_sheet, serving
+from support import TINY_FAQ, botmux, faq_sheet, serving, write_files
 
 # The limit only ends a test that would hang. A build is waited for too.
 _WAIT_MILLISECONDS = 180_000
@@ -26,8 +27,8 @@ def visit(browser):
     contexts, faults = [], []
 
     def note(message):
-        # The browser also reports each call that was refused, which the console handles.
-        if message.type == "error" and "/v1/" not in message.location["url"]:
+        # The browser also reports each call that was refused, which the console handles, and its own fetch of the icon.
+        if message.type == "error" and not re.search("/v1/|icon.svg", message.location["url"]):
             faults.append(message.text)
 
     def open_page(server, name="", **options):
@@ -50,7 +51,9 @@ def visit(browser):
 def tiny_server(tmp_path_factory):
     """Serves a built FAQ of a few entries from a folder of its own, which is the server's `root`."""
     source = tmp_path_factory.mktemp("built")
-    built(source, {"faq.csv": faq_sheet(TINY_FAQ)})
+    # By the command, since Playwright has this thread's event loop.
+    done = botmux("build", write_files(source, {"faq.csv": faq_sheet(TINY_FAQ)}))
+    assert done.returncode == 0, done.stderr
 
     @contextmanager
     def serve(*arguments, **options):
