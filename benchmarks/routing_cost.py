@@ -38,8 +38,10 @@ async def measure(bot: Path, cases: Path) -> None:
         for case in read_cases(cases):
             started = time.process_time()
             reply = await assistant.conversations.ask(AskRequest(text=case.text, explain=True))
-            turns.setdefault(case.bot or "nobody", []).append((Result(case, reply), 1e3 * (time.process_time() - started)))
-    for name, some in [*sorted(turns.items()), ("all", [turn for some in turns.values() for turn in some])]:
+            turns.setdefault(case.bot or "nobody", []).append(
+                (Result(case, reply), 1e3 * (time.process_time() - started))
+            )
+    for name, some in [*sorted(turns.items()), ("all", [turn for kind in turns.values() for turn in kind])]:
         print(line(name, some))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from botmux.bots import Trace
-from botmux.matching.deep import bag_inputs
+from botmux.matching.deep import gist_of
 from botmux.matching.judge import softmax
 from botmux.matching.vocabulary import GramTable
 from botmux.matching.word_vectors import WordVectors
@@ -51,9 +51,9 @@ class Classifier:
         count = len(self.classes)
         if count == 1:
             return np.ones(1, np.float32)
-        inputs = bag_inputs(self._grams.of(analysis.query), analysis.words, self._vectors)
-        lexical = inputs["weights"] @ self._by_gram[inputs["grams"]]
-        shares, how = softmax(lexical[:count] + inputs["gist"] @ self._quick[1:] + self._quick[0]), "words"
+        grams, gist = self._grams.of(analysis.query), gist_of(analysis.words, self._vectors)
+        lexical = grams.known_weights.dot(self._by_gram.take(grams.rows, 0))
+        shares, how = softmax(lexical[:count] + gist.dot(self._quick[1:]) + self._quick[0]), "words"
         if shares.max() < _SURE or analysis.language not in self._languages:
             vector = await self._encoder.vector(analysis)
             shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"

@@ -12,6 +12,9 @@ from botmux.v1.bot_pb2 import ProposeResponse
 SMALL_TALK = "chitchat"
 MAX_CANDIDATES = 5
 _SUREST_RUNNER_UP = 0.97
+# A runner-up that would have to be this sure to overturn an answer is not asked, nor is one with less than this weight.
+_TO_OVERTURN = 0.85
+_ASKED_FROM = 0.04
 # Where no bot has an idea, the best guess is the likeliest bot's.
 _LEAST = 0.02
 # An offer this sure ends the contest.
@@ -20,6 +23,8 @@ _ENOUGH = 0.9
 _SMALL_TALK_FROM = 0.08
 _TOLD_FROM = 0.15
 _STORED = 0.99
+# The least weight of an entry that was added since the build: if the message shares a word with one, and otherwise.
+_NEW_BY_WORDS, _NEW = 0.7, 0.25
 
 
 @dataclass
@@ -53,12 +58,15 @@ def is_stored(proposal: ProposeResponse) -> bool:
     return sum(candidate.confidence for candidate in proposal.candidates) >= _STORED
 
 
-def challenge(contest: Contest, name: str, proposal: ProposeResponse) -> Contest:
-    """The classifier knows nothing of a new entry, so its offer is set against the winner's with no weight."""
+def challenge(contest: Contest, name: str, proposal: ProposeResponse, weight: float, by_words: bool) -> Contest:
+    """Sets a new entry's offer against the winner's. The classifier knows nothing of it, so its weight has a floor."""
+    if not (stored := is_stored(proposal)):
+        for candidate in proposal.candidates:
+            candidate.confidence = weighed(candidate.confidence, max(weight, _NEW_BY_WORDS if by_words else _NEW))
     rival = contest.best if contest.best and contest.best.outcome != OUTCOME_DECLINED else None
     held = confidence_of(rival) if rival and contest.winner != name else 0
     gives_way = contest.down or (name == SMALL_TALK and held >= 0.5) or confidence_of(proposal) <= held
-    if gives_way and not is_stored(proposal):
+    if gives_way and not stored:
         return contest
     others = [candidate for candidate in contest.candidates if candidate.bot != name]
     candidates = sorted([*proposal.candidates, *others], key=lambda candidate: -candidate.confidence)
@@ -78,8 +86,11 @@ async def compete(weights: Sequence[tuple[str, float]], offers: Offers, min_conf
     for name, weight in weights:
         to_beat = _to_beat(contest)
         needed = weighed(max(to_beat, min_confidence), 1 / weight)
-        if contest.best and (to_beat >= _ENOUGH or needed >= _SUREST_RUNNER_UP):
-            break
+        if contest.best:
+            answered = contest.best.outcome != OUTCOME_DECLINED and confidence_of(contest.best) >= min_confidence
+            within_reach = needed < (_TO_OVERTURN if answered else _SUREST_RUNNER_UP)
+            if to_beat >= _ENOUGH or weight < _ASKED_FROM or not within_reach:
+                break
         if contest.best and name == SMALL_TALK and (to_beat >= 0.5 or weight < _SMALL_TALK_FROM):
             continue
         proposal = await offers.of(name, needed if contest.best else 0)

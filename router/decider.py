@@ -102,15 +102,12 @@ class Decider:
         contest = await compete(weights, offers, self._min_confidence)
         for name in filter(ruling.allows, fresh.ids):
             answered = contest.best and confidence_of(contest.best) >= self._min_confidence
-            if (
-                answered
-                and not analysis.HasField("embedding")
-                and fresh.terms[name].isdisjoint(search_terms(list(analysis.words)))
-            ):
+            by_words = not fresh.terms[name].isdisjoint(search_terms(list(analysis.words)))
+            if answered and not by_words and not analysis.HasField("embedding"):
                 continue
             proposal = await offers.unweighed(name)
             if proposal and proposal.candidates and proposal.candidates[0].id in fresh.ids[name]:
-                contest = challenge(contest, name, proposal)
+                contest = challenge(contest, name, proposal, dict(weights).get(name, 0), by_words)
                 trace.step(
                     "edits", f"{name} has a new entry for it, which {'wins' if contest.best is proposal else 'loses'}"
                 )

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from botmux.content.listing import list_files
 from botmux.errors import ContentError
 
@@ -48,6 +46,8 @@ class BotFolder:
 
     def read_text(self, path: Path) -> str:
         """The file's text, from UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
+        from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
+
         fitting = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
         # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
         decoded = next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())

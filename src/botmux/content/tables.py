@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 
 from botmux.content.folder import BotFolder
-from botmux.content.workbooks import read_workbook
 from botmux.errors import ContentError, Place
 from botmux.text.folding import fold
 
@@ -150,6 +149,8 @@ def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iter
     """The rows under the header, of every visible worksheet that has one. Other columns are not read."""
     file = folder.name_of(path)
     if path.suffix.lower() in (".xlsx", ".xls"):
+        from botmux.content.workbooks import read_workbook  # Slow to import, and a server never needs it.
+
         sheets = [sheet for sheet in read_workbook(path, file) if any(map(any, sheet.rows))]
         tables = {s.name: _read_sheet(file, s.name, iter(s.rows), columns, False) for s in sheets if not s.hidden}
         if sheets and not any(tables.values()):

@@ -9,7 +9,7 @@ from botmux.bots import MAX_DESCRIBED, Bot, Part, Trace
 from botmux.editing.catalog import Catalog
 from botmux.editing.completion import Completions
 from botmux.editing.stored import Stored
-from botmux.matching.added import Added
+from botmux.matching.added import Added, Addition
 from botmux.matching.matcher import Match, Matcher
 from botmux.matching.questions import Mask
 from botmux.models.workers import Workers
@@ -57,7 +57,11 @@ class EntryBot(Bot):
         if catalog.numbers:
             self._matcher = self._matcher or Matcher(part.folder / "matcher", part.encoder)
             if catalog.added:
-                added = Added(self._matcher, part.settings, catalog.added, catalog.replaces, earlier)
+                questions = {
+                    number: Addition(asked, catalog.entries[number].id, catalog.replaces.get(number))
+                    for number, asked in catalog.added.items()
+                }
+                added = Added(self._matcher, part.settings, questions, earlier)
         return _State(catalog, added, self._sounds)
 
     async def follow(self, edits: Sequence[Edit]) -> None:

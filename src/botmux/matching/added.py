@@ -1,10 +1,11 @@
 """Matches a message among the built entries and those added since, with no training.
 
-The networks know only the built entries, so their word is not the last. Where an added question is among those that
-the message recalls, the shipped trees, which need no training, judge all of them side by side.
+The networks know only the built entries, so their word is not the last. The shipped trees, which need no training,
+judge the built and the added questions side by side, and decide wherever an added one contends.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,47 +20,58 @@ from botmux.release.files import Floats
 from botmux.settings.bot import Settings
 from botmux.text.keys import exact_key
 from botmux.text.rewriting import Rewriter
+from botmux.text.titles import TITLE_HELPS_BELOW, title_of
 from botmux.text.words import word_splitter
 from botmux.v1.bot_pb2 import Analysis
 
-# From this confidence in an added question, the networks are not heard at all.
-_PREVAILS = 0.35
+# An added question contends if it has this share of the best one's confidence.
+_CONTENDS = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    """The questions that one entry has gained, as typed."""
+
+    questions: Sequence[str]
+    entry_id: str
+    # The built entry that it takes over from, whose vectors need not be made again.
+    replaces: int | None
 
 
 class Added:
     def __init__(
-        self,
-        matcher: Matcher,
-        settings: Settings,
-        questions: Mapping[int, Sequence[str]],
-        replaces: Mapping[int, int],
-        earlier: "Added | None",
+        self, matcher: Matcher, settings: Settings, additions: Mapping[int, Addition], earlier: "Added | None"
     ) -> None:
-        """`questions` are as typed, by entry. New entries are numbered on from that of the messages to decline.
-
-        Vectors are taken from `earlier`, and from the built entry that a new one `replaces`, where those have them.
-        """
+        """New entries are numbered on from that of the messages to decline. What `earlier` prepared is reused."""
         self._matcher, self._rejects = matcher, len(matcher.index.sizes) - 1
-        self._prepared: dict[str, Prepared] = {}
-        index, known = matcher.index, earlier._prepared if earlier else {}
-        rewriter, split = Rewriter(settings.synonyms), word_splitter(settings.languages)
-        for entry, typed in questions.items():
-            span = index.of_entry(replaces[entry]) if entry in replaces else slice(0, 0)
-            rows = {text: row for row, text in enumerate(index.texts[span], span.start)}
-            for question in typed:
-                if question not in known:
-                    text = rewriter.prepare(question)
-                    vector = (
-                        index.dense.vectors(np.array([rows[text]]))[0] if text in rows else matcher.encoder.encode(text)
-                    )
-                self._prepared[question] = known.get(question) or Prepared.of(text, split(text), vector, index)
-        entries = {entry: [self._prepared[question] for question in typed] for entry, typed in questions.items()}
-        self._index = AddedQuestions(index, index.postings, entries, split)
+        self._rewriter, self._split = Rewriter(settings.synonyms), word_splitter(settings.languages)
+        self._prepared: dict[tuple[str, bool], Prepared] = {}
+        known = earlier._prepared if earlier else {}
+        entries = {entry: self._prepare(entry, addition, known) for entry, addition in additions.items()}
+        self._index = AddedQuestions(matcher.index, entries, self._split)
         self._contradictions = Contradictions(self._index)
         self._exact: dict[str, list[int]] = {}
         for entry, prepared in entries.items():
-            for key in {exact_key(question.text) for question in prepared}:
+            for key in {question.key for question in prepared if not question.is_title}:
                 self._exact.setdefault(key, []).append(entry)
+
+    def _prepare(self, entry: int, addition: Addition, known: Mapping[tuple[str, bool], Prepared]) -> list[Prepared]:
+        index, wanted = self._matcher.index, [(question, False) for question in addition.questions]
+        if entry > self._rejects and len(wanted) < TITLE_HELPS_BELOW and (title := title_of(addition.entry_id)):
+            wanted.append((title, True))
+        span = slice(0, 0) if addition.replaces is None else index.of_entry(addition.replaces)
+        rows = {text: row for row, text in enumerate(index.texts[span], span.start)}
+        for typed, is_title in wanted:
+            if not (prepared := known.get((typed, is_title))):
+                text = self._rewriter.prepare(typed)
+                vector = (
+                    index.dense.vectors(np.array([rows[text]]))[0]
+                    if text in rows
+                    else self._matcher.encoder.encode(text)
+                )
+                prepared = Prepared.of(text, is_title, self._split(text), vector, index)
+            self._prepared[typed, is_title] = prepared
+        return [self._prepared[key] for key in wanted]
 
     async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None) -> list[Match]:
         """As Matcher.match, but `visible` has a flag for every number."""
@@ -75,15 +87,12 @@ class Added:
             return built
         joint, added = self._judged(analysis.query, words, await matcher.encoder.vector(analysis), visible)
         trace.step("edits", f"{len(added)} of the likeliest entries fit by a question that was added since the build")
-        if not added:
+        if not added or added[0].confidence < _CONTENDS * joint[0].confidence:
             return built
-        if joint[0] is added[0] and added[0].confidence >= _PREVAILS:
-            same = (match.confidence for match in built if match.entry == added[0].entry)
-            return [Match(added[0].entry, max([added[0].confidence, *same])), *joint[1:]]
-        left = 1 - sum(match.confidence for match in added)
-        mixed = {match.entry: left * match.confidence for match in built}
-        mixed |= {match.entry: match.confidence + mixed.get(match.entry, 0) for match in added}
-        return sorted((Match(*pair) for pair in mixed.items()), key=lambda match: -match.confidence)
+        # An entry that only gained questions is no less likely for them.
+        if built and built[0].entry == joint[0].entry == added[0].entry:
+            return max(built, joint, key=lambda matches: matches[0].confidence)
+        return joint
 
     def _judged(
         self, text: str, words: list[str], vector: Floats, visible: Mask | None

@@ -18,6 +18,7 @@ from botmux.retrieval.dense import DenseIndex
 from botmux.retrieval.postings import Postings
 from botmux.retrieval.ranking import top
 from botmux.retrieval.sorted_keys import rows_of
+from botmux.text.keys import exact_key
 from botmux.text.stemming import stems
 
 _DENSE_RECALL = 36
@@ -36,6 +37,8 @@ class Prepared:
     """One question. It is the same whatever else is added, so an edit prepares only its own."""
 
     text: str
+    is_title: bool
+    key: str
     stems: list[str]
     terms: list[str]
     telling: list[str]
@@ -44,10 +47,10 @@ class Prepared:
     vector: Floats
 
     @classmethod
-    def of(cls, text: str, words: list[str], vector: Floats, index: Questions) -> "Prepared":
+    def of(cls, text: str, is_title: bool, words: list[str], vector: Floats, index: Questions) -> "Prepared":
         grams = index.vocabulary.grams.of(text)
         terms = stems(words), search_terms(words), telling_terms(words)
-        return cls(text, *terms, grams.hashes, SKETCH_SCALE * grams.sketch(), vector)
+        return cls(text, is_title, exact_key(text), *terms, grams.hashes, SKETCH_SCALE * grams.sketch(), vector)
 
 
 class _Wider(Vocabulary):
@@ -84,7 +87,6 @@ class AddedQuestions(Questions):
     def __init__(
         self,
         built: Questions,
-        postings: Postings,
         entries: Mapping[int, Sequence[Prepared]],
         split: Callable[[str], list[str]],
     ) -> None:
@@ -101,7 +103,7 @@ class AddedQuestions(Questions):
         counts = Counter(stem for questions in entries.values() for stem in {s for q in questions for s in q.stems})
         self.vocabulary: Vocabulary = _Wider(built.vocabulary, len(new), counts)
         self.profile = lru_cache(maxsize=2048)(self._profile)
-        self._bm25 = self._weights(postings)
+        self._bm25 = self._weights(built.postings)
 
     def _weights(self, postings: Postings) -> dict[str, tuple[Ints, Floats]]:
         """BM25 as in botmux.training.postings, with the built questions counted in."""
@@ -125,7 +127,7 @@ class AddedQuestions(Questions):
 
     def written(self, entry: int) -> list[str]:
         built = self.built.written(entry) if entry < len(self.built.sizes) else []
-        return [*built, *(question.text for question in self._entries.get(entry, ()))]
+        return [*built, *(question.text for question in self._entries.get(entry, ()) if not question.is_title)]
 
     def owners(self, rows: Ints) -> Ints:
         old, new = self.built.entry_of.take(rows, mode="clip"), self._owners.take(rows - self.first, mode="clip")
