@@ -93,7 +93,7 @@ def test_an_entry_holds_from_its_first_day_to_the_end_of_its_last(folder):
 
 
 def test_dates_and_conditions_are_read_as_people_write_them():
-    for typed in ("2030/1/31", "2030年1月31日", "２０３０．１．３１", "31.01.2030", "1/31/2030"):
+    for typed in ("2030/1/31", "2030年1月31日", "２０３０．１．３１", "31.01.2030", "1/31/2030", "Jan 31, 2030"):
         assert plain_moment(typed) == "2030-01-31"
     assert plain_moment("1/31/2030 1:05:00 PM") == plain_moment("2030-01-31T13:05") == "2030-01-31 13:05"
     for typed in ("1/2/2030", "2030-02-30", "31/1/30", "47514", "2030-01-31 09:00+08:00"):

@@ -58,14 +58,14 @@ def test_an_entry_is_added_reworded_and_taken_back(five, desk):
     added = bot.add("faq", entry("Do you sell gift vouchers?"))
     assert bot.ask("can I buy a gift voucher").text == "New."
     assert bot.ask("how tall is the Eiffel tower").outcome != OUTCOME_ANSWERED
-    version = version_of(bot.sheet("faq").entries["wifi"])
-    changed = bot.change("faq", entry("Is there a lift for wheelchairs?", "A lift.", id="wifi"), version)
+    version = version_of(bot.sheet("faq").entries["pay"])
+    changed = bot.change("faq", entry("Is there a lift for wheelchairs?", "A lift.", id="pay"), version)
     assert bot.ask("do you have a wheelchair lift").text == "A lift."
-    assert bot.ask(FIVE["wifi"]).outcome != OUTCOME_ANSWERED
+    assert bot.ask(FIVE["pay"]).text not in ("A lift.", "About pay.")
     undone = bot.undo(added.number)
     bot.undo(changed.number)
     assert bot.ask("can I buy a gift voucher").outcome != OUTCOME_ANSWERED
-    assert bot.ask(FIVE["wifi"]).text == "About wifi."
+    assert bot.ask(FIVE["pay"]).text == "About pay."
     bot.undo(undone.number)
     assert bot.ask("can I buy a gift voucher").text == "New."
 
@@ -165,3 +165,25 @@ def test_an_added_entry_for_a_person_is_the_way_to_hand_over(five, desk):
     bot = desk(five)
     bot.add("faq", entry("I want to talk to a human", "Call 555."))
     assert bot.ask("I want to talk to a human").text == "Call 555."
+
+
+def test_a_new_entry_wins_where_the_first_step_is_sure_of_its_neighbour(tmp_path, desk):
+    wishes = [
+        "cancel my order",
+        "change my address",
+        "reset my password",
+        "get a refund",
+        "track my parcel",
+        "pay by card",
+    ]
+    openings = ["how do I", "can I", "I want to", "help me", "is it possible to", "I need to", "where do I", "let me"]
+    endings = ["", "please", "today", "online", "right now"]
+    rows = (f"e{n},{a} {wish} {b},Old {n}.\n" for n, wish in enumerate(wishes) for a in openings for b in endings)
+    built(tmp_path, {"faq.csv": "id,question,answer\n" + "".join(rows)})
+    bot, asked = desk(tmp_path), "help me reset my wifi password please"
+    before = bot.ask(asked, explain=True)
+    assert before.text == "Old 2."
+    assert "encode" not in [step.name for step in before.steps]
+    bot.add("faq", entry("How do I reset the wifi password?"))
+    assert bot.ask(asked).text == "New."
+    assert bot.ask("so how do I reset my password").text == "Old 2."

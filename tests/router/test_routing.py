@@ -187,3 +187,8 @@ def test_explain_says_what_was_corrected_how_bots_scored_and_where_they_stopped(
     assert {"propose", "rank"} <= said.keys()
     assert all(step.milliseconds > 0 for step in reply.steps)
     assert not shop("whats your refnd policy like")[0].steps
+
+
+def test_no_runner_up_is_asked_after_clear_small_talk(shop):
+    reply = shop.ask("thank you so very much", explain=True)
+    assert [step.detail.partition(":")[0] for step in reply.steps if step.name == "propose"] == ["chitchat"]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import ClassVar
 
@@ -22,14 +22,21 @@ _COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
 _READ_FOR_SOUNDS = 5000
 
 
-def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:
-    """Each syllable and its characters. One with several readings gets the commonest in these questions."""
-    from pypinyin import lazy_pinyin, pinyin_dict
+@cache
+def _usual_sounds() -> dict[str, str]:
+    from pypinyin import pinyin_dict
     from pypinyin.contrib.tone_convert import to_normal
 
-    usual = {code: pinyin_dict.pinyin_dict.get(code, "").partition(",")[0] for code in _COMMON_CHARACTERS}
+    usual = {chr(code): pinyin_dict.pinyin_dict.get(code, "").partition(",")[0] for code in _COMMON_CHARACTERS}
     plain = {toned: to_normal(toned) for toned in set(usual.values())}
-    sounds, heard = {chr(code): plain[toned] for code, toned in usual.items()}, Counter[tuple[str, str]]()
+    return {char: plain[toned] for char, toned in usual.items()}
+
+
+def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:
+    """Each syllable and its characters. One with several readings gets the commonest in these questions."""
+    from pypinyin import lazy_pinyin
+
+    sounds, heard = dict(_usual_sounds()), Counter[tuple[str, str]]()
     for word, times in Counter(w for text in islice(questions, _READ_FOR_SOUNDS) for w in words(fold(text))).items():
         if all(char in sounds for char in word):
             heard.update(dict.fromkeys(zip(word, lazy_pinyin(word), strict=True), times))
@@ -45,7 +52,7 @@ def _write(
 ) -> list[str]:
     questions = [list(entry.questions) for entry in built]
     write_entries(context.out, built, sheet)
-    chinese = "zh" in context.settings.languages
+    chinese = "zh" in context.settings.languages and sheet.bot == "faq"
     write_json(context.out / "pinyin.json", _pinyin(q for asked in questions for q in asked) if chinese else [])
     return train_matcher(questions, context.out / "matcher", context, rejects, [entry.id for entry in built])
 
@@ -55,7 +62,7 @@ def write_spare(rejects: Sequence[str], context: BuildContext) -> None:
     hidden = enumerate(off_topic_messages(context.settings.languages))
     # No id that is read or edited begins with a space.
     built = [content_pb2.Entry(id=f" {number}", questions=[text]) for number, text in hidden]
-    _write(built, Sheet("", Filed({}), ()), rejects, replace(context, out=context.out / SPARE))
+    _write(built, Sheet("faq", Filed({}), ()), rejects, replace(context, out=context.out / SPARE))
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from botmux.text.folding import fold
 from botmux.v1.content_pb2 import Entry
@@ -36,11 +38,15 @@ def plain_conditions(text: str) -> str:
     return "; ".join(f"{name}={'|'.join(sorted(values))}" for name, values in sorted(_conditions(text).items()))
 
 
+@lru_cache(maxsize=1024)
 def plain_moment(text: str) -> str:
     """A date, or a date and a time, as ISO writes it. Raises ValueError."""
     if not text.strip():
         return ""
     problem = f"{text[:60]} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00."
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub("[ ,-]+", " ", fold(text)), form).date().isoformat()
     if not (match := _MOMENT.fullmatch(fold(text))):
         raise ValueError(problem)
     year, month, day = map(int, match.groups()[:3])

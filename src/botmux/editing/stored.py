@@ -29,7 +29,10 @@ def _row(entry: Entry) -> list[Any]:
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    return Entry(**dict(zip((field.name for field in Entry.DESCRIPTOR.fields), row, strict=False)))
+    entry = Entry(id=row[0], questions=row[1], answers=row[2])
+    if len(row) > 3:
+        entry.follow_ups[:], entry.only_for, entry.valid_from, entry.valid_until = row[3:]
+    return entry
 
 
 def write_entries(folder: Path, built: Sequence[Entry], sheet: Sheet) -> None:

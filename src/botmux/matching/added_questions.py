@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from botmux.matching.evidence import COLUMN, Evidence, gather
 from botmux.matching.lexicon import NON_CORE
@@ -105,7 +107,7 @@ class AddedQuestions(Questions):
         self.profile = lru_cache(maxsize=2048)(self._profile)
         self._bm25 = self._weights(built.postings)
 
-    def _weights(self, postings: Postings) -> dict[str, tuple[Ints, Floats]]:
+    def _weights(self, postings: Postings) -> dict[str, tuple[Ints, NDArray[Any]]]:
         """BM25 as in botmux.training.postings, with the built questions counted in."""
         holding: dict[str, list[int]] = {}
         for number, row in enumerate(self._rows):
