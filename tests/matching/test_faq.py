@@ -6,9 +6,9 @@ from support import LoneBot, write_files
 
 from botmux.bots import Trace
 from botmux.building.context import Name
+from botmux.matching.made_questions import leading_question, title_of
 from botmux.matching.matcher import Matcher
 from botmux.models.encoder import Encoder
-from botmux.training.examples import leading_question, title_of
 from botmux.training.model_cache import exported
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 

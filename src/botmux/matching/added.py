@@ -4,8 +4,9 @@ The networks know only the built entries, so their word is not the last. The shi
 judge the built and the added questions side by side, and decide wherever an added one contends.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from botmux.bots import Trace
 from botmux.matching.added_questions import AddedQuestions, Prepared
 from botmux.matching.contradiction import Contradictions
 from botmux.matching.judge import Match, choice_inputs, confidence_inputs, sigmoid, softmax
+from botmux.matching.made_questions import made_questions
 from botmux.matching.matcher import EXACT, Matcher
 from botmux.matching.questions import Mask, search_terms
 from botmux.matching.stages import CONTRADICTION
@@ -20,7 +22,6 @@ from botmux.release.files import Floats
 from botmux.settings.bot import Settings
 from botmux.text.keys import exact_key
 from botmux.text.rewriting import Rewriter
-from botmux.text.titles import TITLE_HELPS_BELOW, title_of
 from botmux.text.words import word_splitter
 from botmux.v1.bot_pb2 import Analysis
 
@@ -44,7 +45,10 @@ class Added:
     ) -> None:
         """New entries are numbered on from that of the messages to decline. What `earlier` prepared is reused."""
         self._matcher, self._rejects = matcher, len(matcher.index.sizes) - 1
-        self._rewriter, self._split = Rewriter(settings.synonyms), word_splitter(settings.languages)
+        self._rewrite: Callable[[str], str] = (
+            earlier._rewrite if earlier else cache(Rewriter(settings.synonyms).prepare)
+        )
+        self._split = word_splitter(settings.languages)
         self._prepared: dict[tuple[str, bool], Prepared] = {}
         known = earlier._prepared if earlier else {}
         entries = {entry: self._prepare(entry, addition, known) for entry, addition in additions.items()}
@@ -56,21 +60,20 @@ class Added:
                 self._exact.setdefault(key, []).append(entry)
 
     def _prepare(self, entry: int, addition: Addition, known: Mapping[tuple[str, bool], Prepared]) -> list[Prepared]:
-        index, wanted = self._matcher.index, [(question, False) for question in addition.questions]
-        if entry > self._rejects and len(wanted) < TITLE_HELPS_BELOW and (title := title_of(addition.entry_id)):
-            wanted.append((title, True))
+        index, asked = self._matcher.index, dict.fromkeys(map(self._rewrite, addition.questions))
+        made = made_questions(addition.entry_id, asked, self._rewrite) if entry > self._rejects else []
+        wanted = [*((text, False) for text in asked), *((text, True) for text in made)]
         span = slice(0, 0) if addition.replaces is None else index.of_entry(addition.replaces)
         rows = {text: row for row, text in enumerate(index.texts[span], span.start)}
-        for typed, is_title in wanted:
-            if not (prepared := known.get((typed, is_title))):
-                text = self._rewriter.prepare(typed)
+        for text, is_title in wanted:
+            if not (prepared := known.get((text, is_title))):
                 vector = (
                     index.dense.vectors(np.array([rows[text]]))[0]
                     if text in rows
                     else self._matcher.encoder.encode(text)
                 )
                 prepared = Prepared.of(text, is_title, self._split(text), vector, index)
-            self._prepared[typed, is_title] = prepared
+            self._prepared[text, is_title] = prepared
         return [self._prepared[key] for key in wanted]
 
     async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None) -> list[Match]:

@@ -1,6 +1,5 @@
 """Prepares what a matcher learns from: the questions, word vectors, and the graph's names."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -8,42 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from botmux.building.context import BuildContext
-from botmux.matching.lexicon import NON_CORE
+from botmux.matching.made_questions import made_questions
 from botmux.release.store import link_tree
-from botmux.text.language import HAN
 from botmux.text.phrases import PhraseFinder
-from botmux.text.words import units, word_splitter, words
+from botmux.text.words import word_splitter
 from botmux.training.questions import Examples
 from botmux.training.word_vectors import distilled_vectors, import_vectors
 
-_TITLE_HELPS_BELOW = 20
-_CUTTING_HELPS_BELOW = 4
 _MAX_NAMES = 20_000
 
 
-def title_of(entry_id: str) -> str:
-    """An id such as refund_policy or LostCard in words, or nothing for one such as q017."""
-    spaced = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", entry_id).strip()
-    wordy = len(HAN.findall(spaced)) > 1 or max(map(len, spaced.split()), default=0) > 3
-    return spaced if wordy and not re.search(r"\d", spaced) else ""
-
-
-def leading_question(prepared: str) -> str:
-    """The first of several questions in one cell, if it has a subject. Users ask it alone, and the rest lean on it."""
-    first, *rest = prepared.split("?")
-    leads = units("".join(rest)) and sum(word not in NON_CORE for word in words(first)) > 1
-    return f"{first}?" if leads else ""
-
-
 def examples_of(entries: Sequence[Sequence[str]], context: BuildContext, ids: Sequence[str] = ()) -> Examples:
-    """An id made of words says what an entry is about, so it counts as one more question. So does a leading one."""
     rows: list[tuple[str, int, bool]] = []
     for entry, (questions, entry_id) in enumerate(zip_longest(entries, ids, fillvalue="")):
         prepared = dict.fromkeys(map(context.rewriter.prepare, questions))
         rows += [(text, entry, False) for text in prepared]
-        made = [context.rewriter.prepare(title_of(str(entry_id)))] if len(prepared) < _TITLE_HELPS_BELOW else []
-        made += map(leading_question, prepared) if len(prepared) < _CUTTING_HELPS_BELOW else ()
-        rows += [(text, entry, True) for text in dict.fromkeys(made) if text and text not in prepared]
+        rows += [(text, entry, True) for text in made_questions(str(entry_id), prepared, context.rewriter.prepare)]
     texts, owners, titles = map(list, zip(*rows, strict=True))
     split = word_splitter(context.settings.languages)
     return Examples(texts, list(map(split, texts)), context.vectors(texts), np.array(owners), np.array(titles))

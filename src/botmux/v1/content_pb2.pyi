@@ -49,7 +49,9 @@ class Entry(_message.Message):
 
     @_builtins.property
     def follow_ups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Buttons under the answer: each the id or a question of an entry, or any other message. 10 at most."""
+        """Buttons under the answer: each the id or a question of an entry, or any other message. 10 at most.
+        As in a sheet, a line break, "|" or ";" parts two of them.
+        """
 
     def __init__(
         self,
