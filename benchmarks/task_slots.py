@@ -12,6 +12,7 @@ from pathlib import Path
 from botmux.content.folder import BotFolder
 from botmux.models.encoder import Encoder
 from botmux.services.task.builder import TaskContent, read
+from botmux.services.task.building.knowledge import write_knowledge
 from botmux.services.task.building.tagger import train_tagger
 from botmux.services.task.tagging.tagger import Tagger
 from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
@@ -28,7 +29,8 @@ def main() -> None:
     content = read(BotFolder(options.data / "bot", print), Settings())
     if not isinstance(content, TaskContent):
         raise SystemExit(f"{options.data}/bot has no tasks")
-    model = MULTILINGUAL_ENCODER if "zh" in languages_of(content.texts()) else ENGLISH_ENCODER
+    languages = languages_of(content.texts())
+    model = MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER
     encoder = Encoder(exported("encoder", model, options.data, print))
     encoder.load()
     lines = (options.data / options.cases).read_text("utf-8").splitlines()
@@ -36,8 +38,9 @@ def main() -> None:
     right = found = wanted = 0
     with tempfile.TemporaryDirectory() as scratch:
         started = time.process_time()
-        train_tagger(content.examples, encoder, Path(scratch), seed=0)
-        tagger = Tagger(Path(scratch), encoder.transformer.tokenizer)
+        knowledge = write_knowledge(content.examples, languages, encoder, Path(scratch) / "knowledge")
+        train_tagger(content.examples, knowledge, Path(scratch), seed=0)
+        tagger = Tagger(Path(scratch), knowledge)
         trained = time.process_time()
         for case in cases:
             message = Folded.of(case["text"])

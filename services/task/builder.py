@@ -14,7 +14,7 @@ from botmux.errors import ContentError
 from botmux.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Example
-from botmux.services.task.building.records import graph_choices, matcher_texts, record, with_other_choices
+from botmux.services.task.building.records import graph_choices, record, with_other_choices
 from botmux.services.task.spec import TasksFile, TaskSpec
 from botmux.services.task.task import PART_FORMAT
 from botmux.settings.bot import Settings
@@ -43,20 +43,20 @@ class TaskContent(Content):
 
     def build(self, context: BuildContext) -> list[str]:
         # Reading alone should not cost the import of the trainers.
+        from botmux.services.task.building.knowledge import write_knowledge
+        from botmux.services.task.building.recognition import train_recognition
         from botmux.services.task.building.tagger import train_tagger
-        from botmux.training.matcher import train_matcher
 
         specs, seed = {name: self._with_graph(name, context) for name in self.examples}, context.settings.seed
         random = Random(seed)
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
         report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
-        (context.out / "matcher").mkdir()
-        entries = [matcher_texts(own) for own in self.examples.values()]
-        report += train_matcher(entries, context.out / "matcher", context)
+        knowledge = write_knowledge(varied, context.settings.languages, context.encoder, context.out / "knowledge")
+        report += train_recognition(self.examples, knowledge, context)
         tagged = any(example.values for own in varied.values() for example in own)
         if tagged:
             context.progress("training the slot tagger")
-            report.append(train_tagger(varied, context.encoder, context.out / "tagger", seed))
+            report.append(train_tagger(varied, knowledge, context.out / "tagger", seed))
         records = [
             record(name, specs[name], own).model_dump(exclude_defaults=True) for name, own in self.examples.items()
         ]

@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 from botmux.bots import Bot, Part, Trace
 from botmux.errors import BotmuxError
-from botmux.matching.matcher import Matcher
 from botmux.models.workers import Result, Workers
 from botmux.release.files import read_json
 from botmux.services.task import cues
@@ -17,7 +16,9 @@ from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.dialogue.repair import Repair
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.recognition import MAX_GUESSES, Guess, judge
+from botmux.services.task.knowledge import Knowledge
+from botmux.services.task.recognition import Guess, judge
+from botmux.services.task.shortlist import Shortlist
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
@@ -28,12 +29,12 @@ from botmux.text.numerals import find_numbers
 from botmux.text.words import units
 from botmux.time_zones import time_zone
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
-from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 
 # Leaving an open task takes more than starting one, and more again where any text would do as its answer.
 _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
 # A longer message takes too long to read on the event loop.
-_QUICK_LENGTH = 80
+_QUICK_LENGTH = 160
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,17 @@ class TaskBot(Bot):
         self._tasks = {task.name: task for task in tasks}
         self._folder, self._settings, self._handoff = part.folder, part.settings.task, part.settings.replies.handoff
         self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
-        self._tagger = Tagger(part.folder / "tagger", part.encoder.transformer.tokenizer) if about["tagged"] else None
-        self._entries, self._matcher = tasks, Matcher(part.folder / "matcher", part.encoder)
+        knowledge = Knowledge.load(part.folder / "knowledge", part.encoder.tokenizer)
+        self._tagger = Tagger(part.folder / "tagger", knowledge) if about["tagged"] else None
+        self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, knowledge)
         self._workers = Workers("task", 1)
         if "zh" in part.settings.languages:
             find_numbers("十二")  # Loads cn2an.
-            self._tag("你好", tasks[0].name)
+            self._tag(Analysis(folded="你好"), tasks[0].name)
 
-    def _tag(self, text: str, task: str) -> list[Tag]:
-        return self._tagger.tag(text, task) if self._tagger else []
+    def _tag(self, analysis: Analysis, task: str) -> list[Tag]:
+        words = analysis.words if analysis.query == analysis.folded else None
+        return self._tagger.tag(analysis.folded, task, words) if self._tagger else []
 
     async def describe(self) -> DescribeResponse:
         return DescribeResponse(name="task", examples=read_json(self._folder / "examples.json"))
@@ -75,7 +78,8 @@ class TaskBot(Bot):
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
         calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
         flow = Flow(self._tasks, self._settings, stored or State(), calendar, dict(request.known_slots))
-        turn = _Turn(request, flow, trace, cache(lambda task: Reader(task, message, calendar, self._tag)))
+        tag = partial(self._tag, request.analysis)
+        turn = _Turn(request, flow, trace, cache(lambda task: Reader(task, message, calendar, tag)))
         proposal = await self._respond(turn, flow.state.fit(self._tasks) if stored else "task")
         if trace.wanted:
             trace.step("slots", ", ".join(f"{name}={value}" for name, value in sorted(proposal.slots.items())))
@@ -104,8 +108,8 @@ class TaskBot(Bot):
 
     async def _guesses(self, turn: _Turn) -> list[Guess]:
         request = turn.request
-        matches = await self._matcher.match(request.analysis, turn.trace) if request.analysis.words else []
-        first = [Guess(self._entries[match.entry], match.confidence) for match in matches[:MAX_GUESSES]]
+        matches = await self._shortlist.match(request.analysis, turn.trace) if request.analysis.words else []
+        first = [Guess(self._entries[match.entry], match.confidence) for match in matches]
         guesses = await self._run(lambda: judge(first, request, turn.reader_of), turn)
         if turn.trace.wanted:
             turn.trace.step(
@@ -142,7 +146,9 @@ class TaskBot(Bot):
         # A mistyped code resembles whichever task has such codes, and asks for none of them.
         wanted = next((task for task in sure if weight(text, task.words) or len(units(text)) > 2), None)
         other = wanted if wanted is not current and not request.unclaimed else None
-        if other and (not repair.wants_free_text or weight(text, other.words) >= 2 * KEY_SHARE):
+        # The "send it to" before an address is no request to redirect a parcel.
+        answer = text[slice(*cues.core(text))]
+        if other and (not repair.wants_free_text or weight(answer, other.words) >= 2 * KEY_SHARE):
             if cues.ABANDONS.search(text):
                 flow.state.frames.pop()
             return await self._start(turn, guesses)

@@ -1,4 +1,4 @@
-"""Decides which task a message asks for, from the matcher's confidences and from what its slots show."""
+"""Decides which task a message asks for, from the shortlist's confidences and from what its slots show."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from botmux.services.task.cues import only_steers
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.slots.found import blanked
-from botmux.services.task.stance import stance, weight
+from botmux.services.task.stance import KEY_SHARE, stance, weight
 from botmux.services.task.task import Task
 from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.bot_pb2 import ProposeRequest
 
-MAX_GUESSES = 3
 _NEGATED = 0.02
 # Someone who asks how, or cannot, may well want it done: enough to be offered the task, too little to start it.
 _MENTIONED = 0.33
@@ -43,18 +42,23 @@ def _stance(text: str, task: Task, reader: Reader) -> str:
     return "" if kind in task.stances else kind
 
 
+def _is_stray(text: str, task: Task) -> bool:
+    """A "yes" or a "2" that answers no question, as after a double click."""
+    own = weight(text, task.words)
+    return own < KEY_SHARE if text.isdigit() and len(text) <= 2 else not own and only_steers(text)
+
+
 def judge(matches: Sequence[Guess], request: ProposeRequest, reader_of: Callable[[Task], Reader]) -> list[Guess]:
-    """The matcher's guesses, weighed again. Best first."""
+    """The shortlist's guesses, weighed again. Best first."""
     unsure = matches[:2] if matches and matches[0].confidence < _SETTLED else ()
     fitting = [m for m in unsure if m.confidence > _HOPELESS and reader_of(m.task).fits_around_values()]
     total = 1 + (_ODDS_IF_IT_FITS - 1) * sum(match.confidence for match in fitting)
     guesses, text = [], request.analysis.folded
-    steers = only_steers(text)
     for match in matches:
         confidence = match.confidence * (_ODDS_IF_IT_FITS if match in fitting else 1) / total
         kind = _stance(text, match.task, reader_of(match.task)) if confidence > _NEGATED else ""
-        if steers and not weight(text, match.task.words):
-            confidence = min(confidence, _NEGATED)  # A stray "yes", as after a double click.
+        if _is_stray(text, match.task):
+            confidence = min(confidence, _NEGATED)
         if kind:
             ceiling = _NEGATED if kind.startswith("negated") else min(_MENTIONED, 0.95 * request.min_confidence)
             confidence = min(confidence, ceiling)

@@ -3,7 +3,7 @@
 A feature has a weight only in the columns that some example shows it with, which keeps the model small.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from scipy import optimize, sparse
 from threadpoolctl import threadpool_limits
 
 from botmux.release.files import Floats, Ints
+from botmux.retrieval.ranking import top
+from botmux.services.task.building.labels import Labels
 from botmux.services.task.tagging.features import Sentence
-from botmux.services.task.tagging.labels import Labels
+from botmux.services.task.tagging.tagger import WEIGHT_SCALE, Model
 
 Tagged = tuple[Sentence, Ints]
 _STEPS = 45
@@ -23,7 +25,9 @@ _DENSE_SCALE = 4.0
 _MOVE_SCALE = 2.0
 # Softmax-margin: in training, a wrong tag starts this far ahead.
 _MARGIN = 4.0
-_NEGLIGIBLE = 0.003
+# A task keeps a feature that sets two of its tags this far apart, and only the strongest: fewer, the more tasks.
+_NEGLIGIBLE = 0.02
+_TASKS, _ROWS = (50, 200), (20_000, 5000)
 
 
 class _Batch:
@@ -124,20 +128,24 @@ class _Objective:
         return loss, gradient
 
 
-def fit(labels: Mapping[str, Labels], width: int, examples: Mapping[str, Sequence[Tagged]]) -> dict[str, NDArray[Any]]:
-    """The arrays that botmux.services.task.tagging.tagger.Tagger reads."""
+def _table(keys: Ints, by_tag: Floats, most: int) -> tuple[NDArray[np.uint32], NDArray[np.int16]]:
+    """Row 0 is empty, and stands for every feature that is not kept."""
+    spread = np.ptp(by_tag, axis=1)
+    strongest = top(spread, most)
+    kept = np.sort(strongest[spread[strongest] >= _NEGLIGIBLE])
+    rows = np.pad(np.rint(WEIGHT_SCALE * by_tag[kept]).clip(-32767, 32767), ((1, 0), (0, 0)))
+    return np.append(0, keys[kept]).astype(np.uint32), rows.astype(np.int16)
+
+
+def fit(labels: Mapping[str, Labels], width: int, examples: Mapping[str, Sequence[Tagged]]) -> Iterator[Model]:
+    """Each task's model. The shared columns are added up here, so that serving only looks rows up."""
     objective = _Objective([_Batch(own, examples[task]) for task, own in labels.items()], width)
     with threadpool_limits(1):  # Sums must not depend on the number of cores.
         options = {"maxiter": _STEPS, "maxcor": 6}
         best = optimize.minimize(objective, np.zeros(objective.size), jac=True, method="L-BFGS-B", options=options).x
     weights, dense, moves = objective.split(best.astype(np.float32))
-    kept = np.abs(weights) >= min(_NEGLIGIBLE, np.abs(weights).max())
-    keys, starts = np.unique(objective.pairs[kept] // width, return_index=True)
-    return {
-        "keys": keys.astype(np.uint32),
-        "starts": np.append(starts, kept.sum()),
-        "columns": (objective.pairs[kept] % width).astype(np.int32),
-        "weights": weights[kept],
-        "dense": _DENSE_SCALE * dense,
-        "moves": _MOVE_SCALE * np.concatenate([own.ravel() for own in moves]),
-    }
+    keys, rows = np.unique(objective.pairs // width, return_inverse=True)
+    by_column = sparse.csc_array((weights, (rows, objective.pairs % width)), (len(keys), width))
+    for own, own_moves in zip(labels.values(), moves, strict=True):
+        table = _table(keys, by_column[:, own.columns] @ own.mix, int(np.interp(len(labels), _TASKS, _ROWS)))
+        yield Model(*table, _DENSE_SCALE * dense[own.columns].T @ own.mix, own.allowed() + _MOVE_SCALE * own_moves)

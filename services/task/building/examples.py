@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
+from botmux.services.task.gazetteer import Value
 from botmux.services.task.slots.found import blanked
 from botmux.services.task.tagging.features import Mark
 from botmux.text.folding import Folded
@@ -30,6 +31,9 @@ class Example:
     def frame(self, blank: str) -> str:
         """The text with its values blanked out."""
         return blanked(self.text, ((start, end) for start, end, _ in self.values), blank)
+
+    def said(self, task: str) -> tuple[Value, ...]:
+        return tuple((self.text[start:end], task, slot) for start, end, slot in self.values)
 
     def with_values(self, values: list[str]) -> "Example":
         text, marks, done = "", [], 0

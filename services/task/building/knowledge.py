@@ -1,20 +1,24 @@
-"""Writes the tables that botmux.services.task.tagging.knowledge reads."""
+"""Writes the tables that botmux.services.task.knowledge reads."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 
 from botmux.models.encoder import Encoder
-from botmux.release.files import write_arrays
-from botmux.services.task.tagging.knowledge import VECTOR_SCALE, hashes
+from botmux.release.files import write_arrays, write_json
+from botmux.services.task.building.examples import Example
+from botmux.services.task.gazetteer import Seen
+from botmux.services.task.knowledge import VECTOR_SCALE, Knowledge, hashes
 from botmux.text.words import chinese_segmenter
 
 DIMENSIONS = 128
 _SAMPLE = 20_000
 
 
-def write_word_vectors(encoder: Encoder, out: Path) -> None:
+def _write_word_vectors(encoder: Encoder, out: Path) -> None:
     """The encoder's table of word pieces, on its principal axes, the strongest first."""
     graph = onnx.load(encoder.folder / "model.onnx").graph
     tensor = max((t for t in graph.initializer if len(t.dims) == 2), key=lambda t: t.dims[0])
@@ -28,8 +32,29 @@ def write_word_vectors(encoder: Encoder, out: Path) -> None:
     write_arrays(out, pieces=reduced.round().clip(-127, 127).astype(np.int8))
 
 
-def write_word_classes(out: Path) -> None:
+def _write_word_classes(out: Path) -> None:
     with chinese_segmenter().get_dict_file() as file:
         fields = file.read().decode().split()
-    keys, first = np.unique(hashes(fields[0::3]), return_index=True)
-    write_arrays(out, words=keys, classes=np.array(fields[2::3], "S2")[first])
+    # The empty word's hash is 0, which stands for those that are not there.
+    keys, first = np.unique(hashes(["", *fields[0::3]]), return_index=True)
+    write_arrays(out, words=keys, classes=np.array(["", *fields[2::3]], "U2")[first])
+
+
+def _seen(examples: Mapping[str, Sequence[Example]]) -> Seen:
+    counts = Counter(
+        value for task, own in examples.items() for example in own for value in example.folded().said(task)
+    )
+    seen = defaultdict(list)
+    for (value, task, slot), count in counts.items():
+        seen[value].append((task, slot, count))
+    return seen
+
+
+def write_knowledge(
+    examples: Mapping[str, Sequence[Example]], languages: Sequence[str], encoder: Encoder, out: Path
+) -> Knowledge:
+    write_json(out / "seen.json", _seen(examples))
+    _write_word_vectors(encoder, out)
+    if "zh" in languages:
+        _write_word_classes(out)
+    return Knowledge.load(out, encoder.tokenizer)

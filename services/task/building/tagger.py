@@ -7,33 +7,17 @@ from random import Random
 
 import numpy as np
 
-from botmux.models.encoder import Encoder
 from botmux.release.files import write_arrays, write_json
 from botmux.services.task.building.crf import Tagged, fit
 from botmux.services.task.building.examples import Example
-from botmux.services.task.building.knowledge import write_word_classes, write_word_vectors
+from botmux.services.task.building.labels import lay_out
+from botmux.services.task.knowledge import Knowledge
 from botmux.services.task.tagging.features import TOKEN, Featurizer, Sentence
-from botmux.services.task.tagging.labels import lay_out
-from botmux.services.task.tagging.marks import Marker, Seen
 from botmux.services.task.tagging.surroundings import surroundings
-from botmux.text.language import HAN
 
 _ENOUGH = 200
 _MAX_COPIES = 6
 _VERY_FEW = 10
-
-
-def _seen(examples: Mapping[str, Sequence[Example]]) -> Seen:
-    counts = Counter(
-        (example.text[start:end], task, slot)
-        for task, own in examples.items()
-        for example in own
-        for start, end, slot in example.values
-    )
-    seen = defaultdict(list)
-    for (value, task, slot), count in counts.items():
-        seen[value].append((task, slot, count))
-    return seen
 
 
 def _swapped(examples: Sequence[Example], random: Random) -> list[Example]:
@@ -66,33 +50,28 @@ def _tagged(example: Example, sentence: Sentence, slots: Sequence[str]) -> Tagge
     return sentence, tags
 
 
-def train_tagger(examples: Mapping[str, Sequence[Example]], encoder: Encoder, out: Path, seed: int) -> str:
+def train_tagger(examples: Mapping[str, Sequence[Example]], knowledge: Knowledge, out: Path, seed: int) -> str:
     """`examples` are by task, and at least one has a value. Returns a line for the build's report."""
     folded = {task: [f for example in own if (f := example.folded()).text] for task, own in examples.items()}
     slots = {task: sorted({slot for example in own for *_, slot in example.values}) for task, own in folded.items()}
     slots = {task: own for task, own in slots.items() if own}
-    chinese = any(HAN.search(example.text) for own in folded.values() for example in own)
-    write_word_vectors(encoder, out)
-    if chinese:
-        write_word_classes(out)
-    seen = _seen(folded)
-    featurizer, marker = Featurizer(out, encoder.transformer.tokenizer, chinese), Marker(seen)
+    featurizer = Featurizer(knowledge)
     random = Random(seed)
     tagged, familiar = defaultdict(list), {}
     for task, names in slots.items():
         counts = Counter(token for example in folded[task] for token in set(TOKEN.findall(example.frame(" "))))
         familiar[task] = sorted(counts)
         for example in (*folded[task], *_swapped(folded[task], random)):
-            marks = marker.marks(example.text, task, example.values)
-            sentence = featurizer.describe(example.text, marks, _Familiar(counts, example))
+            sentence = featurizer.describe(example.text, task, _Familiar(counts, example), own=example.said(task))
             tagged[task].append(_tagged(example, sentence, names))
-    arrays = fit(*lay_out(slots), tagged)
-    write_arrays(out, **arrays)
+    models = [vars(model) for model in fit(*lay_out(slots), tagged)]
+    write_arrays(out, **{name: np.concatenate([model[name].ravel() for model in models]) for name in models[0]})
+    shapes = {name: [model[name].shape for model in models] for name in models[0]}
     around = {
         task: sorted({found for example in own for found in surroundings(example.text, example.values)})
         for task, own in folded.items()
         if sum(bool(example.values) for example in own) <= _VERY_FEW
     }
-    about = {"slots": slots, "seen": seen, "familiar": familiar, "surroundings": around, "chinese": chinese}
+    about = {"slots": slots, "shapes": shapes, "familiar": familiar, "surroundings": around}
     write_json(out / "tagger.json", about)
-    return f"slot tagger: {sum(map(len, slots.values())):,} slots, {len(arrays['weights']):,} weights"
+    return f"slot tagger: {sum(map(len, slots.values())):,} slots"

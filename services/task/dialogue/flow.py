@@ -208,6 +208,7 @@ class Flow:
         question = self.question()
         proposal = self._proposal(question)
         proposal.outcome, proposal.awaiting = OUTCOME_PROMPTED, question
+        proposal.state = self.state.dump()
         proposal.suggestions.extend(self._suggestions())
         return proposal
 
@@ -242,6 +243,5 @@ class Flow:
             text=text,
             candidates=[Candidate(bot="task", id=self.frame.task, text=text, confidence=1)],
             slots=self.values(),
-            state=self.state.dump(),
             continues=True,
         )

@@ -49,12 +49,12 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, task: Task, message: Folded, calendar: Calendar, tag: Callable[[str, str], list[Tag]]) -> None:
+    def __init__(self, task: Task, message: Folded, calendar: Calendar, tag: Callable[[str], list[Tag]]) -> None:
         self._task, self._message, self._text, self._calendar, self._tag = task, message, message.text, calendar, tag
 
     @cached_property
     def tags(self) -> list[Tag]:
-        return self._tag(self._text, self._task.name)
+        return self._tag(self._task.name)
 
     @cached_property
     def _finds(self) -> list[tuple[Slot, Found]]:

@@ -4,15 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from botmux.release.files import Floats, Ints
-from botmux.services.task.tagging.knowledge import Span, WordClasses, WordVectors, hashes
+from botmux.services.task.gazetteer import Hit, Value
+from botmux.services.task.knowledge import Knowledge, Span, WordClasses, hashes
 from botmux.text.language import HAN, HAN_RANGE
+from botmux.text.numerals import find_numbers
 from botmux.text.words import words
 
 TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
@@ -20,10 +22,25 @@ MAX_TOKENS = 256
 # A neighbour is described by the strongest axes of its vector.
 NEIGHBOUR_AXES = 32
 _LONGEST_WORD = 5
-_PLACES = {(True, True): "S", (True, False): "B", (False, True): "E", (False, False): "M"}
+
+# What is known of a token, each as a hash, or as 0 where it does not apply. `token` is `word` without the edges.
+_TRAITS = ("one", "word", "token", "shape", "kind", "start", "end2", "end3", "end4", "cut", "spaced", "familiar")
+_REACH = 5
+# A feature joins up to three traits, of the token itself or of a neighbour. It is absent if its first one is.
+_FEATURES = [
+    *("one", "word", "word-1", "word+1", "word-2", "word+2", "start", "end2", "end3", "end4"),
+    *("word-1 word", "word word+1", "word-2 word-1", "word+1 word+2"),
+    *("shape spaced", "word-1 shape cut", "shape word+1", "kind-1 kind kind+1"),
+    *("familiar", "familiar-1 familiar familiar+1", "cut", "cut-1", "cut+1"),
+]
+# Then come the words on either side, of which only the side counts, and not the distance.
+_NAMED = [(feature, feature) for feature in _FEATURES]
+_NAMED += [(side, f"token{side}{distance}") for side in "-+" for distance in range(1, _REACH + 1)]
 
 # A stretch of the text that is known to be something: its start, its end, and what.
 Mark = tuple[int, int, str]
+# Added to the hash of a mark's name, to tell where a token stands in it.
+_BEFORE, _ALONE, _FIRST, _MIDDLE, _LAST, _AFTER = range(6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +52,21 @@ class Sentence:
     dense: Floats
 
 
+def _cell(part: str) -> int:
+    """Where "word-1" stands in the flat table of traits, for the first token."""
+    trait, *distance = re.split(r"(?=[-+])", part)
+    return (_REACH + sum(map(int, distance))) * len(_TRAITS) + _TRAITS.index(trait)
+
+
+# These two have a row for each of a feature's three traits, and a column for each feature of each token.
+_CELLS = np.tile(
+    [[_cell([*feature.split(), "one", "one"][place]) for _, feature in _NAMED] for place in range(3)], MAX_TOKENS
+)
+_CELLS += len(_TRAITS) * np.arange(MAX_TOKENS).repeat(len(_NAMED))
+# A feature's hash is the sum of its traits' hashes, each times an odd number of its own. No text is put together.
+_FACTORS = np.tile([hashes([f"{name} {place}" for name, _ in _NAMED]) | np.uint32(1) for place in range(3)], MAX_TOKENS)
+
+
 def _shape(word: str) -> str:
     if word.isdigit():
         return f"d{min(len(word), 5)}"
@@ -43,89 +75,95 @@ def _shape(word: str) -> str:
     return f"a{min(len(word), 4)}" if word.isalpha() else "p"
 
 
-def _of_words(text: str, tokens: Sequence[Span], cuts: Sequence[str], familiar: Container[str]) -> list[list[str]]:
-    word = ["^", "^", "^", *(text[start:end] for start, end in tokens), "$", "$", "$"]
-    shape = ["^", "^", "^", *map(_shape, word[3:-3]), "$"]
-    cut = ["^", "^", "^", *cuts, "$"]
-    known = "".join("y" if each in familiar else "n" for each in word)
-    rows = []
-    for i, (start, _) in enumerate(tokens, 3):
-        before2, before, here, after, after2 = word[i - 2 : i + 3]
-        row = [
-            "",
-            f"w {here}",
-            f"-1 {before}",
-            f"+1 {after}",
-            f"-2 {before2}",
-            f"+2 {after2}",
-            f"-1w {before} {here}",
-            f"w+1 {here} {after}",
-            f"-2-1 {before2} {before}",
-            f"+1+2 {after} {after2}",
-            f"s {shape[i]} {text[start - 1 : start] == ' '}",
-            f"-1s {before} {shape[i]} {cut[i]}",
-            f"s+1 {shape[i]} {after}",
-            f"sss {shape[i - 1][0]} {shape[i][0]} {shape[i + 1][0]}",
-            f"k {known[i]}",
-            f"kkk {known[i - 1 : i + 2]}",
-            f"c {cut[i]}",
-            f"c-1 {cut[i - 1]}",
-            f"c+1 {cut[i + 1]}",
-        ]
-        if len(here) > 3:
-            row += f"p {here[:3]}", f"x2 {here[-2:]}", f"x3 {here[-3:]}", f"x4 {here[-4:]}"
-        row += [f"< {other}" for other in word[max(3, i - 5) : i]]
-        row += [f"> {other}" for other in word[i + 1 : min(i + 6, len(word) - 3)]]
-        rows.append(row)
-    return rows
+@lru_cache(maxsize=2**14)
+def _traits(word: str, cut: int, spaced: bool, familiar: bool) -> bytes:
+    shape, affixes = _shape(word), (word[:3], word[-2:], word[-3:], word[-4:]) if len(word) > 3 else ("",) * 4
+    return hashes(["1", word, word, shape, shape[0], *affixes, f"cut {cut}", str(spaced), str(familiar)]).tobytes()
 
 
-def _add_marks(rows: list[list[str]], tokens: Sequence[Span], marks: Iterable[Mark]) -> None:
+_OPENING, _CLOSING = (
+    hashes([{"token": "", "familiar": "False"}.get(trait, edge) for trait in _TRAITS] * _REACH).tobytes()
+    for edge in ("<s>", "</s>")
+)
+
+
+def _of_words(
+    text: str, tokens: Sequence[Span], cuts: Sequence[int], familiar: Container[str]
+) -> tuple[NDArray[np.uint32], Ints]:
+    traits = [
+        _traits(word := text[start:end], cut, text[start - 1 : start] == " ", word in familiar)
+        for (start, end), cut in zip(tokens, cuts, strict=True)
+    ]
+    size = len(tokens) * len(_NAMED)
+    parts = np.frombuffer(b"".join([_OPENING, *traits, _CLOSING]), np.uint32).take(_CELLS[:, :size])
+    present = parts[0].nonzero()[0]
+    parts *= _FACTORS[:, :size]
+    return (parts[0] + parts[1] + parts[2]).take(present), present // len(_NAMED)
+
+
+def _of_marks(tokens: Sequence[Span], marks: Iterable[Mark]) -> tuple[NDArray[np.uint32], Ints]:
     starts = [start for start, _ in tokens]
+    keys: list[int] = []
+    owners: list[int] = []
     for start, end, name in marks:
-        first, last = bisect_left(starts, start), bisect_left(starts, end) - 1
-        if first > last:
-            continue
-        for index in range(first, last + 1):
-            rows[index].append(f"m {_PLACES[index == first, index == last]} {name}")
-        if first:
-            rows[first - 1].append(f"m+1 {name}")
-        if last + 1 < len(rows):
-            rows[last + 1].append(f"m-1 {name}")
+        first, after = bisect_left(starts, start), bisect_left(starts, end)
+        if first < after:
+            key, size = crc32(name.encode()) & ~7, after - first
+            inside = (key + _FIRST, *(key + _MIDDLE,) * (size - 2), key + _LAST) if size > 1 else (key + _ALONE,)
+            before, beyond = first > 0, after < len(tokens)
+            keys += (key + _BEFORE,) * before + inside + (key + _AFTER,) * beyond
+            owners += range(first - before, after + beyond)
+    return np.array(keys, np.uint32), np.array(owners, np.intp)
 
 
 class Featurizer:
-    def __init__(self, folder: Path, tokenizer: Tokenizer, chinese: bool) -> None:
-        self._vectors = WordVectors(folder, tokenizer)
-        self._classes = WordClasses(folder) if chinese else None
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._vectors, self._gazetteer, self._classes = knowledge.vectors, knowledge.gazetteer, knowledge.classes
 
-    def describe(self, text: str, marks: Iterable[Mark], familiar: Container[str]) -> Sentence:
-        """`text` is folded, and `familiar` has the tokens that the task's examples show outside their slots."""
+    def describe(
+        self,
+        text: str,
+        task: str,
+        familiar: Container[str],
+        split: Sequence[str] | None = None,
+        own: tuple[Value, ...] = (),
+    ) -> Sentence:
+        """`text` is folded, and `split` its words, if they are at hand.
+
+        `familiar` has the tokens that the task's examples show outside their slots, and `own` is for
+        the gazetteer.
+        """
         tokens = [match.span() for match in TOKEN.finditer(text)][:MAX_TOKENS]
-        text = text[: tokens[-1][1]] if tokens else ""
-        vectors, cuts = self._vectors.read(text, tokens)
-        rows = _of_words(text, tokens, cuts, familiar)
-        _add_marks(rows, tokens, marks)
+        if len(tokens) == MAX_TOKENS:
+            text, split = text[: tokens[-1][1]], None
+        marks = _known_values(text, task, self._gazetteer.find(text, own))
         if self._classes and not text.isascii():
-            _add_marks(rows, tokens, _chinese_words(text, self._classes))
+            marks += _chinese_words(text, split or words(text), self._classes)
+        vectors, cuts = self._vectors.read(text, tokens)
+        keys, owners = zip(_of_words(text, tokens, cuts, familiar), _of_marks(tokens, marks), strict=True)
         near = np.zeros((len(tokens) + 2, NEIGHBOUR_AXES), np.float32)
         near[1:-1] = vectors[:, :NEIGHBOUR_AXES]
-        return Sentence(
-            tokens,
-            hashes([feature for row in rows for feature in row]),
-            np.repeat(np.arange(len(rows)), [len(row) for row in rows]),
-            np.hstack([vectors, near[:-2], near[2:]]),
-        )
+        dense = np.concatenate([vectors, near[:-2], near[2:]], axis=1)
+        return Sentence(tokens, np.concatenate(keys), np.concatenate(owners), dense)
 
 
-def _chinese_words(text: str, classes: WordClasses) -> list[Mark]:
+def _known_values(text: str, task: str, hits: Iterable[Hit]) -> list[Mark]:
+    marks = {(number.start, number.end, "number") for number in find_numbers(text)}
+    for start, end, where, slot in hits:
+        value = text[start:end]
+        size = "long" if " " in value or (len(value) > 2 and not value.isascii()) else "short"
+        marks.update(((start, end, f"seen {slot}"), (start, end, f"seen {size} {where == task}")))
+    return sorted(marks)
+
+
+def _chinese_words(text: str, cut: Sequence[str], classes: WordClasses) -> list[Mark]:
     """The words as jieba cuts them, and every name that its dictionary has, since a cut is often wrong at a name."""
-    marks = []
-    cut, end = words(text), 0
-    for word, kind in zip(cut, classes.of(cut), strict=True):
+    spans = [(i, j) for i in range(len(text)) for j in range(i + 2, min(i + _LONGEST_WORD, len(text)) + 1)]
+    kinds = classes.of([*(text[i:j] for i, j in spans), *cut])
+    marks = [(i, j, f"any {kind}") for (i, j), kind in zip(spans, kinds, strict=False) if kind[:1] == "n"]
+    end = 0
+    for word, kind in zip(cut, kinds[len(spans) :], strict=True):
         start = text.find(word, end)
         end = start + len(word)
         marks += [(start, end, "cut"), (start, end, f"cut {kind}"), (start, end, f"word {word}")]
-    spans = [(i, j) for i in range(len(text)) for j in range(i + 2, min(i + _LONGEST_WORD, len(text)) + 1)]
-    kinds = classes.of([text[i:j] for i, j in spans])
-    return marks + [(i, j, f"any {kind}") for (i, j), kind in zip(spans, kinds, strict=True) if kind[:1] == "n"]
+    return marks

@@ -1,19 +1,43 @@
 """Tags the slot values of a sentence, given its task."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
+from numpy.typing import NDArray
 
 from botmux.release.files import Floats, read_array, read_json
+from botmux.retrieval.sorted_keys import rows_of
+from botmux.services.task.knowledge import Knowledge
 from botmux.services.task.tagging.features import Featurizer, Sentence
-from botmux.services.task.tagging.knowledge import look_up
-from botmux.services.task.tagging.labels import FORBIDDEN, lay_out
-from botmux.services.task.tagging.marks import Marker
 from botmux.services.task.tagging.surroundings import Surroundings
 
+FORBIDDEN = -1e4
+WEIGHT_SCALE = 1000
 _MAX_REPAIRS = 3
+
+
+@dataclass(frozen=True)
+class Model:
+    """One task's weights. Tag 0 is outside every slot; 2k + 1 begins slot k, and 2k + 2 is inside it."""
+
+    # The sorted keys of features, and for each a weight for each tag, times WEIGHT_SCALE.
+    keys: NDArray[np.uint32]
+    by_key: NDArray[np.int16]
+    by_vector: Floats
+    # From tag to tag. The last row and column stand for the sentence's edge.
+    moves: Floats
+
+    def scores(self, sentence: Sentence) -> Floats:
+        """For each token and tag."""
+        owning = np.zeros((len(sentence.tokens), len(sentence.keys)), np.float32)
+        owning[sentence.owners, np.arange(len(sentence.keys))] = 1 / WEIGHT_SCALE
+        weights = self.by_key.take(rows_of(self.keys, sentence.keys), 0).astype(np.float32)
+        scores: Floats = owning.dot(weights) + sentence.dense.dot(self.by_vector)
+        return scores
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +53,23 @@ _Run = tuple[int, int, int]
 
 def _best_path(scores: Floats, moves: Floats) -> tuple[float, list[_Run]]:
     """Viterbi."""
-    into = np.ascontiguousarray(moves[:-1, :-1].T)
-    best = [moves[-1, :-1] + scores[0]]
+    into, best = moves[:-1, :-1].T, moves[-1, :-1] + scores[0]
+    tried = []
     for row in scores[1:]:
-        best.append((into + best[-1]).max(1) + row)
-    final = best[-1] + moves[:-1, -1]
+        tried.append(into + best)
+        best = np.maximum.reduce(tried[-1], 1) + row
+    final = best + moves[:-1, -1]
     path = [int(final.argmax())]
-    for row in best[-2::-1]:
-        path.append(int((into[path[-1]] + row).argmax()))
+    total = float(final[path[0]])
+    for ways in reversed(tried):
+        path.append(int(ways[path[-1]].argmax()))
     runs: list[_Run] = []
     for index, tag in enumerate(reversed(path)):
         if tag % 2:
             runs.append((tag // 2, index, index + 1))
         elif tag:
             runs[-1] = (*runs[-1][:2], index + 1)
-    return float(final.max()), runs
+    return total, runs
 
 
 def _decode(scores: Floats, moves: Floats, repairs: int) -> tuple[float, list[_Run]]:
@@ -62,42 +88,29 @@ def _decode(scores: Floats, moves: Floats, repairs: int) -> tuple[float, list[_R
     return max(options)
 
 
+def _unpacked(flat: NDArray[Any], shapes: Sequence[Sequence[int]]) -> list[NDArray[Any]]:
+    pieces = np.split(flat, np.cumsum([math.prod(shape) for shape in shapes])[:-1])
+    return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]
+
+
 class Tagger:
-    def __init__(self, folder: Path, tokenizer: Tokenizer) -> None:
+    def __init__(self, folder: Path, knowledge: Knowledge) -> None:
         about = read_json(folder / "tagger.json")
-        self._labels, self._width = lay_out(about["slots"])
-        self._marker = Marker(about["seen"])
+        self._slots: dict[str, list[str]] = about["slots"]
         self._familiar = {task: frozenset(tokens) for task, tokens in about["familiar"].items()}
         self._surroundings = {task: Surroundings(known) for task, known in about["surroundings"].items()}
-        self._featurizer = Featurizer(folder, tokenizer, about["chinese"])
-        self._keys, self._starts, self._columns, self._weights, dense, moves = (
-            read_array(folder, name) for name in ("keys", "starts", "columns", "weights", "dense", "moves")
-        )
-        self._dense, self._moves = {}, {}
-        for task, labels in self._labels.items():
-            allowed = labels.allowed()
-            self._moves[task], moves = allowed + moves[: allowed.size].reshape(allowed.shape), moves[allowed.size :]
-            self._dense[task] = dense[labels.columns].T @ labels.mix
+        self._featurizer = Featurizer(knowledge)
+        arrays = (_unpacked(read_array(folder, name), shapes) for name, shapes in about["shapes"].items())
+        self._models = {task: Model(*own) for task, *own in zip(self._slots, *arrays, strict=True)}
 
-    def tag(self, text: str, task: str) -> list[Tag]:
-        """The values in a folded text, from the left."""
-        if task not in self._labels or not text:
+    def tag(self, text: str, task: str, words: Sequence[str] | None = None) -> list[Tag]:
+        """The values in a folded text, from the left. `words` save cutting it again."""
+        if task not in self._models or not text:
             return []
-        sentence = self._featurizer.describe(text, self._marker.marks(text, task), self._familiar[task])
-        _, runs = _decode(self._scores(sentence, task), self._moves[task], _MAX_REPAIRS)
-        tokens, slots = sentence.tokens, self._labels[task].slots
+        sentence = self._featurizer.describe(text, task, self._familiar[task], words)
+        model, tokens, slots = self._models[task], sentence.tokens, self._slots[task]
+        _, runs = _decode(model.scores(sentence), model.moves, _MAX_REPAIRS)
         marks = [(tokens[first][0], tokens[end - 1][1], slots[slot]) for slot, first, end in runs]
         if task in self._surroundings:
             marks = self._surroundings[task].complete(text, marks)
         return [Tag(*mark) for mark in marks]
-
-    def _scores(self, sentence: Sentence, task: str) -> Floats:
-        labels, count = self._labels[task], len(sentence.tokens)
-        found, rows = look_up(self._keys, sentence.keys)
-        starts = self._starts[rows]
-        sizes = self._starts[rows + 1] - starts
-        entries = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
-        cells = np.repeat(sentence.owners[found] * self._width, sizes) + self._columns[entries]
-        sums = np.bincount(cells, self._weights[entries], count * self._width).reshape(count, self._width)
-        scores: Floats = sums[:, labels.columns].astype(np.float32) @ labels.mix + sentence.dense @ self._dense[task]
-        return scores

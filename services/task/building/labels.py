@@ -1,7 +1,7 @@
 """The tags of a task, and the columns of weights that add up to each.
 
-Tag 0 is outside every slot; 2k + 1 begins the task's slot k, and 2k + 2 is inside it. A tag's score is the sum of
-several columns, some of them shared with other tags and other tasks, so that one task's cities teach another's.
+A tag's score is the sum of several columns, some of them shared with other tags and other tasks, so that one task's
+cities teach another's.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from botmux.release.files import Floats, Ints
-
-FORBIDDEN = -1e4
+from botmux.services.task.tagging.tagger import FORBIDDEN
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,137 @@
+"""Trains the classifier of tasks, and finds from held-out examples when its quick head may answer alone."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from botmux.building.context import BuildContext
+from botmux.matching.lexicon import sides_of
+from botmux.matching.profile import codes_of
+from botmux.release.files import Floats, write_arrays, write_json
+from botmux.retrieval.sorted_keys import rows_of
+from botmux.services.task.building.examples import Example
+from botmux.services.task.building.heads import OFF_TOPIC, Messages, train_head
+from botmux.services.task.classifying.features import Described, describe
+from botmux.services.task.classifying.head import Vote
+from botmux.services.task.gazetteer import Value
+from botmux.services.task.knowledge import Knowledge
+from botmux.text.analysis import Analyzer
+from botmux.text.words import units
+from botmux.training.off_topic import idle_messages, off_topic_messages
+from botmux.training.own_networks import LARGE
+from botmux.v1.bot_pb2 import Analysis
+
+_LOWEST_STOP, _NEVER = 0.9, 2.0
+# A calibration on few examples is too bold. With this many it counts for a quarter, and at most as the matcher's does.
+_HALF_TRUSTED = 500
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    task: int
+    analysis: Analysis
+    values: tuple[Value, ...]
+    frame: str
+
+    @property
+    def text(self) -> str:
+        return self.analysis.query
+
+    def outside(self) -> set[str]:
+        inside = Counter(unit for value, *_ in self.values for unit in units(value))
+        return set(Counter(units(self.text)) - inside)
+
+    def codes(self) -> frozenset[str]:
+        return codes_of(self.text).difference(*(codes_of(value) for value, *_ in self.values))
+
+
+class _Framing:
+    """Finds the units that most examples have outside their values."""
+
+    def __init__(self, rows: Sequence[_Row]) -> None:
+        self._outside = Counter(unit for row in rows for unit in row.outside())
+        self._anywhere = Counter(unit for row in rows for unit in set(units(row.text)))
+        self.units = {unit for unit, count in self._outside.items() if 2 * count > self._anywhere[unit]}
+
+    def without(self, row: _Row) -> set[str]:
+        """Those of an example by the other examples alone, as a message would find them."""
+        own = row.outside()
+        return {unit for unit in units(row.text) if 2 * (self._outside[unit] - (unit in own)) >= self._anywhere[unit]}
+
+
+def _vocabulary(examples: Sequence[Described]) -> tuple[NDArray[np.uint32], Floats]:
+    """The keys of the examples' features, and the IDF of each. Key 0 stands for those that no example has."""
+    every = np.concatenate([np.zeros(1, np.uint32), *(example.keys for example in examples)])
+    keys, counts = np.unique(every, return_counts=True)
+    return keys, (1 + np.log((len(examples) + 1) / (counts + (keys > 0)))).astype(np.float32)
+
+
+def _messages(
+    described: Sequence[Described], examples: Sequence[_Row], keys: NDArray[np.uint32], idf: Floats
+) -> Messages:
+    """What is described after the examples is off topic."""
+    strays = len(described) - len(examples)
+    tasks = np.array([example.task for example in examples] + [OFF_TOPIC] * strays)
+    # An example that is all value is a wording of its own.
+    wordings = np.unique([row.frame or row.text for row in examples] + [""] * strays, return_inverse=True)[1]
+    rows = [rows_of(keys, message.keys) for message in described]
+    weights = [message.weights(idf[own]) * (own > 0) for message, own in zip(described, rows, strict=True)]
+    entries = np.concatenate(weights), np.concatenate(rows), np.cumsum([0, *map(len, rows)])
+    matrix = sparse.csr_matrix(entries, (len(described), len(keys)))
+    return Messages(described, rows, matrix, np.array([message.vector for message in described]), tasks, wordings)
+
+
+def _stop(quick: Sequence[Vote], full: Sequence[Vote], allowed_loss: float) -> float:
+    """The lowest share of the vote from which doing without the encoder changes no more choices than is allowed."""
+    changed = [own.share for own, other in zip(quick, full, strict=True) if own.task != other.task and own.settles(0)]
+    # Half is left for the choices that the matcher would change, which are not seen here.
+    too_many = sorted(changed, reverse=True)[int(allowed_loss * len(quick) / 2) :]
+    return max([_LOWEST_STOP, *(math.nextafter(share, 2) for share in too_many)]) if allowed_loss and quick else _NEVER
+
+
+def train_classifier(
+    examples: Mapping[str, Sequence[Example]], knowledge: Knowledge, out: Path, context: BuildContext
+) -> str:
+    """`examples` are by task, of which there are two or more. Returns a line for the build's report."""
+    settings, analyse = context.settings, Analyzer(context.settings.languages, context.rewriter).analyse
+    by_task = [
+        [
+            _Row(index, analyse(example.text), example.said(task), " ".join(units(example.frame(" "))))
+            for example in dict.fromkeys(map(Example.folded, own))
+        ]
+        for index, (task, own) in enumerate(examples.items())
+    ]
+    rows = [row for own in by_task for row in own]
+    strays = [analyse(text) for source in (off_topic_messages, idle_messages) for text in source(settings.languages)]
+    framing = _Framing(rows)
+    described = [describe(row.analysis, knowledge, framing.without(row), row.values) for row in rows]
+    keys, idf = _vocabulary(described)
+    described += [describe(stray, knowledge, framing.units) for stray in strays]
+    plain = _messages(described, rows, keys, idf)
+    sentences = context.vectors([row.text for row in rows] + [stray.query for stray in strays])
+    encoded = replace(plain, vectors=np.hstack([plain.vectors, sentences]))
+    (quick, by_quick), (full, by_full) = (train_head(messages, settings.seed) for messages in (plain, encoded))
+    quick_votes, full_votes = ([vote for _, vote in cases] for cases in (by_quick, by_full))
+    # A small bot's examples say too little about real messages to stop early on.
+    sure_from = _stop(quick_votes, full_votes, settings.matching.early_stop_loss * (len(rows) >= LARGE))
+    write_arrays(out, keys=keys, idf=idf)
+    write_arrays(out / "quick", **vars(quick))
+    write_arrays(out / "full", **vars(full))
+    about = {
+        "framing": sorted(framing.units),
+        "sides": [sorted({side for row in own for side in sides_of(row.text)}) for own in by_task],
+        "codes": [sorted(frozenset.intersection(*(row.codes() for row in own))) for own in by_task],
+        "sure_from": sure_from,
+        "trust": len(by_full) / (len(by_full) + _HALF_TRUSTED) / 2,
+    }
+    write_json(out / "classifier.json", about)
+    right = sum(vote.task == task for task, vote in by_full)
+    report = f"classifier: {right:,} of {len(by_full):,} held-out examples right"
+    stopped = sum(vote.settles(sure_from) for vote in quick_votes)
+    return report + (f", and {stopped / len(quick_votes):.0%} need no encoder" if stopped else "")

@@ -1,0 +1,1 @@
+"""Telling the tasks apart by how a message is worded around its values, without the encoder."""
