@@ -20,7 +20,7 @@ def main(bot: str, port: str) -> int:
         assert server.stdout
         if not (announced := server.stdout.readline()):
             return 1
-        print(announced, end="", flush=True)
+        print(announced, server.stdout.readline(), sep="", end="", flush=True)
         return subprocess.run([*BOTMUX, "chat", announced.split()[-1]]).returncode
     return 0
 
