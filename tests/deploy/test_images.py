@@ -5,6 +5,7 @@ import subprocess
 import tomllib
 from pathlib import Path
 
+import httpx
 import pytest
 from deploy.containers import SERVICES, Container
 from deploy.manual import blocks
@@ -74,6 +75,14 @@ def test_each_service_passes_its_health_check_and_only_the_router_can_write(netw
 
 def test_new_content_is_canaried_promoted_and_undone_with_no_failed_call(shell, client):
     walkthrough.canary_of_content(shell, client)
+
+
+def test_the_console_and_the_commands_for_staff_need_no_build_library(network, shell, client):
+    assert "<script" in httpx.get(f"http://{network.addresses['router']}:8051", trust_env=False).text
+    client.ask("What is the capital of Mongolia?")
+    shell('admin botmux gaps "$ROUTER"; admin botmux gaps /data/bot --suggestions')
+    shell("admin botmux actions /data/bot; admin botmux handoffs /data/bot")
+    assert "$4.95" in shell("admin sh -c 'botmux export /data/bot /tmp/sheets && cat /tmp/sheets/faq.csv'")
 
 
 def test_nothing_is_written_where_a_read_only_root_would_refuse_it(buildah, network):
