@@ -16,8 +16,11 @@ class Contradictions:
     def _details_of(self, entry: int) -> tuple[frozenset[str], frozenset[str], frozenset[int]]:
         """The codes of every one of its questions, the codes of any, and the sides that any takes."""
         questions = self._index.written(entry) or [""]
-        codes = [codes_of(question) for question in questions]
-        return frozenset.intersection(*codes), frozenset.union(*codes), frozenset.union(*map(sides_of, questions))
+        # One search of them all is many times quicker than one of each, and few entries have a code in every one.
+        joined, always = "|".join(questions), codes_of(questions[0])
+        for question in questions:
+            always = always and always & codes_of(question)
+        return always, codes_of(joined), sides_of(joined)
 
     def of(self, text: str, entries: list[int]) -> list[bool]:
         """Whether the message names another number or model than each entry, or asks for its opposite."""

@@ -77,19 +77,18 @@ class Matcher:
             return []
         stop, hunch = self._stops[step], self._stages.hunch(message, vector)
         if hunch is None:
-            trace.step(step, "went on: validation has seen nothing like it")
+            trace.step(step, "went on: an entry with few questions may be meant")
             return []
-        matches, agreement, refusal = stop.judge(hunch)
+        matches, agreement = stop.judge(hunch)
         best = matches[0].entry
         sure = (
-            (agreement >= stop.answers_from or refusal >= stop.declines_from)
+            agreement >= stop.start
             and best != self._rejects
             and (visible is None or bool(visible[best]))
             and not self._stages.contradictions.of(message.text, [best])[0]
         )
         if trace.wanted:
-            chances = f"the trees would agree with {agreement:.3f}, and decline with {refusal:.3f}"
-            trace.step(step, f"{'stopped' if sure else 'went on'}: {chances}")
+            trace.step(step, f"{'stopped' if sure else 'went on'}: {agreement:.3f} sure that the trees would agree")
         return matches if sure else []
 
     async def _fully(self, message: Message, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:

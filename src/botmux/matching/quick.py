@@ -20,7 +20,9 @@ class Hunch(NamedTuple):
     options: Floats
     # The entry of the nearest question.
     nearest: int
-    # What is known of the message, whichever entry is meant.
+    # Of the short vector. It falls with how unlike the message is to the bot's questions.
+    length: float
+    # What else is known of the message, whichever entry is meant.
     about: list[float]
 
     def weigh(self, choice: Floats) -> tuple[list[int], list[float], list[float]]:
@@ -31,14 +33,8 @@ class Hunch(NamedTuple):
         odds = [math.exp(score - kept[0]) for score in kept]
         share = min(1 / sum(odds), 0.99999)
         lead = [1, math.log(share), LOGIT_SCALE * math.log(share / (1 - share)), entries[0] == self.nearest]
-        return entries, [share * one for one in odds], [*lead, *self.options[:, entries[0]].tolist(), *self.about]
-
-
-class Verdict(NamedTuple):
-    matches: list[Match]
-    # The chances that the trees would answer with the same entry, and that they would decline.
-    agreement: float
-    refusal: float
+        inputs = [*lead, *self.options[:, entries[0]].tolist(), self.length, *self.about]
+        return entries, [share * one for one in odds], inputs
 
 
 @dataclass(frozen=True)
@@ -46,13 +42,12 @@ class Stop:
     """Fitted by botmux.training.stopping."""
 
     choice: Floats
-    # Logistic models of a verdict's two chances, and of its confidence.
+    # Logistic models: that the trees would answer with the same entry, and that the entry is right.
     agreement: list[float]
-    refusal: list[float]
     confidence: list[float]
-    # The chances from which this step is the last.
-    answers_from: float
-    declines_from: float
+    # The shortest vector that they are trusted for, and the chance of agreement from which this step is the last.
+    shortest: float
+    start: float
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Stop":
@@ -61,9 +56,8 @@ class Stop:
     def as_json(self) -> dict[str, Any]:
         return {name: np.array(value, float).round(5).tolist() for name, value in vars(self).items()}
 
-    def judge(self, hunch: Hunch) -> Verdict:
+    def judge(self, hunch: Hunch) -> tuple[list[Match], float]:
+        """The matches, and the chance that the trees would answer with the first."""
         entries, shares, inputs = hunch.weigh(self.choice)
-        confidence, agreement, refusal = (
-            sigmoid(sum(map(mul, inputs, model))) for model in (self.confidence, self.agreement, self.refusal)
-        )
-        return Verdict(ranked(entries, shares, confidence), agreement, refusal)
+        confidence, agreement = (sigmoid(sum(map(mul, inputs, model))) for model in (self.confidence, self.agreement))
+        return ranked(entries, shares, confidence), agreement * (hunch.length >= self.shortest)

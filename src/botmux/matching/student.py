@@ -48,5 +48,5 @@ class Student:
         if self._fused:
             options.append(LOGIT_SCALE * (self._fused(grams) + short.dot(self._fused_by_short)))
         nearest, unknown = cosines.argmax(), min(vocabulary.count_unknown(words), 3) / 3
-        about = [cosines.item(nearest), length, grams.known_share, 1 / (len(words) or 1), unknown]
-        return Hunch(np.array(options), self._entry_of.item(nearest), about)
+        about = [cosines.item(nearest), grams.known_share, 1 / (len(words) or 1), unknown]
+        return Hunch(np.array(options), self._entry_of.item(nearest), length, about)

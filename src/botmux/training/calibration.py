@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
+from botmux.matching.evidence import COLUMN
 from botmux.matching.judge import Weights, confidence_inputs, softmax
 from botmux.release.files import Floats
 from botmux.training.logit import fit_choice, fit_probability
@@ -40,6 +41,9 @@ def traffic_counts(cases: Sequence[Case]) -> list[float]:
     """How much each case counts, so that together they look like real traffic."""
     # The fewer entries a bot has, the more of its subject it leaves out.
     near_misses = np.interp(len({case.wanted for case in cases}), (30, 60, 100), (0.3, 0.05, 0.03))
+    # With few questions an entry, users' messages are further from them than they are from each other.
+    size = np.exp(np.mean([case.weighed.evidence.features[:, COLUMN["entry_size"]].mean() for case in cases]))
+    near_misses = max(near_misses, np.interp(size, (5, 8), (0.25, 0)))
     kinds = [2 if case.off_topic else int(case.wanted == NO_ENTRY) for case in cases]
     sizes = np.maximum(np.bincount(kinds, minlength=3), 1)
     shares = np.array([1 - near_misses - _OFF_TOPIC, near_misses, _OFF_TOPIC])

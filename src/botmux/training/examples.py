@@ -18,11 +18,13 @@ _MAX_NAMES = 20_000
 
 
 def examples_of(entries: Sequence[Sequence[str]], context: BuildContext, ids: Sequence[str] = ()) -> Examples:
+    """Only an entry with an id gains made questions, so messages that are passed as entries keep a row each."""
     rows: list[tuple[str, int, bool]] = []
     for entry, (questions, entry_id) in enumerate(zip_longest(entries, ids, fillvalue="")):
         prepared = dict.fromkeys(map(context.rewriter.prepare, questions))
         rows += [(text, entry, False) for text in prepared]
-        rows += [(text, entry, True) for text in made_questions(str(entry_id), prepared, context.rewriter.prepare)]
+        if entry_id:
+            rows += [(text, entry, True) for text in made_questions(str(entry_id), prepared, context.rewriter.prepare)]
     texts, owners, titles = map(list, zip(*rows, strict=True))
     split = word_splitter(context.settings.languages)
     return Examples(texts, list(map(split, texts)), context.vectors(texts), np.array(owners), np.array(titles))

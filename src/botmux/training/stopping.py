@@ -1,10 +1,9 @@
-"""Fits the rules by which a step answers or declines without the steps after it."""
+"""Fits the rules by which a step answers without the steps after it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from botmux.matching.judge import Weights
 from botmux.matching.quick import STEPS, Hunch, Stop
@@ -15,16 +14,14 @@ from botmux.training.validation import NO_ENTRY, Case
 
 # The confidence from which a bot answers by default.
 _ANSWERS = 0.35
-# For each step, the most doubt that it may answer with, and decline with.
-# A guess never declines: words that the student does not know are just what the encoder is for.
-_MOST_DOUBT = {"guess": (0.07, 0), "votes": (0.07, 0.05)}
+# The most doubt that a step may stop with.
+_MOST_DOUBT = 0.07
+# The share of held-out questions whose vector is too short to trust. Strange messages pass for clear ones there.
+_TOO_SHORT = {"guess": 0.12, "votes": 0}
 # With this many cases only half of that doubt is allowed, since the rule itself is in doubt.
 _FEW_CASES = 250
 _PULL = 0.03
 _RIVALS = 8
-_NEVER = 2.0
-
-Doubles = NDArray[np.float64]
 
 
 def _fit_choice(hunches: Sequence[Hunch], wanted: Sequence[int]) -> Floats:
@@ -38,26 +35,18 @@ def _fit_choice(hunches: Sequence[Hunch], wanted: Sequence[int]) -> Floats:
     return fit_choice(options, places, even, 0.1)
 
 
-def _fit(hunches: Sequence[Hunch], wanted: list[int], answers: list[int], counts: list[float]) -> Stop:
+def _fit(step: str, hunches: Sequence[Hunch], wanted: list[int], answers: list[int], counts: list[float]) -> Stop:
     """It learns to foresee the `answers` of the trees, which say more about a case than whether it was right."""
     choice = _fit_choice(hunches, wanted)
     entries, _, inputs = zip(*(hunch.weigh(choice) for hunch in hunches), strict=True)
     rows, best = list(np.array(inputs, np.float32)), np.array([some[0] for some in entries])
-    agreement, refusal, confidence = (
+    agreement, confidence = (
         fit_probability(rows, labels.tolist(), np.zeros_like(rows[0]), _PULL, counts).tolist()
-        for labels in (best == answers, np.equal(answers, NO_ENTRY), best == wanted)
+        for labels in (best == answers, best == wanted)
     )
-    return Stop(choice, agreement, refusal, confidence, _NEVER, _NEVER)
-
-
-def _start(chances: Doubles, losses: Doubles, least: float, allowed: float) -> float:
-    """The lowest chance, from the `least` up, at which the cases that stop lose no more than is allowed."""
-    order = np.argsort(-chances, kind="stable")
-    fitting = np.flatnonzero((np.cumsum(losses[order]) <= allowed) & (chances[order] > least))
-    if not len(fitting):
-        return _NEVER
-    # Halfway to the first case that does not stop, since nothing is known of what lies between.
-    return max(least, float(np.append(chances[order], 0)[fitting[-1] : fitting[-1] + 2].mean()))
+    lengths = [hunch.length for hunch, entry in zip(hunches, wanted, strict=True) if entry != NO_ENTRY]
+    start = 1 - _MOST_DOUBT * len(rows) / (len(rows) + _FEW_CASES)
+    return Stop(choice, agreement, confidence, float(np.quantile(lengths or [1], _TOO_SHORT[step])), start)
 
 
 def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -> dict[str, tuple[Stop, float]]:
@@ -71,20 +60,20 @@ def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -
         if not len(able):
             continue
         hunches = [cases[i].hunches[step] for i in able]
-        stop = _fit(hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
-        chances, own_firsts, own_answers = np.zeros((2, len(cases))), firsts.copy(), answers.copy()
-        for i, hunch in zip(able, hunches, strict=True):
-            (best, *_), chances[0, i], chances[1, i] = stop.judge(hunch)
-            own_firsts[i], own_answers[i] = best.entry, best.entry if best.confidence >= _ANSWERS else NO_ENTRY
+        stop = _fit(step, hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
+        sure, own = np.zeros(len(cases)), firsts.copy()
+        for i in able[going_on[able]]:
+            matches, sure[i] = stop.judge(cases[i].hunches[step])
+            own[i] = matches[0].entry
         # A case is lost if its outcome or its first candidate turns wrong. A gain counts half, as some are luck.
-        was, now = np.array([firsts, answers]) == wanted, np.array([own_firsts, own_answers]) == wanted
-        losses = counts * ((was & ~now).any(0) - 0.5 * (now & ~was).any(0))
-        starts, before = [], counts[going_on].sum()
-        for chance, doubt in zip(chances, _MOST_DOUBT[step], strict=True):
-            least = 1 - doubt * len(able) / (len(able) + _FEW_CASES)
-            starts.append(_start(chance * going_on, losses, least, left))
-            stopped = going_on & (chance >= starts[-1])
-            going_on, left = going_on & ~stopped, max(0, left - max(0, losses[stopped].sum()))
-        if share := float((before - counts[going_on].sum()) / counts.sum()):
-            stops[step] = replace(stop, answers_from=starts[0], declines_from=starts[1]), share
+        was, now = np.array([firsts, answers]) == wanted, own == wanted
+        order = np.argsort(-sure, kind="stable")
+        lost = np.cumsum((counts * ((was & ~now).any(0) - 0.5 * (now & ~was).any(0)))[order])
+        allowed = np.flatnonzero((lost <= left) & (sure[order] >= stop.start))
+        if len(allowed):
+            last = allowed[-1]
+            # Halfway to the first case that does not stop, since nothing is known of what lies between.
+            start = max(stop.start, float(np.append(sure[order], 0)[last : last + 2].mean()))
+            going_on[order[: last + 1]], left = False, left - max(0, lost[last])
+            stops[step] = replace(stop, start=start), float(counts[order[: last + 1]].sum() / counts.sum())
     return stops
