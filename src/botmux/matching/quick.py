@@ -1,7 +1,7 @@
 """What a step before the trees makes of a message, and the rule by which that step answers alone."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -51,7 +51,7 @@ class Stop:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Stop":
-        return cls(**stored | {"choice": np.array(stored["choice"], np.float32)})
+        return replace(cls(**stored), choice=np.array(stored["choice"], np.float32))
 
     def as_json(self) -> dict[str, Any]:
         return {name: np.array(value, float).round(5).tolist() for name, value in vars(self).items()}

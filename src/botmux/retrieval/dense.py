@@ -36,7 +36,7 @@ class DenseIndex:
 
     def search(self, vector: Floats, count: int, visible: NDArray[np.bool_] | None = None) -> tuple[Ints, Floats]:
         """Indexes and cosines, best first, among the visible vectors."""
-        options = None
+        options: faiss.SearchParameters | None = None
         if isinstance(self._index, faiss.IndexHNSW):
             options = faiss.SearchParametersHNSW()
             options.efSearch = max(64, 2 * count)

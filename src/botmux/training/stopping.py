@@ -62,7 +62,7 @@ def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -
         hunches = [cases[i].hunches[step] for i in able]
         stop = _fit(step, hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
         sure, own = np.zeros(len(cases)), firsts.copy()
-        for i in able[going_on[able]]:
+        for i in able[going_on[able]].tolist():
             matches, sure[i] = stop.judge(cases[i].hunches[step])
             own[i] = matches[0].entry
         # A case is lost if its outcome or its first candidate turns wrong. A gain counts half, as some are luck.
