@@ -56,7 +56,7 @@ lint: install check-protos
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy scripts benchmarks examples
+	$(BIN)/mypy scripts benchmarks examples deploy
 	$(BIN)/lint-imports
 
 protos: install  ## Regenerate the stubs after a change to protos/

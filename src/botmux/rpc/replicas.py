@@ -193,6 +193,8 @@ class Replicas:
     async def close(self) -> None:
         for task in self._closing:
             task.cancel()
+        for state in ("up", "down"):
+            metrics.PEER_REPLICAS.labels(self.name, state).set(0)
         await asyncio.gather(*(replica.channel.close() for replica in self._replicas.values()))
 
 
