@@ -71,6 +71,19 @@ def test_an_exported_file_rules_over_the_edits_that_it_holds_and_no_others():
     assert sheet(edits, noon, stamp="of another database").entries == {"1": LATER, "2": B}
 
 
+def test_a_deleted_entry_can_be_written_into_the_exported_file_but_does_not_return_from_an_old_one(tmp_path):
+    def served():
+        filed = filed_of(read_entries(BotFolder(tmp_path, print), "faq", one_answer=True))
+        return set(Sheet("faq", filed, log((B, None))).entries)
+
+    exported = "id,question,answer,exported\n1,open,nine,e1\n3,pay,cash,e1\n"
+    (tmp_path / "faq.csv").write_text(exported + "2,park,behind,\n")
+    assert served() == {"1", "2", "3"}
+    (tmp_path / "faq.csv").write_text(exported)
+    (tmp_path / "faq.tsv").write_text("id\tquestion\tanswer\n2\tpark\tbehind\n")
+    assert served() == {"1", "3"}
+
+
 @pytest.mark.parametrize("name", ["faq.csv", "faq.xlsx"])
 def test_any_run_of_edits_survives_export_and_a_rollback(tmp_path, name):
     chance, texts = random.Random(7), ["=1+1", "a|b; c", "运费\n谁出", '"x", y', "'-", "007", "plain"]

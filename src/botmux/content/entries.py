@@ -216,7 +216,10 @@ def read_sheets(
 def filed_of(entries: Sequence[Entry]) -> Filed:
     """In the order of the files."""
     in_order = sorted(entries, key=lambda entry: (entry.place.file, entry.place.sheet, entry.place.number))
-    usual = "".join(stamp for stamp, _ in Counter(entry.stamp for entry in entries).most_common(1))
+    counts = Counter((entry.place.file, entry.stamp) for entry in entries).most_common()
+    usual, of_file = counts[0][0][1] if counts else "", dict(pair for pair, _ in reversed(counts))
+    # A row that was written into an exported file is newer than the edits that the file holds.
+    stamps = {entry.id: entry.stamp or of_file[entry.place.file] for entry in entries}
     return Filed(
         {
             e.id: content_pb2.Entry(
@@ -231,7 +234,7 @@ def filed_of(entries: Sequence[Entry]) -> Filed:
             for e in in_order
         },
         usual,
-        {entry.id: entry.stamp for entry in entries if entry.stamp != usual},
+        {entry_id: stamp for entry_id, stamp in stamps.items() if stamp != usual},
     )
 
 
