@@ -9,6 +9,7 @@ from botmux.bots import Trace
 from botmux.matching.judge import Match, ranked, softmax
 from botmux.matching.matcher import Matcher
 from botmux.models.encoder import Encoder
+from botmux.release.files import Floats
 from botmux.services.task.classifying.classifier import Classifier
 from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Vote
 from botmux.services.task.knowledge import Knowledge
@@ -20,6 +21,13 @@ _MATCHER_SAY = 0.5
 _LEAST_SHARE = 0.03
 # The encoder is not run for a message that both the matcher and the quick head give less than this.
 _HOPELESS = 0.1
+# From this share of the full head's vote, the matcher seldom has a better choice.
+_CLEAR_SHARE = 0.6
+
+
+def _ranked(logits: Floats, any_task: float) -> list[Match]:
+    shares = softmax(logits).tolist()
+    return ranked(list(range(len(shares))), shares, any_task * max(shares))
 
 
 def _together(matches: Sequence[Match], vote: Vote, trust: float) -> list[Match]:
@@ -28,9 +36,8 @@ def _together(matches: Sequence[Match], vote: Vote, trust: float) -> list[Match]
     by_matcher = np.zeros_like(logits)
     by_matcher[[match.entry for match in matches]] = [match.confidence for match in matches]
     total = float(by_matcher.sum()) + 1e-9
-    shares = softmax(logits + _MATCHER_SAY * np.log(by_matcher / total + _LEAST_SHARE, dtype=np.float32))
-    any_task = trust * vote.any_task + (1 - trust) * min(total, 1)
-    return ranked(list(range(len(shares))), shares.tolist(), any_task * float(shares.max()))
+    logits += _MATCHER_SAY * np.log(by_matcher / total + _LEAST_SHARE)
+    return _ranked(logits, trust * vote.any_task + (1 - trust) * min(total, 1))
 
 
 class Shortlist:
@@ -51,6 +58,11 @@ class Shortlist:
             trace.step("wording", f"{'stopped' if sure else 'went on'}: the classifier is {confidence:.3f} sure")
         if sure:
             return [Match(task, confidence)]
+        if classifier.may_stop:
+            vote = classifier.fully(inputs, await self._encoder.vector(analysis))
+            trace.step("encode")
+            if vote.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, vote.task):
+                return _ranked(MARGIN_TO_LOGIT * np.array(vote.margins, np.float32), vote.any_task)[:MAX_GUESSES]
         if not (matches := await self._matcher.match(analysis, trace)):
             return []
         agreed = matches[0].entry == task or max(matches[0].confidence, vote.any_task) < _HOPELESS

@@ -30,6 +30,7 @@ class Classifier:
         self._sides, self._codes = ([frozenset(own) for own in about[name]] for name in ("sides", "codes"))
         # The share of the vote from which the quick head answers alone.
         self.sure_from: float = about["sure_from"]
+        self.may_stop = self.sure_from <= 1
         # How much the classifier's view of whether any task is meant counts beside the matcher's.
         self.trust: float = about["trust"]
 
