@@ -5,6 +5,7 @@ from support import TINY_FAQ, LoneBot, faq_sheet, write_files
 
 SHEETS = {
     "en": faq_sheet(TINY_FAQ),
+    "no ids": "question,answer\n" + "".join(f"{question},{answer}\n" for question, answer in TINY_FAQ.values()),
     "zh": "question,answer\n退货运费谁承担？,我们\n多久能送到？,三天\n怎么重置密码？,点链接\n几点开门？,九点\n",
     "small talk": "question,answer\nhi,Hello!\nthanks,Any time.\ntell me a joke,No.\n",
 }
@@ -40,3 +41,9 @@ def test_idle_talk_is_not_answered(bots, sheet, messages):
 )
 def test_a_short_question_and_the_bot_s_own_small_talk_are(bots, sheet, text, answer):
     assert bots[sheet].propose(text).text == answer
+
+
+@pytest.mark.parametrize("sheet", ["en", "no ids"])
+def test_a_question_that_a_short_sheet_leaves_out_is_not_answered(bots, sheet):
+    messages = ["Do you sell gift cards?", "do you have an app", "is there a student discount", "are you hiring"]
+    assert [text for text in messages if bots[sheet].propose(text).text] == []

@@ -16,6 +16,7 @@ _FOR_CHOICE = [COLUMN[name] for name in ("dense_ridge", "joint_ridge", "lexical_
 _FOR_CONFIDENCE = [COLUMN[name] for name in ("joint_ridge", "cosine", "gram_cosine", "novelty", "known_grams")]
 # Brings the trees' and the networks' logits to the size of the other inputs, which the fits' penalty assumes.
 LOGIT_SCALE = 0.125
+_FAR_TO_NEAR = (0.35, 0.6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,17 @@ def confidence_inputs(evidence: Evidence, inputs: Floats, shares: Floats) -> Flo
     return np.concatenate(
         [lead, evidence.features[best, _FOR_CONFIDENCE], inputs[best, 1 + len(_FOR_CHOICE) :]], dtype=np.float32
     )
+
+
+def doubted(confidence: float, features: Floats, caution: float) -> float:
+    """Lowers the odds of an entry that shares no core word with the message, the more the further off it is.
+
+    Among few entries, one is clearly nearest even to a message that means none of them.
+    """
+    if not caution or features[COLUMN["message_units_found"]]:
+        return confidence
+    odds = math.exp(-caution * np.interp(features[COLUMN["cosine"]], _FAR_TO_NEAR, (1, 0)))
+    return confidence * odds / (confidence * odds + 1 - confidence)
 
 
 def ranked(entries: list[int], shares: list[float], confidence: float) -> list[Match]:

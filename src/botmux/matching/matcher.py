@@ -8,7 +8,17 @@ import numpy as np
 from botmux.bots import Trace
 from botmux.matching.evidence import COLUMN, Evidence
 from botmux.matching.idle import IdleTalk
-from botmux.matching.judge import LOGIT_SCALE, Match, Trees, Weights, confidence_inputs, ranked, sigmoid, softmax
+from botmux.matching.judge import (
+    LOGIT_SCALE,
+    Match,
+    Trees,
+    Weights,
+    confidence_inputs,
+    doubted,
+    ranked,
+    sigmoid,
+    softmax,
+)
 from botmux.matching.questions import Mask, Message, Query
 from botmux.matching.quick import Stop
 from botmux.matching.reranker import Reranker
@@ -35,7 +45,7 @@ class Matcher:
         self._index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
         self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
-        self._idle = IdleTalk(folder / "idle")
+        self._idle, self._caution = IdleTalk(folder / "idle"), plan["caution"]
         self._stops = {step: Stop.of(stored) for step, stored in plan["stops"].items()}
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
@@ -119,4 +129,4 @@ class Matcher:
         entries, best = evidence.entries.tolist(), int(shares.argmax())
         if contradicted[best] or entries[best] == self._rejects or self._idle.outdoes(evidence.features[best], vector):
             confidence = min(confidence, _RULED_OUT)
-        return ranked(entries, shares.tolist(), confidence)
+        return ranked(entries, shares.tolist(), doubted(confidence, evidence.features[best], self._caution))

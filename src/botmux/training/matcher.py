@@ -35,6 +35,8 @@ _NOISE = 0.01
 _RERANKED_CASES = 400
 # What a cross-encoder's logit counts for, where there is nothing to fit that on.
 _RERANKER_WEIGHT = 2.0
+# For botmux.matching.judge.doubted, in log-odds, where a bot has few entries and no calibration of its own.
+_CAUTION, _FEW_TO_MANY = 1.3, (30, 60)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class _Plan:
     stops: dict[str, Stop]
     ceiling: float
     report: list[str]
+    caution: float = 0
 
 
 def _without_networks(hunches: dict[str, Hunch]) -> dict[str, Hunch]:
@@ -125,7 +128,9 @@ class _Trainer:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
             report = [f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees decide"]
-            return _Plan((), self._prior(()), {}, 10, report)
+            return _Plan(
+                (), self._prior(()), {}, 10, report, float(np.interp(self._entries, _FEW_TO_MANY, (_CAUTION, 0)))
+            )
         worth = worth_training(self._entries, len(self.examples), held)
         networks = tuple(dict.fromkeys(worth if settings.networks is None else settings.networks))
         large = held >= own_networks.LARGE
@@ -197,7 +202,6 @@ def train_matcher(
     write_json(out / "weights.json", plan.weights.as_json())
     write_json(out / "shipped_weights.json", trainer.shipped([0] * len(plan.networks)).as_json())
     stops = {step: stop.as_json() for step, stop in plan.stops.items()}
-    write_json(
-        out / "plan.json", {"networks": plan.networks, "reranker_ceiling": round(plan.ceiling, 3), "stops": stops}
-    )
+    numbers = {"reranker_ceiling": round(plan.ceiling, 3), "caution": round(plan.caution, 3)}
+    write_json(out / "plan.json", {"networks": plan.networks, "stops": stops, **numbers})
     return plan.report
