@@ -29,7 +29,7 @@ tools: .tools/stores  ## Valkey and PostgreSQL for the tests, from conda-forge. 
 		bubblewrap docker-compose
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-console: install  ## Needs Chromium on the PATH
 	$(BIN)/pytest tests/browser

@@ -170,7 +170,7 @@ def test_an_added_entry_for_a_person_is_the_way_to_hand_over(five, desk):
 
 def test_a_new_entry_wins_where_the_first_step_is_sure_of_its_neighbour(tmp_path, desk, monkeypatch):
     # A sheet this regular makes the first step wary of any new word, which a real one does not.
-    monkeypatch.setattr(Stop, "of", lambda stored, of=Stop.of: of(stored | {"shortest": 0}))
+    monkeypatch.setattr(Stop, "of", lambda stored, of=Stop.of: of(stored | {"shortest": 0, "start": 0.5}))
     wishes = [
         "cancel my order",
         "change my address",

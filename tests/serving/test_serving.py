@@ -21,9 +21,7 @@ from botmux.models.encoder import Encoder
 from botmux.release.store import ReleaseStore
 from botmux.router.handlers import router_api
 from botmux.rpc.bot_server import hosting_bot
-from botmux.rpc.deadline import timeout
 from botmux.rpc.host import Listener, hosting
-from botmux.v1.bot_pb2 import ProposeResponse
 
 FOR_EACH_BOT = {
     "faq": "do i have to pay to return something",
@@ -182,39 +180,41 @@ def test_health_is_answered_while_the_encoder_is_busy_and_a_stop_lets_the_turn_f
             monkeypatch.setattr(Encoder, "encode", held)
             async with hosting([router_api(assistant.conversations)], Listener()) as address:
                 client = AsyncClient(address)
-                turn = asyncio.create_task(client.ask(FOR_EACH_BOT["faq"]))
-                await asyncio.to_thread(started.wait, 60)
+                turn = asyncio.create_task(client.ask("is there anything about otters in the river " * 10))
+                assert await asyncio.to_thread(started.wait, 60)
                 async with grpc.aio.insecure_channel(address) as channel:
                     check = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=30)
                 assert (check.status, turn.done()) == (check.SERVING, False)
                 asyncio.get_running_loop().call_later(0.3, release.set)
-            assert (await turn).outcome == Outcome.OUTCOME_ANSWERED
+            assert (await turn).outcome == Outcome.OUTCOME_DECLINED
             await client.close()
 
     asyncio.run(scenario())
 
 
-def test_the_caller_s_deadline_reaches_the_bot(shop_folder):
-    seen = []
+def test_at_the_caller_s_deadline_the_bot_is_stopped_and_the_caller_is_told(shop_folder):
+    stopped = asyncio.Event()
 
-    class Clock(Bot):
+    class Hanging(Bot):
         async def propose(self, request):
-            seen.append(timeout(1000))
-            return ProposeResponse()
+            try:
+                await asyncio.Event().wait()
+            finally:
+                stopped.set()
 
     async def scenario():
         async with (
-            hosting_bot(Clock()) as bot,
+            hosting_bot(Hanging()) as bot,
             open_assistant(
                 ReleaseStore(shop_folder).current(), None, Layout(dict.fromkeys(BUILT_IN, bot))
             ) as assistant,
             hosting([router_api(assistant.conversations)], Listener()) as address,
-            AsyncClient(address, timeout=9) as client,
+            AsyncClient(address, timeout=4) as client,
         ):
-            await client.ask(FOR_EACH_BOT["faq"])
+            assert (await client.ask(FOR_EACH_BOT["faq"])).outcome == Outcome.OUTCOME_UNAVAILABLE
+            await asyncio.wait_for(stopped.wait(), 60)
 
     asyncio.run(scenario())
-    assert 0 < seen[0] < 9
 
 
 def test_the_client_retries_with_the_same_ids():
