@@ -29,6 +29,7 @@ def test_kill_9_of_each_replica_in_turn(deployment, under_load, service, tolerat
             with replica.down():
                 load.goes_on()
             eventually(lambda replica=replica: replica.metric("botmux_calls_total") > 20)
+            eventually(lambda: not any(one.metric("botmux_peer_replicas", state="down") for one in deployment.routers))
 
 
 @pytest.mark.parametrize("store", ["valkey", "postgres"])

@@ -6,21 +6,24 @@ which the whole queue is handed over.
 """
 
 import asyncio
+import math
 import time
 
 _EVERY_SECONDS = 0.25
 # Of the time since the last look, the share in which calls were under way.
 _BUSY = 0.5
-_MOMENT_SECONDS = 0.002
-# While calls arrive this much faster than they were being served, they come from the queue.
+# The longer moment is for an overload, in which gRPC's thread may have to wait for a core.
+_MOMENT_SECONDS, _LONG_MOMENT_SECONDS = 0.002, 0.02
+# While calls are handed over this much faster than they come on average, they are from the queue.
 _FASTER = 1.5
 
 
 class Backlog:
     def __init__(self) -> None:
-        self.arrivals = 0
+        self.arrivals, self.refused_at = 0, -math.inf
         self._looking: asyncio.Task[None] | None = None
-        self._start_over()
+        self._counted_from = self._looked = self._busy_since = time.monotonic()
+        self._busy_seconds = 0.0
 
     def busy(self) -> None:
         self._busy_since = time.monotonic()
@@ -33,19 +36,20 @@ class Backlog:
         now = time.monotonic()
         if self._looking is None and (seconds := now - self._looked) > _EVERY_SECONDS:
             if self._busy_seconds + now - self._busy_since > _BUSY * seconds:
-                self._looking = asyncio.create_task(self._look(self.arrivals / seconds))
+                self._looking = asyncio.create_task(self._look(self.arrivals / (now - self._counted_from)))
+            self.arrivals, self._counted_from = 0, now
             self._start_over()
         return self._looking and asyncio.shield(self._looking)
 
     async def _look(self, usual_rate: float) -> None:
-        while time.monotonic() < self._looked + _EVERY_SECONDS:
-            self.arrivals = 0
-            await asyncio.sleep(_MOMENT_SECONDS)
-            if self.arrivals <= _FASTER * usual_rate * _MOMENT_SECONDS:
+        while (now := time.monotonic()) < self._looked + _EVERY_SECONDS:
+            before, overloaded = self.arrivals, now - self.refused_at < 4 * _EVERY_SECONDS
+            await asyncio.sleep(moment := _LONG_MOMENT_SECONDS if overloaded else _MOMENT_SECONDS)
+            if self.arrivals - before <= _FASTER * usual_rate * moment:
                 break
         self._looking = None
         self._start_over()
 
     def _start_over(self) -> None:
         self._looked = self._busy_since = time.monotonic()
-        self._busy_seconds, self.arrivals = 0.0, 0
+        self._busy_seconds = 0

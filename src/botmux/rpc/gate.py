@@ -33,6 +33,7 @@ class Gate:
         """An operator gets in whatever the load, to be able to mend it."""
         self.backlog.arrivals += 1
         if caller.role != "admin" and self._in_flight >= self._max_in_flight:
+            self.backlog.refused_at = time.monotonic()
             metrics.REFUSED.labels("load").inc()
             raise BusyError("the service is overloaded. Try again shortly")
         if caller.role == "client" and (rate := self._rate or (caller.name and DEFAULT_RATE)):
