@@ -59,7 +59,7 @@ def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -
         able = np.flatnonzero([step in case.hunches for case in cases])
         if not len(able):
             continue
-        hunches = [cases[i].hunches[step] for i in able]
+        hunches = [case.hunches[step] for case in cases if step in case.hunches]
         stop = _fit(step, hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
         sure, own = np.zeros(len(cases)), firsts.copy()
         for i in able[going_on[able]].tolist():
