@@ -18,7 +18,7 @@ from botmux.telemetry.traces import is_tracing
 
 GRACE_SECONDS = 10
 MAX_REQUEST_BYTES = 2**20
-_OPTIONS = (("grpc.max_receive_message_length", MAX_REQUEST_BYTES),)
+_OPTIONS = (("grpc.max_receive_message_length", MAX_REQUEST_BYTES), ("grpc.enable_channelz", 0))
 # A client looks for new replicas when it is asked to connect again. Its calls and streams under way go on.
 _RECONNECT = (("grpc.max_connection_age_ms", 30_000),)
 
