@@ -51,12 +51,15 @@ class Answerer:
             turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({m.how})" for m in links.mentions))
         if turn.memory.steps and (result := self._same_relation(links, turn)).answers:
             return result, True
-        named = any((m.rarity > 1 or m.marked) and any(map(self.graph.is_subject, m.nodes)) for m in links.mentions)
-        pronoun = has_pronoun(blanked(folded, ((m.start, m.end) for m in links.mentions if m.rarity > 1 or m.marked)))
-        if turn.memory.subject and pronoun and (result := self._same_subject(turn)).confidence >= _MIN_FOLLOW_UP:
+        if not turn.memory.subject:
+            return self._direct(links, turn.query, turn), False
+        names = [m for m in links.mentions if m.rarity > 1 or m.marked]
+        named = any(self.graph.is_subject(node) for m in names for node in m.nodes)
+        pronoun = has_pronoun(blanked(folded, ((m.start, m.end) for m in names)))
+        if pronoun and (result := self._same_subject(turn)).confidence >= _MIN_FOLLOW_UP:
             return result, True
         direct = self._direct(links, turn.query, turn)
-        if turn.memory.subject and not (named or pronoun) and direct.confidence < _MIN_FOLLOW_UP:
+        if not (named or pronoun) and direct.confidence < _MIN_FOLLOW_UP:
             result, marked = self._same_subject(turn), is_elliptical(folded)
             if result.confidence >= _MIN_FOLLOW_UP:
                 share = 1 if marked else _UNMARKED

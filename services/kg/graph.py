@@ -1,5 +1,6 @@
 """The facts, in an Oxigraph store. They are looked up by number and never by query text."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -109,12 +110,19 @@ class Graph:
         span = slice(self._starts[node], self._starts[node + 1])
         return dict(zip(self._steps[span], self._counts[span], strict=True))
 
+    def count(self, node: int, step: int) -> int:
+        end = self._starts[node + 1]
+        at = bisect_left(self._steps, step, self._starts[node], end)
+        return self._counts[at] if at < end and self._steps[at] == step else 0
+
     def is_subject(self, node: int) -> bool:
         return any(not step & 1 for step in self._steps[self._starts[node] : self._starts[node + 1]])
 
     def neighbours(self, node: int, step: int, limit: int = MAX_VALUES) -> list[int]:
         """In the order in which the content first names them."""
-        spend(_SEEK + min(limit, self.steps(node).get(step, 0)))
+        # Told the count, the store need not read past the last fact to find that there is no more.
+        limit = min(limit, self.count(node, step))
+        spend(_SEEK + limit)
         term, relation = node_term(node), self._terms[step >> 1]
         subject, value = (None, term) if step & 1 else (term, None)
         quads = islice(self._store.quads_for_pattern(subject, relation, value, _GRAPH), limit)
@@ -138,7 +146,7 @@ class Graph:
         layers: list[dict[int, int]] = []
         here = [start]
         for step in route:
-            counts = {node: count for node in here if (count := self.steps(node).get(step))}
+            counts = {node: count for node in here if (count := self.count(node, step))}
             if len(route) > 1 and sum(counts.values()) > (
                 MAX_PASSED if len(layers) < len(route) - 1 else 5 * MAX_PASSED
             ):

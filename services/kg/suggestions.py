@@ -25,7 +25,7 @@ class Suggester:
         if answer.node is None or not answer.route or not self.count:
             return []
         graph, node, asked = self.graph, answer.node, answer.route[0]
-        alike = [other for other in self.related[node].tolist() if other >= 0 and asked in graph.steps(other)]
+        alike = [other for other in self.related[node].tolist() if other >= 0 and graph.count(other, asked)]
         steps = [step for step in graph.steps(node) if step != asked and step & 1 == asked & 1]
         moves = unit_length(self.embeddings.translations[[step >> 1 for step in (asked, *steps)]])
         nearest = top(moves[1:] @ moves[0], max(1, self.count - bool(alike))).tolist()
