@@ -3,7 +3,6 @@
 import asyncio
 import math
 import os
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,8 +12,9 @@ from typing import TypeVar, TypeVarTuple
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-# Seconds for which brief work of one kind may keep the event loop from its sockets.
-_MOST_HELD = 0.05
+# Turns of the event loop for which brief work waits for more of its kind. gRPC takes about four to hand over a call.
+_ROUNDS = 16
+_MOST_TOGETHER = 16
 
 
 def usable_cores() -> int:
@@ -31,24 +31,31 @@ class Workers:
 
     def __init__(self, name: str, threads: int | None = None) -> None:
         self._pool = ThreadPoolExecutor(threads or usable_cores(), name)
-        self._held = 0.0
+        self._gathering: asyncio.Task[None] | None = None
+        self._gathered = self._rounds = 0
 
     async def run(
         self, function: Callable[[*Arguments], Result], *arguments: *Arguments, brief: bool = False
     ) -> Result:
         """`brief` work takes a few milliseconds, to which handing it to a thread would add a tenth or more.
 
-        So it runs on the event loop, and only a backlog goes to the threads.
+        So it runs on the event loop, and only a backlog goes to the threads. A model and the Python around it push
+        each other out of the processor's cache, so the brief work of turns that come together is done in one go.
         """
-        loop = asyncio.get_running_loop()
-        loop.call_soon(self._release)
-        if not brief or self._held >= _MOST_HELD:
-            return await loop.run_in_executor(self._pool, function, *arguments)
-        started = time.monotonic()
-        try:
-            return function(*arguments)
-        finally:
-            self._held += time.monotonic() - started
+        if not brief or self._gathered >= _MOST_TOGETHER:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, function, *arguments)
+        if self._gathering is None or self._gathering.done():
+            self._gathering = asyncio.create_task(self._gather())
+        self._gathered, self._rounds = self._gathered + 1, 0
+        await asyncio.shield(self._gathering)
+        result = function(*arguments)
+        await asyncio.sleep(0)
+        return result
 
-    def _release(self) -> None:
-        self._held = 0.0
+    async def _gather(self) -> None:
+        try:
+            while self._rounds < _ROUNDS and self._gathered < _MOST_TOGETHER:
+                self._rounds += 1
+                await asyncio.sleep(0)
+        finally:
+            self._gathered = 0
