@@ -29,7 +29,7 @@ _STATE = b"\x01"
 # Reading seldom multiplies a quote's odds by more than this, so one that would need more is not read.
 _LIFT = 18
 # With more passages than this, a search is too slow for the event loop.
-_QUICK_PASSAGES = 5000
+_QUICK_PASSAGES = 150_000
 _ASKS_ABOUT_NAME = re.compile(r"\b(?:is|are)\b|'s\b|[是有]")
 _FOLLOW_UP_WORDS = frozenset(map(key_of, ("那么", "换成", "instead", "one")))
 
