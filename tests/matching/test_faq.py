@@ -154,6 +154,28 @@ def test_only_an_id_made_of_words_counts_as_a_question():
     ]
 
 
+@pytest.mark.parametrize(
+    ("questions", "others", "same"),
+    [
+        (
+            ["Do you have a swimming pool?", "Is there parking?", "Do you allow pets?", "Is breakfast included?"],
+            ["do you have lockers", "is there a cafe", "do you allow smoking", "is laundry included"],
+            ["do you have anywhere to swim", "is there a car park", "do you allow dogs"],
+        ),
+        (
+            ["停车场在哪里？", "会员多少钱？", "可以带朋友吗？"],
+            ["前台在哪里", "毛巾多少钱", "可以带狗吗"],
+            ["停车的地方在哪里"],
+        ),
+    ],
+)
+def test_a_lone_question_does_not_answer_for_another_subject_in_the_same_words(tmp_path, questions, others, same):
+    sheet = "question,answer\n" + "".join(f"{question},Answer {n}.\n" for n, question in enumerate(questions))
+    bot = LoneBot("faq", write_files(tmp_path / "bot", {"faq.csv": sheet}), tmp_path)
+    assert [text for text in others if bot.propose(text).text] == []
+    assert [bot.propose(text).text for text in same] == [f"Answer {n}." for n in range(len(same))]
+
+
 def test_small_talk_goes_through_its_replies_in_turn(tmp_path):
     root = write_files(
         tmp_path / "bot", {"chitchat.csv": "question,answer\nhello,Hi!\nhello,Hey!\nthank you,Welcome.\n"}

@@ -18,6 +18,7 @@ from botmux.matching.judge import (
     ranked,
     sigmoid,
     softmax,
+    swaps_subject,
 )
 from botmux.matching.questions import Mask, Message, Query
 from botmux.matching.quick import Stop
@@ -34,6 +35,8 @@ __all__ = ["Match", "Matcher"]
 
 EXACT = 0.995
 _RULED_OUT = 0.2
+# By default this gets "did you mean".
+_DOUBTFUL = 0.32
 
 
 class Matcher:
@@ -129,4 +132,7 @@ class Matcher:
         entries, best = evidence.entries.tolist(), int(shares.argmax())
         if contradicted[best] or entries[best] == self._rejects or self._idle.outdoes(evidence.features[best], vector):
             confidence = min(confidence, _RULED_OUT)
-        return ranked(entries, shares.tolist(), doubted(confidence, evidence.features[best], self._caution))
+        confidence = doubted(confidence, evidence.features[best], self._caution)
+        if swaps_subject(evidence.features[best]):
+            confidence = min(confidence, _DOUBTFUL)
+        return ranked(entries, shares.tolist(), confidence)
