@@ -49,8 +49,6 @@ def curves(rows: Sequence[Row], x: str, series: str, panels: Mapping[str, str], 
         for name in names:
             points = sorted((row[x], row[key]) for row in rows if row[series] == name)
             axes.loglog(*zip(*points, strict=True), "o-", label=name)
-            for point in points:
-                axes.annotate(cell(point[1]), point, (0, 5), textcoords="offset points", ha="center", fontsize=8)
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         for axis in (axes.xaxis, axes.yaxis):
