@@ -74,7 +74,7 @@ def swaps_subject(features: Floats) -> bool:
     The shared words make them look alike, but a synonym in that place would bring the two vectors closer than this.
     """
     size, frame, cosine, *found = features.take(_FOR_SWAP).tolist()
-    return bool(size <= _LONE and frame >= _SAME_FRAME and cosine < _FAR_TO_NEAR[1] and max(found) < 1)
+    return bool(size <= _LONE and frame >= _SAME_FRAME and cosine < _FAR_TO_NEAR[1] and max(found) <= 0.5)
 
 
 def ranked(entries: list[int], shares: list[float], confidence: float) -> list[Match]:
