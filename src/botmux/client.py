@@ -145,6 +145,11 @@ def _failure(code: grpc.StatusCode, details: str) -> grpc.RpcError:
     return grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details)
 
 
+def is_status_lost(code: grpc.StatusCode, details: str | None) -> bool:
+    """If a stream ends while grpc.aio writes to it, this may take the place of the status that it ended with."""
+    return (code, details) == (grpc.StatusCode.INTERNAL, "Internal error from Core")
+
+
 class _Stream:
     """Opens at the first event, and again after any failure. Its responses can thus never be out of step."""
 
@@ -224,7 +229,12 @@ class _AsyncStream(_Stream):
             if self._responses is not None:
                 with suppress(grpc.RpcError):
                     return await self._send(event, deadline)
-            return await self._send(event, deadline)
+            while True:
+                try:
+                    return await self._send(event, deadline)
+                except grpc.aio.AioRpcError as error:
+                    if not is_status_lost(error.code(), error.details()):
+                        raise
 
     async def _send(self, event: ConverseRequest, deadline: float) -> ConverseResponse:
         with self._attempt(deadline):

@@ -18,7 +18,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from botmux.background import repeating
 from botmux.breaker import Breaker
-from botmux.client import Tls
+from botmux.client import Tls, is_status_lost
 from botmux.errors import UnavailableError
 from botmux.rpc.access import first_key, tls_of
 from botmux.rpc.api import CallError
@@ -94,9 +94,10 @@ class _Replica:
                 try:
                     return await streams.call(request, seconds)
                 except CallError as error:
-                    if error.code != _Code.UNIMPLEMENTED:
+                    if error.code == _Code.UNIMPLEMENTED:
+                        self._streams[method] = None
+                    elif not is_status_lost(error.code, error.details):
                         raise
-                    self._streams[method] = None
             with span(_name(method)):
                 headers = self._headers + outgoing_headers() or None
                 return await self._stubs[method](request, timeout=seconds, metadata=headers)
