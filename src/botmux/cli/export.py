@@ -20,6 +20,7 @@ from botmux.editing.log import read_edits
 from botmux.editing.sheet import Sheet
 from botmux.editing.stored import Stored
 from botmux.errors import BotmuxError
+from botmux.publishing.files import replaced_folder
 from botmux.release.store import WORK_FOLDER, Release, is_release
 from botmux.v1.content_pb2 import Edit
 
@@ -50,7 +51,7 @@ def _write(sheet: Sheet, out: Path, form: str | None) -> None:
     usual = "xlsx" if old and old[0].suffix.lower() in (".xlsx", ".xls") else "csv"
     path = out / f"{sheet.bot}.{form or usual}"
     if old:
-        (replaced := out / WORK_FOLDER / "replaced").mkdir(parents=True, exist_ok=True)
+        (replaced := replaced_folder(out)).mkdir(parents=True, exist_ok=True)
         kept = tempfile.mkdtemp(prefix=time.strftime("export-%Y%m%d-%H%M%S-"), dir=replaced)
         for file in old:
             print(f"{file.name} is kept as {copy2(file, kept)}, with any columns that botmux does not read.")

@@ -39,6 +39,10 @@ def address_of(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
+def cannot_listen(host: str, port: int) -> BotmuxError:
+    return BotmuxError(f"cannot listen on {address_of(host, port)}. If it is in use, choose another port.")
+
+
 def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
     access = gate.access
     anyone = Caller("", method.role) if not access.callers and not access.is_mutual else None
@@ -84,7 +88,7 @@ def _listen(server: grpc.aio.Server, host: str, port: int, credentials: grpc.Ser
     try:
         port = server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     except RuntimeError:
-        raise BotmuxError(f"cannot listen on {address}. If it is in use, choose another port.") from None
+        raise cannot_listen(host, port) from None
     return address_of(host, port)
 
 

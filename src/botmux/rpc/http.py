@@ -10,12 +10,11 @@ from aiohttp import web
 from google.protobuf import json_format
 from grpc import StatusCode
 
-from botmux.errors import BotmuxError
 from botmux.rpc.access import is_loopback
 from botmux.rpc.api import Api, CallError, Method
 from botmux.rpc.deadline import set_time_left
 from botmux.rpc.gate import Gate
-from botmux.rpc.host import GRACE_SECONDS, MAX_REQUEST_BYTES, Listener, address_of
+from botmux.rpc.host import GRACE_SECONDS, MAX_REQUEST_BYTES, Listener, address_of, cannot_listen
 
 DEFAULT_PORT = 8051
 # An operator uploads content.
@@ -107,8 +106,7 @@ async def hosting_http(
                 break
             except OSError as error:
                 if port is not None or error.errno != errno.EADDRINUSE:
-                    address = address_of(listener.host, wanted)
-                    raise BotmuxError(f"cannot listen on {address}. If it is in use, choose another port.") from None
+                    raise cannot_listen(listener.host, wanted) from None
         yield f"http{'s' * bool(gate.access.tls)}://{address_of(listener.host, runner.addresses[0][1])}"
     finally:
         await runner.cleanup()

@@ -12,10 +12,9 @@ from prometheus_client import REGISTRY, CollectorRegistry, multiprocess, start_h
 
 from botmux.app.current import current_release
 from botmux.app.loading import free_unused
-from botmux.errors import BotmuxError
 from botmux.rpc.access import Access
 from botmux.rpc.gate import Gate
-from botmux.rpc.host import Listener, address_of
+from botmux.rpc.host import Listener, cannot_listen
 from botmux.telemetry.logs import log_to_stderr
 from botmux.telemetry.traces import exporting_traces
 
@@ -33,7 +32,7 @@ def _serve_metrics(host: str, port: int) -> None:
     try:
         start_http_server(port, host, registry)
     except OSError:
-        raise BotmuxError(f"cannot listen on {address_of(host, port)}. If it is in use, choose another port.") from None
+        raise cannot_listen(host, port) from None
 
 
 async def serve(options: Namespace) -> None:

@@ -22,7 +22,7 @@ from botmux.release.store import Release
 from botmux.router.decisions import decision_api
 from botmux.router.handlers import router_api
 from botmux.router.log import LogPolicy
-from botmux.rpc.host import Listener, address_of, hosting
+from botmux.rpc.host import Listener, cannot_listen, hosting
 from botmux.rpc.http import hosting_http
 from botmux.rpc.replicas import Dialing
 
@@ -54,7 +54,7 @@ def _check_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError:
-        raise BotmuxError(f"cannot listen on {address_of(host, port)}. If it is in use, choose another port.") from None
+        raise cannot_listen(host, port) from None
 
 
 async def start_router(
