@@ -19,16 +19,16 @@ from pathlib import Path
 from faq_packs import Pack
 from pypinyin import lazy_pinyin
 
-from botmux.bots import Trace
-from botmux.matching.matcher import Matcher
-from botmux.settings.matching import MatchingSettings
-from botmux.text.analysis import Analyzer
-from botmux.text.correction import Corrector
-from botmux.text.folding import fold
-from botmux.text.language import HAN
-from botmux.text.words import chinese_segmenter
-from botmux.training.correction import write_corrector
-from botmux.training.matcher import train_matcher
+from botmux.building.training.correction import write_corrector
+from botmux.building.training.matcher import train_matcher
+from botmux.content.settings.matching import MatchingSettings
+from botmux.language.analysis import Analyzer
+from botmux.language.correction import Corrector
+from botmux.language.detection import HAN
+from botmux.language.folding import fold
+from botmux.language.words import chinese_segmenter
+from botmux.runtime.bots import Trace
+from botmux.search.matching.matcher import Matcher
 
 KEYS = "qwertyuiop asdfghjkl zxcvbnm"
 RANDOM = random.Random(0)

@@ -17,19 +17,19 @@ import numpy as np
 from faq_packs import Pack
 
 from botmux.building.context import BuildContext
-from botmux.matching.deep import DeepMatcher
-from botmux.matching.judge import SHIPPED, Trees, shipped_weights
-from botmux.matching.linear import Linear
-from botmux.matching.reranker import Reranker
-from botmux.matching.stages import LINEAR, Stages, Weighed
-from botmux.matching.word_vectors import WordVectors
-from botmux.release.files import Floats
-from botmux.settings.matching import MatchingSettings
-from botmux.training.examples import add_word_vectors, examples_of
-from botmux.training.logit import fit_choice
-from botmux.training.own_networks import train_network
-from botmux.training.questions import Examples, write_questions
-from botmux.training.tuning import tune_cross_encoder, tune_encoder
+from botmux.building.training.examples import add_word_vectors, examples_of
+from botmux.building.training.logit import fit_choice
+from botmux.building.training.own_networks import train_network
+from botmux.building.training.questions import Examples, write_questions
+from botmux.building.training.tuning import tune_cross_encoder, tune_encoder
+from botmux.content.settings.matching import MatchingSettings
+from botmux.runtime.release.files import Floats
+from botmux.search.matching.deep import DeepMatcher
+from botmux.search.matching.judge import SHIPPED, Trees, shipped_weights
+from botmux.search.matching.linear import Linear
+from botmux.search.matching.reranker import Reranker
+from botmux.search.matching.stages import LINEAR, Stages, Weighed
+from botmux.search.matching.word_vectors import WordVectors
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 Result = TypeVar("Result")

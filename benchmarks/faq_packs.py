@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from botmux.admin.evaluation.cases import read_cases
 from botmux.building.context import BuildContext
+from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
 from botmux.content.entries import Entry, read_entries
-from botmux.content.folder import BotFolder
-from botmux.evaluation.cases import read_cases
-from botmux.models.encoder import Encoder
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
-from botmux.settings.matching import MatchingSettings
-from botmux.text.language import languages_of
-from botmux.text.rewriting import Rewriter
-from botmux.training.model_cache import exported
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.content.settings.matching import MatchingSettings
+from botmux.language.detection import languages_of
+from botmux.language.rewriting import Rewriter
+from botmux.search.models.encoder import Encoder
 
 
 @dataclass(frozen=True)

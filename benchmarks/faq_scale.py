@@ -17,11 +17,11 @@ from measuring.product import default_encoder
 from botmux.building.vectors import VectorCache
 from botmux.cli.options import count
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
-from botmux.models.encoder import Encoder
-from botmux.release.files import Floats
-from botmux.release.store import ReleaseStore
-from botmux.text.rewriting import Rewriter
+from botmux.content.files.folder import BotFolder
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.release.files import Floats
+from botmux.runtime.release.store import ReleaseStore
+from botmux.search.models.encoder import Encoder
 
 JOINT = " ; "
 CACHED_AT_ONCE = 2000

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from faq_packs import Pack
 
-from botmux.bots import Trace
-from botmux.matching.matcher import Matcher
-from botmux.settings.matching import MatchingSettings
-from botmux.text.analysis import Analyzer
-from botmux.training.matcher import train_matcher
+from botmux.building.training.matcher import train_matcher
+from botmux.content.settings.matching import MatchingSettings
+from botmux.language.analysis import Analyzer
+from botmux.runtime.bots import Trace
+from botmux.search.matching.matcher import Matcher
 
 
 async def measure(pack: Pack, matcher: Matcher, analyzer: Analyzer) -> str:

@@ -16,19 +16,19 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from botmux.app.assistant import Assistant, open_assistant
-from botmux.app.build import build
-from botmux.app.current import location_of
+from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.evaluation.results import Result
+from botmux.admin.learning.learner import Learner, open_learner
+from botmux.building.build import build
+from botmux.content.editing.entries import question_key
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
-from botmux.editing.entries import question_key
-from botmux.evaluation.cases import Case, read_cases
-from botmux.evaluation.dry_run import dry_replies
-from botmux.evaluation.results import Result
-from botmux.learning.learner import Learner, open_learner
-from botmux.release.store import Release
-from botmux.router.log import LogPolicy
-from botmux.router.owner import Owner
+from botmux.content.files.folder import BotFolder
+from botmux.router.log.turns import LogPolicy
+from botmux.router.sessions.owner import Owner
+from botmux.runtime.release.store import Release
+from botmux.runtime.wiring.assistant import Assistant, open_assistant
+from botmux.runtime.wiring.current import location_of
 from botmux.v1 import learning_pb2 as pb
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY
 from botmux.v1.router_pb2 import RATING_DOWN, RATING_UP, AskRequest, FeedbackRequest

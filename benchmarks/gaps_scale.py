@@ -17,13 +17,13 @@ from typing import TypeVar
 
 from gaps_feedback import questions_of
 
-from botmux.app.assistant import open_assistant
-from botmux.app.current import current_release
-from botmux.app.loading import free_unused
-from botmux.editing.editor import Editor
-from botmux.learning.learner import open_learner
-from botmux.stores.database import Database
-from botmux.stores.location import Location
+from botmux.admin.learning.learner import open_learner
+from botmux.content.editing.editor import Editor
+from botmux.runtime.stores.database import Database
+from botmux.runtime.stores.location import Location
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.loading import free_unused
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.learning_pb2 import ListGapsRequest, ListSuggestionsRequest
 

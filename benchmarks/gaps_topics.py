@@ -18,13 +18,13 @@ import numpy as np
 from faq_packs import Pack
 from sklearn.metrics import adjusted_rand_score
 
+from botmux.admin.learning import topics
+from botmux.admin.learning.terms import terms_of
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
-from botmux.learning import topics
-from botmux.learning.terms import terms_of
-from botmux.release.files import Floats, Ints
-from botmux.settings.matching import MatchingSettings
-from botmux.text.folding import fold
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.matching import MatchingSettings
+from botmux.language.folding import fold
+from botmux.runtime.release.files import Floats, Ints
 
 _HELD_OUT = (5, 10, 20)
 _MOST_ASKED = 60

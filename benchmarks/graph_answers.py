@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from botmux.app.build import build
-from botmux.bots import Part, load_bot
-from botmux.models.encoder import Encoder
-from botmux.text.analysis import Analyzer
-from botmux.text.rewriting import Rewriter
+from botmux.building.build import build
+from botmux.language.analysis import Analyzer
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.bots import Part, load_bot
+from botmux.search.models.encoder import Encoder
 from botmux.v1.bot_pb2 import ProposeRequest
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import Settings
+from botmux.content.settings.kg import EmbeddingSettings
 from botmux.services.kg.builder import GraphContent, read
 from botmux.services.kg.building.embeddings import predict_links, train_embeddings
-from botmux.settings.bot import Settings
-from botmux.settings.kg import EmbeddingSettings
 
 
 def main() -> None:

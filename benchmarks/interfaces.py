@@ -14,9 +14,9 @@ from measuring.load import percentile
 from measuring.processes import HOST, Cost
 from measuring.report import Results, Row, add_out, progress, table
 
+from botmux.admin.evaluation.cases import Case
+from botmux.admin.evaluation.results import Result, figures
 from botmux.cli.options import count
-from botmux.evaluation.cases import Case
-from botmux.evaluation.results import Result, figures
 
 COLUMNS = {
     "interface": "Through",

@@ -18,17 +18,17 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-from botmux.app.assistant import open_assistant
-from botmux.app.build import build
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.building.build import build
+from botmux.content.editing.editor import Editor
+from botmux.content.editing.review import Search
 from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import entry_table
-from botmux.content.folder import BotFolder
-from botmux.content.writing import write_table
-from botmux.editing.editor import Editor
-from botmux.editing.review import Search
-from botmux.evaluation.dry_run import dry_replies
-from botmux.release.store import Release
-from botmux.router.side import Side
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.writing import write_table
+from botmux.router.deployment import Deployment
+from botmux.runtime.release.store import Release
+from botmux.runtime.wiring.assistant import open_assistant
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 from botmux.v1.bot_pb2 import CompleteRequest
 from botmux.v1.content_pb2 import Entry
@@ -42,7 +42,7 @@ def built(root: Path, entries: Sequence[Entry]) -> Release:
     return build(root, lambda _: None, lambda _: None)
 
 
-async def report(label: str, side: Side, cases: Sequence[tuple[str, str]], held: set[str]) -> None:
+async def report(label: str, side: Deployment, cases: Sequence[tuple[str, str]], held: set[str]) -> None:
     started = time.process_time()
     replies = await dry_replies(side, [(text, {}) for text, _ in cases])
     line = f"  {label:20}{1e3 * (time.process_time() - started) / len(cases):6.2f} ms"

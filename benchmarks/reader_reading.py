@@ -15,23 +15,23 @@ from pathlib import Path
 from shutil import copytree
 from statistics import fmean
 
-from botmux.content.folder import BotFolder
+from botmux.building.training.model_cache import exported
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.reader import ReaderSettings
+from botmux.language.folding import fold
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import units, words
 from botmux.services import reader
 from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
-from botmux.services.reader.question import Question
-from botmux.services.reader.ranker import PASSAGES, Ranker
-from botmux.services.reader.reading import Reading, SpanReader, read_until_sure
-from botmux.services.reader.search import Searcher
-from botmux.services.reader.span_model import SpanModel
-from botmux.services.reader.transformer_reader import TransformerReader
-from botmux.settings.reader import ReaderSettings
-from botmux.text.folding import fold
-from botmux.text.rewriting import Rewriter
-from botmux.text.words import units, words
-from botmux.training.model_cache import exported
+from botmux.services.reader.reading.extraction import Reading, SpanReader, read_until_sure
+from botmux.services.reader.reading.span_model import SpanModel
+from botmux.services.reader.reading.transformer_reader import TransformerReader
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.ranker import PASSAGES, Ranker
+from botmux.services.reader.retrieval.search import Searcher
 
 
 def overlap(found: str, wanted: str) -> float:

@@ -21,23 +21,23 @@ from typing import Any
 
 from pypinyin import lazy_pinyin
 
+from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
-from botmux.content.folder import BotFolder
-from botmux.models.encoder import Encoder
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from botmux.content.settings.reader import RetrievalSettings
+from botmux.language.detection import HAN
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import words
+from botmux.search.models.encoder import Encoder
 from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.relevance import write_relevance_network
-from botmux.services.reader.passages import Keyed
-from botmux.services.reader.question import Question
-from botmux.services.reader.search import Searcher
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from botmux.settings.reader import RetrievalSettings
-from botmux.text.language import HAN
-from botmux.text.rewriting import Rewriter
-from botmux.text.words import words
-from botmux.training.model_cache import exported
+from botmux.services.reader.retrieval.passages import Keyed
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.search import Searcher
+from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
 
 DEPTH = 20
 SHORT_WORDS = 2

@@ -11,7 +11,7 @@ from pathlib import Path
 from measuring.growth import grow, growth_parser
 from measuring.product import copy_content, sample_cases
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.services.reader.building.documents import read_documents
 
 PARAGRAPHS_IN_FILE = 100

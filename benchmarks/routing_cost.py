@@ -10,11 +10,11 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean, median
 
-from botmux.app.assistant import open_assistant
-from botmux.app.current import current_release
-from botmux.app.sides import warm_up_here
-from botmux.evaluation.cases import read_cases
-from botmux.evaluation.results import Result
+from botmux.admin.evaluation.cases import read_cases
+from botmux.admin.evaluation.results import Result
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.deployments import warm_up_here
 from botmux.v1.router_pb2 import AskRequest
 
 

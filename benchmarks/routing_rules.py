@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 from faq_packs import Pack
 
-from botmux.router.rules import Rules
-from botmux.router.training import ruled_examples, train_classifier
-from botmux.settings.matching import MatchingSettings
-from botmux.settings.rules import Rule
-from botmux.training.questions import gram_matrix, gram_table
+from botmux.building.training.questions import gram_matrix, gram_table
+from botmux.content.settings.matching import MatchingSettings
+from botmux.content.settings.rules import Rule
+from botmux.router.building.classifier import ruled_examples, train_classifier
+from botmux.router.policy.rules import Rules
 
 BOTS = ["a", "b", "c"]
 

@@ -10,10 +10,10 @@ from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
+from botmux.language.folding import Folded
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.spec import SlotSpec
-from botmux.text.folding import Folded
 
 SLOTS = {
     "date": Slot("date", SlotSpec(type="date")),

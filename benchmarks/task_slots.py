@@ -9,16 +9,16 @@ import tempfile
 import time
 from pathlib import Path
 
-from botmux.content.folder import BotFolder
-from botmux.models.encoder import Encoder
+from botmux.building.training.model_cache import exported
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.language.detection import languages_of
+from botmux.language.folding import Folded
+from botmux.search.models.encoder import Encoder
 from botmux.services.task.builder import TaskContent, read
 from botmux.services.task.building.knowledge import write_knowledge
 from botmux.services.task.building.tagger import train_tagger
 from botmux.services.task.tagging.tagger import Tagger
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
-from botmux.text.folding import Folded
-from botmux.text.language import languages_of
-from botmux.training.model_cache import exported
 
 
 def main() -> None:

@@ -5,14 +5,16 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from botmux.background import repeating
 from botmux.errors import UnavailableError
-from botmux.router import canaries, ledger, log
-from botmux.router.owner import Owner
-from botmux.router.sessions import SessionStore
-from botmux.router.sqlite_sessions import SqliteSessions
-from botmux.stores.database import Database, migrate
-from botmux.stores.location import Location, open_database
+from botmux.router.actions import ledger
+from botmux.router.canary import records as canaries
+from botmux.router.log import turns as log
+from botmux.router.sessions.owner import Owner
+from botmux.router.sessions.sqlite import SqliteSessions
+from botmux.router.sessions.store import SessionStore
+from botmux.runtime.background import repeating
+from botmux.runtime.stores.database import Database, migrate
+from botmux.runtime.stores.location import Location, open_database
 
 _FLUSH_SECONDS = 0.5
 _SWEEP_SECONDS = 60
@@ -54,7 +56,7 @@ async def open_stores(
     async with AsyncExitStack() as stack:
         sessions: SessionStore
         if location.sessions_url:
-            from botmux.router.redis_sessions import RedisSessions
+            from botmux.router.sessions.valkey import RedisSessions
 
             sessions = await stack.enter_async_context(aclosing(RedisSessions(location.sessions_url, clock)))
         else:

@@ -4,13 +4,13 @@ import os
 import time
 from dataclasses import dataclass, field
 
-from botmux.bots import Trace
-from botmux.router.decider import Decision
-from botmux.router.hearing import Message
-from botmux.router.log import LoggedTurn
-from botmux.router.memory import remember_decision, remember_line
-from botmux.router.owner import Owner
-from botmux.router.side import Side
+from botmux.router.deployment import Deployment
+from botmux.router.log.turns import LoggedTurn
+from botmux.router.policy.decider import Decision
+from botmux.router.policy.inputs import Message
+from botmux.router.sessions.memory import remember_decision, remember_line
+from botmux.router.sessions.owner import Owner
+from botmux.runtime.bots import Trace
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 from botmux.v1.session_pb2 import Session, StoredReply
@@ -22,7 +22,7 @@ class Turn:
     message: Message
     session_id: str
     owner: Owner
-    side: Side
+    side: Deployment
     now: float
     # Whether it came before the reply to the last message was out.
     early: bool

@@ -16,17 +16,17 @@ from pathlib import Path
 
 import numpy as np
 
+from botmux.content.settings.bot import Settings
+from botmux.services.kg.answering.sentences import Speaker
 from botmux.services.kg.building.calibration import Trial, fit_weights, trials
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.building.generation import Generator
 from botmux.services.kg.building.indexing import index
 from botmux.services.kg.building.inference import Lesson, lesson_of
 from botmux.services.kg.building.phrasing import learn_words
-from botmux.services.kg.lexicon import Lexicon, read_attributes
-from botmux.services.kg.question import Parser
-from botmux.services.kg.ranking import FEATURES
-from botmux.services.kg.sentences import Speaker
-from botmux.settings.bot import Settings
+from botmux.services.kg.parsing.lexicon import Lexicon, read_attributes
+from botmux.services.kg.parsing.question import Parser
+from botmux.services.kg.ranking.ranker import FEATURES
 
 ROUNDS, STIFFNESS = 10, 10.0
 # The questions are few, so the fit starts from a judgement of each feature and not from 0.

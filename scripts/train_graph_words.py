@@ -15,11 +15,11 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
-from botmux.release.files import Floats, read_array, read_json, write_arrays, write_json
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from botmux.text.folding import fold
-from botmux.text.language import HAN
-from botmux.text.words import words
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from botmux.language.detection import HAN
+from botmux.language.folding import fold
+from botmux.language.words import words
+from botmux.runtime.release.files import Floats, read_array, read_json, write_arrays, write_json
 
 DATA = Path(__file__).resolve().parent.parent / "services" / "kg" / "data"
 CHINESE_WORDS, ENGLISH_WORDS, SIZE = 22_000, 11_000, 128

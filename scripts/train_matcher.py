@@ -22,26 +22,26 @@ import numpy as np
 import yaml
 
 from botmux.building.context import BuildContext
+from botmux.building.training.calibration import fit_confidence
+from botmux.building.training.examples import examples_of
+from botmux.building.training.model_cache import exported
+from botmux.building.training.off_topic import off_topic_messages
+from botmux.building.training.questions import write_questions
+from botmux.building.training.trees import export_trees, fit_trees
+from botmux.building.training.validation import NO_ENTRY, Case
+from botmux.building.training.word_vectors import distilled_vectors
 from botmux.building.vectors import VectorCache
-from botmux.matching.evidence import FEATURES, Evidence, gather
-from botmux.matching.judge import SHIPPED, Weights, choice_inputs
-from botmux.matching.questions import Questions
-from botmux.matching.stages import Weighed
-from botmux.matching.word_vectors import WordVectors
-from botmux.models.encoder import Encoder
-from botmux.release.files import write_json
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
-from botmux.text.language import Language
-from botmux.text.rewriting import Rewriter
-from botmux.text.words import units
-from botmux.training.calibration import fit_confidence
-from botmux.training.examples import examples_of
-from botmux.training.model_cache import exported
-from botmux.training.off_topic import off_topic_messages
-from botmux.training.questions import write_questions
-from botmux.training.trees import export_trees, fit_trees
-from botmux.training.validation import NO_ENTRY, Case
-from botmux.training.word_vectors import distilled_vectors
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.language.detection import Language
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import units
+from botmux.runtime.release.files import write_json
+from botmux.search.matching.evidence import FEATURES, Evidence, gather
+from botmux.search.matching.judge import SHIPPED, Weights, choice_inputs
+from botmux.search.matching.questions import Questions
+from botmux.search.matching.stages import Weighed
+from botmux.search.matching.word_vectors import WordVectors
+from botmux.search.models.encoder import Encoder
 
 Intents = dict[str, list[str]]
 Asked = list[tuple[Evidence, int]]

@@ -14,19 +14,19 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import Floats, read_json
+from botmux.content.settings.reader import RetrievalSettings
+from botmux.language.analysis import Analyzer
+from botmux.language.detection import Language
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.release.files import Floats, read_json
 from botmux.services.reader.building.blocks import Block, tidy
 from botmux.services.reader.building.index import write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.structure import passages_of
-from botmux.services.reader.passages import Keyed
-from botmux.services.reader.question import Question
-from botmux.services.reader.ranker import PASSAGES, features, within_limit
-from botmux.services.reader.search import Searcher
-from botmux.settings.reader import RetrievalSettings
-from botmux.text.analysis import Analyzer
-from botmux.text.language import Language
-from botmux.text.rewriting import Rewriter
+from botmux.services.reader.retrieval.passages import Keyed
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.ranker import PASSAGES, features, within_limit
+from botmux.services.reader.retrieval.search import Searcher
 
 CORPORA = ("cmrc2018-trial", "drcd-dev")
 FOLDS = 4

@@ -8,9 +8,9 @@ import lightgbm
 import numpy as np
 from train_reader_data import CORPORA, LANGUAGES, Case, make_cases
 
-from botmux.release.files import Floats
-from botmux.text.language import Language
-from botmux.training.trees import export_trees, fit_trees
+from botmux.building.training.trees import export_trees, fit_trees
+from botmux.language.detection import Language
+from botmux.runtime.release.files import Floats
 
 OUT = Path(__file__).resolve().parent.parent / "services/reader/data"
 # The smaller corpus has the shorter questions, which are more like customers'.

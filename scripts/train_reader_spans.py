@@ -16,11 +16,11 @@ from torch import Tensor, nn
 from train_reader_data import Case, make_cases
 from train_reader_ranker import OUT, WEIGHTS, fit, predict
 
-from botmux.release.files import Ints, write_json
+from botmux.building.training.networks import export_network, seed_torch, train
+from botmux.runtime.release.files import Ints, write_json
 from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
-from botmux.services.reader.ranker import chances
-from botmux.services.reader.span_features import PartsOfSpeech, Sample, question_symbols, sample_of
-from botmux.training.networks import export_network, seed_torch, train
+from botmux.services.reader.reading.span_features import PartsOfSpeech, Sample, question_symbols, sample_of
+from botmux.services.reader.retrieval.ranker import chances
 
 _EMBEDDING, _HIDDEN, _LENGTHS = 24, 56, 24
 _RAREST_SYMBOL = 12

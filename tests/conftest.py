@@ -8,8 +8,8 @@ from hypothesis import settings
 from servers import Postgres, Valkey, program, running
 from support import TINY_FAQ, Talk, botmux, built, faq_sheet
 
-from botmux.release.store import ReleaseStore
-from botmux.stores.location import Location
+from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.stores.location import Location
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 from support import ROOT, eventually, free_port
 
-from botmux.stores.location import Location
+from botmux.runtime.stores.location import Location
 
 
 def program(name):

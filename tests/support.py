@@ -10,20 +10,20 @@ import uuid
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
 
-from botmux.app.assistant import open_assistant
-from botmux.app.build import build
-from botmux.app.sides import Layout
-from botmux.bots import Part, load_bot
+from botmux.building.build import build
 from botmux.building.context import BuildContext
+from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
-from botmux.content.folder import BotFolder
-from botmux.content.yaml_files import read_yaml
-from botmux.models.encoder import Encoder
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
-from botmux.text.analysis import Analyzer
-from botmux.text.language import languages_of
-from botmux.text.rewriting import Rewriter
-from botmux.training.model_cache import exported
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.yaml_files import read_yaml
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.language.analysis import Analyzer
+from botmux.language.detection import languages_of
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.bots import Part, load_bot
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.runtime.wiring.deployments import Layout
+from botmux.search.models.encoder import Encoder
 from botmux.v1.bot_pb2 import ProposeRequest
 from botmux.v1.router_pb2 import AskRequest
 

@@ -18,8 +18,8 @@ from peers.scoring import best_overall, leads
 from peers.system import reply
 from support import write_files
 
-from botmux.evaluation.cases import Case
-from botmux.evaluation.results import Result, figures
+from botmux.admin.evaluation.cases import Case
+from botmux.admin.evaluation.results import Result, figures
 from botmux.v1.router_pb2 import AskResponse
 
 

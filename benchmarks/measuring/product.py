@@ -11,11 +11,11 @@ from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
-from botmux.evaluation.cases import Case, read_cases
-from botmux.release.store import WORK_FOLDER
-from botmux.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
-from botmux.text.language import languages_of
-from botmux.training.model_cache import exported
+from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.building.training.model_cache import exported
+from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
+from botmux.language.detection import languages_of
+from botmux.runtime.release.store import WORK_FOLDER
 
 from . import callers
 from .load import Ask, Load, load

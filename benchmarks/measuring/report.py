@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from botmux.models.workers import usable_cores
+from botmux.search.models.workers import usable_cores
 
 Row = dict[str, Any]
 _FORMAT = 1

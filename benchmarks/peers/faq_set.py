@@ -7,11 +7,11 @@ from pathlib import Path
 
 from measuring.product import sample_cases
 
+from botmux.admin.evaluation.cases import Case
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.errors import BotmuxError
-from botmux.evaluation.cases import Case
 
 Questions = dict[str, list[str]]
 # A message, and its entry if it has one.

@@ -8,8 +8,8 @@ from measuring.load import Speed
 from measuring.processes import Cost
 from measuring.report import Row, table
 
-from botmux.evaluation.cases import Case
-from botmux.evaluation.results import Result, figures
+from botmux.admin.evaluation.cases import Case
+from botmux.admin.evaluation.results import Result, figures
 
 from .system import Trial
 

@@ -11,7 +11,7 @@ from measuring.load import load
 from measuring.processes import Command, Cost, free_port
 from measuring.product import default_encoder
 
-from botmux.text.language import languages_of
+from botmux.language.detection import languages_of
 
 from .faq_set import FaqSet
 from .system import Trial, reply

@@ -2,9 +2,9 @@
 
 from botmux.building.entries import EntryContent
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
-from botmux.settings.bot import Settings
+from botmux.content.settings.bot import Settings
 
 
 def read(folder: BotFolder, settings: Settings) -> EntryContent | None:

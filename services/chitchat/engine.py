@@ -1,7 +1,7 @@
 """Makes small talk, going through an entry's replies in turn."""
 
-from botmux.bots import Bot, Part
-from botmux.editing.entry_bot import EntryBot
+from botmux.runtime.bots import Bot, Part
+from botmux.search.entries.bot import EntryBot
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 # The state is this version byte, and the number of replies given so far.
@@ -17,4 +17,4 @@ class ChitChat(EntryBot):
 
 
 def load(part: Part) -> Bot:
-    return ChitChat("chitchat", part, asks_back=False)
+    return ChitChat("chitchat", part)

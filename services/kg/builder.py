@@ -8,11 +8,13 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content, Name
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
-from botmux.release.files import write_arrays, write_json
+from botmux.runtime.bots import MAX_DESCRIBED
+from botmux.runtime.release.files import write_arrays, write_json
+from botmux.services.kg.answering.sentences import Speaker
 from botmux.services.kg.building import tables
 from botmux.services.kg.building.facts import FactList, Facts
 from botmux.services.kg.building.generation import Generator
@@ -20,12 +22,10 @@ from botmux.services.kg.building.indexing import index
 from botmux.services.kg.building.inference import infer, without_coincidences
 from botmux.services.kg.building.rdf import FORMATS, read_rdf
 from botmux.services.kg.building.storing import step_table
-from botmux.services.kg.embeddings import Embeddings
 from botmux.services.kg.engine import FORMAT
-from botmux.services.kg.labels import readable
-from botmux.services.kg.question import Parser
-from botmux.services.kg.sentences import Speaker
-from botmux.settings.bot import Settings
+from botmux.services.kg.parsing.question import Parser
+from botmux.services.kg.ranking.labels import readable
+from botmux.services.kg.store.embeddings import Embeddings
 
 # A longer value is a description, not a name.
 _LONGEST_NAME = 80

@@ -3,32 +3,32 @@
 from contextlib import suppress
 from pathlib import Path
 
-from botmux.bots import Bot, Part, Trace
 from botmux.errors import BotmuxError
-from botmux.models.workers import Workers
-from botmux.release.files import read_array, read_json
-from botmux.services.kg.answerer import Answerer, Turn
-from botmux.services.kg.answers import Answer
-from botmux.services.kg.checks import Checks
-from botmux.services.kg.conditions import ConditionReader
-from botmux.services.kg.early_stop import EarlyStop
+from botmux.language.analysis import folded_of
+from botmux.runtime.bots import Bot, Part, Trace
+from botmux.runtime.release.files import read_array, read_json
+from botmux.search.models.workers import Workers
+from botmux.services.kg.answering.answerer import Answerer, Turn
+from botmux.services.kg.answering.answers import Answer
+from botmux.services.kg.answering.checks import Checks
+from botmux.services.kg.answering.lookups import Lookups
+from botmux.services.kg.answering.selections import Selections
+from botmux.services.kg.answering.sentences import Speaker
+from botmux.services.kg.answering.suggestions import Suggester
 from botmux.services.kg.effort import SlowTurnError, quickly
-from botmux.services.kg.embeddings import Embeddings
-from botmux.services.kg.followups import Memory
-from botmux.services.kg.graph import Graph
-from botmux.services.kg.labels import Labels
-from botmux.services.kg.linking import Linker
-from botmux.services.kg.lookups import Lookups
-from botmux.services.kg.measures import Measures
-from botmux.services.kg.names import NameIndex
-from botmux.services.kg.phrasing import Phrasing
-from botmux.services.kg.question import Parser
-from botmux.services.kg.ranking import Ranker
-from botmux.services.kg.selections import Selections
-from botmux.services.kg.sentences import Speaker
-from botmux.services.kg.suggestions import Suggester
-from botmux.services.kg.terms import Degrees
-from botmux.text.analysis import folded_of
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.parsing.conditions import ConditionReader
+from botmux.services.kg.parsing.followups import Memory
+from botmux.services.kg.parsing.question import Parser
+from botmux.services.kg.parsing.terms import Degrees
+from botmux.services.kg.ranking.early_exit import EarlyStop
+from botmux.services.kg.ranking.labels import Labels
+from botmux.services.kg.ranking.phrasing import Phrasing
+from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.store.embeddings import Embeddings
+from botmux.services.kg.store.graph import Graph
+from botmux.services.kg.store.measures import Measures
+from botmux.services.kg.store.names import NameIndex
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate, Fact
 from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
 

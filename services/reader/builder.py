@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import ClassVar
 
-from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content
-from botmux.content.folder import BotFolder
-from botmux.release.files import write_json
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import Settings
+from botmux.language.detection import Language
+from botmux.runtime.bots import MAX_DESCRIBED
+from botmux.runtime.release.files import write_json
 from botmux.services.reader.building.clicks import Click, read_clicks
 from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_dense, write_index
@@ -18,11 +20,9 @@ from botmux.services.reader.building.parts_of_speech import write_parts_of_speec
 from botmux.services.reader.building.products import subject_of, write_products
 from botmux.services.reader.building.questions import made_up_questions
 from botmux.services.reader.engine import FORMAT
-from botmux.services.reader.passages import Keyed, Passage
-from botmux.services.reader.question import Question
-from botmux.services.reader.search import Searcher
-from botmux.settings.bot import Settings
-from botmux.text.language import Language
+from botmux.services.reader.retrieval.passages import Keyed, Passage
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.search import Searcher
 
 # A language with less of the passages than this is read by the other's model, and costs no memory for its own.
 _MIN_SHARE = 0.02

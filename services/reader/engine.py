@@ -3,23 +3,23 @@
 import re
 from collections.abc import Sequence
 
-from botmux.bots import Bot, Part, Trace
 from botmux.errors import BotmuxError
-from botmux.models.workers import Workers, usable_cores
-from botmux.release.files import read_json
-from botmux.services.reader.finder import Finder, best_chance
-from botmux.services.reader.products import NO_MANUAL, Naming, Products
-from botmux.services.reader.question import Question
-from botmux.services.reader.ranker import Quote, Ranker
-from botmux.services.reader.reading import Reading, SpanReader, read_until_sure
-from botmux.services.reader.replies import candidates_of, reply_text
-from botmux.services.reader.search import Searcher
-from botmux.services.reader.span_model import SpanModel
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of
-from botmux.services.reader.transformer_reader import TransformerReader
-from botmux.text.language import Language
-from botmux.text.rewriting import Rewriter
-from botmux.text.words import word_splitter
+from botmux.language.detection import Language
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import word_splitter
+from botmux.runtime.bots import Bot, Part, Trace
+from botmux.runtime.release.files import read_json
+from botmux.search.models.workers import Workers, usable_cores
+from botmux.services.reader.reading.extraction import Reading, SpanReader, read_until_sure
+from botmux.services.reader.reading.replies import candidates_of, reply_text
+from botmux.services.reader.reading.span_model import SpanModel
+from botmux.services.reader.reading.transformer_reader import TransformerReader
+from botmux.services.reader.retrieval.finder import Finder, best_chance
+from botmux.services.reader.retrieval.products import NO_MANUAL, Naming, Products
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.ranker import Quote, Ranker
+from botmux.services.reader.retrieval.search import Searcher
+from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
 from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, ProposeResponse
 

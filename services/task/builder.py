@@ -6,18 +6,18 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import ClassVar
 
-from botmux.bots import MAX_DESCRIBED
 from botmux.building.context import BuildContext, Content
-from botmux.content.folder import BotFolder
-from botmux.content.yaml_files import YAML_SUFFIXES, YamlFile, read_yaml
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.yaml_files import YAML_SUFFIXES, YamlFile, read_yaml
+from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
-from botmux.release.files import write_json
+from botmux.runtime.bots import MAX_DESCRIBED
+from botmux.runtime.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Example
 from botmux.services.task.building.records import graph_choices, record, with_other_choices
 from botmux.services.task.spec import TasksFile, TaskSpec
 from botmux.services.task.task import PART_FORMAT
-from botmux.settings.bot import Settings
 
 
 @dataclass(frozen=True)

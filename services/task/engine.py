@@ -6,28 +6,28 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 
-from botmux.bots import Bot, Part, Trace
+from botmux.content.settings.base import worded
 from botmux.errors import BotmuxError
-from botmux.models.workers import Result, Workers
-from botmux.release.files import read_json
-from botmux.services.task import cues
+from botmux.language.analysis import folded_of
+from botmux.language.numerals import find_numbers
+from botmux.language.time_zones import time_zone
+from botmux.language.words import units
+from botmux.runtime.bots import Bot, Part, Trace
+from botmux.runtime.release.files import read_json
+from botmux.search.models.workers import Result, Workers
+from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.acting import carry_out
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.dialogue.repair import Repair
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.knowledge import Knowledge
-from botmux.services.task.recognition import Guess, judge
-from botmux.services.task.shortlist import Shortlist
+from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.recognition.recognizer import Guess, judge
+from botmux.services.task.recognition.shortlist import Shortlist
+from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
 from botmux.services.task.slots.found import Calendar
-from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
 from botmux.services.task.task import PART_FORMAT, Task, TaskRecord
-from botmux.settings.base import worded
-from botmux.text.analysis import folded_of
-from botmux.text.numerals import find_numbers
-from botmux.text.words import units
-from botmux.time_zones import time_zone
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from botmux.settings.base import Section, Word, Wording, Words
-from botmux.settings.webhook import Webhook
+from botmux.content.settings.base import Section, Word, Wording, Words
+from botmux.content.settings.webhook import Webhook
 
 MAX_TASKS = 1000
 MAX_SLOTS = 64

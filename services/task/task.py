@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 
+from botmux.content.settings.base import Section, Wording, worded
+from botmux.language.detection import Language
+from botmux.language.folding import fold
+from botmux.language.phrases import PhraseFinder
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.spec import TaskSpec
-from botmux.settings.base import Section, Wording, worded
-from botmux.text.folding import fold
-from botmux.text.language import Language
-from botmux.text.phrases import PhraseFinder
 
 PART_FORMAT = 1
 _TYPE_NAMES = {

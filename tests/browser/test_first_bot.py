@@ -5,7 +5,7 @@ from browser.steps import go, press, say, submit
 from playwright.sync_api import expect
 from support import TINY_FAQ, serving
 
-from botmux.content.writing import write_table
+from botmux.content.files.writing import write_table
 
 ENGLISH = {
     "locale": "en-GB",

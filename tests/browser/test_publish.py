@@ -3,7 +3,7 @@ from browser.steps import call, go, press, say, submit, upload
 from playwright.sync_api import expect
 from support import TINY_FAQ, faq_sheet, serving
 
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 
 HOURS = "When is the shop open?"
 

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from browser.steps import call, go, press, say, submit, upload
 from playwright.sync_api import expect
 
-from botmux.content.writing import table_bytes
+from botmux.content.files.writing import table_bytes
 
 MARKUP = """"><img id=planted src=x onerror=alert(1)><b id=planted>bold</b> &amp {{7*7}}"""
 KEY = "an-admin-key-for-tests"

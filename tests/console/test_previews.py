@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, write_files
 
-from botmux.content.writing import table_bytes
+from botmux.admin.publishing.comparison import Item, compare
+from botmux.admin.publishing.drafts import MAX_FILES, StoredDraft, store_draft
+from botmux.admin.publishing.files import present_files, read_file, writable_path
+from botmux.admin.publishing.preview import preview
+from botmux.content.files.writing import table_bytes
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
-from botmux.publishing.comparison import Item, compare
-from botmux.publishing.drafts import MAX_FILES, StoredDraft, store_draft
-from botmux.publishing.files import present_files, read_file, writable_path
-from botmux.publishing.preview import preview
-from botmux.stores.location import Location
+from botmux.runtime.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, Upload
 
 ROWS = [(f"Where is shop {number}?", f"In street {number}.") for number in range(10)]

@@ -11,9 +11,9 @@ import httpx
 import pytest
 from support import ROOT, eventually, serving, write_files
 
+from botmux.admin.publishing.jobs import Publisher, obstacle
 from botmux.errors import BotmuxError
-from botmux.publishing.jobs import Publisher, obstacle
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 from botmux.v1 import console_pb2 as pb
 
 KEY = "an-admin-key-for-tests"
@@ -123,7 +123,7 @@ def test_every_call_needs_the_admin_key(console):
 
 
 def test_every_page_is_served_under_the_policy(console):
-    static = ROOT / "src/botmux/console/static"
+    static = ROOT / "src/botmux/admin/console/static"
     names = [path.relative_to(static.parent) for path in static.rglob("*.*") if path.name != "index.html"]
     for name in ("", *names):
         reply = console.http.get(f"/{name}")

@@ -4,10 +4,10 @@ import random
 import numpy as np
 import pytest
 
-from botmux.admin.traffic import count_traffic
+from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import InvalidRequestError
-from botmux.router.log import LoggedTurn, LogPolicy
-from botmux.router.owner import Owner
+from botmux.router.log.turns import LoggedTurn, LogPolicy
+from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, Candidate
 from botmux.v1.console_pb2 import GetTrafficRequest

@@ -1,8 +1,8 @@
 import pytest
 from support import write_files
 
-from botmux.content.folder import BotFolder
-from botmux.content.settings import check_bot_names, read_settings
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.reading import check_bot_names, read_settings
 from botmux.errors import ContentError
 
 

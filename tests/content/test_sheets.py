@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from support import write_files
 
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
-from botmux.content.tables import Column, read_table
-from botmux.content.workbooks import shown
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.tables import Column, read_table
+from botmux.content.files.workbooks import shown
 from botmux.errors import ContentError
 
 ROWS = [

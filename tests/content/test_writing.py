@@ -4,9 +4,9 @@ import random
 import openpyxl
 import pytest
 
-from botmux.content.folder import BotFolder
-from botmux.content.tables import Column, read_table
-from botmux.content.writing import write_table
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.tables import Column, read_table
+from botmux.content.files.writing import write_table
 from botmux.errors import BotmuxError
 
 AWKWARD = ["=1+1", "+86 10", "-5", "@SUM(A1)", "'=1", "''@", "'tis", "＝1", "007", "1e5", "#N/A", 'a "b",\nc;d', "余额"]

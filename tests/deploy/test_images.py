@@ -11,7 +11,7 @@ from deploy.containers import SERVICES, Container
 from deploy.manual import blocks
 from support import ROOT
 
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 from deploy import walkthrough
 
 PYPROJECT = (ROOT / "pyproject.toml").read_text()

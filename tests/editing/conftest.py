@@ -4,9 +4,9 @@ from contextlib import ExitStack, closing
 import pytest
 from support import Talk
 
-from botmux.editing.editor import Editor
-from botmux.release.store import ReleaseStore
-from botmux.stores.location import Location
+from botmux.content.editing.editor import Editor
+from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.stores.location import Location
 
 
 class Desk(Talk):

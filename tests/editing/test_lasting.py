@@ -5,9 +5,9 @@ import pytest
 from servers import environment_of
 from support import botmux, built, eventually, serving, write_files
 
-from botmux.app.build import build
+from botmux.building.build import build
 from botmux.cli.main import main
-from botmux.editing.entries import version_of
+from botmux.content.editing.entries import version_of
 from botmux.errors import UnavailableError
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 from botmux.v1.content_pb2 import Entry

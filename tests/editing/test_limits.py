@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import pytest
 from support import built
 
-from botmux.app.assistant import open_assistant
-from botmux.editing.entries import version_of
-from botmux.editing.limits import Limit, plain_conditions, plain_moment
-from botmux.release.store import ReleaseStore
-from botmux.router.handlers import router_api
-from botmux.time_zones import time_zone
+from botmux.content.editing.entries import version_of
+from botmux.content.editing.limits import Limit, plain_conditions, plain_moment
+from botmux.language.time_zones import time_zone
+from botmux.router.api.handlers import router_api
+from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.wiring.assistant import open_assistant
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 from botmux.v1.content_pb2 import Entry
 from botmux.v1.router_pb2 import AskRequest, SuggestRequest

@@ -3,9 +3,9 @@
 import pytest
 from support import built
 
-from botmux.editing.entries import version_of
+from botmux.content.editing.entries import version_of
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
-from botmux.matching.quick import Stop
+from botmux.search.matching.early_exit import EarlyExit
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY
 from botmux.v1.content_pb2 import Entry
 
@@ -170,7 +170,7 @@ def test_an_added_entry_for_a_person_is_the_way_to_hand_over(five, desk):
 
 def test_a_new_entry_wins_where_the_first_step_is_sure_of_its_neighbour(tmp_path, desk, monkeypatch):
     # A sheet this regular makes the first step wary of any new word, which a real one does not.
-    monkeypatch.setattr(Stop, "of", lambda stored, of=Stop.of: of(stored | {"shortest": 0, "start": 0.5}))
+    monkeypatch.setattr(EarlyExit, "of", lambda stored, of=EarlyExit.of: of(stored | {"shortest": 0, "start": 0.5}))
     wishes = [
         "cancel my order",
         "change my address",

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from botmux.content.editing.entries import checked
+from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import sheet_table
-from botmux.content.folder import BotFolder
-from botmux.content.writing import write_table
-from botmux.editing.entries import checked
-from botmux.editing.sheet import Filed, Sheet
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.writing import write_table
 from botmux.v1.content_pb2 import Edit, Entry
 
 
@@ -25,7 +25,7 @@ def log(*changes):
 
 
 def sheet(edits, *entries, stamp=""):
-    return Sheet("faq", Filed({e.id: e for e in entries}, stamp), edits)
+    return MergedEntries("faq", FileEntries({e.id: e for e in entries}, stamp), edits)
 
 
 A, B = entry("1", "open", "nine"), entry("2", "park", "behind")
@@ -74,7 +74,7 @@ def test_an_exported_file_rules_over_the_edits_that_it_holds_and_no_others():
 def test_a_deleted_entry_can_be_written_into_the_exported_file_but_does_not_return_from_an_old_one(tmp_path):
     def served():
         filed = filed_of(read_entries(BotFolder(tmp_path, print), "faq", one_answer=True))
-        return set(Sheet("faq", filed, log((B, None))).entries)
+        return set(MergedEntries("faq", filed, log((B, None))).entries)
 
     exported = "id,question,answer,exported\n1,open,nine,e1\n3,pay,cash,e1\n"
     (tmp_path / "faq.csv").write_text(exported + "2,park,behind,\n")
@@ -104,5 +104,9 @@ def test_any_run_of_edits_survives_export_and_a_rollback(tmp_path, name):
         write_table(tmp_path / name, *sheet_table(sheet(edits[:5], A, B)))
         filed = filed_of(read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True))
         assert filed.entries == sheet(edits[:5], A, B).entries
-        for merged in (sheet(edits, A, B), Sheet("faq", filed, edits), Sheet("faq", Filed(filed.entries), edits)):
+        for merged in (
+            sheet(edits, A, B),
+            MergedEntries("faq", filed, edits),
+            MergedEntries("faq", FileEntries(filed.entries), edits),
+        ):
             assert (merged.entries, merged.clashes) == (served, {})

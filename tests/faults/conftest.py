@@ -21,7 +21,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from servers import Server, environment_of
 from support import TINY_FAQ, built, eventually, faq_sheet, free_port
 
-from botmux.stores.location import Location
+from botmux.runtime.stores.location import Location
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
 from botmux.v1.router_pb2 import AskRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub

@@ -11,7 +11,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from support import TINY_FAQ, botmux, eventually, faq_sheet, write_files
 
 from botmux.client import Client
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 from botmux.v1.router_pb2 import AskRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub

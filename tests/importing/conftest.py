@@ -8,9 +8,9 @@ import yaml
 from support import write_files
 
 from botmux.content.entries import read_entries
-from botmux.content.folder import BotFolder
-from botmux.importing.reading import read_source
-from botmux.importing.saving import save
+from botmux.content.files.folder import BotFolder
+from botmux.content.importing.reading import read_source
+from botmux.content.importing.saving import save
 
 
 @dataclass

@@ -2,8 +2,8 @@ import pytest
 from support import Talk, built
 
 from botmux.errors import BotmuxError
+from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED
-from botmux.webhooks import Delivery, mocked_webhooks
 
 NLU = r"""
 version: "3.1"

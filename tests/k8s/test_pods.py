@@ -15,8 +15,8 @@ from k8s.pods import container_of, passes_probe, sandbox, secrets_of
 from k8s.wiring import COMPONENT, Namespace
 from support import ROOT, eventually
 
-from botmux.release.store import ReleaseStore, link_tree
-from botmux.training.model_cache import cache_folder
+from botmux.building.training.model_cache import cache_folder
+from botmux.runtime.release.store import ReleaseStore, link_tree
 from deploy import walkthrough
 
 

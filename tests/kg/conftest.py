@@ -1,7 +1,7 @@
 import pytest
 from support import ROOT, LoneBot, write_files
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.services.kg.builder import read
 
 

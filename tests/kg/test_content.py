@@ -5,11 +5,11 @@ import openpyxl
 import pytest
 from support import write_files
 
-from botmux.content.folder import BotFolder
-from botmux.content.yaml_files import read_yaml
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.yaml_files import read_yaml
+from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
 from botmux.services.kg.builder import read
-from botmux.settings.bot import Settings
 
 TRIPLES = "subject,relation,object\nLamp,price,$5\nLamp,made by,Acme\n"
 SHEET = "kg:\n  sheets:\n    - {file: products.csv, subject: Name, columns: [Price]}\n"

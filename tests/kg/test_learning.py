@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botmux.release.manifest import checksums
+from botmux.content.settings.kg import EmbeddingSettings
+from botmux.runtime.release.manifest import checksums
 from botmux.services.kg.building.embeddings import predict_links, related_entities, train_embeddings
-from botmux.services.kg.embeddings import Embeddings
-from botmux.services.kg.quantities import measure
-from botmux.services.kg.terms import find_bounds
-from botmux.settings.kg import EmbeddingSettings
+from botmux.services.kg.parsing.quantities import measure
+from botmux.services.kg.parsing.terms import find_bounds
+from botmux.services.kg.store.embeddings import Embeddings
 
 SHIPS = [
     f"Vessel {a}{b}" for a in ("Ar", "Bel", "Cor", "Dun", "El", "Fal") for b in ("dan", "mir", "vex", "toth", "lun")
@@ -92,7 +92,7 @@ def test_the_same_content_gives_the_same_files_but_for_the_store_s(graph_of, fil
 def test_serving_imports_nothing_of_training():
     code = "import sys, botmux.services.kg.engine; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "botmux.services.kg.graph" in modules
+    assert "botmux.services.kg.store.graph" in modules
     assert not {"torch", "scipy", "faiss", "botmux.content", "botmux.services.kg.building"} & set(modules)
 
 

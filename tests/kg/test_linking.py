@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Talk, built
 
-from botmux.services.kg.names import hashed, span_hashes
+from botmux.services.kg.store.names import hashed, span_hashes
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 
 

@@ -7,18 +7,18 @@ from itertools import count
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botmux.editing.sheet import Filed, Sheet
-from botmux.learning import history
-from botmux.learning.failures import failed_wordings, kind_of
-from botmux.learning.history import Answer, read_history
-from botmux.learning.settled import SCHEMA, Settled
-from botmux.learning.suggestions import suggestions_of
-from botmux.learning.wording import Wording
-from botmux.router.log import LoggedTurn, LogPolicy
-from botmux.router.owner import Owner
+from botmux.admin.learning import history
+from botmux.admin.learning.failures import failed_wordings, kind_of
+from botmux.admin.learning.history import Answer, read_history
+from botmux.admin.learning.settled import SCHEMA, Settled
+from botmux.admin.learning.suggestions import suggestions_of
+from botmux.admin.learning.wording import Wording
+from botmux.content.editing.merged_entries import FileEntries, MergedEntries
+from botmux.router.log.turns import LoggedTurn, LogPolicy
+from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
-from botmux.stores.database import migrate
-from botmux.stores.location import Location
+from botmux.runtime.stores.database import migrate
+from botmux.runtime.stores.location import Location
 from botmux.v1 import learning_pb2 as pb
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 from botmux.v1.content_pb2 import Entry
@@ -70,7 +70,7 @@ def read(sessions, location=None, since=0.0):
 
 
 def suggested(*sessions):
-    found = asyncio.run(suggestions_of(read(sessions).exchanges, Sheet("faq", Filed(ENTRIES), []), {}))
+    found = asyncio.run(suggestions_of(read(sessions).exchanges, MergedEntries("faq", FileEntries(ENTRIES), []), {}))
     return [(one.kind, one.entry.id, one.question.text, one.sessions, one.against) for one in found]
 
 

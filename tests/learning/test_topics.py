@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from botmux.learning.linkage import average_linkage
-from botmux.learning.lsi import latent_vectors
-from botmux.learning.terms import terms_of
-from botmux.learning.topics import by_encoder, by_lsi, by_unigrams, keywords
-from botmux.text.folding import fold
+from botmux.admin.learning.linkage import average_linkage
+from botmux.admin.learning.lsi import latent_vectors
+from botmux.admin.learning.terms import terms_of
+from botmux.admin.learning.topics import by_encoder, by_lsi, by_unigrams, keywords
+from botmux.language.folding import fold
 
 TOPICS = [
     ["Can I pay with bitcoin?", "bitcoin payments", "Is paying in Bitcoin possible?", "pay by bitcoin"],

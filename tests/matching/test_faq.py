@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from support import LoneBot, write_files
 
-from botmux.bots import Trace
 from botmux.building.context import Name
-from botmux.matching.made_questions import leading_question, title_of
-from botmux.matching.matcher import Matcher
-from botmux.models.encoder import Encoder
-from botmux.training.model_cache import exported
+from botmux.building.training.model_cache import exported
+from botmux.runtime.bots import Trace
+from botmux.search.matching.made_questions import leading_question, title_of
+from botmux.search.matching.matcher import Matcher
+from botmux.search.models.encoder import Encoder
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 
 CHINESE = """id,question,answer

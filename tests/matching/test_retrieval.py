@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rank_bm25 import BM25Plus
 
-from botmux.matching.early_stop import score_until_sure
-from botmux.models.onnx_model import OnnxModel
-from botmux.retrieval import dense
-from botmux.retrieval.postings import Postings
-from botmux.retrieval.ranking import fuse, top
-from botmux.training.postings import bm25_matrix, write_postings
-from botmux.training.trees import export_trees, fit_trees
-from botmux.training.word_vectors import unit_rows
+from botmux.building.training.postings import bm25_matrix, write_postings
+from botmux.building.training.trees import export_trees, fit_trees
+from botmux.building.training.word_vectors import unit_rows
+from botmux.search.matching.early_stop import score_until_sure
+from botmux.search.models.onnx_model import OnnxModel
+from botmux.search.retrieval import dense
+from botmux.search.retrieval.postings import Postings
+from botmux.search.retrieval.ranking import fuse, top
 
 WORDS = st.lists(st.sampled_from(["a", "b", "c", "灯", "退款"]), min_size=1, max_size=6)
 

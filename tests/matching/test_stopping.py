@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from support import LoneBot, write_files
 
-from botmux.bots import Trace
-from botmux.matching.matcher import Matcher
-from botmux.matching.student import likeness
-from botmux.models.encoder import Encoder
-from botmux.settings.bot import ENGLISH_ENCODER
-from botmux.training import student
-from botmux.training.model_cache import exported
-from botmux.training.word_vectors import unit_rows
+from botmux.building.training import student
+from botmux.building.training.model_cache import exported
+from botmux.building.training.word_vectors import unit_rows
+from botmux.content.settings.bot import ENGLISH_ENCODER
+from botmux.runtime.bots import Trace
+from botmux.search.matching.matcher import Matcher
+from botmux.search.matching.student import likeness
+from botmux.search.models.encoder import Encoder
 from botmux.v1.bot_pb2 import Analysis
 
 TOPICS = [

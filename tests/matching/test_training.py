@@ -6,22 +6,22 @@ import torch
 from sklearn.svm import LinearSVC
 from support import LoneBot, write_files
 
-from botmux.matching.deep import DeepMatcher, bag_inputs, sequence_inputs
-from botmux.matching.linear import Linear
-from botmux.matching.questions import Query
-from botmux.matching.reranker import Reranker
-from botmux.matching.word_vectors import WordVectors
-from botmux.models.encoder import Encoder
-from botmux.settings.bot import ENGLISH_ENCODER
-from botmux.training import own_networks
-from botmux.training.deep import train_deep
-from botmux.training.linear import train_linear
-from botmux.training.logit import fit_probability
-from botmux.training.model_cache import exported
-from botmux.training.questions import Examples, gram_table
-from botmux.training.transformers import load_encoder
-from botmux.training.validation import folds
-from botmux.training.word_vectors import distilled_vectors
+from botmux.building.training import own_networks
+from botmux.building.training.deep import train_deep
+from botmux.building.training.linear import train_linear
+from botmux.building.training.logit import fit_probability
+from botmux.building.training.model_cache import exported
+from botmux.building.training.questions import Examples, gram_table
+from botmux.building.training.transformers import load_encoder
+from botmux.building.training.validation import folds
+from botmux.building.training.word_vectors import distilled_vectors
+from botmux.content.settings.bot import ENGLISH_ENCODER
+from botmux.search.matching.deep import DeepMatcher, bag_inputs, sequence_inputs
+from botmux.search.matching.linear import Linear
+from botmux.search.matching.questions import Query
+from botmux.search.matching.reranker import Reranker
+from botmux.search.matching.word_vectors import WordVectors
+from botmux.search.models.encoder import Encoder
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 TOPICS = [

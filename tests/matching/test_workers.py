@@ -1,8 +1,8 @@
 import asyncio
 import threading
 
-from botmux.models import workers
-from botmux.models.workers import Workers
+from botmux.search.models import workers
+from botmux.search.models.workers import Workers
 
 
 def test_brief_work_stays_on_the_loop_and_only_a_backlog_goes_to_threads(monkeypatch):

@@ -9,17 +9,17 @@ from hypothesis import strategies as st
 from support import ROOT, LoneBot, write_files
 
 from botmux.building.context import Name
-from botmux.release.manifest import checksums
-from botmux.release.store import link_tree
+from botmux.building.training.model_cache import exported
+from botmux.content.settings.bot import MULTILINGUAL_ENCODER
+from botmux.content.settings.reader import ReaderSettings
+from botmux.runtime.release.manifest import checksums
+from botmux.runtime.release.store import link_tree
 from botmux.services.reader.building.products import subject_of
-from botmux.services.reader.passages import Keyed, Passage
-from botmux.services.reader.question import Question
-from botmux.services.reader.ranker import Quote
-from botmux.services.reader.reading import Reading, read_until_sure
-from botmux.services.reader.transformer_reader import TransformerReader
-from botmux.settings.bot import MULTILINGUAL_ENCODER
-from botmux.settings.reader import ReaderSettings
-from botmux.training.model_cache import exported
+from botmux.services.reader.reading.extraction import Reading, read_until_sure
+from botmux.services.reader.reading.transformer_reader import TransformerReader
+from botmux.services.reader.retrieval.passages import Keyed, Passage
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.ranker import Quote
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 
 

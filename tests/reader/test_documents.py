@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 from support import ROOT, write_files
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
 from botmux.services.reader.building import documents
 from botmux.services.reader.building.documents import read_documents

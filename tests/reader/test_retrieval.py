@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from support import LoneBot, write_files
 
+from botmux.content.settings.reader import RetrievalSettings
+from botmux.language.folding import fold
 from botmux.services.reader.building.index import write_index
 from botmux.services.reader.building.keys import with_keys
-from botmux.services.reader.feedback import MODELS, mixture_model, significant_words_model
-from botmux.services.reader.passages import Passage
-from botmux.services.reader.search import Searcher
-from botmux.services.reader.terms import key_of, terms_of
-from botmux.settings.reader import RetrievalSettings
-from botmux.text.folding import fold
+from botmux.services.reader.retrieval.feedback import MODELS, mixture_model, significant_words_model
+from botmux.services.reader.retrieval.passages import Passage
+from botmux.services.reader.retrieval.search import Searcher
+from botmux.services.reader.retrieval.terms import key_of, terms_of
 
 TEXTS = [
     "Limescale builds up in the kettle, and vinegar removes limescale.",

@@ -11,7 +11,7 @@ import pytest
 from support import TINY_FAQ, built, faq_sheet, write_files
 
 from botmux.client import Client
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 
 QUESTIONS = [asked for asked, _ in TINY_FAQ.values()]
 ANSWERS = [answer for _, answer in TINY_FAQ.values()]

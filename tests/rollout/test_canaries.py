@@ -6,7 +6,7 @@ from servers import environment_of
 from support import botmux, eventually, serving
 
 from botmux.client import Client, Outcome
-from botmux.router.verdict import Observed, add_evidence, compared, verdict
+from botmux.router.canary.verdict import Observed, add_evidence, compared, verdict
 from botmux.v1.bot_pb2 import ProposeResponse
 from botmux.v1.rollout_pb2 import CanaryEvidence
 

@@ -1,8 +1,8 @@
 import pytest
 
-from botmux.router.choices import labels, picked, worth_offering
-from botmux.router.person import asks_for_person
-from botmux.text.folding import fold
+from botmux.language.folding import fold
+from botmux.router.handoff.requests import asks_for_person
+from botmux.router.policy.choices import labels, picked, worth_offering
 from botmux.v1.answer_pb2 import Candidate
 
 CHOICES = [Candidate(id=name, question=f"About {name}?") for name in "abc"]

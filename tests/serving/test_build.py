@@ -6,10 +6,10 @@ import sys
 import pytest
 from support import botmux, built, write_files
 
-from botmux.app.build import build
+from botmux.building.build import build
 from botmux.errors import BotmuxError
-from botmux.release import store
-from botmux.release.store import KEPT_RELEASES, Release, ReleaseStore
+from botmux.runtime.release import store
+from botmux.runtime.release.store import KEPT_RELEASES, Release, ReleaseStore
 
 FAQ = "question,answer\nWhen do you open?,At nine.\nWhere are you?,In the mill.\n"
 CHAT = "question,answer\nhello,Hi!\n"

@@ -10,15 +10,15 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from support import free_port
 
-from botmux.bots import Bot
-from botmux.breaker import Breaker
 from botmux.errors import BotmuxError, UnavailableError
-from botmux.rpc import host, remote_bot, replicas
-from botmux.rpc.bot_server import hosting_bot
-from botmux.rpc.gate import Gate
-from botmux.rpc.host import Listener
-from botmux.rpc.remote_bot import RemoteBot
-from botmux.rpc.replicas import Dialing, replicas_at
+from botmux.runtime.bots import Bot
+from botmux.runtime.rpc import host, remote_bot, replicas
+from botmux.runtime.rpc.bot_server import hosting_bot
+from botmux.runtime.rpc.breaker import Breaker
+from botmux.runtime.rpc.gate import Gate
+from botmux.runtime.rpc.host import Listener
+from botmux.runtime.rpc.remote_bot import RemoteBot
+from botmux.runtime.rpc.replicas import Dialing, replicas_at
 from botmux.v1.bot_pb2 import CommitRequest, ProposeRequest, ProposeResponse
 from botmux.v1.bot_pb2_grpc import BotServiceServicer, add_BotServiceServicer_to_server
 

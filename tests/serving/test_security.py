@@ -12,8 +12,8 @@ from support import botmux, free_port, serving
 
 from botmux.client import Client, Outcome, Tls
 from botmux.errors import BotmuxError, BusyError
-from botmux.rpc.access import Access, Caller
-from botmux.rpc.gate import Gate
+from botmux.runtime.rpc.access import Access, Caller
+from botmux.runtime.rpc.gate import Gate
 from botmux.v1.bot_pb2 import DescribeRequest
 from botmux.v1.bot_pb2_grpc import BotServiceStub
 

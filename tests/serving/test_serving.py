@@ -13,15 +13,15 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from support import Talk, alike, botmux, serving
 
-from botmux.app.assistant import open_assistant
-from botmux.app.sides import Layout
-from botmux.bots import BUILT_IN, Bot
 from botmux.client import AsyncClient, Client, Outcome
-from botmux.models.encoder import Encoder
-from botmux.release.store import ReleaseStore
-from botmux.router.handlers import router_api
-from botmux.rpc.bot_server import hosting_bot
-from botmux.rpc.host import Listener, hosting
+from botmux.router.api.handlers import router_api
+from botmux.runtime.bots import BUILT_IN, Bot
+from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.rpc.bot_server import hosting_bot
+from botmux.runtime.rpc.host import Listener, hosting
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.runtime.wiring.deployments import Layout
+from botmux.search.models.encoder import Encoder
 
 FOR_EACH_BOT = {
     "faq": "do i have to pay to return something",

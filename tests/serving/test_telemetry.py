@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from support import free_port, serving
 
 from botmux.client import Client
-from botmux.telemetry.logs import log_to_stderr
+from botmux.runtime.telemetry.logs import log_to_stderr
 
 KEY, SAID, TRACE = "k" * 20, "who pays the postage for Rumpelstiltskin", "ab" * 16
 

@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from botmux.router.log import LogPolicy
+from botmux.router.log.turns import LogPolicy
 from botmux.router.stores import open_stores
 
 

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from botmux.errors import BotmuxError, UnavailableError
-from botmux.router.ledger import KEPT_SECONDS, Entry
-from botmux.stores.database import Schema, migrate
+from botmux.router.actions.ledger import KEPT_SECONDS, Entry
+from botmux.runtime.stores.database import Schema, migrate
 from botmux.v1.session_pb2 import Session
 
 FIRST = "CREATE TABLE lamps (name TEXT); INSERT INTO lamps VALUES ('Birch')"

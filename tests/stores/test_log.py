@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from prometheus_client import REGISTRY
 
 from botmux.errors import ForbiddenError, UnavailableError
-from botmux.router import log
-from botmux.router.ledger import Entry
-from botmux.router.masking import PRIVATE, masked
-from botmux.router.owner import Owner
+from botmux.router.actions.ledger import Entry
+from botmux.router.log import turns as log
+from botmux.router.log.masking import PRIVATE, masked
+from botmux.router.sessions.owner import Owner
 from botmux.v1.router_pb2 import RATING_UP, AskResponse, FeedbackRequest
 from botmux.v1.session_pb2 import Session
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from botmux.errors import BotmuxError, UnavailableError
-from botmux.router.sessions import HANDED_OFF_SECONDS
-from botmux.stores.location import Location
+from botmux.router.sessions.store import HANDED_OFF_SECONDS
+from botmux.runtime.stores.location import Location
 from botmux.v1.session_pb2 import Session, StoredReply
 
 

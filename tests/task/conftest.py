@@ -12,15 +12,15 @@ from types import SimpleNamespace
 import pytest
 from support import built
 
-from botmux.app.loading import Loader, bots_of
-from botmux.bots import Bot, load_bot
-from botmux.router.conversation import Conversations
-from botmux.router.front import Front
-from botmux.router.live import Live
-from botmux.router.side import Side
+from botmux.router.canary.traffic import Traffic
+from botmux.router.deployment import Deployment
+from botmux.router.pipeline import Conversations
+from botmux.router.policy.models import RouterModels
+from botmux.router.policy.overlay import EditOverlay
 from botmux.router.stores import open_stores
-from botmux.router.traffic import Traffic
-from botmux.stores.location import Location
+from botmux.runtime.bots import Bot, load_bot
+from botmux.runtime.stores.location import Location
+from botmux.runtime.wiring.loading import Loader, bots_of
 from botmux.v1.router_pb2 import AskRequest
 
 TASKS = r"""
@@ -128,7 +128,7 @@ class Loaded:
     def __init__(self, release):
         self.release, self.settings, loader = release, release.manifest.settings, Loader()
         self.bots = {name: load_bot(name, loader.part(release, name)) for name in bots_of(release)}
-        self.front = Front.load(loader.part(release, "router"), Live(release, {}))
+        self.front = RouterModels.load(loader.part(release, "router"), EditOverlay(release, {}))
 
 
 class Remote(Bot):
@@ -155,7 +155,7 @@ class Desk:
         loaded = loaded or self.loaded
         settings, bots = loaded.settings, loaded.bots | {"task": Remote(loaded.bots["task"])} | bots
         self.stores = self.run(self._stack.enter_async_context(open_stores(self.location, None, lambda: self.now)))
-        return Conversations(Traffic(Side.of(loaded.release.id, settings, loaded.front, bots)), self.stores)
+        return Conversations(Traffic(Deployment.of(loaded.release.id, settings, loaded.front, bots)), self.stores)
 
     def restart(self, loaded=None, **bots):
         self.run(self._stack.aclose())

@@ -3,11 +3,11 @@ import socket
 
 import pytest
 
-from botmux.bots import Bot
+from botmux.content.settings.webhook import Webhook
 from botmux.errors import InvalidRequestError, UnavailableError
-from botmux.settings.webhook import Webhook
+from botmux.runtime.bots import Bot
+from botmux.runtime.rpc.webhooks import call_webhook, signature
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED
-from botmux.webhooks import call_webhook, signature
 
 REDIRECT = "帮我把KD2048改寄到成都"
 SLOTS = {"order": "KD2048", "city": "成都"}

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from botmux.client import AsyncClient, Client
-from botmux.router.handlers import router_api
-from botmux.router.plain_text import plain_text
-from botmux.rpc.host import Listener, hosting
+from botmux.language.plain_text import plain_text
+from botmux.router.api.handlers import router_api
+from botmux.runtime.rpc.host import Listener, hosting
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_PROMPTED
 
 

@@ -1,7 +1,7 @@
 import json
 
 from botmux.cli.main import main
-from botmux.router.handoff import release
+from botmux.router.handoff.transfer import release
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 
 

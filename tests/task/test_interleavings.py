@@ -8,10 +8,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from botmux.router import actions
-from botmux.router.handoff import release
+from botmux.router.actions import commit as actions
+from botmux.router.handoff.transfer import release
+from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
-from botmux.webhooks import Delivery, mocked_webhooks
 
 YES = ("好的", "确认", "再试一次")
 MESSAGES = {

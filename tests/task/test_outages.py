@@ -3,7 +3,7 @@
 import pytest
 from support import eventually
 
-from botmux.router.log import LogPolicy
+from botmux.router.log.turns import LogPolicy
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
 
 REDIRECT = "帮我把KD2048改寄到成都"

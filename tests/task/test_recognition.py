@@ -8,10 +8,10 @@ from random import Random
 import pytest
 from support import built
 
-from botmux.app.loading import Loader
-from botmux.bots import load_bot
-from botmux.text.analysis import Analyzer
-from botmux.text.rewriting import Rewriter
+from botmux.language.analysis import Analyzer
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.bots import load_bot
+from botmux.runtime.wiring.loading import Loader
 from botmux.v1.bot_pb2 import ProposeRequest
 
 OPENINGS = ["", "please ", "can you ", "i want to ", "i need to ", "could you ", "hello, ", "now ", "help me "]

@@ -6,8 +6,8 @@ import pytest
 from support import ROOT
 
 from botmux.cli.main import main
-from botmux.settings.webhook import Webhook
-from botmux.webhooks import call_webhook
+from botmux.content.settings.webhook import Webhook
+from botmux.runtime.rpc.webhooks import call_webhook
 
 SCRIPT = """
 now: 2027-03-10T09:00+08:00

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from botmux.language.folding import Folded
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import ORDERED, Problem, Slot
 from botmux.services.task.spec import SlotSpec
-from botmux.text.folding import Folded
 
 WEDNESDAY = Calendar(datetime(2027, 3, 10, 9, 0, tzinfo=ZoneInfo("Asia/Shanghai")))
 

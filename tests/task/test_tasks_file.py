@@ -2,11 +2,11 @@ import pytest
 from support import LoneBot, write_files
 
 from botmux.building.context import Name
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
-from botmux.release.manifest import checksums
+from botmux.runtime.release.manifest import checksums
 from botmux.services.task.builder import read
-from botmux.settings.bot import Settings
 
 HEAD = "tasks:\n  order:\n    examples: [order a lamp]\n"
 MUSIC = """

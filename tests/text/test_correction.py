@@ -1,8 +1,8 @@
 import pytest
 
-from botmux.text.correction import Corrector
-from botmux.text.folding import Folded
-from botmux.training.correction import write_corrector
+from botmux.building.training.correction import write_corrector
+from botmux.language.correction import Corrector
+from botmux.language.folding import Folded
 
 CONTENT = [
     "社保余额怎么查询",

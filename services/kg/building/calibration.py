@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from botmux.release.files import Floats
+from botmux.runtime.release.files import Floats
 from botmux.services.kg.building.inference import Lesson
-from botmux.services.kg.early_stop import EarlyStop
-from botmux.services.kg.ranking import Ranker
+from botmux.services.kg.ranking.early_exit import EarlyStop
+from botmux.services.kg.ranking.ranker import Ranker
 
 # How often users ask for a fact that the graph lacks, against 1 for facts that it has.
 _MISSING = 0.35

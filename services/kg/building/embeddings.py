@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
-from botmux.release.files import Floats, Ints
-from botmux.services.kg.embeddings import Embeddings
-from botmux.services.kg.vocabulary import unit_length
-from botmux.settings.kg import EmbeddingSettings
-from botmux.training.networks import seed_torch, train
+from botmux.building.training.networks import seed_torch, train
+from botmux.content.settings.kg import EmbeddingSettings
+from botmux.runtime.release.files import Floats, Ints
+from botmux.services.kg.parsing.vocabulary import unit_length
+from botmux.services.kg.store.embeddings import Embeddings
 
 RELATED = 3
 _BATCH, _NEGATIVES, _MIN_STEPS = 2048, 128, 100

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from botmux.errors import ContentError, Place
-from botmux.release.files import Ints
+from botmux.runtime.release.files import Ints
 
 MAX_TRIPLES = 5_000_000
 MAX_RELATIONS = 20_000

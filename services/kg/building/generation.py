@@ -4,18 +4,18 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from botmux.language.detection import HAN
+from botmux.language.folding import fold
+from botmux.services.kg.answering.sentences import Speaker
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.inference import Lesson, lesson_of
 from botmux.services.kg.building.storing import by_relation
-from botmux.services.kg.graph import Graph, Route
-from botmux.services.kg.lexicon import Lexicon
-from botmux.services.kg.linking import Linker
-from botmux.services.kg.names import split_qualifier
-from botmux.services.kg.question import Parser
-from botmux.services.kg.sentences import Speaker
-from botmux.services.kg.vocabulary import DATA
-from botmux.text.folding import fold
-from botmux.text.language import HAN
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.parsing.lexicon import Lexicon
+from botmux.services.kg.parsing.question import Parser
+from botmux.services.kg.parsing.vocabulary import DATA
+from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.store.names import split_qualifier
 
 _FORTH = {
     "zh": (

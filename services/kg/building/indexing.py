@@ -7,12 +7,12 @@ from botmux.services.kg.building.inference import RememberedGraph
 from botmux.services.kg.building.labels import write_labels
 from botmux.services.kg.building.names import write_names
 from botmux.services.kg.building.storing import write_graph
-from botmux.services.kg.labels import Labels
-from botmux.services.kg.linking import Linker
-from botmux.services.kg.names import NameIndex
-from botmux.services.kg.phrasing import Phrasing
-from botmux.services.kg.question import Parser
-from botmux.services.kg.ranking import Ranker
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.parsing.question import Parser
+from botmux.services.kg.ranking.labels import Labels
+from botmux.services.kg.ranking.phrasing import Phrasing
+from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.store.names import NameIndex
 
 
 def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, Ranker]:

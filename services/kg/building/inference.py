@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from botmux.language.folding import Folded
 from botmux.services.kg.building.tables import Example, parted
-from botmux.services.kg.graph import MAX_VALUES, Graph, Route, triple_of
-from botmux.services.kg.linking import Linker
-from botmux.services.kg.mentions import Links, Mention
-from botmux.services.kg.question import Parser, Question
-from botmux.services.kg.ranking import Ranker
-from botmux.text.folding import Folded
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.store.graph import MAX_VALUES, Graph, Route, triple_of
 
 _MAX_FAN = 300
 _MIN_OVERLAP = 0.6

@@ -1,4 +1,4 @@
-"""Writes what botmux.services.kg.labels compares questions with."""
+"""Writes what botmux.services.kg.ranking.labels compares questions with."""
 
 import math
 import re
@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import Floats, write_arrays, write_json
+from botmux.building.training.postings import count_matrix, write_postings
+from botmux.language.folding import fold
+from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import by_relation
-from botmux.services.kg.graph import Relation
-from botmux.services.kg.labels import attribute_term, readable
-from botmux.services.kg.lexicon import KINDS, Lexicon
-from botmux.services.kg.names import split_qualifier
-from botmux.services.kg.quantities import DATE, find_quantities
-from botmux.services.kg.question import Parser, Question
-from botmux.services.kg.vocabulary import LIGHT_WEIGHT, unit_length, vocabulary
-from botmux.text.folding import fold
-from botmux.training.postings import count_matrix, write_postings
+from botmux.services.kg.parsing.lexicon import KINDS, Lexicon
+from botmux.services.kg.parsing.quantities import DATE, find_quantities
+from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, unit_length, vocabulary
+from botmux.services.kg.ranking.labels import attribute_term, readable
+from botmux.services.kg.store.graph import Relation
+from botmux.services.kg.store.names import split_qualifier
 
 _MAX_TOKENS, _MAX_ATTRIBUTES, _SAMPLED_VALUES = 8, 4, 12
 # The last word is all that tells "made by" from "made in".

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from botmux.release.files import Floats
+from botmux.runtime.release.files import Floats
 from botmux.services.kg.building.calibration import Trial, early_stops, fit_weights, trials
 from botmux.services.kg.building.generation import Generator
 from botmux.services.kg.building.inference import Lesson
 from botmux.services.kg.building.phrasing import learn_words, train_scorer
-from botmux.services.kg.early_stop import WAYS
-from botmux.services.kg.labels import relation_key
-from botmux.services.kg.linking import Linker
-from botmux.services.kg.phrasing import Phrasing
-from botmux.services.kg.ranking import Ranker, shipped_weights
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.ranking.early_exit import WAYS
+from botmux.services.kg.ranking.labels import relation_key
+from botmux.services.kg.ranking.phrasing import Phrasing
+from botmux.services.kg.ranking.ranker import Ranker, shipped_weights
 
 # With fewer, there is too little to hold out: examples teach their words, and the shipped weights stay.
 MIN_TO_TRAIN = 60

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import write_arrays, write_json
+from botmux.language.detection import HAN
+from botmux.language.folding import fold
+from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import write_strings
-from botmux.services.kg.names import MAX_NAME_UNITS, TABLES, deletions, hashed, key_units, split_qualifier
-from botmux.services.kg.slips import MAX_SOUND_UNITS, MAX_TYPO_LETTERS, MIN_SOUND_UNITS, MIN_TYPO_LETTERS
-from botmux.text.folding import fold
-from botmux.text.language import HAN
+from botmux.services.kg.linking.typos import MAX_SOUND_UNITS, MAX_TYPO_LETTERS, MIN_SOUND_UNITS, MIN_TYPO_LETTERS
+from botmux.services.kg.store.names import MAX_NAME_UNITS, TABLES, deletions, hashed, key_units, split_qualifier
 
 _MAX_PART_UNITS = 8
 

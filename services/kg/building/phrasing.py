@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 import torch
 
-from botmux.release.files import Floats, Ints
+from botmux.building.training.networks import seed_torch, train
+from botmux.runtime.release.files import Floats, Ints
 from botmux.services.kg.building.inference import Lesson
-from botmux.services.kg.graph import Route
-from botmux.services.kg.phrasing import Phrasing, Scorer, grams
-from botmux.services.kg.question import Question
-from botmux.training.networks import seed_torch, train
+from botmux.services.kg.parsing.question import Question
+from botmux.services.kg.ranking.phrasing import Phrasing, Scorer, grams
+from botmux.services.kg.store.graph import Route
 
 _MAX_TAUGHT = 24
 _FAMILIAR_EXAMPLES, _FAMILIAR_RELATIONS, _FAMILIAR_SHARE, _TELLING_SHARE = 20, 3, 0.03, 0.8

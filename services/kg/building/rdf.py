@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError, Place
 from botmux.services.kg.building.facts import MAX_TRIPLES, FactList
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from pyoxigraph import Quad, Store
 
-from botmux.release.files import Ints, write_arrays, write_json
+from botmux.language.folding import fold
+from botmux.runtime.release.files import Ints, write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
-from botmux.services.kg.graph import Relation, node_term, relation_term
-from botmux.services.kg.names import split_qualifier
-from botmux.services.kg.quantities import DATE, PLAIN, measure, unit_named
-from botmux.text.folding import fold
+from botmux.services.kg.parsing.quantities import DATE, PLAIN, measure, unit_named
+from botmux.services.kg.store.graph import Relation, node_term, relation_term
+from botmux.services.kg.store.names import split_qualifier
 
 _YES = {"yes", "y", "true", "是", "有", "支持", "可以", "✓", "√"}
 _NO = {"no", "n", "false", "否", "不是", "无", "没有", "不支持", "不可以", "✗", "×"}

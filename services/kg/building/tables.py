@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from botmux.content.folder import TABLE_SUFFIXES, BotFolder
-from botmux.content.tables import Column, Record, read_table
+from botmux.content.files.folder import TABLE_SUFFIXES, BotFolder
+from botmux.content.files.tables import Column, Record, read_table
+from botmux.content.settings.kg import GraphSettings, SheetSettings
 from botmux.errors import ContentError, Place
+from botmux.language.folding import fold
 from botmux.services.kg.building.facts import FactList
-from botmux.services.kg.labels import relation_key
-from botmux.settings.kg import GraphSettings, SheetSettings
-from botmux.text.folding import fold
+from botmux.services.kg.ranking.labels import relation_key
 
 MAX_EXAMPLES = 50_000
 _TRIPLE = (

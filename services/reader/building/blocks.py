@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from botmux.text.language import HAN_RANGE
+from botmux.language.detection import HAN_RANGE
 
 _WIDE = f"[{HAN_RANGE}\u3001-\u303f\uff01-\uff5e]"
 _WRAP_IN_CHINESE = re.compile(rf"(?<={_WIDE})\n(?={_WIDE})")

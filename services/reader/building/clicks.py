@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from botmux.content.folder import BotFolder
-from botmux.content.tables import Column, read_table
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.tables import Column, read_table
 from botmux.errors import ContentError
-from botmux.services.reader.passages import Passage
-from botmux.text.folding import fold
-from botmux.text.phrases import PhraseFinder
+from botmux.language.folding import fold
+from botmux.language.phrases import PhraseFinder
+from botmux.services.reader.retrieval.passages import Passage
 
 _COLUMNS = (
     Column("question", ("问题", "query")),

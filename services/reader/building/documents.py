@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
 from botmux.services.reader.building.blocks import Block
 from botmux.services.reader.building.formats.lines import read_plain
 from botmux.services.reader.building.formats.markup import read_html, read_markdown, read_word
 from botmux.services.reader.building.formats.pdf import read_pdf
 from botmux.services.reader.building.structure import passages_of
-from botmux.services.reader.passages import Passage
+from botmux.services.reader.retrieval.passages import Passage
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx")
 MAX_PASSAGES = 500_000

@@ -1,4 +1,4 @@
-"""Writes the passages and their indexes, for botmux.services.reader.search."""
+"""Writes the passages and their indexes, for botmux.services.reader.retrieval.search."""
 
 import sys
 from collections import Counter
@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import Floats, write_arrays
-from botmux.services.reader.passages import Keyed, write_passages
-from botmux.services.reader.terms import terms_of
-from botmux.settings.reader import RetrievalSettings
-from botmux.text.folding import fold
-from botmux.training.postings import bm25_matrix, count_matrix, write_postings
+from botmux.building.training.postings import bm25_matrix, count_matrix, write_postings
+from botmux.content.settings.reader import RetrievalSettings
+from botmux.language.folding import fold
+from botmux.runtime.release.files import Floats, write_arrays
+from botmux.services.reader.retrieval.passages import Keyed, write_passages
+from botmux.services.reader.retrieval.terms import terms_of
 
 
 def write_index(folder: Path, passages: Sequence[Keyed], settings: RetrievalSettings) -> None:
@@ -41,7 +41,7 @@ def write_index(folder: Path, passages: Sequence[Keyed], settings: RetrievalSett
 
 
 def write_dense(folder: Path, passages: Sequence[Keyed], vectors: Callable[[Sequence[str]], Floats]) -> None:
-    from botmux.retrieval.dense import DenseIndex, dense_index  # FAISS is slow to import.
+    from botmux.search.retrieval.dense import DenseIndex, dense_index  # FAISS is slow to import.
 
     texts = [fold(" ".join((one.passage.title, one.passage.section, *one.passage.quotes))) for one in passages]
     DenseIndex(dense_index(vectors(texts))).save(folder / "dense.faiss")

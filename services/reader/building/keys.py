@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from botmux.services.reader.passages import Keyed, Passage
-from botmux.services.reader.terms import key_of
-from botmux.text.language import detect_language
+from botmux.language.detection import detect_language
+from botmux.services.reader.retrieval.passages import Keyed, Passage
+from botmux.services.reader.retrieval.terms import key_of
 
 
 def with_keys(passages: Iterable[Passage], prepare: Callable[[str], str]) -> list[Keyed]:

@@ -1,12 +1,12 @@
-"""Writes the table that botmux.services.reader.span_features.PartsOfSpeech reads."""
+"""Writes the table that botmux.services.reader.reading.span_features.PartsOfSpeech reads."""
 
 from pathlib import Path
 
 import numpy as np
 
-from botmux.release.files import write_arrays
-from botmux.services.reader.span_features import word_code
-from botmux.text.words import chinese_segmenter
+from botmux.language.words import chinese_segmenter
+from botmux.runtime.release.files import write_arrays
+from botmux.services.reader.reading.span_features import word_code
 
 
 def write_parts_of_speech(folder: Path) -> None:

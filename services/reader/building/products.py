@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from botmux.building.context import Name
-from botmux.release.files import write_arrays, write_json
+from botmux.language.detection import HAN
+from botmux.language.folding import fold
+from botmux.language.phrases import PhraseFinder
+from botmux.language.words import units
+from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.reader.building.structure import title_of_file
-from botmux.services.reader.passages import Keyed
-from botmux.services.reader.products import NO_MANUAL
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of
-from botmux.text.folding import fold
-from botmux.text.language import HAN
-from botmux.text.phrases import PhraseFinder
-from botmux.text.words import units
+from botmux.services.reader.retrieval.passages import Keyed
+from botmux.services.reader.retrieval.products import NO_MANUAL
+from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
 
 _KIND = r"(?:(?:user|owner|instruction|product|quick[ -]?start|setup|operating)(?:['’]?s)? )"
 _MANUAL = re.compile(

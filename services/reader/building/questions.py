@@ -4,10 +4,10 @@ import random
 import re
 from collections.abc import Sequence
 
-from botmux.services.reader.passages import Keyed, Passage
-from botmux.services.reader.terms import FUNCTION_WORDS, key_of
-from botmux.text.folding import fold
-from botmux.text.words import words
+from botmux.language.folding import fold
+from botmux.language.words import words
+from botmux.services.reader.retrieval.passages import Keyed, Passage
+from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
 
 _EACH_QUOTE = 4
 _SECTION = {

@@ -14,11 +14,11 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
+from botmux.building.training.networks import export_network, seed_torch, train
 from botmux.errors import ContentError
-from botmux.release.files import Floats, Ints, write_json
-from botmux.services.reader.search import Searcher
-from botmux.services.reader.terms import terms_of, units_of
-from botmux.training.networks import export_network, seed_torch, train
+from botmux.runtime.release.files import Floats, Ints, write_json
+from botmux.services.reader.retrieval.search import Searcher
+from botmux.services.reader.retrieval.terms import terms_of, units_of
 
 MAX_TERMS = 12_000
 MAX_QUERIES = 8_000

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from botmux.services.reader.building.blocks import ENDS_SENTENCE, Block, tidy
 from botmux.services.reader.building.sentences import sentence_spans
-from botmux.services.reader.passages import Kind, Passage
+from botmux.services.reader.retrieval.passages import Kind, Passage
 
 MAX_PASSAGE_BYTES = 2400
 # A longer list is a run of clauses, not steps to follow.

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from botmux.content.yaml_files import YamlFile
+from botmux.content.files.yaml_files import YamlFile
+from botmux.content.settings.base import Wording
 from botmux.errors import ContentError
+from botmux.language.folding import fold
+from botmux.language.words import units
 from botmux.services.task.building.examples import Example
+from botmux.services.task.dialogue.templates import placeholders
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import ORDERED, Slot
 from botmux.services.task.spec import SlotSpec, TasksFile
-from botmux.services.task.templates import placeholders
-from botmux.settings.base import Wording
-from botmux.text.folding import fold
-from botmux.text.words import units
 
 # Any moment will do to see whether a limit can be read.
 _SOME_MOMENT = datetime(2028, 1, 1, tzinfo=UTC)

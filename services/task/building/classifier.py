@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from botmux.building.context import BuildContext
-from botmux.matching.lexicon import sides_of
-from botmux.matching.profile import codes_of
-from botmux.release.files import Floats, write_arrays, write_json
-from botmux.retrieval.sorted_keys import rows_of
+from botmux.building.training.off_topic import idle_messages, off_topic_messages
+from botmux.building.training.own_networks import LARGE
+from botmux.language.analysis import Analyzer
+from botmux.language.lexicon import sides_of
+from botmux.language.words import units
+from botmux.runtime.release.files import Floats, write_arrays, write_json
+from botmux.search.matching.profile import codes_of
+from botmux.search.retrieval.sorted_keys import rows_of
 from botmux.services.task.building.examples import Example
 from botmux.services.task.building.heads import OFF_TOPIC, Messages, train_head
 from botmux.services.task.classifying.features import Described, describe
 from botmux.services.task.classifying.head import Vote
-from botmux.services.task.gazetteer import Value
-from botmux.services.task.knowledge import Knowledge
-from botmux.text.analysis import Analyzer
-from botmux.text.words import units
-from botmux.training.off_topic import idle_messages, off_topic_messages
-from botmux.training.own_networks import LARGE
+from botmux.services.task.recognition.gazetteer import Value
+from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.v1.bot_pb2 import Analysis
 
 _LOWEST_STOP, _NEVER = 0.9, 2.0

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 from threadpoolctl import threadpool_limits
 
-from botmux.release.files import Floats, Ints
-from botmux.retrieval.ranking import top
+from botmux.runtime.release.files import Floats, Ints
+from botmux.search.retrieval.ranking import top
 from botmux.services.task.building.labels import Labels
 from botmux.services.task.tagging.features import Sentence
 from botmux.services.task.tagging.tagger import WEIGHT_SCALE, Model

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from botmux.services.task.gazetteer import Value
+from botmux.language.folding import Folded
+from botmux.services.task.recognition.gazetteer import Value
 from botmux.services.task.slots.found import blanked
 from botmux.services.task.tagging.features import Mark
-from botmux.text.folding import Folded
 
 _ANNOTATION = re.compile(r"\[([^\[\]]*)\][(（]\s*([^()（）]*?)\s*[)）]")
 

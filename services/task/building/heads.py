@@ -11,11 +11,11 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.svm import LinearSVC
 
-from botmux.release.files import Floats, Ints
+from botmux.building.training.logit import fit_probability
+from botmux.building.training.word_vectors import unit_rows
+from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.classifying.features import Described
 from botmux.services.task.classifying.head import EVIDENCE_SIZE, Head, Vote, evidence
-from botmux.training.logit import fit_probability
-from botmux.training.word_vectors import unit_rows
 
 OFF_TOPIC, _HIDDEN = -1, -2
 _FOLDS = 4

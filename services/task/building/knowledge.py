@@ -1,4 +1,4 @@
-"""Writes the tables that botmux.services.task.knowledge reads."""
+"""Writes the tables that botmux.services.task.recognition.knowledge reads."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from botmux.models.encoder import Encoder
-from botmux.release.files import write_arrays, write_json
+from botmux.language.words import chinese_segmenter
+from botmux.runtime.release.files import write_arrays, write_json
+from botmux.search.models.encoder import Encoder
 from botmux.services.task.building.examples import Example
-from botmux.services.task.gazetteer import Seen
-from botmux.services.task.knowledge import VECTOR_SCALE, Knowledge, hashes
-from botmux.text.words import chinese_segmenter
+from botmux.services.task.recognition.gazetteer import Seen
+from botmux.services.task.recognition.knowledge import VECTOR_SCALE, Knowledge, hashes
 
 DIMENSIONS = 128
 _SAMPLE = 20_000

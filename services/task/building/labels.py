@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from botmux.release.files import Floats, Ints
+from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.tagging.tagger import FORBIDDEN
 
 

@@ -1,15 +1,15 @@
-"""Trains what botmux.services.task.shortlist reads."""
+"""Trains what botmux.services.task.recognition.shortlist reads."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from botmux.building.context import BuildContext
+from botmux.building.training.matcher import train_matcher
+from botmux.building.training.own_networks import LARGE, worth_training
 from botmux.services.task.building.classifier import train_classifier
 from botmux.services.task.building.examples import Example
 from botmux.services.task.building.records import matcher_texts
-from botmux.services.task.knowledge import Knowledge
-from botmux.training.matcher import train_matcher
-from botmux.training.own_networks import LARGE, worth_training
+from botmux.services.task.recognition.knowledge import Knowledge
 
 
 def _for_hard_messages(context: BuildContext) -> BuildContext:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from random import Random
 
 from botmux.building.context import Name
+from botmux.content.settings.base import Wording
+from botmux.language.detection import Language, detect_language, languages_of
+from botmux.language.folding import fold
+from botmux.language.numerals import find_numbers
+from botmux.language.words import units
 from botmux.services.task.building.examples import Example
+from botmux.services.task.dialogue.templates import fill
+from botmux.services.task.recognition.speech_act import stance
 from botmux.services.task.spec import GraphFilter, TaskSpec
-from botmux.services.task.stance import stance
 from botmux.services.task.task import TaskRecord
-from botmux.services.task.templates import fill
-from botmux.settings.base import Wording
-from botmux.text.folding import fold
-from botmux.text.language import Language, detect_language, languages_of
-from botmux.text.numerals import find_numbers
-from botmux.text.words import units
 
 _VARIED_UP_TO = 40
 

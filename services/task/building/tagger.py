@@ -7,11 +7,11 @@ from random import Random
 
 import numpy as np
 
-from botmux.release.files import write_arrays, write_json
+from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.task.building.crf import Tagged, fit
 from botmux.services.task.building.examples import Example
 from botmux.services.task.building.labels import lay_out
-from botmux.services.task.knowledge import Knowledge
+from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.services.task.tagging.features import TOKEN, Featurizer, Sentence
 from botmux.services.task.tagging.surroundings import surroundings
 

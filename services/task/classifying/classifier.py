@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.matching.lexicon import sides_of
-from botmux.matching.pair_features import opposed
-from botmux.matching.profile import codes_of
-from botmux.release.files import Floats, read_array, read_json
-from botmux.retrieval.sorted_keys import rows_of
+from botmux.language.lexicon import sides_of
+from botmux.runtime.release.files import Floats, read_array, read_json
+from botmux.search.matching.pair_features import opposed
+from botmux.search.matching.profile import codes_of
+from botmux.search.retrieval.sorted_keys import rows_of
 from botmux.services.task.classifying.features import describe
 from botmux.services.task.classifying.head import Head, Inputs, Vote
-from botmux.services.task.knowledge import Knowledge
+from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.v1.bot_pb2 import Analysis
 
 # The classifier runs on the event loop.

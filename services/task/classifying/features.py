@@ -9,11 +9,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.release.files import Floats, Ints
-from botmux.services.task.gazetteer import Hit, Value
-from botmux.services.task.knowledge import Knowledge
-from botmux.text.ngrams import hashed_ngrams
-from botmux.text.words import UNIT, units
+from botmux.language.ngrams import hashed_ngrams
+from botmux.language.words import UNIT, units
+from botmux.runtime.release.files import Floats, Ints
+from botmux.services.task.recognition.gazetteer import Hit, Value
+from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.v1.bot_pb2 import Analysis
 
 # The kinds of feature. A key's lowest bits hold its kind, and hashed_ngrams sets the very lowest.

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from botmux.matching.judge import sigmoid
-from botmux.release.files import Floats, Ints, read_array
+from botmux.runtime.release.files import Floats, Ints, read_array
+from botmux.search.matching.judge import sigmoid
 
 EVIDENCE_SIZE = 8
 MARGIN_TO_LOGIT = 6

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from botmux.content.settings.base import worded
+from botmux.content.settings.task import TaskSettings
 from botmux.errors import InvalidRequestError
+from botmux.runtime.rpc.webhooks import Delivery, call_webhook
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.state import State
+from botmux.services.task.dialogue.templates import placeholders
 from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import Problem
 from botmux.services.task.task import Task
-from botmux.services.task.templates import placeholders
-from botmux.settings.base import worded
-from botmux.settings.task import TaskSettings
 from botmux.v1.bot_pb2 import (
     ACTION_STATUS_DONE,
     ACTION_STATUS_FAILED,
@@ -23,7 +24,6 @@ from botmux.v1.bot_pb2 import (
     CommitResponse,
     ProposeResponse,
 )
-from botmux.webhooks import Delivery, call_webhook
 
 _MAX_RESULT_TEXT = 2000
 

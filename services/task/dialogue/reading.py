@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from botmux.services.task import cues
+from botmux.language.folding import Folded, fold
+from botmux.language.words import units
+from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.assignment import Claim, assign, outermost
 from botmux.services.task.dialogue.state import Frame
+from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
 from botmux.services.task.slots.found import Calendar, Found, blanked
 from botmux.services.task.slots.numbers import MEASURES
 from botmux.services.task.slots.slot import Slot
-from botmux.services.task.stance import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
-from botmux.text.folding import Folded, fold
-from botmux.text.words import units
 
 # What ties a value to a slot. They add up.
 _NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY, _POSSIBLE = 16, 8, 4, 2, 1, 0.5, 0.2

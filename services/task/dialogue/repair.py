@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from botmux.services.task import cues
+from botmux.content.settings.base import Wording, worded
+from botmux.language.folding import fold
+from botmux.language.words import units
+from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.reading import Reader, Reading
+from botmux.services.task.recognition.speech_act import KEY_SHARE, stance, weight
 from botmux.services.task.slots.found import Found
 from botmux.services.task.slots.slot import Problem, Slot
-from botmux.services.task.stance import KEY_SHARE, stance, weight
-from botmux.settings.base import Wording, worded
-from botmux.text.folding import fold
-from botmux.text.words import units
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz, process
 
+from botmux.language.folding import fold
+from botmux.language.phrases import PhraseFinder
+from botmux.language.words import units
 from botmux.services.task.slots.found import Found
 from botmux.services.task.slots.numbers import number_of
-from botmux.text.folding import fold
-from botmux.text.phrases import PhraseFinder
-from botmux.text.words import units
 
 MAX_LISTED = 9
 _PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from botmux.language.detection import HAN
+from botmux.language.numerals import find_numbers, plain
 from botmux.services.task.slots.found import Found, bounded, longest
-from botmux.text.language import HAN
-from botmux.text.numerals import find_numbers, plain
 
 MEASURES = "个件台盏只份张位人名箱盒包瓶套本条双副间杯袋支把部辆次"
 _AFTER_NUMERAL = MEASURES + "元块毛角分天年月周岁斤克米楼层号星吧啊呀呢就了的好行可公千美欧英日港小"

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from botmux.services.task.cues import yes_or_no
+from botmux.content.settings.base import worded
+from botmux.language.folding import Folded, fold
+from botmux.services.task.dialogue.cues import yes_or_no
 from botmux.services.task.slots.choices import Choices
 from botmux.services.task.slots.codes import Pattern, find_emails, find_phones
 from botmux.services.task.slots.dates import find_dates, show_date
@@ -14,8 +16,6 @@ from botmux.services.task.slots.found import Calendar, Found
 from botmux.services.task.slots.numbers import find_money, find_quantities
 from botmux.services.task.slots.times import find_times
 from botmux.services.task.spec import Condition, SlotSpec
-from botmux.settings.base import worded
-from botmux.text.folding import Folded, fold
 
 ORDERED = ("number", "money", "date", "time", "duration")
 _CURRENCY_SIGNS = {"CNY": "¥", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "JP¥", "HKD": "HK$"}

@@ -10,12 +10,12 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.release.files import Floats, Ints
-from botmux.services.task.gazetteer import Hit, Value
-from botmux.services.task.knowledge import Knowledge, Span, WordClasses, hashes
-from botmux.text.language import HAN, HAN_RANGE
-from botmux.text.numerals import find_numbers
-from botmux.text.words import words
+from botmux.language.detection import HAN, HAN_RANGE
+from botmux.language.numerals import find_numbers
+from botmux.language.words import words
+from botmux.runtime.release.files import Floats, Ints
+from botmux.services.task.recognition.gazetteer import Hit, Value
+from botmux.services.task.recognition.knowledge import Knowledge, Span, WordClasses, hashes
 
 TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
 MAX_TOKENS = 256

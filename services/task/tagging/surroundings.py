@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from botmux.language.words import UNIT
 from botmux.services.task.slots.found import bounded
 from botmux.services.task.tagging.features import Mark
-from botmux.text.words import UNIT
 
 # A slot, the words before its value, and the word after it, which is empty at the end of a message.
 Surrounding = tuple[str, str, str]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.release.files import Floats, read_array, read_json
-from botmux.retrieval.sorted_keys import rows_of
-from botmux.services.task.knowledge import Knowledge
+from botmux.runtime.release.files import Floats, read_array, read_json
+from botmux.search.retrieval.sorted_keys import rows_of
+from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.services.task.tagging.features import Featurizer, Sentence
 from botmux.services.task.tagging.surroundings import Surroundings
 

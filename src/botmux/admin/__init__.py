@@ -1,1 +1,1 @@
-"""The APIs that need the admin key."""
+"""What staff and operators use: publishing, learning from traffic, evaluation, reports and the console."""

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Protocol
 
+from botmux.building.training.model_cache import Kind, exported
 from botmux.building.vectors import VectorCache
-from botmux.models.encoder import Encoder
-from botmux.release.store import link_tree
-from botmux.settings.bot import Settings
-from botmux.text.rewriting import Rewriter
-from botmux.training.model_cache import Kind, exported
+from botmux.content.settings.bot import Settings
+from botmux.language.rewriting import Rewriter
+from botmux.runtime.release.store import link_tree
+from botmux.search.models.encoder import Encoder
 
 
 @dataclass(frozen=True, slots=True)

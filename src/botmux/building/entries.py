@@ -8,14 +8,14 @@ from itertools import islice
 from typing import ClassVar
 
 from botmux.building.context import BuildContext, Content
+from botmux.building.training.matcher import train_matcher
+from botmux.building.training.off_topic import off_topic_messages
+from botmux.content.editing.merged_entries import FileEntries, MergedEntries
+from botmux.content.editing.release_entries import EMPTY_BOT, write_entries
 from botmux.content.entries import Entry, filed_of
-from botmux.editing.sheet import Filed, Sheet
-from botmux.editing.stored import SPARE, write_entries
-from botmux.release.files import write_json
-from botmux.text.folding import fold
-from botmux.text.words import words
-from botmux.training.matcher import train_matcher
-from botmux.training.off_topic import off_topic_messages
+from botmux.language.folding import fold
+from botmux.language.words import words
+from botmux.runtime.release.files import write_json
 from botmux.v1 import content_pb2
 
 _COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
@@ -48,7 +48,7 @@ def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:
 
 
 def _write(
-    built: Sequence[content_pb2.Entry], sheet: Sheet, rejects: Sequence[str], context: BuildContext
+    built: Sequence[content_pb2.Entry], sheet: MergedEntries, rejects: Sequence[str], context: BuildContext
 ) -> list[str]:
     questions = [list(entry.questions) for entry in built]
     write_entries(context.out, built, sheet)
@@ -57,12 +57,12 @@ def _write(
     return train_matcher(questions, context.out / "matcher", context, rejects, [entry.id for entry in built])
 
 
-def write_spare(rejects: Sequence[str], context: BuildContext) -> None:
+def write_empty_bot(rejects: Sequence[str], context: BuildContext) -> None:
     """A bot that serves nothing until an entry is added. Its hidden entries only say which words are common."""
     hidden = enumerate(off_topic_messages(context.settings.languages))
     # No id that is read or edited begins with a space.
     built = [content_pb2.Entry(id=f" {number}", questions=[text]) for number, text in hidden]
-    _write(built, Sheet("faq", Filed({}), ()), rejects, replace(context, out=context.out / SPARE))
+    _write(built, MergedEntries("faq", FileEntries({}), ()), rejects, replace(context, out=context.out / EMPTY_BOT))
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ class EntryContent(Content):
     edits: Sequence[content_pb2.Edit] = ()
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet(self.bot, filed_of(self.entries), self.edits)
+    def sheet(self) -> MergedEntries:
+        return MergedEntries(self.bot, filed_of(self.entries), self.edits)
 
     @cached_property
     def _built(self) -> list[content_pb2.Entry]:

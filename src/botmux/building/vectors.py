@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.models.encoder import Encoder
-from botmux.release.files import Floats
+from botmux.runtime.release.files import Floats
+from botmux.search.models.encoder import Encoder
 
 _CHUNK = 2000
 

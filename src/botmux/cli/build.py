@@ -5,10 +5,10 @@ import time
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from botmux.app.current import location_of
 from botmux.cli.options import add_folder, add_state
 from botmux.errors import BotmuxError
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.wiring.current import location_of
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     if not find_spec("torch"):
         raise BotmuxError("this installation can only serve, as it has no PyTorch. Use the botmux-build image.")
-    from botmux.app.build import build
+    from botmux.building.build import build
 
     started = time.monotonic()
 

@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from botmux.app.current import current_release
+from botmux.admin.evaluation.changes import Asked, Change, changes, logged_questions, questions_of_file
 from botmux.cli.options import add_state, count
 from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
-from botmux.evaluation.changes import Asked, Change, changes, logged_questions, questions_of_file
-from botmux.release.store import Release, ReleaseStore, bot_folder_of
+from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
+from botmux.runtime.wiring.current import current_release
 
 _SHOWN_CHARACTERS = 160
 

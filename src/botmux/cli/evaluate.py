@@ -6,16 +6,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from botmux.app.current import current_release
+from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.evaluation.report import html_report
+from botmux.admin.evaluation.results import Result, confusions, figures
+from botmux.admin.evaluation.scripts import run_script
+from botmux.admin.evaluation.trial import trying
 from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, number
-from botmux.content.yaml_files import YAML_SUFFIXES
-from botmux.evaluation.cases import Case, read_cases
-from botmux.evaluation.dry_run import dry_replies
-from botmux.evaluation.report import html_report
-from botmux.evaluation.results import Result, confusions, figures
-from botmux.evaluation.scripts import run_script
-from botmux.evaluation.trial import trying
-from botmux.release.store import Release
+from botmux.content.files.yaml_files import YAML_SUFFIXES
+from botmux.runtime.release.store import Release
+from botmux.runtime.wiring.current import current_release
 
 
 def arguments(parser: ArgumentParser) -> None:

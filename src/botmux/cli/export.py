@@ -9,19 +9,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from shutil import copy2
 
-from botmux.app.current import location_of
+from botmux.admin.publishing.files import replaced_folder
 from botmux.cli.options import add_folder, add_state
+from botmux.content.editing.entries import EDITABLE
+from botmux.content.editing.log import read_edits
+from botmux.content.editing.merged_entries import MergedEntries
+from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import sheet_table
-from botmux.content.folder import BotFolder
-from botmux.content.writing import write_table
-from botmux.editing.entries import EDITABLE
-from botmux.editing.log import read_edits
-from botmux.editing.sheet import Sheet
-from botmux.editing.stored import Stored
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.writing import write_table
 from botmux.errors import BotmuxError
-from botmux.publishing.files import replaced_folder
-from botmux.release.store import WORK_FOLDER, Release, is_release
+from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
+from botmux.runtime.wiring.current import location_of
 from botmux.v1.content_pb2 import Edit
 
 
@@ -39,14 +39,14 @@ def _warn(line: str) -> None:
     print(f"warning: {line}", file=sys.stderr)
 
 
-def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> Sheet:
+def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
     """From the files as they are, so that a change that has not been built yet is not lost."""
     if is_release(root):
-        return Stored.of(Release.open(root), bot).sheet(edits)
-    return Sheet(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)
+        return ReleaseEntries.of(Release.open(root), bot).sheet(edits)
+    return MergedEntries(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)
 
 
-def _write(sheet: Sheet, out: Path, form: str | None) -> None:
+def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     old = BotFolder(out, _warn).find(sheet.bot)
     usual = "xlsx" if old and old[0].suffix.lower() in (".xlsx", ".xls") else "csv"
     path = out / f"{sheet.bot}.{form or usual}"

@@ -43,10 +43,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 async def _call_here(options: Namespace, method: str, request: Message) -> Any:
-    from botmux.app.assistant import open_assistant
-    from botmux.app.current import current_release, location_of
+    from botmux.admin.learning.learner import open_learner
     from botmux.cli.staff import stores_of
-    from botmux.learning.learner import open_learner
+    from botmux.runtime.wiring.assistant import open_assistant
+    from botmux.runtime.wiring.current import current_release, location_of
 
     async with stores_of(options):  # It says what is wrong with a folder that has none.
         release = current_release(options.folder, build=False)

@@ -8,7 +8,7 @@ from botmux.cli.printing import print_line, when
 from botmux.cli.remote import admin_call, is_address
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
-from botmux.router import handoff
+from botmux.router.handoff import transfer as handoff
 from botmux.v1.router_pb2 import ReleaseSessionRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub
 

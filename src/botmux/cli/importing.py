@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from botmux.importing.reading import NO_WEBHOOK, read_source
-from botmux.importing.saving import save
-from botmux.settings.webhook import Webhook
+from botmux.content.importing.reading import NO_WEBHOOK, read_source
+from botmux.content.importing.saving import save
+from botmux.content.settings.webhook import Webhook
 
 _NAMED = 10
 

@@ -6,7 +6,7 @@ from botmux.cli.options import add_folder
 from botmux.cli.printing import when
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.errors import BotmuxError
-from botmux.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore
 from botmux.v1.rollout_pb2 import ListReleasesRequest, UseReleaseRequest
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 

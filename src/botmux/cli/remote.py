@@ -10,7 +10,7 @@ from typing import Any
 import grpc
 
 from botmux.errors import BotmuxError
-from botmux.rpc.access import first_key, tls_of
+from botmux.runtime.rpc.access import first_key, tls_of
 
 EITHER = "a bot folder, or the HOST:PORT of a running router"
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")

@@ -44,6 +44,6 @@ def run(options: Namespace) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
         import uvloop
 
-        from botmux.server.lifetime import serve
+        from botmux.runtime.server.lifetime import serve
 
         uvloop.run(serve(options))

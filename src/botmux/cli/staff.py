@@ -3,9 +3,9 @@
 from argparse import Namespace
 from contextlib import AbstractAsyncContextManager
 
-from botmux.app.current import location_of
 from botmux.errors import BotmuxError
 from botmux.router.stores import Stores, open_stores
+from botmux.runtime.wiring.current import location_of
 
 
 def stores_of(options: Namespace) -> AbstractAsyncContextManager[Stores]:

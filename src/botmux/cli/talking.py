@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, pair
 from botmux.cli.remote import EITHER, calling, is_address
 from botmux.client import AsyncClient
-from botmux.rpc.access import first_key, tls_of
+from botmux.runtime.rpc.access import first_key, tls_of
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
@@ -44,8 +44,8 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
             yield remote
         return
 
-    from botmux.app.assistant import open_assistant
-    from botmux.app.current import current_release, location_of
+    from botmux.runtime.wiring.assistant import open_assistant
+    from botmux.runtime.wiring.current import current_release, location_of
 
     async with open_assistant(current_release(target), location_of(target, options.state)) as assistant:
         yield lambda text, session_id: assistant.conversations.ask(

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from botmux.content.folder import BotFolder
-from botmux.content.tables import Column, Record, read_table
-from botmux.editing.entries import (
+from botmux.content.editing.entries import (
     MAX_QUESTION_CHARACTERS,
     follow_ups_in,
     languages_clash,
@@ -16,8 +14,10 @@ from botmux.editing.entries import (
     question_key,
     short_hash,
 )
-from botmux.editing.limits import check_order, plain_conditions, plain_moment
-from botmux.editing.sheet import Filed
+from botmux.content.editing.limits import check_order, plain_conditions, plain_moment
+from botmux.content.editing.merged_entries import FileEntries
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
 from botmux.v1 import content_pb2
 
@@ -213,14 +213,14 @@ def read_sheets(
     return reader.entries(unanswered)
 
 
-def filed_of(entries: Sequence[Entry]) -> Filed:
+def filed_of(entries: Sequence[Entry]) -> FileEntries:
     """In the order of the files."""
     in_order = sorted(entries, key=lambda entry: (entry.place.file, entry.place.sheet, entry.place.number))
     counts = Counter((entry.place.file, entry.stamp) for entry in entries).most_common()
     usual, of_file = counts[0][0][1] if counts else "", dict(pair for pair, _ in reversed(counts))
     # A row that was written into an exported file is newer than the edits that the file holds.
     stamps = {entry.id: entry.stamp or of_file[entry.place.file] for entry in entries}
-    return Filed(
+    return FileEntries(
         {
             e.id: content_pb2.Entry(
                 id=e.id,

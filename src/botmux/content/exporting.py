@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from botmux.editing.limits import limits_of
-from botmux.editing.sheet import Sheet
+from botmux.content.editing.limits import limits_of
+from botmux.content.editing.merged_entries import MergedEntries
 from botmux.v1.content_pb2 import Entry
 
 _HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until", "exported")
@@ -23,7 +23,7 @@ def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], l
     return [_HEADER[column] for column in used], [[row[column] for column in used] for row in rows]
 
 
-def _with_lasting_follow_ups(entry: Entry, sheet: Sheet) -> Entry:
+def _with_lasting_follow_ups(entry: Entry, sheet: MergedEntries) -> Entry:
     """The new file will not know a deleted entry or an old wording, and would show either as a button."""
     if not entry.follow_ups:
         return entry
@@ -37,6 +37,6 @@ def _with_lasting_follow_ups(entry: Entry, sheet: Sheet) -> Entry:
     return lasting
 
 
-def sheet_table(sheet: Sheet) -> tuple[list[str], list[list[str]]]:
+def sheet_table(sheet: MergedEntries) -> tuple[list[str], list[list[str]]]:
     """In the order of the file, with the added entries last."""
     return entry_table((_with_lasting_follow_ups(entry, sheet) for entry in sheet.entries.values()), sheet.stamp)

@@ -1,6 +1,6 @@
 """Reads out_of_scope.txt."""
 
-from botmux.content.folder import BotFolder
+from botmux.content.files.folder import BotFolder
 
 
 def read_out_of_scope(folder: BotFolder) -> list[str]:

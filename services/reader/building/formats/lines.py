@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from botmux.language.detection import HAN, HAN_RANGE
 from botmux.services.reader.building.blocks import ENDS_SENTENCE, Block, table_blocks, tidy
 from botmux.services.reader.building.structure import ITEM
-from botmux.text.language import HAN, HAN_RANGE
 
 _RULE = re.compile(r"([-=_*~])\1{2,}")
 _NUMBERED_HEADING = re.compile(r"第[\d一二三四五六七八九十百]+[章节節篇]|[一二三四五六七八九十]+、|\d+(\.\d+)+ ")

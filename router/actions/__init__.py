@@ -1,0 +1,1 @@
+"""Side effects: each is recorded with its idempotency key before it is carried out."""

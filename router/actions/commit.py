@@ -1,0 +1,76 @@
+"""Carries out a winning proposal's action: recorded first, and never again once it is done."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from botmux.errors import BotmuxError, UnavailableError
+from botmux.router.actions.ledger import Entry, Ledger, Status
+from botmux.runtime.bots import Bot
+from botmux.runtime.telemetry import metrics
+from botmux.v1.bot_pb2 import (
+    ACTION_STATUS_FAILED,
+    ACTION_STATUS_REJECTED,
+    ACTION_STATUS_UNKNOWN,
+    Action,
+    CommitRequest,
+    ProposeResponse,
+)
+from botmux.v1.session_pb2 import Session
+
+_MAX_SECONDS = 60
+# For the hop to the bot and the writes on either side.
+MARGIN_SECONDS = 4
+_RECORD_SECONDS = 2
+_STATUSES: dict[int, Status] = {
+    ACTION_STATUS_REJECTED: "rejected",
+    ACTION_STATUS_FAILED: "failed",
+    ACTION_STATUS_UNKNOWN: "unknown",
+}
+_log = logging.getLogger(__name__)
+
+
+def time_allowed(action: Action) -> float:
+    return (action.timeout_seconds if 0 < action.timeout_seconds < _MAX_SECONDS else _MAX_SECONDS) + MARGIN_SECONDS
+
+
+async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
+    try:
+        async with asyncio.timeout(_RECORD_SECONDS):
+            return await ledger.begin(entry, claimed)
+    except TimeoutError:
+        raise UnavailableError("the database did not answer in time") from None
+
+
+async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:
+    """If the ledger is down, the entry stays listed as unknown, and the user still hears what happened."""
+    metrics.ACTIONS.labels(status).inc()
+    if status in ("failed", "unknown"):
+        _log.warning("%s %s: %s. botmux actions has the cause.", entry.name, entry.key, status)
+    with suppress(UnavailableError, TimeoutError):
+        async with asyncio.timeout(_RECORD_SECONDS):
+            await ledger.finish(entry.key, status, detail, result)
+
+
+async def commit(
+    name: str, bot: Bot, proposal: ProposeResponse, session_id: str, ledger: Ledger, claimed: Session
+) -> ProposeResponse:
+    """What takes the proposal's place. Raises UnavailableError only if the bot was not called."""
+    action = proposal.action
+    entry = Entry(action.key, session_id, name, action.name, proposal.slots)
+    # The claim on the session runs out at a fixed time, however long the ledger takes.
+    deadline = asyncio.get_running_loop().time() + time_allowed(action) - 1
+    if (earlier := await begin(ledger, entry, claimed)) is not None:
+        return ProposeResponse.FromString(earlier)
+    request = CommitRequest(action=action, idempotency_key=action.key, state=proposal.state, session_id=session_id)
+    try:
+        async with asyncio.timeout_at(deadline):
+            response = await bot.commit(request)
+    except Exception as error:  # Whatever went wrong, it may have gone wrong after the backend was called.
+        if not isinstance(error, BotmuxError | TimeoutError):
+            _log.exception("%s failed to commit", name)
+        await record_outcome(ledger, entry, "unknown", f"the bot gave no result: {error!r}")
+        return proposal
+    status = _STATUSES.get(response.status, "done")
+    await record_outcome(ledger, entry, status, response.detail, response.result.SerializeToString())
+    return response.result

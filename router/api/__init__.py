@@ -1,0 +1,1 @@
+"""RouterService: its handlers, its stream and its limits."""

@@ -1,0 +1,41 @@
+"""Refuses a request that is larger than any real one."""
+
+from collections.abc import Mapping
+
+from botmux.errors import InvalidRequestError
+from botmux.language.time_zones import time_zone
+from botmux.v1.router_pb2 import AskRequest
+
+MAX_TEXT = 2000
+MAX_ID = 128
+MAX_PAIRS = 32
+MAX_PAIR_TEXT = 256
+MAX_SUGGESTIONS = 20
+
+
+def check_request(request: AskRequest) -> None:
+    check_text(request.text)
+    check_ids(session_id=request.session_id, request_id=request.request_id, user_id=request.user_id)
+    check_pairs("metadata", request.metadata)
+    check_pairs("known_slots", request.known_slots)
+    if request.time_zone:
+        try:
+            time_zone(request.time_zone)
+        except ValueError as error:
+            raise InvalidRequestError(str(error)) from None
+
+
+def check_text(text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise InvalidRequestError(f"text is over the limit of {MAX_TEXT} characters")
+
+
+def check_ids(**ids: str) -> None:
+    for name, value in ids.items():
+        if len(value) > MAX_ID or "\0" in value:
+            raise InvalidRequestError(f"{name} is over the limit of {MAX_ID} characters, or holds a NUL")
+
+
+def check_pairs(name: str, pairs: Mapping[str, str]) -> None:
+    if pairs and (len(pairs) > MAX_PAIRS or any(len(part) > MAX_PAIR_TEXT for pair in pairs.items() for part in pair)):
+        raise InvalidRequestError(f"{name} is over the limit of {MAX_PAIRS} pairs of {MAX_PAIR_TEXT} characters")

@@ -1,0 +1,73 @@
+"""A conversation on one stream: typed messages, speech, keys and silence."""
+
+import uuid
+
+from botmux.errors import InvalidRequestError
+from botmux.router.api.limits import MAX_TEXT, check_request
+from botmux.router.pipeline import Conversations
+from botmux.router.policy.inputs import Message
+from botmux.runtime.rpc.api import CALLER, CallError, Exchange
+from botmux.v1.router_pb2 import AskRequest, ConverseRequest, ConverseResponse, Speech
+
+MAX_ALTERNATIVES = 20
+_TRIED_ALTERNATIVES = 5
+# Recognisers often score only their best reading. Each later one then counts this much less.
+_DECAY = 0.7
+
+
+def _readings(speech: Speech) -> list[tuple[str, float]]:
+    alternatives = speech.alternatives
+    if len(alternatives) > MAX_ALTERNATIVES or any(len(a.text) > MAX_TEXT for a in alternatives):
+        raise InvalidRequestError(
+            f"speech is over the limit of {MAX_ALTERNATIVES} alternatives of {MAX_TEXT} characters"
+        )
+    if not all(0 <= alternative.score <= 1 for alternative in alternatives):
+        raise InvalidRequestError("an alternative's score must be from 0 to 1")
+    scores: dict[str, float] = {}
+    score = 1 / _DECAY
+    for alternative in alternatives:
+        score = alternative.score or _DECAY * score
+        if alternative.text.strip():
+            scores[alternative.text] = max(score, scores.get(alternative.text, 0))
+    return sorted(scores.items(), key=lambda reading: -reading[1])[:_TRIED_ALTERNATIVES] or [("", 1)]
+
+
+def _message(event: ConverseRequest) -> Message:
+    kind = event.WhichOneof("event")
+    if kind and event.ask.text:
+        raise InvalidRequestError(f"an event is either text or {kind}, not both")
+    if kind == "speech":
+        return Message(_readings(event.speech))
+    if kind == "digits":
+        return Message.keyed(event.digits)
+    return Message([] if kind == "silence" else [(event.ask.text, 1)])
+
+
+def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
+    if last.session_id and ask.session_id not in ("", last.session_id):
+        raise InvalidRequestError("a stream has one session. Open another for a new session_id")
+    request = AskRequest(user_id=last.user_id, metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)
+    request.session_id = last.session_id or uuid.uuid4().hex
+    request.MergeFrom(ask)
+    check_request(request)
+    return request
+
+
+class Stream(Exchange):
+    """A bad event gets an error, and does not end the call."""
+
+    def __init__(self, conversations: Conversations) -> None:
+        self._conversations = conversations
+        self._last, self._silences = AskRequest(), 0
+
+    async def respond(self, event: ConverseRequest) -> ConverseResponse:
+        self._last = _completed(event.ask, self._last)
+        message = _message(event)
+        reply = await self._conversations.take_turn(self._last, message, CALLER.get().name)
+        self._silences = 0 if message.readings else self._silences + 1
+        return ConverseResponse(
+            reply=reply.response, request_id=event.ask.request_id, heard=reply.heard, silences=self._silences
+        )
+
+    def refusal(self, event: ConverseRequest, error: CallError) -> ConverseResponse:
+        return ConverseResponse(request_id=event.ask.request_id, error=error.details)

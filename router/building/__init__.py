@@ -1,0 +1,1 @@
+"""Builds the router's part of a release. Serving never imports this."""

@@ -1,0 +1,1 @@
+"""Canaries: splitting traffic, comparing the two deployments, and rolling back."""

@@ -1,0 +1,76 @@
+"""The record of canaries and their evidence, through which all routers agree."""
+
+import time
+from collections.abc import Callable
+
+from botmux.errors import BotmuxError
+from botmux.router.canary.verdict import add_evidence
+from botmux.runtime.stores.database import Database, Row, Schema, Sql
+from botmux.v1.rollout_pb2 import (
+    CANARY_STATE_PROMOTED,
+    CANARY_STATE_RUNNING,
+    Canary,
+    CanaryEvidence,
+    CanaryPlan,
+    CanaryState,
+)
+
+SCHEMA = Schema("canaries", ["CREATE TABLE canaries (id BIGINT PRIMARY KEY, canary BYTEA NOT NULL)"])
+
+
+def has_traffic(canary: Canary) -> bool:
+    return canary.state == CANARY_STATE_RUNNING or (canary.state == CANARY_STATE_PROMOTED and bool(canary.plan.service))
+
+
+def _subject(plan: CanaryPlan) -> Row:
+    return plan.release, plan.service, plan.address
+
+
+async def _last(sql: Sql, count: int = 1) -> list[Canary]:
+    rows = await sql.run("SELECT canary FROM canaries ORDER BY id DESC LIMIT $1", count)
+    return [Canary.FromString(data) for (data,) in rows]
+
+
+async def _save(sql: Sql, canary: Canary) -> Canary:
+    statement = "INSERT INTO canaries VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET canary = $2"
+    await sql.run(statement, canary.id, canary.SerializeToString())
+    return canary
+
+
+class Canaries:
+    def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._clock = database, clock
+
+    async def last(self, count: int) -> list[Canary]:
+        return await _last(self._database, count)
+
+    async def with_traffic(self) -> Canary | None:
+        return next(filter(has_traffic, await self.last(1)), None)
+
+    async def start(self, plan: CanaryPlan, stable_release: str) -> Canary:
+        """The same one again keeps its evidence and its sessions, so that its weight can be raised."""
+        async with self._database.transaction("canaries") as sql:
+            (canary,) = await _last(sql) or [Canary()]
+            if not has_traffic(canary):
+                canary = Canary(id=canary.id + 1, state=CANARY_STATE_RUNNING, started=self._clock())
+                canary.stable_release = stable_release
+            elif canary.state != CANARY_STATE_RUNNING or _subject(canary.plan) != _subject(plan):
+                raise BotmuxError(f"canary {canary.id} still has traffic. End it first, with: botmux canary abort")
+            canary.plan.CopyFrom(plan)
+            return await _save(sql, canary)
+
+    async def add_evidence(self, canary_id: int, evidence: CanaryEvidence) -> None:
+        async with self._database.transaction("canaries") as sql:
+            (canary,) = await _last(sql)
+            if canary.id == canary_id and canary.state == CANARY_STATE_RUNNING:
+                add_evidence(canary.evidence, evidence)
+                await _save(sql, canary)
+
+    async def move(self, seen: Canary, state: "CanaryState.ValueType", reason: str) -> Canary | None:
+        """None if someone else has moved it on since it was seen."""
+        async with self._database.transaction("canaries") as sql:
+            (canary,) = await _last(sql)
+            if (canary.id, canary.state) != (seen.id, seen.state):
+                return None
+            canary.state, canary.reason = state, reason
+            return await _save(sql, canary)

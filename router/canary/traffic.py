@@ -1,0 +1,163 @@
+"""Splits turns between the stable side and a canary, and has both decide some of them to compare the two."""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import Coroutine
+from contextvars import ContextVar
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from botmux.errors import BotmuxError
+from botmux.router.canary.verdict import Observed, add_evidence, compared
+from botmux.router.deployment import Deployment
+from botmux.router.policy.decider import Decision
+from botmux.router.policy.inputs import Message
+from botmux.runtime.bots import Bot, Trace
+from botmux.runtime.rpc.deadline import set_time_left, timeout
+from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
+from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
+from botmux.v1.rollout_pb2 import CANARY_STATE_RUNNING, Canary, CanaryEvidence
+from botmux.v1.session_pb2 import Session
+
+# A side that takes longer has failed, and the user of a canary gets the stable side's reply.
+_PATIENCE_SECONDS = 3
+# Under load fewer turns are compared, so that comparing never doubles it.
+_COMPARED_AT_ONCE = 4
+# For the turn under way, whether each call to the canary's bot succeeded.
+_CALLS: ContextVar[list[bool]] = ContextVar("calls")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    message: Message
+    turn: ProposeRequest
+    session: Session
+
+    def copy(self) -> "Question":
+        return Question(self.message, copy(self.turn), copy(self.session))
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    side: Deployment
+    heard: str
+    decision: Decision
+
+
+async def decide_on(side: Deployment, question: Question, trace: Trace) -> Decided:
+    return Decided(side, *await side.hearing.decide(question.message, question.turn, question.session, trace))
+
+
+class WatchedBot(Bot):
+    """A canary of one bot is judged on the turns that reach it. The others would only water the evidence down."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self.complete = bot.complete  # type: ignore[method-assign]
+
+    async def describe(self) -> DescribeResponse:
+        return await self._bot.describe()
+
+    async def propose(self, request: ProposeRequest) -> ProposeResponse:
+        (calls := _CALLS.get([])).append(False)
+        response = await self._bot.propose(request)
+        calls[-1] = True
+        return response
+
+    async def commit(self, request: CommitRequest) -> CommitResponse:
+        return await self._bot.commit(request)
+
+
+@dataclass(frozen=True, slots=True)
+class _Tried:
+    # None where the side failed.
+    decided: Decided | None
+    observed: Observed
+    calls: list[bool]
+
+
+async def _try(side: Deployment, question: Question, trace: Trace) -> _Tried:
+    calls: list[bool] = []
+    started, token, decided = time.perf_counter(), _CALLS.set(calls), None
+    try:
+        async with asyncio.timeout(timeout(2 * _PATIENCE_SECONDS) / 2):
+            decided = await decide_on(side, question, trace)
+    except Exception as error:
+        if not isinstance(error, BotmuxError | TimeoutError):
+            _log.exception("the %s side failed", side.name)
+    finally:
+        _CALLS.reset(token)
+    if decided is None or decided.decision.proposal.outcome == OUTCOME_UNAVAILABLE or not all(calls):
+        return _Tried(None, Observed(None, time.perf_counter() - started), calls)
+    return _Tried(decided, Observed(copy(decided.decision.proposal), time.perf_counter() - started), calls)
+
+
+@dataclass
+class Trial:
+    """A canary as one router runs it."""
+
+    canary: Canary
+    side: Deployment
+    # What this router has seen and not yet stored.
+    unreported: CanaryEvidence = field(default_factory=CanaryEvidence)
+
+    @property
+    def weight(self) -> float:
+        return self.canary.plan.weight if self.canary.state == CANARY_STATE_RUNNING else 1
+
+    @property
+    def is_shadow(self) -> bool:
+        return self.canary.state == CANARY_STATE_RUNNING and self.canary.plan.shadow
+
+    def takes(self, session_id: str) -> bool:
+        """The same on every router. A session that it takes stays with it when the weight is raised."""
+        place = hashlib.blake2b(f"{self.canary.id}:{session_id}".encode(), digest_size=4).digest()
+        return int.from_bytes(place) < self.weight * 2**32
+
+    def is_reached_by(self, tried: _Tried) -> bool:
+        return self.canary.plan.service in ("", "router") or bool(tried.calls)
+
+
+class Traffic:
+    """`stable` and `trial` may be replaced at any time. A turn under way keeps the side that it began with."""
+
+    def __init__(self, stable: Deployment) -> None:
+        self.stable = stable
+        self.trial: Trial | None = None
+        self._comparing: set[asyncio.Task[None]] = set()
+
+    def deployment_of(self, session_id: str) -> Deployment:
+        trial = self.trial
+        return trial.side if trial and not trial.is_shadow and session_id and trial.takes(session_id) else self.stable
+
+    async def decide(self, session_id: str, question: Question, trace: Trace) -> Decided:
+        stable, trial = self.stable, self.trial
+        if trial is None or not trial.takes(session_id):
+            return await decide_on(stable, question, trace)
+        comparing = trial.canary.state == CANARY_STATE_RUNNING and len(self._comparing) < _COMPARED_AT_ONCE
+        if trial.is_shadow:
+            if comparing:
+                self._later(self._compare(trial, stable, question.copy(), None))
+            return await decide_on(stable, question, trace)
+        tried = await _try(trial.side, replace(question, turn=copy(question.turn)), trace)
+        if comparing and trial.is_reached_by(tried):
+            self._later(self._compare(trial, stable, question.copy(), tried))
+        return tried.decided or await decide_on(stable, question, trace)
+
+    async def settle(self) -> None:
+        """Waits for the comparisons under way."""
+        await asyncio.gather(*self._comparing)
+
+    def _later(self, comparison: Coroutine[None, None, None]) -> None:
+        self._comparing.add(task := asyncio.create_task(comparison))
+        task.add_done_callback(self._comparing.discard)
+
+    async def _compare(self, trial: Trial, stable: Deployment, question: Question, tried: _Tried | None) -> None:
+        set_time_left(None)
+        tried = tried or await _try(trial.side, question.copy(), Trace("router", False))
+        if trial.is_reached_by(tried):
+            usual = await _try(stable, question, Trace("router", False))
+            add_evidence(trial.unreported, compared(usual.observed, tried.observed))

@@ -1,0 +1,65 @@
+"""Hands a session to a person, and takes it back."""
+
+from botmux.content.settings.webhook import Webhook
+from botmux.errors import UnavailableError
+from botmux.router.actions.commit import begin, record_outcome
+from botmux.router.actions.ledger import Entry, Ledger
+from botmux.router.sessions.memory import MAX_REMINDERS
+from botmux.router.sessions.owner import Owner
+from botmux.router.stores import Stores
+from botmux.runtime.rpc.webhooks import Delivery, call_webhook
+from botmux.v1.router_pb2 import Handoff
+from botmux.v1.session_pb2 import Session
+
+# What the ledger calls a hand-off.
+BOT, NAME = "router", "hand-off"
+_ATTEMPTS = 8
+
+
+def handoff_of(session: Session) -> Handoff:
+    slots = {**session.slots, **session.known_slots}
+    return Handoff(reason=session.handoff_reason, transcript=session.transcript, task=session.task, slots=slots)
+
+
+async def announce(handoff: Handoff, session_id: str, session: Session, hook: Webhook | None, ledger: Ledger) -> bool:
+    """Lists the hand-off for staff, and calls the webhook if there is one. False if nobody can have heard of it."""
+    entry = Entry(session.handoff_key, session_id, BOT, NAME, handoff.slots)
+    await begin(ledger, entry, session)
+    body = {"event": "handoff", "session_id": session_id, "language": session.language, **as_json(handoff)}
+    delivery = await call_webhook(hook, entry.key, body) if hook else Delivery("done")
+    await record_outcome(ledger, entry, delivery.status, delivery.detail)
+    return delivery.status != "failed"
+
+
+def as_json(handoff: Handoff) -> dict[str, object]:
+    lines = [{"speaker": line.speaker, "text": line.text, "time": line.time} for line in handoff.transcript]
+    return {"reason": handoff.reason, "task": handoff.task, "slots": dict(handoff.slots), "transcript": lines}
+
+
+async def waiting(stores: Stores) -> list[tuple[Entry, Session]]:
+    """The sessions that are with a person, oldest first."""
+    entries = [e for e in await stores.ledger.entries(True) if (e.bot, e.name) == (BOT, NAME) and not e.resolved]
+    sessions = [(await stores.sessions.load(entry.session_id)).session for entry in entries]
+    return [
+        (entry, session) for entry, session in zip(entries, sessions, strict=True) if session.handoff_key == entry.key
+    ]
+
+
+async def release(stores: Stores, session_id: str, caller: str | None = None) -> bool:
+    """An open task stays open, but is not pressed on the user: the person may have dealt with it.
+
+    With a `caller`, only a session of that API key is released.
+    """
+    for _ in range(_ATTEMPTS):
+        loaded = await stores.sessions.load(session_id)
+        session, key = loaded.session, loaded.session.handoff_key
+        if caller is not None:
+            Owner(caller, session.user).check(session)
+        if not key:
+            return False
+        session.handoff_key, session.unprompted, session.digressions = "", True, MAX_REMINDERS
+        session.busy_until = 0
+        if await stores.sessions.save(session_id, session, loaded.version):
+            await stores.ledger.resolve(key)
+            return True
+    raise UnavailableError("the session is too busy to release")

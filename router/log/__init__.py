@@ -1,0 +1,1 @@
+"""The masked conversation log."""

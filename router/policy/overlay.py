@@ -1,0 +1,87 @@
+"""Keeps routing up to date with the questions that were added since the build."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from botmux.content.editing.entries import EDITABLE
+from botmux.content.editing.release_entries import ReleaseEntries
+from botmux.language.folding import Folded, fold
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import UNIT, units, word_splitter
+from botmux.router.handoff.requests import asks_for_person
+from botmux.runtime.bots import Bot
+from botmux.runtime.release.store import Release
+from botmux.search.entries.index import new_questions
+from botmux.search.matching.added_questions import telling_terms
+from botmux.search.models.workers import Workers
+from botmux.v1.content_pb2 import Edit
+
+
+@dataclass(frozen=True)
+class Fresh:
+    """What the classifier and the corrector were not trained on."""
+
+    # For each bot that has any: the entries with new questions, and the words that point to those.
+    ids: dict[str, set[str]] = field(default_factory=dict)
+    terms: dict[str, set[str]] = field(default_factory=dict)
+    # Words, and pairs of Chinese characters.
+    spellings: set[str] = field(default_factory=set)
+    answers_for_person: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Read:
+    terms: list[str]
+    spellings: list[str]
+    asks_for_person: bool
+
+
+class EditOverlay:
+    def __init__(self, release: Release, empty_bots: Mapping[str, Bot]) -> None:
+        """`spares` answer for the FAQ or chit-chat where the release has none. They run in the router's process."""
+        self.empty_bots, self.fresh = empty_bots, Fresh()
+        self._release, self._thread = release, Workers("edits", 1)
+        settings = release.manifest.settings
+        self._rewriter, self._split = Rewriter(settings.synonyms), word_splitter(settings.languages)
+        self._stored: dict[str, ReleaseEntries] = {}
+        self._read: dict[str, _Read] = {}
+
+    async def follow(self, edits: Sequence[Edit]) -> None:
+        self.fresh = await self._thread.run(self._fresh_of, edits)
+
+    def _fresh_of(self, edits: Sequence[Edit]) -> Fresh:
+        added: dict[str, dict[str, list[str]]] = {}
+        for bot in (bot for bot in EDITABLE if any(edit.bot == bot for edit in edits)):
+            stored = self._stored[bot] = self._stored.get(bot) or ReleaseEntries.of(self._release, bot)
+            for entry_id, built, served in stored.changes(stored.sheet(edits)):
+                if served is not None and (questions := new_questions(built, served)[1]):
+                    added.setdefault(bot, {})[entry_id] = questions
+        asked = {bot: [text for texts in entries.values() for text in texts] for bot, entries in added.items()}
+        self._read = read = {q: self._read.get(q) or self._reading(q) for texts in asked.values() for q in texts}
+        return Fresh(
+            {bot: set(entries) for bot, entries in added.items()},
+            {bot: {term for text in texts for term in read[text].terms} for bot, texts in asked.items()},
+            {spelling for question in read.values() for spelling in question.spellings},
+            any(read[text].asks_for_person for text in asked.get("faq", ())),
+        )
+
+    def _reading(self, question: str) -> _Read:
+        folded = fold(question)
+        found, terms = units(folded), telling_terms(self._split(self._rewriter.rewrite(folded)))
+        pairs = [a + b for a, b in pairwise(found) if not a.isascii() and not b.isascii()]
+        return _Read(terms, [*filter(str.isascii, found), *pairs], asks_for_person(folded))
+
+    def sparing(self, correct: Callable[[Folded], str]) -> Callable[[Folded], str]:
+        """A corrector that leaves the new words as they are. `correct` replaces words and characters one for one."""
+
+        def spared(folded: Folded) -> str:
+            corrected, known = correct(folded), self.fresh.spellings
+            if not known or corrected == folded.text:
+                return corrected
+            typed = ["", *units(folded.text), ""]
+            around = zip(typed, typed[1:], typed[2:], strict=False)
+            kept = (unit if known & {unit, left + unit, unit + right} else "" for left, unit, right in around)
+            return UNIT.sub(lambda match: next(kept, "") or match[0], corrected)
+
+        return spared

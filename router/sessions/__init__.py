@@ -1,0 +1,1 @@
+"""Conversation state, and the stores that keep it."""

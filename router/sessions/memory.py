@@ -1,0 +1,59 @@
+"""What a session keeps of a turn."""
+
+from botmux.router.policy.decider import Decision
+from botmux.v1.router_pb2 import AskRequest
+from botmux.v1.session_pb2 import Session
+
+TRANSCRIPT_LINES = 60
+_LINE_LENGTH = 2000
+# After this many other answers in a row, the open question is no longer repeated. Its task stays open.
+MAX_REMINDERS = 3
+
+
+def remember_options(session: Session, request: AskRequest) -> None:
+    if request.time_zone:
+        session.time_zone = request.time_zone
+    for name, value in request.known_slots.items():
+        if value:
+            session.known_slots[name] = value
+        else:
+            session.known_slots.pop(name, None)
+
+
+def remember_line(session: Session, speaker: str, text: str, now: float) -> None:
+    session.transcript.add(speaker=speaker, text=text[:_LINE_LENGTH], time=int(now))
+    if len(session.transcript) > TRANSCRIPT_LINES:
+        del session.transcript[0]
+
+
+def remember_decision(session: Session, decision: Decision) -> str:
+    """Only the winner's state is kept. Returns the question to repeat after the reply, if there is one."""
+    bot, proposal = decision.bot, decision.proposal
+    session.language = decision.language
+    if session.choices or decision.choices:
+        del session.choices[:]
+        session.choices.extend(decision.choices)
+    if bot:
+        session.last_bot = bot
+        session.subject = proposal.subject or session.subject
+        if proposal.state:
+            session.states[bot] = proposal.state
+        else:
+            session.states.pop(bot, None)
+    if bot and (proposal.awaiting or session.awaiting_bot == bot):
+        stop_waiting(session)
+        if proposal.awaiting:
+            session.awaiting_bot, session.awaiting = bot, proposal.awaiting
+            session.task = proposal.candidates[0].id if proposal.candidates else ""
+            session.slots.update(proposal.slots)
+        return ""
+    if not session.awaiting:
+        return ""
+    session.digressions += 1
+    session.unprompted = bool(decision.choices) or session.digressions > MAX_REMINDERS
+    return "" if session.unprompted else session.awaiting
+
+
+def stop_waiting(session: Session) -> None:
+    for name in ("awaiting_bot", "awaiting", "task", "slots", "digressions", "unprompted"):
+        session.ClearField(name)

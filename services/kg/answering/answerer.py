@@ -1,0 +1,136 @@
+"""Tries each kind of question on a message."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rapidfuzz.distance import Prefix
+
+from botmux.language.folding import Folded
+from botmux.runtime.bots import Trace
+from botmux.services.kg.answering.answers import PARSED, Answer, Result
+from botmux.services.kg.answering.checks import Checks
+from botmux.services.kg.answering.lookups import Lookups
+from botmux.services.kg.answering.selections import Selections
+from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.conditions import ConditionReader
+from botmux.services.kg.parsing.followups import Memory, bare, has_pronoun, is_elliptical, with_subject
+from botmux.services.kg.parsing.terms import Remainder, blanked
+from botmux.services.kg.store.graph import Graph
+
+# Above it, a plain look-up is not checked against the other kinds of question.
+_SURE = 0.8
+# A message that names no entity and has no sign of following up may be about something else.
+_UNMARKED = 0.8
+_MIN_FOLLOW_UP = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    text: Folded
+    query: str
+    language: str
+    # What the session last spoke of, and what this bot was last asked if it spoke last.
+    memory: Memory
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Answerer:
+    graph: Graph
+    linker: Linker
+    lookups: Lookups
+    checks: Checks
+    conditions: ConditionReader
+    selections: Selections
+
+    def answer(self, turn: Turn) -> tuple[Result, bool]:
+        """The result, and whether it plainly follows up on the last turn."""
+        links, folded = self.linker.link(turn.text), turn.text.text
+        if turn.trace.wanted:
+            turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({m.how})" for m in links.mentions))
+        if turn.memory.steps and (result := self._same_relation(links, turn)).answers:
+            return result, True
+        if not turn.memory.subject:
+            return self._direct(links, turn.query, turn), False
+        names = [m for m in links.mentions if m.rarity > 1 or m.marked]
+        named = any(self.graph.is_subject(node) for m in names for node in m.nodes)
+        pronoun = has_pronoun(blanked(folded, ((m.start, m.end) for m in names)))
+        if pronoun and (result := self._same_subject(turn)).confidence >= _MIN_FOLLOW_UP:
+            return result, True
+        direct = self._direct(links, turn.query, turn)
+        if not (named or pronoun) and direct.confidence < _MIN_FOLLOW_UP:
+            result, marked = self._same_subject(turn), is_elliptical(folded)
+            if result.confidence >= _MIN_FOLLOW_UP:
+                share = 1 if marked else _UNMARKED
+                return replace(
+                    result, answers=[replace(a, confidence=share * a.confidence) for a in result.answers]
+                ), marked
+        return direct, False
+
+    def _direct(self, links: Links, query: str, turn: Turn) -> Result:
+        if answer := self.checks.answer(links, turn.language) or self._select(links, turn, plain=False):
+            turn.trace.step("operate", answer.text)
+            return Result([answer])
+        result = self.lookups.answer(links, query, turn.language) if links.mentions else Result()
+        if turn.trace.wanted:
+            turn.trace.step("rank", "; ".join(f"{answer.text} {answer.confidence:.2f}" for answer in result.answers))
+        # In "which lamps does Lumen Works make", the route leaves out that they must be lamps.
+        whole = result.confidence >= _SURE and not result.ambiguous and not result.answers[0].narrowed
+        if not whole and (answer := self._select(links, turn, plain=True)):
+            turn.trace.step("operate", answer.text)
+            return Result([answer])
+        return result
+
+    def _select(self, links: Links, turn: Turn, plain: bool) -> Answer | None:
+        conditions = self.conditions.read(links, plain)
+        return self.selections.answer(conditions, turn.language) if conditions else None
+
+    def _same_subject(self, turn: Turn) -> Result:
+        """那功率呢: the message is asked again with the last subject in it."""
+        subject = turn.memory.subject
+        links = self.linker.link(with_subject(turn.text.text, subject))
+        result = self._direct(links, with_subject(turn.query, subject).text, turn)
+        turn.trace.step("follow up", subject)
+        if not result.answers or result.confidence == PARSED:
+            return result
+        # With no entity in the message, a word that is left over may be the name of something else.
+        rest = Remainder(self.lookups.ranker, with_subject(turn.query, "").text)
+        return result if rest.is_spent_by(result.answers[0].route) else Result()
+
+    def _same_relation(self, links: Links, turn: Turn) -> Result:
+        """落地灯呢: a name and nothing else asks the last question of another entity."""
+        route = turn.memory.route(self._relations)
+        for mention in sorted(links.mentions, key=lambda m: m.start - m.end)[:3] if route else ():
+            nodes = self._likest(mention, turn.memory.subject, route[0])
+            text = bare(links.text.text[: mention.start] + "_" + links.text.text[mention.end :])
+            if not nodes or not Remainder(self.lookups.ranker, text).is_blank:
+                continue
+            answers = (self.lookups.follow(node, route, turn.memory.counted, PARSED, turn.language) for node in nodes)
+            if first := next(filter(None, answers), None):
+                turn.trace.step("follow up", " > ".join(name for name, _ in turn.memory.steps))
+                chances = dict.fromkeys(nodes, PARSED / len(nodes))
+                result = self.lookups.of_namesakes(first, chances, mention, links.text, turn.language)
+                return self._asked_in_full(result, turn.language)
+        return Result()
+
+    def _asked_in_full(self, result: Result, language: str) -> Result:
+        """A choice must stand on its own, since the turn that offers it becomes the last one."""
+        if not result.ambiguous or len(result.answers[0].route) > 1 or result.answers[0].counted:
+            return result
+        ask, names = self.lookups.speaker.question, self.graph.names
+        choices = [replace(a, question=ask(names[a.node or 0], a.route[0], language)) for a in result.answers]
+        return replace(result, answers=choices)
+
+    def _likest(self, mention: Mention, subject: str, step: int) -> list[int]:
+        """Of several floor lamps, the one whose name starts as the last subject's does."""
+        shared = {node: Prefix.similarity(self.graph.names[node], subject) for node in mention.nodes}
+        most = max(shared.values())
+        nodes = (
+            [node for node in shared if shared[node] == most] if mention.how == "part" and most > 1 else list(shared)
+        )
+        return [node for node in nodes if step in self.graph.steps(node)]
+
+    @cached_property
+    def _relations(self) -> dict[str, int]:
+        return {relation.name: number for number, relation in enumerate(self.graph.relations)}

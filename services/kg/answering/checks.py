@@ -1,0 +1,156 @@
+"""Answers questions that name two things: yes or no, comparisons, and one attribute of several entities."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from botmux.services.kg.answering.answers import PARSED, Answer
+from botmux.services.kg.answering.lookups import Lookups
+from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.quantities import find_quantities
+from botmux.services.kg.parsing.question import without_courtesies
+from botmux.services.kg.parsing.terms import Degree, Degrees, Remainder, blanked, bound_of, find_bounds
+from botmux.services.kg.store.graph import Graph, triple_of
+from botmux.services.kg.store.measures import Measures
+
+_YES_OR_NO = re.compile(
+    r"^\W*(?:(?:and|so) )?(?:is|are|was|were|does|do|did|can|has|have|if|whether)\b|吗\W*$|是不是|是否|有没有|对不对"
+)
+_OPEN = re.compile(r"\b(?:what|which|who|whose|when|where|how|or)\b|什么|哪|谁|多少|几|啥|怎|还是")
+_AND = re.compile(r" ?(?:[,、&]|,? ?(?:and|or|vs\.?|versus|with|to)|以及|[和与跟及]) ?(?:the )?")
+_ALSO = re.compile(r"\band\b|以及|[和及、]")
+_WORDS = {"zh": ("不是", "是"), "en": ("No", "Yes")}
+_MAX_COMPARED = 6
+
+
+def _joined(parts: Sequence[str], language: str) -> str:
+    return ("" if language == "zh" else " ").join(parts)
+
+
+@dataclass(frozen=True)
+class Checks:
+    graph: Graph
+    measures: Measures
+    lookups: Lookups
+    degrees: Degrees
+
+    def answer(self, links: Links, language: str) -> Answer | None:
+        graph, text = self.graph, links.text.text
+        mentions = [m for m in links.disjoint() if m.rarity > 0.15 or m.marked]
+        things = [m for m in mentions if (m.rarity > 0.7 or m.marked) and any(map(graph.is_subject, m.nodes))]
+        if not things or len(things) > _MAX_COMPARED:
+            return None
+        rest = blanked(text, ((m.start, m.end) for m in things))
+        plain = without_courtesies(rest)
+        closed = bool(_YES_OR_NO.search(plain)) and not _OPEN.search(plain)
+        if len(things) > 1 and all(len(m.nodes) == 1 for m in things):
+            if (degree := self.degrees.find(rest)) and (found := self._compare(things, rest, degree, closed, language)):
+                return found
+            if not degree and all(_AND.fullmatch(text, a.end, b.start) for a, b in pairwise(things)):
+                return self._each(things, links, language)
+        if not closed:
+            return self._several(things[0], rest, language) if len(things) == 1 and _ALSO.search(plain) else None
+        if len(things) == 1 == len(things[0].nodes) and (found := self._within(things[0].nodes[0], rest, language)):
+            return found
+        pairs = ((thing, other) for thing in things for other in mentions if other is not thing)
+        return next(filter(None, (self._linked(thing, other, text, language) for thing, other in pairs)), None)
+
+    def _facts(self, nodes: Sequence[int], step: int, language: str) -> list[Answer]:
+        """Of all the nodes, or of none."""
+        facts = [fact for node in nodes if (fact := self.lookups.follow(node, (step,), False, PARSED, language))]
+        return facts if len(facts) == len(nodes) else []
+
+    @staticmethod
+    def _together(
+        opening: str, values: Sequence[str], facts: Sequence[Answer], node: int | None, language: str
+    ) -> Answer:
+        text = _joined([*filter(None, [opening]), *(fact.text for fact in facts)], language)
+        return Answer(text, values, [triple for fact in facts for triple in fact.triples], PARSED, node, facts[0].route)
+
+    def _verdict(self, holds: bool, facts: Sequence[Answer], language: str) -> Answer:
+        word = _WORDS["zh" if language == "zh" else "en"][holds]
+        return self._together(f"{word}的。" if language == "zh" else f"{word}.", [word], facts, facts[0].node, language)
+
+    def _relations(self, nodes: Sequence[int]) -> list[int]:
+        return list(dict.fromkeys(step >> 1 for node in nodes for step in self.graph.steps(node) if not step & 1))
+
+    def _compare(self, things: list[Mention], text: str, degree: Degree, closed: bool, language: str) -> Answer | None:
+        nodes = [mention.nodes[0] for mention in things]
+        rest = Remainder(self.lookups.ranker, blanked(text, [degree.span]))
+        measure = rest.take_measure(self._relations(nodes), degree)
+        if measure is None or not rest.is_spent:
+            return None
+        relation, sign = measure
+        amounts = [amount for node in nodes if (amount := self.measures.of(node, relation))]
+        if len(amounts) < len(nodes) or len({amount.dimension for amount in amounts}) > 1:
+            return None
+        best = max(sign * amount.value for amount in amounts)
+        winners = [node for node, amount in zip(nodes, amounts, strict=True) if sign * amount.value == best]
+        facts = self._facts(nodes, 2 * relation, language)
+        if closed:
+            return self._verdict(winners == nodes[:1], facts, language)
+        names, speaker = [self.graph.names[node] for node in winners], self.lookups.speaker
+        opening = speaker.extreme(
+            speaker.listed(names, len(names), language), len(names), relation, sign, language, len(nodes) == 2
+        )
+        if winners == nodes:
+            opening = "一样。" if language == "zh" else "They are the same."
+        return self._together(opening, names, facts, winners[0], language)
+
+    def _each(self, things: list[Mention], links: Links, language: str) -> Answer | None:
+        """ "The price of A and B" is read as "the price of A"."""
+        first, ranker = replace(things[0], end=things[-1].end), self.lookups.ranker
+        readings = ranker.read_one(first, ranker.parser.around(links.text.text, first.start, first.end), links.text)
+        chances = readings.chances(self.lookups.weights)
+        route = readings.items[int(chances.argmax())].route
+        facts = self._facts([m.nodes[0] for m in things], route[0], language) if len(route) == 1 else []
+        if not facts:
+            return None
+        answer = self._together("", [value for fact in facts for value in fact.values], facts, None, language)
+        return replace(answer, confidence=float(chances.max()))
+
+    def _several(self, thing: Mention, text: str, language: str) -> Answer | None:
+        """Several attributes of one entity, as in "the price and weight of A"."""
+        facts = []
+        for part in _ALSO.split(text)[:_MAX_COMPARED] if len(thing.nodes) == 1 else ():
+            rest = Remainder(self.lookups.ranker, part)
+            relation = rest.take(self._relations(thing.nodes))
+            if relation is None or not rest.is_spent:
+                return None
+            facts += self._facts(thing.nodes, 2 * relation, language)
+        if len({fact.route for fact in facts}) < 2:
+            return None
+        return self._together("", [value for fact in facts for value in fact.values], facts, thing.nodes[0], language)
+
+    def _within(self, node: int, text: str, language: str) -> Answer | None:
+        """ "Is it under $50", or "is it cheaper than $50"."""
+        bounds, quantities = find_bounds(text), find_quantities(text)
+        degree = None if bounds else self.degrees.find(text)
+        if len(bounds) != 1 and not (degree and not degree.superlative and len(quantities) == 1):
+            return None
+        spans = [degree.span, (quantities[0].start, quantities[0].end)] if degree else [bounds[0].span]
+        rest = Remainder(self.lookups.ranker, blanked(text, spans))
+        measure = rest.take_measure(self._relations([node]), degree, (quantities if degree else bounds)[0].dimension)
+        if measure is None or not rest.is_spent or not (amount := self.measures.of(node, measure[0])):
+            return None
+        bound = bound_of(">" if measure[1] > 0 else "<", quantities[0], degree.span) if degree else bounds[0]
+        if bound.dimension and amount.dimension and bound.dimension != amount.dimension:
+            return None
+        return self._verdict(bound.admits(amount.value), self._facts([node], 2 * measure[0], language), language)
+
+    def _linked(self, thing: Mention, other: Mention, text: str, language: str) -> Answer | None:
+        """ "Is it black". The answer is no only if the graph gives it other values of that same relation."""
+        graph, subjects = self.graph, [node for node in thing.nodes if self.graph.is_subject(node)]
+        if len(subjects) > 1:
+            return None
+        node, own = subjects[0], self._relations(subjects)
+        rest = Remainder(self.lookups.ranker, blanked(text, [(thing.start, thing.end), (other.start, other.end)]))
+        shared = [r for r in own if any(2 * r + 1 in graph.steps(value) for value in other.nodes)]
+        shared = [relation for relation in shared if graph.relations[relation].yes is None]
+        true = [r for r in shared if any(graph.holds(triple_of(node, 2 * r, value)) for value in other.nodes)]
+        named = rest.take([r for r in (*true, *shared, *own) if graph.relations[r].yes is None]) if shared else None
+        relations = (true or shared) if named is None else [named]
+        if not rest.is_spent or not relations or (len(relations) > 1 and not true):
+            return None
+        return self._verdict(relations[0] in true, self._facts([node], 2 * relations[0], language), language)

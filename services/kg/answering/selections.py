@@ -1,0 +1,147 @@
+"""Answers a question about a set of things: filters, counts and superlatives."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from botmux.runtime.release.files import Ints
+from botmux.services.kg.answering.answers import PARSED, Answer
+from botmux.services.kg.answering.lookups import Lookups
+from botmux.services.kg.answering.sentences import Speaker, sentence
+from botmux.services.kg.parsing.conditions import Conditions, Having
+from botmux.services.kg.parsing.terms import comparable
+from botmux.services.kg.store.graph import MAX_VALUES, Graph, Triple
+from botmux.services.kg.store.measures import Measures, Scale
+from botmux.services.kg.store.names import NameIndex
+
+MAX_MEMBERS = 100_000
+# "Which is the cheapest?" does not say of what.
+_UNSAID = 0.7
+_DOUBTFUL = 0.6
+
+
+class _UnanswerableError(Exception):
+    """The set is too large, or its values cannot be compared."""
+
+
+@dataclass(frozen=True)
+class Selections:
+    graph: Graph
+    index: NameIndex
+    measures: Measures
+    speaker: Speaker
+    lookups: Lookups
+
+    def answer(self, conditions: Conditions, language: str) -> Answer | None:
+        answer = self._answer(conditions, language)
+        return replace(answer, confidence=_DOUBTFUL) if answer and conditions.doubtful else answer
+
+    def _answer(self, conditions: Conditions, language: str) -> Answer | None:
+        if conditions.is_plain and not conditions.family and [len(h.values) for h in conditions.having] == [1]:
+            only = conditions.having[0]
+            return self.lookups.follow(only.values[0], (2 * only.relation + 1,), conditions.counted, PARSED, language)
+        try:
+            members = self._members(conditions)
+            for relation, bound in conditions.bounds:
+                dimension = comparable(self.graph.relations[relation].dimensions, bound.dimension)
+                scale = self.measures.scales(relation)[dimension or ""].between(bound.low, bound.high)
+                members = scale.subjects if members is None else scale.subjects[np.isin(scale.subjects, members)]
+            if conditions.ranking and (members is None or len(members)):
+                return self._extreme(conditions, members, language)
+        except _UnanswerableError:
+            return None
+        assert members is not None
+        if not len(members) and conditions.is_plain and self.graph.is_large:
+            return None  # Some word was more likely a name by chance.
+        return self._list(conditions, members[np.sort(np.unique(members, return_index=True)[1])], language)
+
+    def _members(self, conditions: Conditions) -> Ints | None:
+        """None stands for everything."""
+        sets = [self._having(having) for having in conditions.having]
+        if conditions.family:
+            sets.append(self.index.nodes[conditions.family.forms])
+        members = None
+        for nodes in sets:
+            members = nodes if members is None else np.intersect1d(members, nodes)
+        return members
+
+    def _having(self, having: Having) -> Ints:
+        graph, back = self.graph, 2 * having.relation + 1
+        size = sum(graph.steps(value).get(back, 0) for value in having.values)
+        if (graph.relations[having.relation].facts if having.negated else size) > MAX_MEMBERS:
+            raise _UnanswerableError
+        nodes = {node for value in having.values for node in graph.neighbours(value, back, MAX_MEMBERS)}
+        if having.negated:
+            nodes = graph.subjects_of(having.relation, MAX_MEMBERS) - nodes
+        return np.array(sorted(nodes), np.int32)
+
+    def _evidence(self, conditions: Conditions, nodes: list[int]) -> list[Triple]:
+        relations = [having.relation for having in conditions.having] + [relation for relation, _ in conditions.bounds]
+        relations += conditions.ranking[:1] if conditions.ranking else ()
+        return [
+            (node, relation, value)
+            for node in nodes
+            for relation in dict.fromkeys(relations)
+            for value in self.graph.neighbours(node, 2 * relation, self.speaker.max_listed)
+        ]
+
+    def _with_value(self, node: int, relation: int, triples: list[Triple], language: str) -> str:
+        values = [self.speaker.value(triple[2], relation) for triple in triples if triple[:2] == (node, relation)]
+        name = self.graph.names[node]
+        return f"{name}（{'、'.join(values)}）" if language == "zh" else f"{name} ({', '.join(values)})"
+
+    def _list(self, conditions: Conditions, members: Ints, language: str) -> Answer:
+        total, nodes = len(members), members[:MAX_VALUES].tolist()
+        names = [self.graph.names[node] for node in nodes]
+        shown = nodes[: self.speaker.max_listed]
+        triples, said = self._evidence(conditions, shown), names
+        if conditions.bounds:
+            said = [self._with_value(node, conditions.bounds[0][0], triples, language) for node in shown]
+        if not total:
+            text = "符合条件的有0个。" if language == "zh" else "There are 0 that match."
+            text = text if conditions.counted else "没有符合条件的。" if language == "zh" else "None matches that."
+        elif language == "zh":
+            text = f"符合条件的有{total}个：{self.speaker.listed(said, total, language)}"
+        else:
+            text = f"There {'is' if total == 1 else 'are'} {total}: {self.speaker.listed(said, total, language)}"
+        values = [str(total)] if conditions.counted else names
+        route = (2 * conditions.bounds[0][0],) if conditions.bounds else ()
+        return Answer(sentence(text, language), values, triples, PARSED, nodes[0] if total == 1 else None, route)
+
+    def _one_scale(self, relation: int, members: Ints | None) -> Scale:
+        scales = self.measures.scales(relation).values()
+        among = [scale if members is None else scale[np.isin(scale.subjects, members)] for scale in scales]
+        among = [scale for scale in among if len(scale.values)]
+        if len(among) != 1:
+            raise _UnanswerableError
+        return among[0]
+
+    def _extreme(self, conditions: Conditions, members: Ints | None, language: str) -> Answer | None:
+        assert conditions.ranking is not None
+        relation, sign, wanted = conditions.ranking
+        scale = self._one_scale(relation, members)
+        wanted = min(wanted, len(scale.values))
+        # Those that tie with the last are as good as it is.
+        best = (
+            scale.between(-np.inf, scale.values[wanted - 1])
+            if sign < 0
+            else scale.between(scale.values[-wanted], np.inf)
+        )
+        order = np.argsort(-sign * best.values, kind="stable")
+        nodes = list(dict.fromkeys(best.subjects[order[:MAX_VALUES]].tolist()))
+        total = len(nodes) if len(order) <= MAX_VALUES else len(order)
+        shown = nodes[: self.speaker.max_listed]
+        triples = self._evidence(conditions, shown)
+        names = [self.graph.names[node] for node in nodes]
+        said = self.speaker.listed(
+            [self._with_value(node, relation, triples, language) for node in shown], total, language
+        )
+        text = self.speaker.extreme(said, total, relation, sign, language)
+        confidence = PARSED if members is not None else _UNSAID
+        if conditions.reported is None or conditions.reported == relation:
+            return Answer(text, names, triples, confidence, nodes[0] if total == 1 else None, (2 * relation,))
+        fact = self.lookups.follow(nodes[0], (2 * conditions.reported,), False, 1, language) if total == 1 else None
+        if fact is None:
+            return None
+        both = f"{text}{'' if language == 'zh' else ' '}{fact.text}"
+        return Answer(both, fact.values, [*triples, *fact.triples], confidence, fact.node, fact.route)

@@ -1,0 +1,206 @@
+"""Words facts as sentences and questions, in Chinese and English."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from botmux.content.settings.base import worded
+from botmux.content.settings.kg import PLACEHOLDER, GraphSettings
+from botmux.language.detection import HAN
+from botmux.services.kg.parsing.lexicon import lexicon
+from botmux.services.kg.ranking.labels import readable, relation_key
+from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.store.names import split_qualifier
+
+_PASSIVE = re.compile(r"(?:is |was )?(?!\w+s )(.+ (?:by|in|at|on|of|to|from|with|for|as))")
+_ACTIVE = re.compile(r"\w+s (?:in|at|on|to|from|with|for|as)")
+_ADJECTIVE = re.compile(r"(?:in |on ).+|.*(?:able|ible|proof|less|ed|ant|ent)")
+_CHINESE_VERB = re.compile(r".*[于自]$|支持|包含|包括|含有|兼容|适合|提供|需要")
+_DATED = re.compile(r"\b(?:date|year)$|年份$|日期$")
+_PERSON = re.compile(r".*(?:[人者师]|导演|父亲|母亲|主任|经理|\bby|author|designer|director|writer|founder|manager)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A relation in words: "colour" is a noun, "made by" a passive, "works with" an active and "dimmable" a flag."""
+
+    text: str
+    form: Literal["noun", "passive", "active", "flag"]
+    # From a header such as "Weight (kg)".
+    note: str
+    # "maker" for "made by", where the lexicon knows one.
+    noun: str = ""
+
+
+def _label(name: str, is_flag: bool) -> Label:
+    text, note = split_qualifier(readable(name))
+    text = " ".join(word.lower() if word.istitle() else word for word in text.split())
+    if is_flag:
+        return Label(text.removeprefix("is ").removeprefix("has ").removeprefix("是否").rstrip("?？"), "flag", note)
+    if _ACTIVE.fullmatch(text) or _CHINESE_VERB.fullmatch(text):
+        return Label(text, "active", note)
+    if passive := _PASSIVE.fullmatch(text):
+        nouns = (attribute.names[0] for attribute in lexicon().attributes if passive[1] in attribute.names)
+        return Label(passive[1], "passive", note, next(nouns, ""))
+    return Label(re.sub("^(?:has|in) ", "", text), "noun", note)
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith("s") or " of " in noun or not noun.isascii():
+        return noun
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "sh", "x")) else "s")
+
+
+def sentence(text: str, language: str) -> str:
+    """With a full stop, unless a value brought its own."""
+    return text if text.endswith(tuple(".!?。！？")) else text + ("。" if language == "zh" else ".")
+
+
+class Speaker:
+    def __init__(self, graph: Graph, settings: GraphSettings) -> None:
+        self._graph, self.max_listed = graph, settings.max_listed
+        self._sections = {relation_key(name): section for name, section in settings.relations.items()}
+        self.label = cache(self._label)
+
+    def _label(self, relation: int) -> Label:
+        about = self._graph.relations[relation]
+        return _label(about.name, about.yes is not None)
+
+    def value(self, node: int, relation: int) -> str:
+        """A bare number gets its header's unit."""
+        name, note = self._graph.names[node], self.label(relation).note
+        if not note or not name[-1].isdigit() or not name[0].isdigit():
+            return name
+        return note + name if note in "$¥€£" else f"{name}{'' if HAN.match(note) else ' '}{note}"
+
+    def listed(self, names: Sequence[str], total: int, language: str) -> str:
+        shown = list(names[: self.max_listed])
+        if language == "zh":
+            return "、".join(shown) + (f"等，共{total}个" if total > len(shown) else "")
+        if total > len(shown):
+            shown.append(f"{total - len(shown):,} more ({total:,} in all)")
+        comma = "; " if any(", " in name for name in shown) else ", "
+        return " and ".join(filter(None, (comma.join(shown[:-1]), shown[-1])))
+
+    def fact(self, node: int, route: Route, ends: Sequence[int], total: int, language: str) -> str:
+        """Says where a route leads from a node."""
+        step, name = route[-1], self._graph.names[node]
+        relation, back, shown = step >> 1, bool(step & 1), ends[: self.max_listed]
+        names = [self._graph.names[end] if back else self.value(end, relation) for end in shown]
+        values, label = self.listed(names, total, language), self.label(relation)
+        section = self._sections.get(relation_key(self._graph.relations[relation].name)) if self._sections else None
+        if section and len(route) == 1 and (template := section.reverse_reply if back else section.reply):
+            fields = {"subject": values if back else name, "relation": label.text, "object": name if back else values}
+            return PLACEHOLDER.sub(lambda match: fields[match[1]], worded(template, language))
+        yes = self._graph.relations[relation].yes
+        if yes is not None and not back and len(route) == 1 and total == 1:
+            return self._flag(name, label.text, values, ends[0] in yes, language)
+        if language == "zh":
+            return sentence(f"{self._chinese(name, route)}{self._copula(label, back, total)}{values}", language)
+        if len(route) == 1 and label.form in ("passive", "active"):
+            subject, many, value = (values, total > 1, name) if back else (name, False, values)
+            verb = f"{'are' if many else 'is'} {label.text}"
+            if label.form == "active":
+                verb = label.text.replace("s ", " ", int(many))
+            return sentence(f"{subject} {verb} {value}", language)
+        if len(route) == 1 and back:
+            return sentence(
+                f"{name.capitalize() if name.islower() else name} is the {label.text} of {values}", language
+            )
+        phrase = self._english(name, route, total > 1)
+        joint = (" are " if total > 1 else " is ") if label.form == "noun" and not back else ": "
+        return sentence(f"{phrase[0].upper()}{phrase[1:]}{joint}{values}", language)
+
+    def count(self, node: int, route: Route, ends: Sequence[int], total: int, language: str) -> str:
+        label = self.label(route[-1] >> 1)
+        names = self.listed([self._graph.names[end] for end in ends[: self.max_listed]], total, language)
+        if language == "zh":
+            return sentence(f"{self._chinese(self._graph.names[node], route)}有{total}个：{names}", language)
+        if len(route) == 1 and not route[0] & 1 and label.form == "noun":
+            noun = _plural(label.text) if total > 1 else label.text
+            return sentence(f"{self._graph.names[node]} has {total} {noun}: {names}", language)
+        return sentence(f"There {'is' if total == 1 else 'are'} {total}: {names}", language)
+
+    def extreme(self, names: str, count: int, relation: int, sign: int, language: str, of_two: bool = False) -> str:
+        """Says which things have the most or the least of a quantity."""
+        label, dimensions = self.label(relation).text, self._graph.relations[relation].dimensions
+        dated = "date" in dimensions or bool(_DATED.search(label))
+        lasting = "duration" in dimensions and label not in ("age", "年龄")
+        if language == "zh":
+            ends = "早晚" if dated else "短长" if lasting else "少多" if label.endswith(("数", "量")) else "低高"
+            return f"{label}{'更' if of_two else '最'}{ends[sign > 0]}的是{names}。"
+        word = (("earli", "lat") if dated else ("short", "long") if lasting else ("low", "high"))[sign > 0]
+        word += "er" if of_two else "est"
+        return f"{names} {'has' if count == 1 else 'have'} the {word} {label}."
+
+    @staticmethod
+    def _copula(label: Label, back: bool, total: int) -> str:
+        return "" if label.form == "active" and not back else "有" if back or total > 1 else "是"
+
+    @staticmethod
+    def _flag(name: str, label: str, value: str, holds: bool, language: str) -> str:
+        if language == "zh":
+            return f"{name}是否{label}：{value}。"
+        if _ADJECTIVE.fullmatch(label):
+            return f"{value[0].upper()}{value[1:]}, {name} is {'' if holds else 'not '}{label}."
+        return f"{value[0].upper()}{value[1:]}, {name} has {'' if holds else 'no '}{label}."
+
+    def _chinese(self, phrase: str, route: Route) -> str:
+        for hop, step in enumerate(route):
+            label, following = self.label(step >> 1), route[hop + 1 : hop + 2]
+            if following == (step ^ 1,) and not step & 1:
+                continue
+            if hop and route[hop - 1] == step ^ 1 and step & 1:
+                phrase = f"与{phrase}{label.text}相同的"
+            elif step & 1:
+                phrase = f"{label.text}{'' if label.form == 'active' else '是'}{phrase}的"
+            elif label.form == "active":
+                phrase = f"{phrase}{label.text}{'的' * bool(following)}"
+            else:
+                phrase = f"{phrase.removesuffix('的')}的{label.text}"
+        return phrase
+
+    def _english(self, phrase: str, route: Route, many: bool) -> str:
+        for hop, step in enumerate(route):
+            label, last = self.label(step >> 1), hop == len(route) - 1
+            if label.noun and not last and not step & 1:
+                label = Label(label.noun, "noun", "")
+            verb = f"{'is ' * (label.form == 'passive')}{label.text}"
+            if not last and route[hop + 1] == step ^ 1 and not step & 1:
+                continue
+            if hop and route[hop - 1] == step ^ 1 and step & 1:
+                shared = f"with the same {label.noun or label.text}"
+                if label.form in ("passive", "active") and not label.noun:
+                    shared = f"{label.text} the same one"
+                phrase = f"the others {shared} as {phrase}"
+            elif label.form in ("noun", "flag"):
+                noun = _plural(label.text) if last and many else label.text
+                phrase = f"those with {phrase} as {label.text}" if step & 1 else f"the {noun} of {phrase}"
+            elif step & 1:
+                phrase = f"those {label.text} {phrase}" if label.form == "passive" else f"what {verb} {phrase}"
+            else:
+                verb = verb.replace("is ", "are ", phrase.startswith(("those ", "the others ")))
+                phrase = f"{phrase} {verb}" if last else f"the one that {phrase} {verb}"
+        return phrase
+
+    def question(self, name: str, step: int, language: str) -> str:
+        """The plainest way to ask for one step."""
+        label, about = self.label(step >> 1), self._graph.relations[step >> 1]
+        text, person = label.text, _PERSON.match(label.text) and not about.dimensions
+        if language == "zh":
+            if step & 1:
+                return f"哪些{text}{name}？" if label.form == "active" else f"{text}是{name}的有哪些？"
+            if label.form != "noun":
+                return f"{name}是否{text}？" if label.form == "flag" else f"{name}{text}什么？"
+            amount = about.dimensions and "date" not in about.dimensions
+            return f"{name}的{text}是{'谁' if person else '多少' if amount else '什么'}？"
+        if label.form == "flag" and not step & 1:
+            return f"Is {name} {text}?" if _ADJECTIVE.fullmatch(text) else f"Does {name} have {text}?"
+        word = "Who" if person else "What"
+        if label.form == "passive":
+            return f"Which are {text} {name}?" if step & 1 else f"{word} is {name} {text}?"
+        if label.form == "active":
+            return f"What {text} {name}?" if step & 1 else f"What does {name} {text.replace('s ', ' ', 1)}?"
+        return f"Whose {text} is {name}?" if step & 1 else f"{word} is the {text} of {name}?"

@@ -1,0 +1,33 @@
+"""Recommends what to ask next. Only questions that the graph can answer are offered."""
+
+from dataclasses import dataclass
+
+from botmux.runtime.release.files import Ints
+from botmux.search.retrieval.ranking import top
+from botmux.services.kg.answering.answers import Answer
+from botmux.services.kg.answering.sentences import Speaker
+from botmux.services.kg.parsing.vocabulary import unit_length
+from botmux.services.kg.store.embeddings import Embeddings
+from botmux.services.kg.store.graph import Graph
+
+
+@dataclass(frozen=True)
+class Suggester:
+    graph: Graph
+    embeddings: Embeddings
+    # For each node, the entities nearest to it in the embedding, or -1.
+    related: Ints
+    speaker: Speaker
+    count: int
+
+    def suggest(self, answer: Answer, language: str) -> list[str]:
+        """The entity's relations that are most like the one asked, and the same question of the entity most like it."""
+        if answer.node is None or not answer.route or not self.count:
+            return []
+        graph, node, asked = self.graph, answer.node, answer.route[0]
+        alike = [other for other in self.related[node].tolist() if other >= 0 and graph.count(other, asked)]
+        steps = [step for step in graph.steps(node) if step != asked and step & 1 == asked & 1]
+        moves = unit_length(self.embeddings.translations[[step >> 1 for step in (asked, *steps)]])
+        nearest = top(moves[1:] @ moves[0], max(1, self.count - bool(alike))).tolist()
+        pairs = [(node, steps[at]) for at in nearest] + [(other, asked) for other in alike]
+        return [self.speaker.question(graph.names[about], step, language) for about, step in pairs[: self.count]]

@@ -1,0 +1,1 @@
+"""Entity linking: finds the graph's entities in a message."""

@@ -1,0 +1,88 @@
+"""Stretches of a message that may name an entity."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from botmux.language.detection import HAN
+from botmux.language.folding import Folded
+from botmux.language.words import UNIT
+from botmux.runtime.release.files import Ints
+from botmux.services.kg.parsing.vocabulary import singular, vocabulary
+from botmux.services.kg.store.names import span_hashes
+
+_OPENING, _CLOSING = "《「\"'【[", "》」\"'】]"
+
+How = Literal["name", "typo", "part"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A stretch of the folded text, and the nodes that it may mean."""
+
+    start: int
+    end: int
+    nodes: tuple[int, ...]
+    how: How = "name"
+    # How unlikely these words are to be there by chance: the sum of their weights.
+    rarity: float = 3.0
+    # Whether the user set it off as a name, by capitals or quotes.
+    marked: bool = False
+    # Those of the nodes that are spelled just so, capitals and all.
+    as_typed: tuple[int, ...] = ()
+
+    def overlaps(self, other: "Mention") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def within(self, other: "Mention") -> bool:
+        return other.start <= self.start and self.end <= other.end and self.end - self.start < other.end - other.start
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """The entities whose names end in these words, as "lamps" stands for every lamp."""
+
+    start: int
+    end: int
+    forms: Ints
+
+
+@dataclass(frozen=True)
+class Links:
+    text: Folded
+    mentions: list[Mention]
+    families: list[Family]
+
+    def disjoint(self) -> list[Mention]:
+        """The longest mentions that do not overlap, from left to right."""
+        kept: list[Mention] = []
+        for mention in sorted(self.mentions, key=lambda m: (m.start - m.end, m.how != "name")):
+            if not any(mention.overlaps(other) for other in kept):
+                kept.append(mention)
+        return sorted(kept, key=lambda mention: mention.start)
+
+
+class Message:
+    """A message cut into units. Spans count units, and mentions count characters."""
+
+    def __init__(self, text: Folded, longest: int) -> None:
+        self.text = text
+        self._shouted = text.original.isascii() and text.original.isupper()
+        self.places = [match.span() for match in UNIT.finditer(text.text)]
+        self.units = [text.text[start:end] for start, end in self.places]
+        self.keys = [singular(unit) for unit in self.units]
+        self.spans, self.hashes = span_hashes(self.keys, 1, longest)
+
+    def _rarity(self, first: int, last: int) -> float:
+        words, pieces = vocabulary(), self.units[first:last]
+        if HAN.match(pieces[0]) and "".join(pieces) in words:
+            return words.weight("".join(pieces))
+        return sum(words.weight(piece) * (1 if piece.isascii() else 0.8) for piece in pieces)
+
+    def mention(self, first: int, last: int, nodes: tuple[int, ...], how: How) -> Mention:
+        folded = self.text.text
+        start, end = self.places[first][0], self.places[last - 1][1]
+        end -= 2 * folded.endswith("'s", 0, end)
+        quoted = 0 < start < end < len(folded) and folded[start - 1] in _OPENING and folded[end] in _CLOSING
+        typed = self.text.as_typed(start, end)
+        capitals = typed[first == 0 :] != typed[first == 0 :].lower() and not self._shouted
+        return Mention(start, end, nodes, how, self._rarity(first, last), quoted or (capitals and typed != "I"))

@@ -1,0 +1,1 @@
+"""Parses what a message asks of the graph."""

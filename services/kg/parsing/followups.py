@@ -1,0 +1,71 @@
+"""Carries the subject or the relation over from one turn to the next."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from botmux.language.folding import Folded
+from botmux.services.kg.answering.answers import Answer
+from botmux.services.kg.store.graph import Graph, Route
+
+_VERSION = b"1"
+_PRONOUN = re.compile(
+    r"\b(?:its|his|her|their)\b|\b(?:it|he|she|him|they|them|(?:this|that) one)\b|(?<!其)[它他她]们?|[这那][个款家]"
+)
+_POSSESSIVES = ("its", "his", "her", "their")
+_ELLIPSIS = re.compile(
+    r"^\W*(?:(?:ok|okay|so|then|and|what about|how about)\b[ ,]*)+|^\W*(?:那么|那(?![个款家些])|还有|然后)|呢\W*$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """Names, not numbers: the next turn may meet another release."""
+
+    subject: str = ""
+    steps: tuple[tuple[str, bool], ...] = ()
+    counted: bool = False
+
+    @classmethod
+    def of(cls, answer: Answer, graph: Graph) -> "Memory":
+        steps = tuple((graph.relations[step >> 1].name, bool(step & 1)) for step in answer.route)
+        return cls("" if answer.node is None else graph.names[answer.node], steps, answer.counted)
+
+    def dump(self) -> bytes:
+        return _VERSION + json.dumps([self.subject, self.steps, self.counted]).encode()
+
+    @classmethod
+    def load(cls, state: bytes) -> "Memory":
+        """A state of another version is forgotten."""
+        if state[:1] == _VERSION:
+            with suppress(ValueError, TypeError):
+                subject, steps, counted = json.loads(state[1:])
+                return cls(str(subject), tuple((str(name), bool(back)) for name, back in steps), bool(counted))
+        return cls()
+
+    def route(self, relations: dict[str, int]) -> Route:
+        known = all(name in relations for name, _ in self.steps)
+        return tuple(2 * relations[name] + back for name, back in self.steps) if known else ()
+
+
+def has_pronoun(folded: str) -> bool:
+    return bool(_PRONOUN.search(folded))
+
+
+def is_elliptical(folded: str) -> bool:
+    """ "And the price?", 那功率呢."""
+    return bool(_ELLIPSIS.search(folded))
+
+
+def bare(folded: str) -> str:
+    return _ELLIPSIS.sub(" ", folded)
+
+
+def with_subject(text: str, subject: str) -> Folded:
+    """The folded message with the subject spelled out: in place of its pronoun, or else in front."""
+    text = bare(text).strip()
+    if pronoun := _PRONOUN.search(text):
+        name = subject + "'s" * (pronoun[0] in _POSSESSIVES)
+        return Folded.of(text[: pronoun.start()] + name + text[pronoun.end() :])
+    return Folded.of(f"{subject}, {text}" if text.isascii() else f"{subject}，{text}")

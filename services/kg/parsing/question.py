@@ -1,0 +1,150 @@
+"""What is left of a message once its entity is taken out: the words that say which fact is wanted."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from botmux.content.settings.bot import Settings
+from botmux.language.rewriting import Rewriter
+from botmux.language.words import units, words
+from botmux.runtime.release.files import Floats
+from botmux.services.kg.parsing.lexicon import KINDS, Cue, Lexicon, lexicon
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, stem, unit_length, vocabulary
+
+ENTITY = "◇"
+_POLITE = re.compile(
+    r"(?:(?:有没有人|有人|有谁|大家|你们|[你您谁我])(?:们)?(?:能不能|可不可以|可以|能|很?想要?)?"
+    r"(?:知不知道|知道|了解|清楚|记得|告诉我|说说|说出|好奇|请?问|咨询)|(?:能不能|可以|能|请)?告诉我|请问|麻烦问?|帮我[查看]|想问)(?:一?下)?"
+    r"|\b(?:(?:can|could|would) you )?(?:please )?(?:tell me|let me know|remind me)\b|\bdo you (?:happen to )?know\b"
+    r"|\bi(?:'d| would)? (?:like|want|need) to know\b|\bi(?: was|'m| am)? wonder(?:ing)?\b"
+)
+_ASKED = {
+    "time": r"时候|何时|哪一?[年天]|几[月点]|时间|日期|年代|\bwhen\b|\b(?:what|which) (?:year|date|day|time)",
+    "person": r"谁|哪一?位|何人|\bwhom?\b",
+    "place": r"哪里|哪儿|在哪(?![个些一年])|地方|何处|何地|哪个?[国省市县区]|\bwhere\b",
+    "amount": r"多少|几(?![月点])|多[大高长宽深厚重远久快贵]|\bhow (?!do|can|to|is|are|about|did)\w",
+}
+_KIND_PATTERNS = [re.compile(_ASKED[kind]) for kind in KINDS]
+# "X's father" is a step from X as the subject, and "whose father is X" is the step back.
+_OWNED = re.compile(rf"{ENTITY}\W?(?:的(?!有|是)|'s)|(?<!made )\bof (?:the )?{ENTITY}")
+_OWNER = re.compile(
+    rf"\bwhose\b|(?<!made )(?<!out )(?<!consist )\bof(?:[ ?.]*$| (?:which|what|whom?)\b)"
+    rf"|(?:谁|哪[个些款家位]\w{{0,3}})的\w|[是为]{ENTITY}的?(?:有|\W*$)"
+)
+_WHICH = re.compile(
+    r"哪[些个款几家种]|什么[^\W吗呢啊呀]|有什么|谁|\b(?:which|list|who|what (?!is|was|'s)\w+|how many)\b"
+)
+
+
+def without_courtesies(text: str) -> str:
+    return _POLITE.sub(" ", text)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    # ENTITY is one of them.
+    words: list[str]
+    weights: Floats
+    # Stems and Chinese characters, and the word that each belongs to.
+    tokens: list[str]
+    owners: list[int]
+    cues: list[Cue]
+
+    @cached_property
+    def place(self) -> int:
+        return self.words.index(ENTITY)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """Function words have none."""
+        vectors: Floats = vocabulary().vectors(self.words) * (self.weights > 0)[:, None]
+        return vectors
+
+    @cached_property
+    def vector(self) -> Floats:
+        return unit_length(self.weights @ self.vectors)
+
+    @cached_property
+    def stems(self) -> list[str]:
+        return [stem(word) for word in self.words]
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        return frozenset(
+            s for s, weight in zip(self.stems, self.weights.tolist(), strict=True) if weight > LIGHT_WEIGHT
+        )
+
+    @property
+    def gist(self) -> str:
+        """Its telling words, however they are segmented."""
+        telling = (self.weights > LIGHT_WEIGHT).tolist()
+        return " ".join(token for token, owner in zip(self.tokens, self.owners, strict=True) if telling[owner])
+
+    @cached_property
+    def kinds(self) -> Floats:
+        """Which of KINDS it asks for."""
+        return np.array([bool(pattern.search(self.text)) for pattern in _KIND_PATTERNS], np.float32)
+
+    @cached_property
+    def signature(self) -> frozenset[str]:
+        """What it has in common with other wordings of itself. "Where is it made" is not "what is it made of"."""
+        return self.content | {f"?{kind}" for kind, asked in zip(KINDS, self.kinds.tolist(), strict=True) if asked}
+
+    @property
+    def asks_for_owner(self) -> bool:
+        return bool(_OWNER.search(self.text))
+
+    @property
+    def asks_for_owned(self) -> bool:
+        return bool(_OWNED.search(self.text)) and not self.asks_for_owner
+
+    @property
+    def asks_which(self) -> bool:
+        return bool(_WHICH.search(self.text))
+
+
+@dataclass(frozen=True)
+class Parser:
+    split: Callable[[str], list[str]]
+    rewriter: Rewriter
+    lexicon: Lexicon
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Parser":
+        return cls(words if "zh" in settings.languages else units, Rewriter(settings.synonyms), lexicon())
+
+    def around(self, folded: str, start: int, end: int, query: str = "") -> Question:
+        """The words on either side of a mention: the corrected `query`'s, if the mention came through it unchanged."""
+        name = folded[start:end]
+        if name and query.count(name) == 1 == folded.count(name):
+            before, _, after = query.partition(name)
+            return self.parse(before, after)
+        return self.parse(self.rewriter.rewrite(folded[:start]) + " ", self.rewriter.rewrite(folded[end:]))
+
+    def parse(self, before: str, after: str = "") -> Question:
+        return self._remembered(before, after)
+
+    @cached_property
+    def _remembered(self) -> Callable[[str, str], Question]:
+        """One turn may come to the same words more than once."""
+        return lru_cache(16)(self._parse)
+
+    def _parse(self, before: str, after: str) -> Question:
+        before, after = without_courtesies(before), without_courtesies(after)
+        found = [*self.split(before), ENTITY, *self.split(after.removeprefix("'s"))]
+        pieces = [units(word) or [word] for word in found]
+        tokens = [stem(unit) for piece in pieces for unit in piece]
+        owners = [number for number, piece in enumerate(pieces) for _ in piece]
+        weight = vocabulary().weight
+        return Question(
+            f"{before.rstrip()}{' ' * before.endswith(' ') * before.isascii()}{ENTITY}{after}".strip(),
+            found,
+            np.array([0 if word == ENTITY else weight(word) for word in found], np.float32),
+            tokens,
+            owners,
+            self.lexicon.find(tokens, [len(pieces[owner]) == 1 for owner in owners]),
+        )

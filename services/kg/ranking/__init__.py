@@ -1,0 +1,1 @@
+"""Ranks the entities and relation paths that a message may mean."""

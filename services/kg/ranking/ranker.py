@@ -1,0 +1,258 @@
+"""Scores each reading of a message: which entity, and which route from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from botmux.language.folding import Folded
+from botmux.runtime.release.files import Floats, read_json
+from botmux.search.retrieval.ranking import top
+from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.parsing.vocabulary import DATA, LIGHT_WEIGHT, stem, vocabulary
+from botmux.services.kg.ranking.labels import COVERED, CUED, SCORES, Labels, Matches
+from botmux.services.kg.ranking.phrasing import Phrasing
+from botmux.services.kg.ranking.routes import Composer
+from botmux.services.kg.store.graph import MAX_HOPS, Graph, Route
+
+_WORDS = ("explained", "unexplained", "strange", "strangest", "rival", "touching", "foreign", "weakest_hop")
+_ROUTE = (
+    "hops",
+    "disorder",
+    "shares",
+    "back",
+    "back_owned",
+    "back_which",
+    "forth_owner",
+    "other_case",
+    "echo",
+    "taught",
+)
+_LEARNED = ("log_chance", "chance")
+_MENTION = ("bias", "rarity", "common", "marked", "bare", "personal")
+_JOINT = ("fit", "guess", "echoed", "tells", "how_to", "elsewhere")
+FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION, *_JOINT)
+
+_MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
+_FLOOR = -12.0
+# Where the scorer is surer than this of a taught route, no others are composed.
+_SURE = -0.05
+# Examples seldom hold these cases, so their cost in log-odds is not learned.
+_DOUBT = {"name": 0.0, "typo": 0.7, "part": 1.0}
+_LONGER_NAME, _NARROWED = 8.0, 8.0
+_VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
+_NARROWING = re.compile(r"not?|non|without|except|\w+n't|before|after|most|least|\w{3,}est|[不没非最].?|除了")
+_BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
+_PERSONAL = frozenset(("i", "me", "my", "you", "your", "我", "你", "您"))
+_HOW_TO = re.compile(r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b|怎么(?!样)|如何")
+_ASKING = re.compile(r"[?吗呢几哪谁啥何]|什么|多[少大高长久重]|怎|\b(?:wh[a-z]+|how|is|are|does|did)\b")
+
+
+def shipped_weights() -> Floats:
+    """For a graph with few examples or none. Written by scripts/train_graph_ranker.py."""
+    weights = read_json(DATA / "weights.json")
+    return np.array([weights[feature] for feature in FEATURES], np.float32)
+
+
+def _joint_features(features: Floats, question: Question) -> Floats:
+    cued, explained, strange, echo = (features[:, FEATURES.index(f)] for f in ("cued", "explained", "strange", "echo"))
+    tells = np.minimum(strange, 1) * (not _ASKING.search(question.text))
+    # In "how much is delivery for X", nothing but "how much" speaks for the price.
+    elsewhere = features[:, FEATURES.index("foreign")] * (1 - explained)
+    how_to = (1 - features[:, FEATURES.index("literal")]) * bool(_HOW_TO.search(question.text))
+    return np.array([cued * explained, (1 - cued) * strange, (1 - cued) * echo**2, tells, how_to, elsewhere]).T
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    mention: Mention
+    question: Question
+    node: int
+    route: Route
+
+
+@dataclass(frozen=True)
+class Readings:
+    items: list[Reading]
+    features: Floats
+    doubts: Floats
+
+    def chances(self, weights: Floats) -> Floats:
+        """A softmax in which "none of these" scores 0."""
+        scores = self.features @ weights - self.doubts
+        shift = scores.max(initial=0)
+        odds = np.exp(scores - shift)
+        chances: Floats = odds / (odds.sum() + np.exp(-shift))
+        return chances
+
+
+@dataclass(frozen=True)
+class Ranker:
+    graph: Graph
+    labels: Labels
+    parser: Parser
+    phrasing: Phrasing
+
+    def salience(self, mention: Mention, text: Folded) -> float:
+        familiar = stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
+        rarity = min(mention.rarity, 3) * (0.2 if familiar else 1) * (0.6 if mention.how == "part" else 1)
+        return rarity + mention.marked + 0.5 * any(map(self.graph.is_subject, mention.nodes))
+
+    def likely_mentions(self, links: Links) -> list[Mention]:
+        """The longest match wins, unless it only adds an article or is a mere value around an entity's name."""
+
+        def yields_to(inner: Mention, outer: Mention) -> bool:
+            if not inner.within(outer) or outer.how == "part":
+                return False
+            subjects = [any(map(self.graph.is_subject, mention.nodes)) for mention in (inner, outer)]
+            if outer.rarity > inner.rarity and (subjects != [True, False] or outer.marked):
+                return True
+            return bool(outer.as_typed and outer.marked)
+
+        free = [m for m in links.mentions if not any(yields_to(m, other) for other in links.mentions)]
+        if len(free) < 2:
+            return free
+        ranked = sorted(((self.salience(m, links.text), m) for m in free), key=lambda pair: -pair[0])
+        return [mention for salience, mention in ranked[:_MAX_MENTIONS] if salience >= 0.55 * ranked[0][0]]
+
+    def read(self, links: Links, query: str = "") -> Readings:
+        parts = [
+            self.read_one(mention, self.parser.around(links.text.text, mention.start, mention.end, query), links.text)
+            for mention in self.likely_mentions(links)
+        ]
+        return Readings(
+            [item for part in parts for item in part.items],
+            np.concatenate([np.empty((0, len(FEATURES)), np.float32), *(part.features for part in parts)]),
+            np.concatenate([np.empty(0, np.float32), *(part.doubts for part in parts)]),
+        )
+
+    def read_one(self, mention: Mention, question: Question, text: Folded) -> Readings:
+        scorer = self.phrasing.scorer
+        chances = scorer.log_chances(question) if scorer else np.empty(0, np.float32)
+
+        def log_chance(route: Route) -> float:
+            if not scorer:
+                return 0.0
+            return max(_FLOOR, float(chances[scorer.rows[route]])) if route in scorer.rows else _FLOOR
+
+        steps = {node: list(self.graph.steps(node)) for node in mention.nodes}
+        pairs: list[tuple[int, Route]] = []
+        for node, own in steps.items():
+            longer = [route for step in own for route in self.phrasing.long_routes.get(step, ())]
+            longer.sort(
+                key=lambda route: -(log_chance(route) if scorer else self.phrasing.echo(route, question.signature))
+            )
+            pairs += [(node, route) for route in (*((step,) for step in own), *longer[:_MAX_TAUGHT])]
+        matches = self.labels.match(question, (step >> 1 for _, route in pairs for step in route))
+        if len(pairs) > _MAX_STEPS:
+            merit = matches.scores[[matches.rows[route[-1] >> 1] for _, route in pairs], COVERED]
+            merit += [np.exp(log_chance(route)) + self.phrasing.echo(route, question.signature) for _, route in pairs]
+            pairs = [pairs[at] for at in top(merit, _MAX_STEPS)]
+        composer = Composer(self.graph, question, matches)
+        if not scorer or max(log_chance(route) for _, route in pairs) < _SURE:
+            pairs = list(dict.fromkeys(pairs + [(node, route) for node in steps for route in composer.routes(node)]))
+        routes = [route for _, route in pairs]
+        by_words, strange = self._word_features(question, matches, routes)
+        owned, owner, which = question.asks_for_owned, question.asks_for_owner, question.asks_which
+        by_mention = self._mention_features(mention, question, text)
+        rows = []
+        for node, route in pairs:
+            back, single, learned = route[0] & 1, len(route) == 1, log_chance(route)
+            taught = route in self.phrasing.taught
+            rows.append(
+                (
+                    len(route) - 1,
+                    0 if single or taught else composer.disorder(route),
+                    composer.sharing and any(a == b ^ 1 for a, b in pairwise(route)),
+                    sum(step & 1 for step in route) > 0,
+                    back and owned and not taught,
+                    route[-1] & 1 and which,
+                    single and not back and owner,
+                    bool(mention.as_typed) and node not in mention.as_typed,
+                    self.phrasing.echo(route, question.signature),
+                    taught,
+                    learned / 4,
+                    np.exp(learned) if scorer else 0,
+                    *by_mention,
+                )
+            )
+        features = np.hstack([by_words, np.array(rows, np.float32)])
+        features = np.hstack([features, _joint_features(features, question)])
+        doubts = self._doubts(mention, question, text, routes, strange)
+        return Readings([Reading(mention, question, node, route) for node, route in pairs], features, doubts)
+
+    def _word_features(self, question: Question, matches: Matches, routes: Sequence[Route]) -> tuple[Floats, Floats]:
+        """SCORES and _WORDS for each route; and how far each word is known to neither its labels nor its examples."""
+        hops = np.array([[matches.rows[step >> 1] for step in (route * MAX_HOPS)[:MAX_HOPS]] for route in routes])
+        last = [matches.rows[route[-1] >> 1] for route in routes]
+        forth = np.array([not route[-1] & 1 for route in routes])
+        scores = matches.scores[hops].mean(1)
+        # Only the last hop says what sort of value the answer is, and only when it ends at an object.
+        of_values = SCORES.index("values")
+        scores[:, of_values:] = matches.scores[last, of_values:] * forth[:, None]
+        explained = matches.explained[hops].max(1)
+        for at, word in enumerate(question.stems):
+            if word in question.content and word in question.stems[:at]:
+                explained[[len(route) == 1 for route in routes], at] = 0  # 父亲的父亲 is not 父亲.
+        weights, left = question.weights, 1 - explained
+        familiar, none = self.phrasing.familiar, frozenset[str]()
+        known = [self.phrasing.words.get(route, none) for route in routes]
+        strange = left * np.array([[s not in own and s not in familiar for s in question.stems] for own in known])
+        mass = strange * weights
+        gains = np.maximum(matches.explained[None] - explained[:, None], 0) @ weights
+        beside = [at for at in (question.place - 1, question.place + 1) if 0 <= at < len(weights)]
+        # A word that names an attribute, though not this route's, may be asking for one that the graph lacks.
+        attributes = [question.owners[cue.start] for cue in question.cues if cue.names]
+        columns = [
+            (explained @ weights + 0.05) / (weights.sum() + 0.1),
+            np.minimum(left @ weights, 3),
+            np.minimum(mass.sum(1), 3),
+            mass.max(1),
+            np.minimum((gains * matches.scores[:, CUED] ** 2).max(1), 1.5),
+            mass[:, beside].sum(1),
+            mass[:, attributes].max(1, initial=0),
+            matches.scores[hops, COVERED].min(1),
+        ]
+        return np.hstack([scores, np.array(columns, np.float32).T]), strange
+
+    def _mention_features(self, mention: Mention, question: Question, text: Folded) -> tuple[float, ...]:
+        name = text.text[mention.start : mention.end]
+        common = name in vocabulary() or mention.rarity < 0.7 or name.isdigit()
+        return (
+            1,
+            min(mention.rarity, 2),
+            common and not mention.marked,
+            mention.marked and common,
+            not question.content,
+            (not _PERSONAL.isdisjoint(question.words)) * (1 + (common and not mention.marked)),
+        )
+
+    def _doubts(
+        self, mention: Mention, question: Question, text: Folded, routes: Sequence[Route], strange: Floats
+    ) -> Floats:
+        doubts = np.full(len(routes), _DOUBT[mention.how] * (2 if self.graph.is_large else 1), np.float32)
+        for at, word in enumerate(question.words):
+            if question.weights[at] <= LIGHT_WEIGHT:
+                continue
+            if abs(at - question.place) == 1 and self._lengthens(word, at > question.place, mention, text):
+                doubts += _LONGER_NAME * (strange[:, at] > 0.5)
+            if (bounds := _BOUNDING.fullmatch(word)) or _NARROWING.fullmatch(word):
+                # "Which are not black" must not get the black ones.
+                lists = [bool(bounds) or any(step & 1 for step in route) for route in routes]
+                doubts += _NARROWED * (np.array(lists) & (strange[:, at] > 0.05))
+        return doubts
+
+    @staticmethod
+    def _lengthens(word: str, follows: bool, mention: Mention, text: Folded) -> bool:
+        """Whether a word beside the mention makes it a name that the graph lacks, such as Nova Buds Max."""
+        side = text.text[mention.end :].lstrip() if follows else text.text[: mention.start].rstrip()
+        if not (side.startswith(word) if follows else side.endswith(word)):
+            return False
+        if mention.how == "part":
+            return True
+        start = len(text.text) - len(side) if follows else len(side) - len(word)
+        capital = start > 0 and text.as_typed(start, start + 1).isupper() and not text.original[1:].istitle()
+        return (capital and mention.marked) or (follows and bool(_VARIANT.fullmatch(word)))

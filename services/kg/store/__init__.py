@@ -1,0 +1,1 @@
+"""The stored graph: facts, entity names, quantities and embeddings."""

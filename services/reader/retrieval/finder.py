@@ -1,0 +1,102 @@
+"""Finds the quotes that may answer a message, in the manual of the product that it is about."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from botmux.runtime.release.files import Floats
+from botmux.services.reader.retrieval.passages import Keyed
+from botmux.services.reader.retrieval.products import Naming, Products
+from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, Ranker, chances, held, word_weights
+from botmux.services.reader.retrieval.search import Mask, Searcher
+from botmux.services.reader.retrieval.terms import LIGHT_WORDS
+
+# A message is plainly not covered if no passage that it finds has this share of its words, by rarity.
+_MIN_COVERAGE = 0.3
+_PASSAGES_GLANCED_AT = 2
+_PLAUSIBLE = 0.3
+# Another product's answer is a rival if it has this much of what the best has of the question's words.
+_RIVAL = 0.9
+# The user is asked to choose only if the choice is this likely to lead to an answer.
+_WORTH_ASKING = 0.5
+_MAX_PRODUCTS = 8
+_REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|this one)\b|它|这[个款]|该")
+
+
+@dataclass(frozen=True, slots=True)
+class Glance:
+    """The quote that has most of a message's words, and the share of them that its passage has."""
+
+    quote: Quote
+    coverage: float
+
+    @property
+    def is_promising(self) -> bool:
+        return self.coverage >= _MIN_COVERAGE
+
+
+def best_chance(quotes: Sequence[Quote]) -> float:
+    return float(chances([quote.score for quote in quotes])[0]) if quotes else 0.0
+
+
+class Finder:
+    def __init__(self, searcher: Searcher, ranker: Ranker, products: Products) -> None:
+        self._searcher, self._ranker, self._products = searcher, ranker, products
+
+    def glance(self, question: Question) -> Glance:
+        """A fraction of a millisecond, since most messages that reach the reader are for other bots."""
+        found = [self._searcher.passages[index] for index in self._searcher.first(question.terms, _PASSAGES_GLANCED_AT)]
+        found = found or [self._searcher.passages[0]]
+        weights = word_weights(question, self._searcher.rarity)
+        shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
+        keyed = found[shares.argmax()]
+        shares *= not LIGHT_WORDS.issuperset(question.words)
+        return Glance(
+            Quote(keyed, int((held(question.words, keyed.quotes) @ weights).argmax()), 0), float(shares.max())
+        )
+
+    def _ranked(self, question: Question, allowed: Mask | None, vector: Floats | None) -> list[Quote]:
+        found = self._searcher.search(question.terms, PASSAGES, allowed, vector)
+        passages: list[Keyed] = [self._searcher.passages[index] for index in found]
+        return self._ranker.rank(question, passages, self._searcher.rarity) if passages else []
+
+    def _product(self, keyed: Keyed) -> int | None:
+        return self._products.of_file.get(keyed.passage.file)
+
+    def find(
+        self, question: Question, naming: Naming, discussed: int | None, vector: Floats | None
+    ) -> list[list[Quote]]:
+        """One ranking, or one for each product if several have an answer and nothing says which is meant."""
+
+        def within(products: Sequence[int], with_mentions: bool = False) -> list[Quote]:
+            return self._ranked(question, self._products.allowed(products, with_mentions), vector)
+
+        named = naming.products
+        if named and naming.partial and discussed in named:
+            return [within([discussed])]
+        if named and (len(named) == 1 or not naming.partial):
+            own = within(named)
+            return [own if best_chance(own) >= _PLAUSIBLE else max(own, within(named, True), key=best_chance)]
+        if not named and discussed is not None:
+            own = within([discussed])
+            # The subject may have changed, but not if the message points back to it.
+            if best_chance(own) >= _PLAUSIBLE or _REFERS_BACK.search(question.before + question.after):
+                return [own]
+        allowed = self._products.allowed(named) if named else None
+        quotes = self._ranked(question, allowed, vector)
+        if not quotes or self._product(quotes[0].keyed) is None:
+            return [quotes]
+        found = self._searcher.search(question.terms, 3 * _MAX_PRODUCTS, allowed, vector)
+        owners = dict.fromkeys(self._product(self._searcher.passages[index]) for index in found)
+        products = [product for product in owners if product is not None][:_MAX_PRODUCTS]
+        return self._rivals(question, [within([product]) for product in products]) or [quotes]
+
+    def _rivals(self, question: Question, rankings: list[list[Quote]]) -> list[list[Quote]]:
+        """Those whose best quote is from the product's own manual and fits as well as any, if there are several."""
+        own = [one for one in rankings if best_chance(one) >= _PLAUSIBLE and self._product(one[0].keyed) is not None]
+        keys = ["|".join((best.keyed.title, best.keyed.section, best.keyed.quotes[best.index])) for best, *_ in own]
+        fits = held(question.words, keys) @ word_weights(question, self._searcher.rarity)
+        rivals = [quotes for quotes, fit in zip(own, fits, strict=True) if fit >= _RIVAL * fits.max()]
+        rivals.sort(key=best_chance, reverse=True)
+        return rivals if len(rivals) > 1 and best_chance(rivals[0]) >= _WORTH_ASKING else []

@@ -1,0 +1,73 @@
+"""The passages of the documents, and their file in a release."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from botmux.language.detection import Language
+from botmux.runtime.release.files import read_array, write_arrays
+from botmux.v1.answer_pb2 import Citation
+
+Kind = Literal["text", "list", "table"]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """What is searched for. Its quotes are what a reply may be: sentences, a table's rows, or one whole list."""
+
+    file: str
+    # The document's title, or else its file's name.
+    title: str
+    headings: tuple[str, ...]
+    kind: Kind
+    quotes: tuple[str, ...]
+    # The page on which each quote starts.
+    pages: tuple[int, ...]
+    # A table's caption and header, which say what its rows are about.
+    lead: str = ""
+
+    @property
+    def section(self) -> str:
+        """What the passage is about, within its document."""
+        return "\n".join(filter(None, (*(heading for heading in self.headings if heading != self.title), self.lead)))
+
+    def citation(self, quote: int) -> Citation:
+        return Citation(file=self.file, heading=" > ".join(self.headings), page=self.pages[quote])
+
+
+@dataclass(frozen=True, slots=True)
+class Keyed:
+    """A passage with the keys of its parts, as botmux.services.reader.retrieval.terms makes them."""
+
+    passage: Passage
+    language: Language
+    title: str
+    section: str
+    quotes: tuple[str, ...]
+
+    @property
+    def whole(self) -> str:
+        return "|".join((self.title, self.section, *self.quotes))
+
+
+def write_passages(folder: Path, passages: Iterable[Keyed]) -> None:
+    records = [json.dumps(astuple(keyed), ensure_ascii=False, separators=(",", ":")).encode() for keyed in passages]
+    write_arrays(folder, records=np.frombuffer(b"".join(records), np.uint8), starts=np.cumsum([0, *map(len, records)]))
+
+
+class PassageFile:
+    """Decodes a passage when it is asked for, so that start-up and memory do not grow with the documents."""
+
+    def __init__(self, folder: Path) -> None:
+        self._records = read_array(folder, "records")
+        self._starts = read_array(folder, "starts")
+
+    def __getitem__(self, index: int) -> Keyed:
+        record = self._records[self._starts[index] : self._starts[index + 1]].tobytes()
+        (file, title, headings, kind, quotes, pages, lead), language, title_key, section_key, keys = json.loads(record)
+        passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), lead)
+        return Keyed(passage, language, title_key, section_key, tuple(keys))

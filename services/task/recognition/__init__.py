@@ -1,0 +1,1 @@
+"""Recognises which task a message asks for."""

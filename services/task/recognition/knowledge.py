@@ -1,0 +1,92 @@
+"""What the classifier and the tagger know of words: their vectors, their classes, and which have been values."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from botmux.runtime.release.files import Floats, read_array, read_json
+from botmux.search.retrieval.sorted_keys import rows_of
+from botmux.services.task.recognition.gazetteer import Gazetteer
+
+Span = tuple[int, int]
+# Rows are stored as int8, at this length.
+VECTOR_SCALE = 300
+
+
+def hashes(texts: Collection[str]) -> NDArray[np.uint32]:
+    return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32, len(texts))
+
+
+class WordVectors:
+    """The encoder's input embeddings: a look-up, at a hundredth of the cost of running it."""
+
+    def __init__(self, folder: Path, tokenizer: Tokenizer) -> None:
+        self._table = read_array(folder, "pieces")
+        self._tokenizer = tokenizer
+        # The classifier and the tagger read the same message.
+        self._pieces = lru_cache(maxsize=4)(self._pieces_of)
+
+    def _pieces_of(self, text: str) -> tuple[list[Span], Floats]:
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        return encoding.offsets, self._table.take(encoding.ids, 0).astype(np.float32)
+
+    def mean(self, text: str) -> Floats:
+        """The direction of the whole text."""
+        total: Floats = np.add.reduce(self._pieces(text)[1])
+        return total * (1 / max(math.sqrt(total.dot(total)), 1))
+
+    def read(self, text: str, tokens: Sequence[Span]) -> tuple[Floats, list[int]]:
+        """Each token's vector, and how the tokenizer cuts it, which tells a common word from a rare one."""
+        offsets, vectors = self._pieces(text)
+        shares = np.zeros((len(tokens), len(offsets)), np.float32)
+        cuts = []
+        first = 0
+        for index, (start, end) in enumerate(tokens):
+            while first < len(offsets) and offsets[first][1] <= start:
+                first += 1
+            last = first
+            while last < len(offsets) and offsets[last][0] < end:
+                last += 1
+            if last == first:
+                cuts.append(0)
+                continue
+            for piece in range(first, last):
+                shares[index, piece] = 1 / VECTOR_SCALE / (last - first)
+            inside = offsets[first][0] < start and text[start - 1] != " "
+            cuts.append(4 * min(last - first, 3) + 2 * inside + (offsets[last - 1][1] > end))
+        return shares.dot(vectors), cuts
+
+
+class WordClasses:
+    """The part of speech of each word of jieba's dictionary, which marks names of people and places."""
+
+    def __init__(self, folder: Path) -> None:
+        self._keys = read_array(folder, "words")
+        self._classes = read_array(folder, "classes")
+
+    def of(self, words: Sequence[str]) -> list[str]:
+        """Empty for a word that is not in the dictionary."""
+        classes: list[str] = self._classes.take(rows_of(self._keys, hashes(words))).tolist()
+        return classes
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Written by botmux.services.task.building.knowledge."""
+
+    vectors: WordVectors
+    gazetteer: Gazetteer
+    # Only for a bot that speaks Chinese.
+    classes: WordClasses | None
+
+    @classmethod
+    def load(cls, folder: Path, tokenizer: Tokenizer) -> "Knowledge":
+        classes = WordClasses(folder) if (folder / "classes.npy").exists() else None
+        return cls(WordVectors(folder, tokenizer), Gazetteer(read_json(folder / "seen.json")), classes)

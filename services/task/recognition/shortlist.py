@@ -1,0 +1,72 @@
+"""Finds the tasks that a message may ask for: by the classifier if it is sure, else by it and the matcher together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from botmux.runtime.bots import Trace
+from botmux.runtime.release.files import Floats
+from botmux.search.matching.judge import Match, ranked, softmax
+from botmux.search.matching.matcher import Matcher
+from botmux.search.models.encoder import Encoder
+from botmux.services.task.classifying.classifier import Classifier
+from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Vote
+from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.v1.bot_pb2 import Analysis
+
+MAX_GUESSES = 3
+# The classifier is the better judge of which task is meant, so the matcher's odds count by their square root.
+_MATCHER_SAY = 0.5
+_LEAST_SHARE = 0.03
+# The encoder is not run for a message that both the matcher and the quick head give less than this.
+_HOPELESS = 0.1
+# From this share of the full head's vote, the matcher seldom has a better choice.
+_CLEAR_SHARE = 0.6
+
+
+def _ranked(logits: Floats, any_task: float) -> list[Match]:
+    shares = softmax(logits).tolist()
+    return ranked(list(range(len(shares))), shares, any_task * max(shares))
+
+
+def _together(matches: Sequence[Match], vote: Vote, trust: float) -> list[Match]:
+    """Two questions are settled apart: whether any task is meant, and which."""
+    logits = MARGIN_TO_LOGIT * np.array(vote.margins, np.float32)
+    by_matcher = np.zeros_like(logits)
+    by_matcher[[match.entry for match in matches]] = [match.confidence for match in matches]
+    total = float(by_matcher.sum()) + 1e-9
+    logits += _MATCHER_SAY * np.log(by_matcher / total + _LEAST_SHARE)
+    return _ranked(logits, trust * vote.any_task + (1 - trust) * min(total, 1))
+
+
+class Shortlist:
+    def __init__(self, folder: Path, encoder: Encoder, knowledge: Knowledge) -> None:
+        self._matcher, self._encoder = Matcher(folder / "matcher", encoder), encoder
+        self._classifier = Classifier(folder / "classifier", knowledge) if (folder / "classifier").exists() else None
+
+    async def match(self, analysis: Analysis, trace: Trace) -> list[Match]:
+        """The likeliest few, best first."""
+        classifier = self._classifier
+        inputs = classifier and not self._matcher.exactly(analysis.query, None) and classifier.read(analysis)
+        if not classifier or not inputs:
+            return (await self._matcher.match(analysis, trace))[:MAX_GUESSES]
+        vote = classifier.quickly(inputs)
+        task, confidence = vote.task, vote.any_task * vote.share
+        sure = vote.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
+        if trace.wanted:
+            trace.step("wording", f"{'stopped' if sure else 'went on'}: the classifier is {confidence:.3f} sure")
+        if sure:
+            return [Match(task, confidence)]
+        if classifier.may_stop:
+            vote = classifier.fully(inputs, await self._encoder.vector(analysis))
+            trace.step("encode")
+            if vote.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, vote.task):
+                return _ranked(MARGIN_TO_LOGIT * np.array(vote.margins, np.float32), vote.any_task)[:MAX_GUESSES]
+        if not (matches := await self._matcher.match(analysis, trace)):
+            return []
+        agreed = matches[0].entry == task or max(matches[0].confidence, vote.any_task) < _HOPELESS
+        if not agreed or self._encoder.known(analysis) is not None:
+            vote = classifier.fully(inputs, await self._encoder.vector(analysis))
+        together = _together(matches, vote, classifier.trust)
+        return (matches if classifier.overlooks(analysis.query, together[0].entry) else together)[:MAX_GUESSES]

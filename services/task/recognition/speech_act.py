@@ -1,0 +1,70 @@
+"""Tells a request from a message that only mentions it: "don't cancel", "I can't cancel", "how do I cancel?"."""
+
+import re
+from collections.abc import Mapping
+
+from botmux.language.words import units
+from botmux.services.task.dialogue.cues import COMMON
+
+_CLAUSE_END = re.compile(r"[,.;!?。、]|\b(?:but|so|because|instead)\b|(?<=了)(?!解)|(?=直接|但是|还是|所以)")
+_NEGATED = re.compile(
+    r"(?:(?:^ ?|\b(?:please|just|no|wait|actually|and|you) )(?:don'?t|don t|do not|never)"
+    r"(?! (?:forget|know|worry|want|need|like|have|think|mind|care|remember|understand)\b)"
+    r"|(?:n'?t|n t|\bnot|\bno longer|\bnever) (?:really )?"
+    r"(?:want|wanted|need|wish|mean|ask|asking|going|trying|looking|ready)"
+    r"(?: (?:you|it|\w+ \w+))? to(?: be)?|(?:n'?t|\bnot) (?:wanna|want (?:it|\w+ \w+)(?= \w+ed\b))"
+    r"|\bno need (?:to|for)|\bnot to|\b(?:rather|better) not|\bhold off(?: on)?|\b(?:shouldn'?t|mustn'?t)(?: be)?"
+    r"|\b(?:i'm|i am|we're) not(?= \w+ing\b)"
+    r"|(?<![特区分性级类识告个差离派辨鉴])别(?![的人墅名处忘])|(?<!要)不要(?![了这那该的紧]|$)|(?<![想用需])不(?:想(?!要)|用|需要)(?!了|$)"
+    r"|不必|无需|不打算|不准|[先暂]时?不|请勿|没有?(?:说要|想|打算|让你|要求?))"
+    r" ?(?:再|帮我|给我)?(?P<verb>[a-z]+|.)"
+)
+_COMPLAINT = re.compile(
+    r"\b(?:can'?t|cannot|can not|couldn'?t|could not|unable to|not able to|won'?t let|(?:failed|fails) to"
+    r"|(?:trouble|problems?|issues?) \w+ing|(?:is ?n'?t|not) working|(?:does|did) ?(?:n'?t|not) work)\b(?! wait)"
+    r"|[\u4e00-\u9fff]不(?:了|掉|成功?)|无法|没法|没办法|(?<!能)不能|失败"
+)
+_HOW_TO = re.compile(
+    r"\bhow (?:do|can|could|would|should|to|does)\b|\b(?:steps|procedure) (?:to|for)\b|怎么(?!样)|怎样|如何|咋"
+)
+_ABOUT = re.compile(
+    r"\bwhy\b(?! don'?t| not)|\bwhat (?:happens|if)\b|\b(?:if|when|after) i\b.*\b(?:will|do|would) (?:i|you|it)\b"
+    r"|\bpolicy\b|\b(?:fee|charge|cost|penalty) (?:to|for|if)\b|^(?:did|have|has) (?:you|my)\b|\bhow long\b"
+    r"|为什么|为啥|为何|会怎么?样|多久|政策|规则|什么(?:条件|材料|影响|流程)|[要收有扣].{0,3}[费钱]吗"
+)
+_KINDS = (("complaint", _COMPLAINT), ("how-to", _HOW_TO), ("inquiry", _ABOUT))
+_NOT_DOING = re.compile(r"(.?)不(?=(.))")
+# A word is the task's own if this share of its examples has it.
+KEY_SHARE = 0.25
+
+
+def weight(text: str, words: Mapping[str, float]) -> float:
+    """How much of a task's own wording the text has. `words` gives the share of its examples with each."""
+    return sum(words.get(unit, 0) for unit in sorted(set(units(text)) - COMMON))
+
+
+def _of_clause(clause: str, words: Mapping[str, float]) -> str:
+    if negated := _NEGATED.search(clause):
+        return f"negated {negated['verb']}"
+    kind = next((kind for kind, cue in _KINDS if cue.search(clause)), "")
+    for before, verb in () if kind else _NOT_DOING.findall(clause):
+        if before != verb and verb not in COMMON and words.get(verb, 0) >= KEY_SHARE:
+            return f"negated {verb}"
+    return kind
+
+
+def stance(text: str, words: Mapping[str, float]) -> str:
+    """Empty for a request; else "negated" and the verb, "complaint", "how-to" or "inquiry".
+
+    Only the clause that is most about the task counts: "I can't wait, cancel my order" is a request.
+    """
+    clauses = [(clause, _of_clause(clause, words)) for clause in _CLAUSE_END.split(text) if clause.strip()]
+    if not any(kind for _, kind in clauses):
+        return ""
+    # "My order, please don't cancel it": the thing may stand in one clause, and what not to do to it in another.
+    for _, kind in clauses:
+        verb = kind.removeprefix("negated ")
+        repeated = any(not other and verb in units(clause) for clause, other in clauses)
+        if verb != kind and words.get(verb, 0) >= KEY_SHARE and not repeated:
+            return kind
+    return max((weight(clause, words), kind) for clause, kind in clauses)[1]

@@ -1,0 +1,1 @@
+"""The handlers of the services that need the admin key."""

@@ -1,0 +1,64 @@
+"""The handlers of ConsoleService."""
+
+import asyncio
+
+from botmux.admin.api.router import Router
+from botmux.admin.publishing.drafts import StoredDraft
+from botmux.admin.publishing.files import present_files, read_file, replaced_files
+from botmux.admin.publishing.jobs import Publisher, obstacle
+from botmux.admin.reports.traffic import count_traffic
+from botmux.errors import NotFoundError
+from botmux.runtime.release.store import bot_folder_of, is_release
+from botmux.runtime.rpc.api import Api
+from botmux.v1 import console_pb2 as pb
+from botmux.version import VERSION
+
+
+class _Handlers:
+    def __init__(self, router: Router) -> None:
+        self._router, self._root = router, router.folder
+        self._publisher = Publisher(router.folder, router.location.folder)
+
+    async def get_overview(self, request: pb.GetOverviewRequest) -> pb.GetOverviewResponse:
+        stable = self._router.traffic.stable
+        return pb.GetOverviewResponse(
+            name=bot_folder_of(self._root).resolve().name,
+            version=VERSION,
+            release=stable.release,
+            bots=stable.bots,
+            log_days=self._router.stores.log.policy.days,
+            obstacle=obstacle(self._root),
+        )
+
+    async def get_traffic(self, request: pb.GetTrafficRequest) -> pb.GetTrafficResponse:
+        stores = self._router.stores
+        await stores.log.flush()
+        return await count_traffic(stores.database, request, stores.clock())
+
+    async def list_files(self, request: pb.ListFilesRequest) -> pb.ListFilesResponse:
+        if is_release(self._root):
+            return pb.ListFilesResponse()
+        files, replaced = [await asyncio.to_thread(listing, self._root) for listing in (present_files, replaced_files)]
+        return pb.ListFilesResponse(files=files, replaced=replaced)
+
+    async def read_file(self, request: pb.ReadFileRequest) -> pb.ReadFileResponse:
+        if is_release(self._root):
+            raise NotFoundError("this router serves one release's folder, which has no content files")
+        content = await asyncio.to_thread(read_file, self._root, request.name, request.replaced_by)
+        return pb.ReadFileResponse(content=content)
+
+    async def create_draft(self, request: pb.CreateDraftRequest) -> pb.CreateDraftResponse:
+        return pb.CreateDraftResponse(draft=await self._publisher.preview(request))
+
+    async def publish_draft(self, request: pb.PublishDraftRequest) -> pb.PublishDraftResponse:
+        return pb.PublishDraftResponse(draft=await asyncio.to_thread(self._publisher.publish, request))
+
+    async def get_draft(self, request: pb.GetDraftRequest) -> pb.GetDraftResponse:
+        draft = await asyncio.to_thread(StoredDraft.named(self._root, request.id).status)
+        if draft.state == pb.DRAFT_STATE_PUBLISHED:
+            await self._router.rollout.follow_release()
+        return pb.GetDraftResponse(draft=draft)
+
+
+async def console_api(router: Router) -> Api:
+    return Api(pb.DESCRIPTOR.services_by_name["ConsoleService"], _Handlers(router), "admin")

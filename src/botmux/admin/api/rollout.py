@@ -1,0 +1,100 @@
+"""The handlers of RolloutService."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from botmux.admin.api.router import Router
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.evaluation.promotion import cases_of, try_cases
+from botmux.errors import BotmuxError, InvalidRequestError
+from botmux.runtime.rpc.api import Api
+from botmux.v1 import rollout_pb2 as pb
+
+_LISTED = 10
+
+
+def _check(plan: pb.CanaryPlan, services: list[str], stable: str) -> None:
+    if bool(plan.release) == bool(plan.service) or bool(plan.service) != bool(plan.address):
+        raise InvalidRequestError("a canary is either a release, or a service and its address")
+    if not 0 < plan.weight <= 1 or not 0 <= plan.max_disagreement <= 1:
+        raise InvalidRequestError("a canary's weight is above 0 and up to 1, and max_disagreement is from 0 to 1")
+    if plan.service and plan.service not in services:
+        raise InvalidRequestError(f"the service must be one of {', '.join(services)}")
+    if plan.release == stable:
+        raise BotmuxError(f"release {stable} is already the current one. Make another with: botmux build --candidate")
+
+
+class _Handlers:
+    def __init__(self, router: Router) -> None:
+        self._router, self._rollout, self._canaries = router, router.rollout, router.stores.canaries
+
+    async def list_releases(self, request: pb.ListReleasesRequest) -> pb.ListReleasesResponse:
+        store, response = self._rollout.store, pb.ListReleasesResponse()
+        current = store.current_id()
+        for release in await asyncio.to_thread(store.all):
+            parts = {name: "\n".join(part.report) for name, part in release.manifest.parts.items()}
+            response.releases.add(id=release.id, built=release.built, current=release.id == current, parts=parts)
+        return response
+
+    async def use_release(self, request: pb.UseReleaseRequest) -> pb.UseReleaseResponse:
+        await self._rollout.prepare(request.release)
+        await asyncio.to_thread(self._rollout.store.make_current, request.release)
+        await self._rollout.follow_release()
+        return pb.UseReleaseResponse()
+
+    async def start_canary(self, request: pb.StartCanaryRequest) -> pb.StartCanaryResponse:
+        await self._rollout.follow_release()
+        plan, stable = request.plan, self._router.traffic.stable
+        _check(plan, ["router", *stable.bots], stable.release)
+        async with AsyncExitStack() as connections:
+            side = await self._rollout.side_for(plan, connections)
+            if plan.service == "router":
+                await dry_replies(side, [("", {})])
+            elif plan.service:
+                await side.bots[plan.service].describe()
+        canary = await self._canaries.start(plan, stable.release)
+        await self._rollout.follow_canary()
+        return pb.StartCanaryResponse(canary=canary)
+
+    async def list_canaries(self, request: pb.ListCanariesRequest) -> pb.ListCanariesResponse:
+        return pb.ListCanariesResponse(canaries=await self._canaries.last(_LISTED))
+
+    async def promote_canary(self, request: pb.PromoteCanaryRequest) -> pb.PromoteCanaryResponse:
+        await self._rollout.follow_canary()
+        traffic = self._router.traffic
+        if traffic.trial is None or traffic.trial.canary.state != pb.CANARY_STATE_RUNNING:
+            raise BotmuxError("no canary is running.")
+        seen, side = traffic.trial.canary, traffic.trial.side
+        cases = await asyncio.to_thread(cases_of, self._router.folder)
+        if not cases and not request.allow_untested:
+            raise BotmuxError("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
+        tried = await try_cases(cases, traffic.stable, side)
+        await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.
+        state = pb.CANARY_STATE_PROMOTED if tried.passed else pb.CANARY_STATE_ROLLED_BACK
+        canary = await self._canaries.move(seen, state, tried.summary if cases else "it was not tested")
+        if canary is None:
+            raise BotmuxError(f"canary {seen.id} ended while its test cases ran. See: botmux canary show")
+        if tried.passed and canary.plan.release:
+            try:
+                await asyncio.to_thread(self._rollout.store.make_current, canary.plan.release)
+            except BotmuxError:
+                await self._canaries.move(canary, pb.CANARY_STATE_RUNNING, "")
+                raise
+            await self._rollout.follow_release()
+        await self._rollout.follow_canary()
+        return pb.PromoteCanaryResponse(canary=canary, regressions=tried.regressions)
+
+    async def abort_canary(self, request: pb.AbortCanaryRequest) -> pb.AbortCanaryResponse:
+        canary = await self._canaries.with_traffic()
+        if canary and canary.state == pb.CANARY_STATE_RUNNING:
+            canary = await self._canaries.move(canary, pb.CANARY_STATE_ABORTED, "an operator ended it")
+        elif canary:
+            canary = await self._canaries.move(canary, pb.CANARY_STATE_FINISHED, canary.reason)
+        if canary is None:
+            raise BotmuxError("no canary has traffic.")
+        await self._rollout.follow_canary()
+        return pb.AbortCanaryResponse(canary=canary)
+
+
+def rollout_api(router: Router) -> Api:
+    return Api(pb.DESCRIPTOR.services_by_name["RolloutService"], _Handlers(router), "admin")

@@ -1,0 +1,71 @@
+"""Reads labelled cases, from a table or from JSON lines."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError, field_validator
+
+from botmux.content.entries import ID, QUESTION
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.tables import Column, read_table
+from botmux.errors import ContentError, Place
+from botmux.language.folding import fold
+
+_LINES = (".jsonl", ".json")
+CASE_SUFFIXES = (*_LINES, ".csv", ".tsv", ".xlsx", ".xls")
+_COLUMNS = (
+    Column(QUESTION.name, (*QUESTION.headers, "text", "message")),
+    ID,
+    Column("answer", ("答案", "values", "expected"), required=False),
+    Column("bot", required=False),
+)
+
+
+class Case(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
+    """A message and what should answer it. With no bot, id or values, nothing should."""
+
+    text: str
+    bot: str | None = None
+    id: str | None = None
+    # The answer holds one of these.
+    values: tuple[str, ...] = ()
+
+    @field_validator("bot")
+    @classmethod
+    def _as_named(cls, bot: str | None) -> str | None:
+        return bot and fold(bot).rstrip(".")
+
+    @property
+    def answerable(self) -> bool:
+        return bool(self.bot or self.id or self.values)
+
+
+def _from_lines(folder: BotFolder, path: Path) -> Iterator[Case]:
+    for number, line in enumerate(io.StringIO(folder.read_text(path), newline=None), 1):
+        try:
+            if line.strip():
+                yield Case.model_validate_json(line)
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            raise ContentError(
+                Place(path.name, number, "line"), " ".join([*map(str, error["loc"]), error["msg"]])
+            ) from None
+
+
+def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[Case]:
+    for row in read_table(folder, path, _COLUMNS):
+        if need_labels and not any(map(row.has, ("id", "answer", "bot"))):
+            raise ContentError(path.name, "it needs a column that says what is right: id, answer or bot.")
+        if not row["question"]:
+            raise ContentError(row.place, "the question is empty.")
+        values = tuple(filter(None, map(str.strip, row["answer"].split("|"))))
+        yield Case(text=row["question"], bot=row["bot"], id=row["id"], values=values)
+
+
+def read_cases(path: Path, need_labels: bool = True) -> list[Case]:
+    folder, as_lines = BotFolder(path.parent, print), path.suffix.lower() in _LINES
+    cases = list(_from_lines(folder, path) if as_lines else _from_table(folder, path, need_labels))
+    if not cases:
+        raise ContentError(path.name, "there are no cases in it.")
+    return cases

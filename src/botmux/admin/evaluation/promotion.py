@@ -1,0 +1,51 @@
+"""Tries a canary on the bot's own test cases, beside the stable side."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from botmux.admin.evaluation.cases import CASE_SUFFIXES, Case, read_cases
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.evaluation.results import Result
+from botmux.content.files.listing import list_files
+from botmux.errors import UnavailableError
+from botmux.router.deployment import Deployment
+from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
+
+# Two builds of the same content differ on about this share of cases.
+_NOISE = 0.01
+_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Trying:
+    passed: bool
+    summary: str
+    regressions: list[str]
+
+
+def cases_of(bot_folder: Path) -> list[Case]:
+    files = list_files(bot_folder / "tests") if (bot_folder / "tests").is_dir() else []
+    return [case for path in files if path.suffix.lower() in CASE_SUFFIXES for case in read_cases(path)]
+
+
+async def try_cases(cases: Sequence[Case], stable: Deployment, canary: Deployment) -> Trying:
+    """It passes if it has no more wrong answers than the stable side, and handles as many cases right."""
+    asked: list[tuple[str, dict[str, str]]] = [(case.text, {}) for case in cases]
+    replies = await asyncio.gather(dry_replies(stable, asked), dry_replies(canary, asked))
+    if any(reply.outcome == OUTCOME_UNAVAILABLE for side in replies for reply in side):
+        raise UnavailableError("a bot was down while the test cases ran, so nothing was decided. Try again.")
+    old, new = ([*map(Result, cases, side)] for side in replies)
+    right, wrong = ([sum(getattr(r, kind) for r in side) for side in (old, new)] for kind in ("right", "wrong"))
+    allowed = int(_NOISE * len(cases))
+    return Trying(
+        right[1] >= right[0] - allowed and wrong[1] <= wrong[0] + allowed,
+        f"of {len(cases):,} test cases it handled {right[1]:,} right and answered {wrong[1]:,} wrongly;"
+        f" the stable side, {right[0]:,} and {wrong[0]:,}",
+        [
+            f"{after.case.text} → {after.got if after.answered else '(no answer)'}"
+            for before, after in zip(old, new, strict=True)
+            if (before.right and not after.right) or (after.wrong and not before.wrong)
+        ][:_SHOWN],
+    )

@@ -1,0 +1,83 @@
+"""Judges a bot's replies to labelled cases, and sums them up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from botmux.admin.evaluation.cases import Case
+from botmux.language.folding import fold
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
+from botmux.v1.router_pb2 import AskResponse
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    reply: AskResponse
+
+    @property
+    def best(self) -> Candidate:
+        return self.reply.candidates[0] if self.reply.candidates else Candidate()
+
+    @property
+    def answered(self) -> bool:
+        return self.reply.outcome in (OUTCOME_ANSWERED, OUTCOME_PROMPTED)
+
+    @cached_property
+    def found(self) -> bool:
+        """Whether the first candidate is the right one, however unsure."""
+        case, best = self.case, self.best
+        if not case.answerable or (case.bot and case.bot != best.bot.lower()) or (case.id and case.id != best.id):
+            return False
+        # The graph's values are whole answers: 12 is not found in 120.
+        if best.bot == "kg" and best.values and case.values:
+            return not set(map(fold, case.values)).isdisjoint([*map(fold, best.values), fold(best.text)])
+        return not case.values or any(fold(value) in fold(best.text) for value in case.values)
+
+    @property
+    def wrong(self) -> bool:
+        return self.answered and not self.found
+
+    @property
+    def right(self) -> bool:
+        return self.answered and self.found if self.case.answerable else not self.answered
+
+    @property
+    def wanted(self) -> str:
+        return self.case.id or " | ".join(self.case.values[:3]) or self.case.bot or "(no answer)"
+
+    @property
+    def got(self) -> str:
+        return f"{self.best.bot}: {self.best.id or self.best.text[:60]}" if self.reply.candidates else "(nothing)"
+
+
+def figures(results: Sequence[Result]) -> dict[str, float]:
+    """Percentages by name. Those that the cases cannot show are left out."""
+    known = [result for result in results if result.case.answerable]
+    shares = {
+        "handled right": [result.right for result in results],
+        "wrong answers": [result.wrong for result in results],
+        "declined": [not r.answered and r.reply.outcome not in (OUTCOME_CLARIFY, OUTCOME_HANDOFF) for r in results],
+        "did you mean": [result.reply.outcome == OUTCOME_CLARIFY for result in results],
+        "first candidate right": [result.found for result in known],
+        "first candidate from the right bot": [r.best.bot == r.case.bot for r in known if r.case.bot],
+        "unanswerable and not answered": [result.right for result in results if not result.case.answerable],
+    }
+    return {name: 100 * sum(flags) / len(flags) for name, flags in shares.items() if flags}
+
+
+def confusions(results: Sequence[Result], count: int = 10) -> list[tuple[str, str, int]]:
+    """What was wanted, what came first instead, and how often."""
+    pairs = Counter((r.wanted, r.got) for r in results if r.wrong or (r.case.answerable and not r.found))
+    return [(wanted, got, times) for (wanted, got), times in pairs.most_common(count)]
+
+
+def coverage_curve(results: Sequence[Result]) -> list[tuple[float, float, float]]:
+    """For each max_risk: the percentage of cases answered, and the percentage of those answers that are wrong."""
+    scored = [(result.best.confidence, result.found) for result in results if result.reply.candidates]
+    curve = []
+    for risk in (step / 100 for step in range(1, 100)):
+        if given := [found for confidence, found in scored if confidence >= 1 - risk]:
+            curve.append((risk, 100 * len(given) / len(results), 100 * given.count(False) / len(given)))
+    return curve

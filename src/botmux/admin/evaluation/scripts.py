@@ -1,0 +1,162 @@
+"""Runs scripted conversations from YAML against a bot, with every webhook mocked."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from botmux.admin.evaluation.trial import trying
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.yaml_files import read_yaml
+from botmux.content.settings.base import Section, as_list
+from botmux.content.settings.webhook import Webhook
+from botmux.errors import BotmuxError, InvalidRequestError
+from botmux.language.time_zones import time_zone
+from botmux.router.pipeline import Conversations
+from botmux.router.policy.inputs import Message
+from botmux.runtime.release.store import Release
+from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
+from botmux.runtime.wiring.current import current_release
+from botmux.v1.answer_pb2 import Outcome
+from botmux.v1.router_pb2 import AskRequest, AskResponse
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+# A backend's JSON response, or what becomes of the call. `handoff` stands for the hand-off's webhook.
+Mocks = dict[str, dict[str, Any] | Literal["failed", "unknown"]]
+
+
+def _with_zone(moment: datetime) -> datetime:
+    if moment.tzinfo is None:
+        raise ValueError("give its offset too, as in 2027-03-10T09:00+08:00")
+    return moment
+
+
+class Turn(Section):
+    """What the user does, and what must come of it. Whatever is left out is not checked, except `calls`."""
+
+    user: str | None = None
+    keys: str = ""
+    silence: bool = False
+    outcome: Literal["answered", "prompted", "clarify", "declined", "handoff"] | None = None
+    bot: str | None = None
+    id: str | None = None
+    says: Texts = ()
+    not_says: Texts = ()
+    # An empty value means that the slot must be empty.
+    slots: dict[str, str] = Field(default_factory=dict)
+    # The task whose action this turn calls. Left out, it must call none.
+    calls: str = ""
+    # From this turn on.
+    actions: Mocks = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _has_one_event(self) -> Self:
+        if (self.user is not None) + bool(self.keys) + self.silence != 1:
+            raise ValueError("a turn needs exactly one of user, keys and silence")
+        return self
+
+    def message(self) -> Message:
+        return Message.keyed(self.keys) if self.keys else Message([] if self.user is None else [(self.user, 1)])
+
+
+class Setting(Section):
+    """Given for the whole file, for one conversation, or both."""
+
+    now: Annotated[datetime, AfterValidator(_with_zone)] | None = None
+    time_zone: Annotated[str, AfterValidator(lambda name: time_zone(name) and name)] = ""
+    known_slots: dict[str, str] = Field(default_factory=dict)
+    metadata: dict[str, str] = Field(default_factory=dict)
+    actions: Mocks = Field(default_factory=dict)
+
+
+class Conversation(Setting):
+    name: str = ""
+    turns: tuple[Turn, ...] = Field(min_length=1)
+
+
+class Script(Setting):
+    conversations: tuple[Conversation, ...] = Field(min_length=1)
+
+
+def _faults(turn: Turn, response: AskResponse, calls: list[str]) -> Iterator[str]:
+    best = response.candidates[0] if response.candidates else None
+    compared = (
+        ("the outcome", turn.outcome, Outcome.Name(response.outcome).removeprefix("OUTCOME_").lower()),
+        ("the bot", turn.bot, best.bot if best else ""),
+        ("the id", turn.id, best.id if best else ""),
+        ("the action called", turn.calls, ", ".join(calls)),
+        *((f"slot {name}", value, response.slots.get(name, "")) for name, value in turn.slots.items()),
+    )
+    for what, wanted, found in compared:
+        if wanted is not None and wanted != found:
+            yield f"{what} is {found or 'none'}, not {wanted or 'none'}"
+    said = response.text.casefold()
+    yield from (f'the reply lacks "{words}"' for words in turn.says if words.casefold() not in said)
+    yield from (f'the reply has "{words}"' for words in turn.not_says if words.casefold() in said)
+
+
+class _Stage:
+    """The clock and the backend that the conversations see."""
+
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._now = time.time()
+        self._mocks: Mocks = {}
+        self._calls: list[str] = []
+
+    def clock(self) -> float:
+        return self._now
+
+    async def answer(self, hook: Webhook, key: str, body: Mapping[str, Any]) -> Delivery:
+        if "event" not in body:
+            self._calls.append(body["task"])
+        mock = self._mocks.get(body.get("event") or body["task"], {})
+        return Delivery("done", "mocked", mock) if isinstance(mock, dict) else Delivery(mock, "mocked")
+
+    async def play(self, conversation: Conversation, router: Conversations) -> tuple[int, list[str]] | None:
+        """The first turn that goes wrong, and how. What follows it would only go wrong in consequence."""
+        script, now = self._script, conversation.now or self._script.now
+        self._now, self._mocks = now.timestamp() if now else time.time(), script.actions | conversation.actions
+        request = AskRequest(
+            session_id=uuid.uuid4().hex,
+            time_zone=conversation.time_zone or script.time_zone,
+            known_slots=script.known_slots | conversation.known_slots,
+            metadata=script.metadata | conversation.metadata,
+        )
+        for index, turn in enumerate(conversation.turns):
+            self._mocks, self._calls, request.text = self._mocks | turn.actions, [], turn.user or ""
+            try:
+                response = (await router.take_turn(request, turn.message())).response
+            except InvalidRequestError as error:
+                return index, [str(error)]
+            if faults := list(_faults(turn, response, self._calls)):
+                return index, [f"user: {turn.user or turn.keys}", f"bot: {response.text}", *faults]
+        return None
+
+
+async def _failures(release: Release, script: Script, state: Path | None) -> list[tuple[int, int, list[str]]]:
+    stage = _Stage(script)
+    with mocked_webhooks(stage.answer):
+        async with trying(release, state, stage.clock) as assistant:
+            played = [await stage.play(conversation, assistant.conversations) for conversation in script.conversations]
+    return [(number, *failure) for number, failure in enumerate(played) if failure]
+
+
+def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
+    """Prints each failure and a summary. Returns whether every conversation passed."""
+    if not path.is_file():
+        raise BotmuxError(f"{path} is not a file.")
+    file = read_yaml(BotFolder(path.parent, print), path, Script)
+    conversations = file.value.conversations
+    failures = asyncio.run(_failures(current_release(bot_folder, or_last=False), file.value, state))
+    for number, turn, lines in failures:
+        place = file.place("conversations", number, "turns", turn)
+        print(f"FAILED {conversations[number].name or f'conversation {number + 1}'} ({place})")
+        print(*(f"  {line}".replace("\n", "\n       ") for line in lines), sep="\n")
+    print(f"{len(conversations) - len(failures)} of {len(conversations)} conversations passed.")
+    return not failures

@@ -1,0 +1,79 @@
+"""Checks what an operator accepts, and gives the entries as they are to be."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+
+from botmux.admin.learning.faq import shown_for
+from botmux.admin.learning.wording import Wording
+from botmux.content.editing.editor import entry_in
+from botmux.content.editing.entries import question_key
+from botmux.content.editing.merged_entries import MergedEntries
+from botmux.errors import InvalidRequestError
+from botmux.router.api.limits import check_text
+from botmux.v1.content_pb2 import Entry
+from botmux.v1.learning_pb2 import (
+    SUGGESTION_KIND_ADD_QUESTION,
+    SUGGESTION_KIND_REMOVE_QUESTION,
+    AnswerGapRequest,
+    Suggestion,
+)
+
+
+class _Draft:
+    """The entries that one call changes."""
+
+    def __init__(self, faq: MergedEntries) -> None:
+        self._faq = faq
+        self.entries: dict[str, Entry] = {}
+        # The entry that each added question went to.
+        self._added: dict[str, str] = {}
+
+    def entry(self, entry_id: str) -> Entry:
+        if entry_id not in self.entries:
+            self.entries[entry_id] = copy(entry_in(self._faq, entry_id))
+        return self.entries[entry_id]
+
+    def add_question(self, entry: Entry, text: str) -> None:
+        """Every question that comes from users passes here. Other users will see it as they type."""
+        check_text(text)
+        question = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+        key = question_key(question)
+        if not key:
+            raise InvalidRequestError("a question is empty")
+        if Wording.of(question).masked:
+            raise InvalidRequestError(f'"{question}" holds a mask, a long number or an e-mail address. Reword it.')
+        owners = [self._added[key]] if key in self._added else [one.id for one in self._faq.with_question(question)]
+        if not owners:
+            entry.questions.append(question)
+            self._added[key] = entry.id
+        elif entry.id not in owners:
+            raise InvalidRequestError(
+                f'"{question}" is a question of {owners[0]}. Leave it out, or take it from there.'
+            )
+
+
+def answering(request: AnswerGapRequest, faq: MergedEntries) -> list[Entry]:
+    draft = _Draft(faq)
+    entry = draft.entry(request.entry_id) if request.entry_id else Entry(answers=[request.answer])
+    for question in request.questions:
+        draft.add_question(entry, question)
+    return [entry]
+
+
+def accepting(accepted: Sequence[tuple[Suggestion, str]], faq: MergedEntries) -> Iterable[Entry]:
+    """Each suggestion comes with the operator's wording, or with none."""
+    draft = _Draft(faq)
+    for suggestion, text in accepted:
+        entry = draft.entry(suggestion.entry.id)
+        if suggestion.kind == SUGGESTION_KIND_ADD_QUESTION:
+            draft.add_question(entry, text or suggestion.question.text)
+        elif suggestion.kind == SUGGESTION_KIND_REMOVE_QUESTION:
+            key = question_key(suggestion.question.text)
+            entry.questions[:] = [question for question in entry.questions if question_key(question) != key]
+        elif text:
+            # It takes the place of the answer in its own language.
+            old = shown_for(entry.answers, text)
+            entry.answers[:] = [text if answer == old else answer for answer in entry.answers]
+        else:
+            raise InvalidRequestError(f"suggestion {suggestion.id} needs the new answer as its text")
+    return draft.entries.values()

@@ -1,0 +1,152 @@
+"""The calls of LearningService, for a running router and for the command alike."""
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from botmux.admin.learning.changes import accepting, answering
+from botmux.admin.learning.failures import failed_wordings, still_failing
+from botmux.admin.learning.gaps import gaps_of, group
+from botmux.admin.learning.history import History, read_history
+from botmux.admin.learning.settled import SCHEMA, Settled
+from botmux.admin.learning.slices import in_slices
+from botmux.admin.learning.suggestions import suggestions_of
+from botmux.admin.learning.today import Watcher
+from botmux.admin.learning.trials import Trials
+from botmux.content.editing.editor import Editor
+from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.runtime.background import repeating
+from botmux.runtime.release.store import Release
+from botmux.runtime.rpc.api import CALLER
+from botmux.runtime.stores.database import migrate
+from botmux.runtime.wiring.assistant import Assistant
+from botmux.v1 import learning_pb2 as pb
+
+MOST_WORDINGS = 4000
+MOST_LISTED = 2000
+MOST_SAMPLES = 100
+_LISTED, _SAMPLES = 50, 10
+_PATIENCE_SECONDS = 2
+_TIDY_SECONDS = 60
+_IDLE_SECONDS = 900
+_ID = re.compile("[0-9a-f]{16}")
+
+
+def _at_most(name: str, value: int, most: int) -> int:
+    if value > most:
+        raise InvalidRequestError(f"{name}: {most:,} at most")
+    return value
+
+
+def _ids(name: str, ids: Sequence[str], most: int) -> Sequence[str]:
+    """Anything else might be a user's text, which must not be stored."""
+    _at_most(name, len(ids), most)
+    if not all(map(_ID.fullmatch, ids)):
+        raise InvalidRequestError(f"{name}: an id is 16 hexadecimal digits, as it was listed")
+    return ids
+
+
+class Learner:
+    def __init__(self, assistant: Assistant, release: Callable[[], Release], serving: bool) -> None:
+        self._stores, self._serving = assistant.conversations.stores, serving
+        self._editor = Editor(assistant.loader.edits, release)
+        self._watcher = Watcher(assistant, release, self._editor)
+        self._settled = Settled(self._stores.database, self._stores.clock)
+        self._trials = Trials(self._stores.clock, rests=serving)
+        # However many operators there are, the router does this work for one at a time.
+        self._one_at_a_time, self._last_listed = asyncio.Lock(), 0.0
+
+    async def list_gaps(self, request: pb.ListGapsRequest) -> pb.ListGapsResponse:
+        limit = _at_most("limit", request.limit, MOST_LISTED) or _LISTED
+        samples = _at_most("samples", request.samples, MOST_SAMPLES) or _SAMPLES
+        if request.method not in pb.TopicMethod.values():
+            raise InvalidRequestError("there is no such method")
+        async with self._one_at_a_time:
+            self._last_listed = time.monotonic()
+            history, today = await self._history(request.days), await self._watcher.today()
+            wordings = await failed_wordings(history.exchanges, await self._settled.until())
+            latest = [exchanges[0] for exchanges in wordings[:MOST_WORDINGS]]
+            await self._trials.run(latest, today, _PATIENCE_SECONDS if self._serving else None)
+            pending, made = len(self._trials.due(latest, today)), dict(self._trials.made)
+            failures = [
+                failure
+                async for exchanges in in_slices(wordings[:MOST_WORDINGS])
+                if (trial := made.get(exchanges[0].question.id)) and (failure := still_failing(exchanges, trial))
+            ]
+            references = await self._watcher.references(today)
+            topics = await group(failures, request.method, references, today.side.settings.languages)
+            return pb.ListGapsResponse(
+                gaps=await gaps_of(topics, today.faq, limit, samples),
+                total=len(topics),
+                pending=pending,
+                truncated=history.truncated or len(wordings) > MOST_WORDINGS,
+            )
+
+    async def answer_gap(self, request: pb.AnswerGapRequest) -> pb.AnswerGapResponse:
+        ids, entry_id = _ids("question_ids", request.question_ids, MOST_WORDINGS), request.entry_id
+        if not _at_most("questions", len(request.questions), MOST_SAMPLES) or not (entry_id or request.answer.strip()):
+            raise InvalidRequestError("answering a gap needs a question, and an entry_id or an answer")
+        edits = await self._editor.put("faq", partial(answering, request), CALLER.get().name)
+        await self._settled.add(ids, dismissed=False)
+        return pb.AnswerGapResponse(entry_id=entry_id or edits[0].id)
+
+    async def dismiss_gap(self, request: pb.DismissGapRequest) -> pb.DismissGapResponse:
+        await self._settled.add(_ids("question_ids", request.question_ids, MOST_WORDINGS), dismissed=True)
+        return pb.DismissGapResponse()
+
+    async def list_suggestions(self, request: pb.ListSuggestionsRequest) -> pb.ListSuggestionsResponse:
+        limit = _at_most("limit", request.limit, MOST_LISTED) or _LISTED
+        async with self._one_at_a_time:
+            history, today = await self._history(request.days), await self._watcher.today()
+            found = await suggestions_of(history.exchanges, today.faq, await self._settled.until())
+        return pb.ListSuggestionsResponse(suggestions=found[:limit], total=len(found), truncated=history.truncated)
+
+    async def accept_suggestions(self, request: pb.AcceptSuggestionsRequest) -> pb.AcceptSuggestionsResponse:
+        _ids("suggestions", [accepted.id for accepted in request.suggestions], MOST_LISTED)
+        async with self._one_at_a_time:
+            history, faq = await self._history(request.days), (await self._watcher.today()).faq
+            listed = {one.id: one for one in await suggestions_of(history.exchanges, faq, await self._settled.until())}
+            if unknown := next((one.id for one in request.suggestions if one.id not in listed), None):
+                raise NotFoundError(f"suggestion {unknown} is not on the list. Nothing was changed.")
+            accepted = [(listed[one.id], one.text.strip()) for one in request.suggestions]
+            edits = await self._editor.put("faq", partial(accepting, accepted), CALLER.get().name)
+            # A question that was reworded may get no answer yet, but it has been dealt with.
+            added = (one.question.id for one, _ in accepted if one.kind == pb.SUGGESTION_KIND_ADD_QUESTION)
+            await self._settled.add([*(one.id for one, _ in accepted), *added], dismissed=False)
+        return pb.AcceptSuggestionsResponse(entry_ids=[edit.id for edit in edits])
+
+    async def dismiss_suggestions(self, request: pb.DismissSuggestionsRequest) -> pb.DismissSuggestionsResponse:
+        await self._settled.add(_ids("ids", request.ids, MOST_LISTED), dismissed=True)
+        return pb.DismissSuggestionsResponse()
+
+    async def tidy(self) -> None:
+        self._watcher.forget_if_replaced()
+        if time.monotonic() > self._last_listed + _IDLE_SECONDS:
+            async with self._one_at_a_time:
+                await self._trials.clear()
+        await self._settled.sweep(self._stores.log.policy.days)
+
+    async def aclose(self) -> None:
+        await self._trials.clear()
+
+    async def _history(self, days: float) -> History:
+        if not 0 <= days < math.inf:
+            raise InvalidRequestError("days is a number from 0")
+        await self._stores.log.flush()
+        return await read_history(self._stores.database, self._stores.clock() - 86_400 * days if days else 0.0)
+
+
+@asynccontextmanager
+async def open_learner(assistant: Assistant, release: Callable[[], Release], serving: bool) -> AsyncIterator[Learner]:
+    """`release` gives the one that is served. Unless it is `serving` users, it works flat out and deletes nothing."""
+    await migrate(assistant.conversations.stores.database, SCHEMA)
+    async with AsyncExitStack() as stack:
+        learner = Learner(assistant, release, serving)
+        stack.push_async_callback(learner.aclose)
+        if serving:
+            await stack.enter_async_context(repeating("deleting old dismissals", _TIDY_SECONDS, learner.tidy))
+        yield learner

@@ -1,0 +1,133 @@
+"""Drafts on disk, so that every process that serves a bot folder sees the same ones.
+
+A draft's `content` is the bot folder as it would be: the uploads, and a link to each file that stays.
+"""
+
+import fcntl
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+from botmux.admin.publishing.files import DRAFT_ID, MAX_BYTES, is_other_form, writable_path
+from botmux.content.files.listing import list_files
+from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
+from botmux.runtime.release.files import read_json, write_json
+from botmux.runtime.release.store import WORK_FOLDER
+from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, DRAFT_STATE_INVALID, Draft, Upload
+
+FORMAT = 1
+MAX_FILES = 2000
+_KEPT = 20
+
+
+@dataclass(frozen=True)
+class StoredDraft:
+    root: Path
+    id: str
+
+    @classmethod
+    def named(cls, root: Path, draft_id: str) -> "StoredDraft":
+        stored = cls(root, draft_id)
+        if not DRAFT_ID.fullmatch(draft_id) or not (stored.folder / "draft.json").is_file():
+            raise NotFoundError("there is no such draft. Upload the files again.")
+        return stored
+
+    @property
+    def folder(self) -> Path:
+        return self.root / WORK_FOLDER / "drafts" / self.id
+
+    @property
+    def content(self) -> Path:
+        return self.folder / "content"
+
+    def read(self) -> Draft:
+        data = read_json(self.folder / "draft.json")
+        if data["format"] != FORMAT:
+            raise BotmuxError("another version of botmux made this draft. Upload the files again.")
+        return ParseDict(data["draft"], Draft())
+
+    def write(self, draft: Draft) -> None:
+        write_json(self.folder / "draft.new", {"format": FORMAT, "draft": MessageToDict(draft)})
+        (self.folder / "draft.new").replace(self.folder / "draft.json")
+
+    def lock(self, wait: bool = False) -> BinaryIO | None:
+        """A file that the process which builds the draft keeps open. None if one has it."""
+        file = (self.folder / "lock").open("ab")
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            return file
+        file.close()
+        return None
+
+    def status(self) -> Draft:
+        """As `read`, but a build whose process is gone has failed."""
+        draft = self.read()
+        if draft.state == DRAFT_STATE_BUILDING and (lock := self.lock()):
+            with lock:
+                draft = self.read()
+            if draft.state == DRAFT_STATE_BUILDING:
+                draft.state = DRAFT_STATE_FAILED
+                draft.error = "the build was cut short: it may have run out of memory. The server's log may say more."
+        return draft
+
+
+def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Sequence[str]) -> tuple[Draft, list[str]]:
+    """What becomes of which file, and the name that each upload gets."""
+    if len(uploads) + len(removals) > MAX_FILES or sum(len(upload.content) for upload in uploads) > MAX_BYTES:
+        raise InvalidRequestError(f"a draft holds {MAX_FILES:,} files and {MAX_BYTES >> 20} MB at most")
+    # The build matches names in any letter case, so FAQ.csv is a new faq.csv.
+    spellings = {name.lower(): name for name in present}
+    names = [up.name if up.name in present else spellings.get(up.name.lower(), up.name) for up in uploads]
+    seen: set[str] = set()
+    for name in (*names, *removals):
+        writable_path(root, name)
+        if name.lower() in seen:
+            raise InvalidRequestError(f"{name} is named twice")
+        seen.add(name.lower())
+    if clash := next((name for name in names if any(str(up).lower() in seen for up in Path(name).parents)), ""):
+        raise InvalidRequestError(f"{clash} is inside what is also named as a file")
+    if missing := set(removals) - present:
+        raise NotFoundError(f"there is no file {min(missing)} to remove")
+    added, loose = set(names) - present, [name for name in present - set(names) if "/" not in name]
+    superseded = {old for new in added if "/" not in new for old in loose if is_other_form(old, new)}
+    draft = Draft(
+        added_files=sorted(added),
+        replaced_files=sorted(set(names) & present),
+        removed_files=sorted({*removals, *superseded}),
+    )
+    return draft, names
+
+
+def _drop_old(root: Path) -> None:
+    for folder in sorted((root / WORK_FOLDER).glob("drafts/*/"), reverse=True)[_KEPT - 1 :]:
+        if lock := StoredDraft(root, folder.name).lock():
+            with lock:
+                shutil.rmtree(folder)
+
+
+def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str]) -> StoredDraft:
+    """It is invalid until its content has been read."""
+    present = {path.relative_to(root).as_posix() for path in list_files(root)}
+    draft, names = _plan(root, present, uploads, removals)
+    _drop_old(root)
+    stored = StoredDraft(root, f"{datetime.now(UTC):%Y%m%d-%H%M%S%f}-{secrets.token_hex(3)}")
+    stored.content.mkdir(parents=True)
+    uploaded = dict(zip(names, uploads, strict=True))
+    for name in uploaded.keys() | (present - set(draft.removed_files)):
+        path = stored.content / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if name in uploaded:
+            path.write_bytes(uploaded[name].content)
+        else:
+            path.symlink_to(root.absolute() / name)
+    draft.id, draft.state = stored.id, DRAFT_STATE_INVALID
+    draft.error = "the content could not be read to its end. The server's log may say why."
+    stored.write(draft)
+    return stored

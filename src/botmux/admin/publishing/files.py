@@ -1,0 +1,99 @@
+"""Which files of a bot folder an operator may read and write from afar, and the copies kept of replaced ones."""
+
+import re
+import unicodedata
+from pathlib import Path, PurePosixPath
+
+from botmux.content.files.folder import TABLE_SUFFIXES
+from botmux.content.files.listing import list_files
+from botmux.content.files.yaml_files import YAML_SUFFIXES
+from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.runtime.release.store import WORK_FOLDER
+from botmux.v1.console_pb2 import ContentFile
+
+MAX_BYTES = 90 * 2**20
+DRAFT_ID = re.compile("[0-9]{8}-[0-9]{12}-[0-9a-f]{6}")
+SUFFIXES = (
+    *TABLE_SUFFIXES,
+    *YAML_SUFFIXES,
+    ".ttl",
+    ".nt",
+    ".txt",
+    ".md",
+    ".markdown",
+    ".html",
+    ".htm",
+    ".pdf",
+    ".docx",
+)
+_MAX_DEPTH, _MAX_PART_BYTES = 8, 240
+_LISTED = 200
+
+
+def content_files(root: Path) -> dict[str, Path]:
+    """A certificate or a script that lies in the folder is not content."""
+    return {p.relative_to(root).as_posix(): p for p in list_files(root) if p.suffix.lower() in SUFFIXES}
+
+
+def _fault(name: str) -> str:
+    parts = name.split("/")
+    if "\\" in name or any(unicodedata.category(character) == "Cc" for character in name):
+        return "has a backslash or a control character"
+    if any(not part.strip() or part.startswith((".", "~$")) for part in parts):
+        return "is not a visible file inside the bot folder"
+    if len(parts) > _MAX_DEPTH or any(len(part.encode()) > _MAX_PART_BYTES for part in parts):
+        return f"is over {_MAX_DEPTH} folders deep, or has a part of over {_MAX_PART_BYTES} bytes"
+    if PurePosixPath(name).suffix.lower() not in SUFFIXES:
+        return f"is not content. Save it as one of: {' '.join(SUFFIXES)}"
+    return ""
+
+
+def writable_path(root: Path, name: str) -> Path:
+    """Where `name` is written. A link to a folder elsewhere is read by the build, but is never written through."""
+    if fault := _fault(name):
+        raise InvalidRequestError(f"{name[:300]!r} {fault}")
+    path, inside = root / name, root.resolve()
+    folder = path.parent.resolve()
+    if not folder.is_relative_to(inside) or any(part.startswith(".") for part in folder.relative_to(inside).parts):
+        raise InvalidRequestError(f"{name!r} is behind a link that leads out of the bot folder")
+    if path.is_dir() or any(parent.is_file() for parent in path.parents):
+        raise InvalidRequestError(f"{name!r} would put a file in the place of a folder, or a folder in that of a file")
+    return path
+
+
+def is_other_form(first: str, second: str) -> bool:
+    """Like faq.csv and faq.xlsx, which the build would read together."""
+    a, b = PurePosixPath(first.lower()), PurePosixPath(second.lower())
+    alike = any(a.suffix in family and b.suffix in family for family in (TABLE_SUFFIXES, YAML_SUFFIXES))
+    return alike and a.with_suffix("") == b.with_suffix("")
+
+
+def replaced_folder(root: Path) -> Path:
+    """It has a folder for each draft that replaced something. Nothing in it is ever deleted."""
+    return root / WORK_FOLDER / "replaced"
+
+
+def _described(folder: Path, replaced_by: str = "") -> list[ContentFile]:
+    stats = {name: path.stat() for name, path in content_files(folder).items()}
+    return [ContentFile(name=n, size=s.st_size, time=s.st_mtime, replaced_by=replaced_by) for n, s in stats.items()]
+
+
+def present_files(root: Path) -> list[ContentFile]:
+    return _described(root)
+
+
+def replaced_files(root: Path) -> list[ContentFile]:
+    folders = sorted(replaced_folder(root).glob("*/"), reverse=True)[:_LISTED]
+    found = [file for folder in folders for file in _described(folder, folder.name)]
+    return sorted(found, key=lambda file: -file.time)[:_LISTED]
+
+
+def read_file(root: Path, name: str, replaced_by: str = "") -> bytes:
+    folder = replaced_folder(root) / replaced_by if replaced_by else root
+    known = (not replaced_by or DRAFT_ID.fullmatch(replaced_by)) and folder.is_dir()
+    path = content_files(folder).get(name) if known else None
+    if path is None:
+        raise NotFoundError(f"there is no content file {name[:300]!r}")
+    if path.stat().st_size > MAX_BYTES:
+        raise InvalidRequestError(f"{name} is over the limit of {MAX_BYTES >> 20} MB. Copy it from the server's disk.")
+    return path.read_bytes()

@@ -1,0 +1,103 @@
+"""Has drafts read and built in processes of their own, so that a server never imports PyTorch."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from botmux.admin.publishing.drafts import StoredDraft, store_draft
+from botmux.errors import BotmuxError, BusyError
+from botmux.runtime.release.store import WORK_FOLDER, is_release
+from botmux.v1 import console_pb2 as pb
+
+_PREVIEW_SECONDS = 600
+# Turns come first where they share the cores with a build.
+_NICENESS = 10
+_BUILD_LIBRARIES = ("torch", "sentence_transformers", "sklearn", "lightgbm")
+_OBSTACLES = {
+    pb.OBSTACLE_RELEASE_FOLDER: "it serves one release's folder",
+    pb.OBSTACLE_READ_ONLY: "the bot folder is read-only",
+    pb.OBSTACLE_NO_BUILD_LIBRARIES: "the libraries that build are not installed",
+}
+
+
+def obstacle(root: Path) -> pb.Obstacle.ValueType:
+    if is_release(root):
+        return pb.OBSTACLE_RELEASE_FOLDER
+    if not all(map(find_spec, _BUILD_LIBRARIES)):
+        return pb.OBSTACLE_NO_BUILD_LIBRARIES
+    if not all(os.access(folder, os.W_OK) for folder in (root, root / WORK_FOLDER)):
+        return pb.OBSTACLE_READ_ONLY
+    return pb.OBSTACLE_UNSPECIFIED
+
+
+class Publisher:
+    def __init__(self, root: Path, state: Path | None = None) -> None:
+        """`state` is the folder of the embedded stores, which hold the live edits."""
+        self._root, self._state = root, state or root / WORK_FOLDER
+        self._previewing = asyncio.Lock()
+
+    async def preview(self, request: pb.CreateDraftRequest) -> pb.Draft:
+        self._check_able()
+        async with self._previewing:
+            try:
+                stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals)
+            except OSError as error:
+                raise BotmuxError(f"cannot store the upload: {error.strerror}") from None
+            process = await asyncio.to_thread(self._start, "preview", stored)
+            try:
+                await asyncio.to_thread(process.wait, _PREVIEW_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise BotmuxError("reading the content took over ten minutes. Use botmux build for it.") from None
+            finally:
+                process.kill()
+        return stored.read()
+
+    def publish(self, request: pb.PublishDraftRequest) -> pb.Draft:
+        """The build goes on whatever becomes of the caller."""
+        self._check_able()
+        stored = StoredDraft.named(self._root, request.id)
+        # The process of a build that has just ended may still have the lock.
+        if (lock := stored.lock(wait=stored.read().state != pb.DRAFT_STATE_BUILDING)) is None:
+            raise BusyError("this draft is being built")
+        with lock:
+            draft = stored.read()
+            if draft.state == pb.DRAFT_STATE_INVALID:
+                raise BotmuxError(f"this draft cannot be published: {draft.error}")
+            if draft.state == pb.DRAFT_STATE_PUBLISHED:
+                raise BotmuxError(f"this draft is already published, as release {draft.release}")
+            if draft.needs_confirmation and not request.confirmed:
+                losses = [
+                    f"{change.kind} would lose much of its content" for change in draft.changes if change.sharp_loss
+                ]
+                reasons = losses or ["the bot folder has changes that the current release lacks"]
+                raise BotmuxError(f"{', and '.join(reasons)}. If that is meant, publish with confirmed set.")
+            draft.state, draft.candidate, draft.error = pb.DRAFT_STATE_BUILDING, request.candidate, ""
+            del draft.progress[:]
+            stored.write(draft)
+            process = self._start("publish", stored, [lock.fileno()])
+        threading.Thread(target=process.wait, daemon=True).start()
+        return draft
+
+    def _check_able(self) -> None:
+        if reason := _OBSTACLES.get(obstacle(self._root)):
+            raise BotmuxError(f"this server cannot publish: {reason}. Run botmux build where the content is kept.")
+
+    def _start(self, job: str, stored: StoredDraft, keep_open: Sequence[int] = ()) -> subprocess.Popen[bytes]:
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "botmux.admin.publishing",
+            job,
+            str(stored.root),
+            stored.id,
+            str(self._state),
+        ]
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=keep_open)
+        os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
+        return process

@@ -1,0 +1,71 @@
+"""Builds a draft, and only then moves its files into the bot folder."""
+
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from botmux.admin.publishing.drafts import StoredDraft
+from botmux.admin.publishing.files import replaced_folder, writable_path
+from botmux.building.build import build
+from botmux.errors import BotmuxError
+from botmux.runtime.release.store import ReleaseStore, flush
+from botmux.runtime.stores.location import Location
+from botmux.runtime.wiring.current import content_digest
+from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
+
+
+def _check_unchanged(root: Path, draft: Draft) -> None:
+    """What was shown, and perhaps confirmed, must be what happens."""
+    current = ReleaseStore(root).current()
+    rolled_back = current and current.manifest.content != draft.base and not draft.folder_differs
+    if rolled_back or content_digest(root) != draft.base:
+        raise BotmuxError("the bot folder or its release has changed since the preview. Preview the changes again.")
+
+
+def _copy(source: Path, target: Path, mode_of: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    if mode_of.exists():
+        shutil.copymode(mode_of, target)
+    flush(target)
+
+
+def _move_in(stored: StoredDraft, draft: Draft) -> None:
+    """All that can fail for lack of room or of rights comes before the first file changes."""
+    root, incoming = stored.root, (*draft.added_files, *draft.replaced_files)
+    paths = {name: writable_path(root, name) for name in (*incoming, *draft.removed_files)}
+    hidden = {name: paths[name].with_name(f".{paths[name].name}.new") for name in incoming}
+    try:
+        for name in incoming:
+            _copy(stored.content / name, hidden[name], paths[name])
+        for name in (*draft.replaced_files, *draft.removed_files):
+            _copy(paths[name], replaced_folder(root) / draft.id / name, paths[name])
+        for name in incoming:
+            hidden[name].replace(paths[name])
+        for name in draft.removed_files:
+            paths[name].unlink()
+    finally:
+        for path in hidden.values():
+            path.unlink(missing_ok=True)
+
+
+def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
+    root, store = stored.root, ReleaseStore(stored.root)
+
+    def progress(line: str) -> None:
+        draft.progress.append(line)
+        stored.write(draft)
+
+    def warn(line: str) -> None:
+        if line not in draft.warnings:
+            draft.warnings.append(line)
+
+    with FileLock(store.work / "publish.lock"):
+        _check_unchanged(root, draft)
+        release = build(root, progress, warn, current=False, content=stored.content, location=location)
+        _check_unchanged(root, draft)
+        _move_in(stored, draft)
+        if not draft.candidate:
+            store.make_current(release.id)
+    draft.state, draft.release = DRAFT_STATE_PUBLISHED, release.id

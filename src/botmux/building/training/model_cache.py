@@ -1,0 +1,60 @@
+"""Keeps each exported transformer in the user's cache, so that it is exported once."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from botmux.errors import BotmuxError
+
+Kind = Literal["encoder", "cross-encoder", "reader"]
+_EXPORT_VERSION = 2
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("BOTMUX_CACHE") or Path(home) / "botmux")
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """A folder of the cache. `make` creates it if it is not there; it appears whole or not at all."""
+    folder = cache_folder() / name
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                partial = Path(f"{folder}.partial")
+                shutil.rmtree(partial, ignore_errors=True)
+                make(partial)
+                partial.rename(folder)
+    return folder
+
+
+def model_source(name: str, bot_folder: Path) -> str:
+    """A folder's absolute path, if there is one of that name. Otherwise it is a hub name."""
+    local = bot_folder / Path(name).expanduser()
+    return str(local.resolve()) if local.is_dir() else name
+
+
+def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], None]) -> Path:
+    """The folder of the int8 ONNX form of a model, named by hub name or by a folder relative to the bot's."""
+    source = model_source(name, bot_folder)
+    local = bot_folder / source
+    files = sorted(path for path in local.rglob("*") if path.is_file()) if local.is_dir() else []
+    identity = repr((_EXPORT_VERSION, kind, source, [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]))
+
+    def export(out: Path) -> None:
+        progress(f"fetching {name} and exporting it to ONNX (once on this machine)")
+        from botmux.building.training.transformers import export_pretrained  # Imports PyTorch.
+
+        try:
+            export_pretrained(kind, source, out)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise BotmuxError(f"cannot load the {kind} {name}: {cause} Give a hub name or a folder.") from None
+
+    return cached(f"{Path(source).name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", export)

@@ -1,0 +1,41 @@
+"""Writes inverted indexes for botmux.search.retrieval.postings."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rank_bm25 import BM25Plus
+from scipy.sparse import csr_matrix
+
+from botmux.runtime.release.files import write_arrays, write_json
+
+
+def count_matrix(documents: Sequence[Mapping[str, float]]) -> tuple[list[str], Any]:
+    """The terms, and a sparse matrix with a row for each document and a column for each term."""
+    terms = {term: index for index, term in enumerate(dict.fromkeys(chain.from_iterable(documents)))}
+    columns = np.fromiter(map(terms.__getitem__, chain.from_iterable(documents)), np.int32)
+    values = np.fromiter(chain.from_iterable(document.values() for document in documents), np.float32)
+    starts = np.cumsum([0, *map(len, documents)])
+    return list(terms), csr_matrix((values, columns, starts), shape=(len(documents), len(terms)))
+
+
+def write_postings(folder: Path, terms: Sequence[str], weights: Any) -> None:
+    """`weights` is shaped as count_matrix's result."""
+    by_term = weights.tocsc()
+    write_arrays(folder, starts=by_term.indptr, documents=by_term.indices, weights=by_term.data.astype(np.float32))
+    write_json(folder / "terms.json", {"documents": weights.shape[0], "terms": list(terms)})
+
+
+def bm25_matrix(documents: Iterable[Iterable[str]], k1: float = 1.2, b: float = 0.75) -> tuple[list[str], Any]:
+    """BM25 weights, shaped as count_matrix's result. There must be a document."""
+    # BM25+ with no delta is Okapi with an IDF that stays positive on tiny corpora.
+    model = BM25Plus((list(map(sys.intern, document)) for document in documents), k1=k1, b=b, delta=0)
+    terms, weights = count_matrix(model.doc_freqs)
+    idf = np.array([model.idf[term] for term in terms])
+    damping = k1 * (1 - b + b * np.array(model.doc_len) / (model.avgdl or 1))
+    counts = weights.data
+    weights.data = idf[weights.indices] * counts * (k1 + 1) / (counts + np.repeat(damping, np.diff(weights.indptr)))
+    return terms, weights

@@ -1,0 +1,81 @@
+"""Fits the rules by which a step answers without the steps after it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from botmux.building.training.calibration import best_entry, confidences, traffic_counts
+from botmux.building.training.logit import fit_choice, fit_probability
+from botmux.building.training.validation import NO_ENTRY, Case
+from botmux.runtime.release.files import Floats
+from botmux.search.matching.early_exit import STEPS, EarlyExit, FastScores
+from botmux.search.matching.judge import Weights
+
+# The confidence from which a bot answers by default.
+_ANSWERS = 0.35
+# The most doubt that a step may stop with.
+_MOST_DOUBT = 0.07
+# The share of held-out questions whose vector is too short to trust. Strange messages pass for clear ones there.
+_TOO_SHORT = {"guess": 0.12, "votes": 0}
+# With this many cases only half of that doubt is allowed, since the rule itself is in doubt.
+_FEW_CASES = 250
+_PULL = 0.03
+_RIVALS = 8
+
+
+def _fit_choice(hunches: Sequence[FastScores], wanted: Sequence[int]) -> Floats:
+    even = np.full(len(hunches[0].options), 8, np.float32)
+    options, places = [], []
+    for hunch, entry in zip(hunches, wanted, strict=True):
+        rivals = (-even.dot(hunch.options)).argsort(kind="stable")[:_RIVALS].tolist()
+        if entry in rivals:
+            options.append(hunch.options[:, rivals].T)
+            places.append(rivals.index(entry))
+    return fit_choice(options, places, even, 0.1)
+
+
+def _fit(
+    step: str, hunches: Sequence[FastScores], wanted: list[int], answers: list[int], counts: list[float]
+) -> EarlyExit:
+    """It learns to foresee the `answers` of the trees, which say more about a case than whether it was right."""
+    choice = _fit_choice(hunches, wanted)
+    entries, _, inputs = zip(*(hunch.weigh(choice) for hunch in hunches), strict=True)
+    rows, best = list(np.array(inputs, np.float32)), np.array([some[0] for some in entries])
+    agreement, confidence = (
+        fit_probability(rows, labels.tolist(), np.zeros_like(rows[0]), _PULL, counts).tolist()
+        for labels in (best == answers, best == wanted)
+    )
+    lengths = [hunch.length for hunch, entry in zip(hunches, wanted, strict=True) if entry != NO_ENTRY]
+    start = 1 - _MOST_DOUBT * len(rows) / (len(rows) + _FEW_CASES)
+    return EarlyExit(choice, agreement, confidence, float(np.quantile(lengths or [1], _TOO_SHORT[step])), start)
+
+
+def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -> dict[str, tuple[EarlyExit, float]]:
+    """For each step that may stop, its rule and its share of messages. Together they lose no more than is allowed."""
+    counts, wanted = np.array(traffic_counts(cases)), np.array([case.wanted for case in cases])
+    firsts = np.array([best_entry(case, weights.choice) for case in cases])
+    answers = np.where(confidences(cases, weights) >= _ANSWERS, firsts, NO_ENTRY)
+    stops, going_on, left = {}, np.ones(len(cases), bool), allowed_loss * counts.sum()
+    for step in STEPS:
+        able = np.flatnonzero([step in case.hunches for case in cases])
+        if not len(able):
+            continue
+        hunches = [case.hunches[step] for case in cases if step in case.hunches]
+        stop = _fit(step, hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
+        sure, own = np.zeros(len(cases)), firsts.copy()
+        for i in able[going_on[able]].tolist():
+            matches, sure[i] = stop.judge(cases[i].hunches[step])
+            own[i] = matches[0].entry
+        # A case is lost if its outcome or its first candidate turns wrong. A gain counts half, as some are luck.
+        was, now = np.array([firsts, answers]) == wanted, own == wanted
+        order = np.argsort(-sure, kind="stable")
+        lost = np.cumsum((counts * ((was & ~now).any(0) - 0.5 * (now & ~was).any(0)))[order])
+        allowed = np.flatnonzero((lost <= left) & (sure[order] >= stop.start))
+        if len(allowed):
+            last = allowed[-1]
+            # Halfway to the first case that does not stop, since nothing is known of what lies between.
+            start = max(stop.start, float(np.append(sure[order], 0)[last : last + 2].mean()))
+            going_on[order[: last + 1]], left = False, left - max(0, lost[last])
+            stops[step] = replace(stop, start=start), float(counts[order[: last + 1]].sum() / counts.sum())
+    return stops

@@ -1,0 +1,151 @@
+"""Makes edits, and refuses one that would overwrite what its author has not seen."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import count
+
+from botmux.content.editing.entries import EDITABLE, checked, cleaned, made_id, question_key, version_of
+from botmux.content.editing.limits import limits_of
+from botmux.content.editing.log import EditLog
+from botmux.content.editing.merged_entries import MergedEntries
+from botmux.content.editing.merging import merged, patched, sides, touched
+from botmux.content.editing.release_entries import ReleaseEntries
+from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError, UnavailableError
+from botmux.runtime.release.store import Release
+from botmux.search.models.workers import Workers
+from botmux.v1.content_pb2 import Edit, Entry
+
+_MAX_AUTHOR_CHARACTERS = 128
+
+
+def entry_in(sheet: MergedEntries, entry_id: str, version: str = "") -> Entry:
+    if entry_id not in sheet.entries:
+        raise NotFoundError(f"{sheet.bot} has no entry {entry_id[:200]!r}.")
+    if version and version != version_of(sheet.entries[entry_id]):
+        raise BotmuxError(f"the entry {entry_id} has changed since it was read. Read it again, and redo the edit.")
+    return sheet.entries[entry_id]
+
+
+def _puts(sheet: MergedEntries, entries: Iterable[Entry]) -> list[Edit]:
+    made: dict[str, Entry] = {}
+    for entry in (checked(given, sheet.bot) for given in entries):
+        if not entry.id:
+            stem = made_id(question_key(entry.questions[0]), limits_of(entry))
+            ids = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+            entry.id = next(new for new in ids if new not in sheet.entries and new not in made)
+        made[entry.id] = entry
+    edits = (Edit(id=entry.id, before=sheet.entries.get(entry.id), after=entry) for entry in made.values())
+    return [edit for edit in edits if edit.before != edit.after]
+
+
+def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
+    key = sheet.targets[edit.stamp]
+    current, (before, after) = sheet.entries.get(key), sides(edit)
+    held = sheet.merged[key].edits if key in sheet.merged else ()
+    if held and held[-1] == edit:
+        result = merged(key, sheet.filed.entries.get(key), held[:-1]).entry
+    else:
+        since = set(touched(after, current)) if after != current else set()
+        # Questions come and go one by one, so later ones are not in the way.
+        spared = set() if None in (before, after, current) else {"questions"}
+        if since & set(touched(before, after)) - spared:
+            raise BotmuxError(f"the entry {edit.id} has changed since edit {edit.number}. Undo the later edits first.")
+        result = patched(current, after, before)
+        if result == current:
+            raise BotmuxError(f"nothing is left of edit {edit.number} to undo.")
+    return Edit(id=key, before=current, after=result, undoes=edit.number)
+
+
+class Editor:
+    """Each edit is on disk, and holds in this process, when its call returns."""
+
+    def __init__(self, log: EditLog, release: Callable[[], Release]) -> None:
+        """`release` gives the one that is served, whose files the editors see."""
+        self._log, self._release, self._thread = log, release, Workers("editor", 1)
+        self._stored: dict[str, tuple[str, ReleaseEntries]] = {}
+
+    async def history(self) -> Sequence[Edit]:
+        """Oldest first. While the database is down, as last known."""
+        with suppress(UnavailableError):
+            await self._log.read()
+        return self._log.edits
+
+    async def sheet(self, bot: str) -> MergedEntries:
+        return await self._thread.run(self._sheet, bot, await self.history())
+
+    async def put(self, bot: str, entries: Callable[[MergedEntries], Iterable[Entry]], author: str = "") -> list[Edit]:
+        """Stores new and changed entries, all or none. `entries` sees the sheet while nobody else can edit."""
+        return await self._edit(bot, lambda sheet: _puts(sheet, entries(sheet)), author)
+
+    async def add(self, bot: str, entry: Entry, author: str = "") -> Edit:
+        def new(sheet: MergedEntries) -> list[Entry]:
+            if entry.id.strip() in sheet.entries:
+                raise BotmuxError(f"{bot} already has an entry {entry.id}. Change that, or give this one another id.")
+            return [entry]
+
+        return (await self.put(bot, new, author))[0]
+
+    async def change(self, bot: str, entry: Entry, version: str, author: str = "") -> Edit | None:
+        if not version:
+            raise InvalidRequestError("a change needs the version that came with the entry.")
+        return await self._revise(bot, entry.id, version, lambda _: entry, author)
+
+    async def add_questions(self, bot: str, entry_id: str, questions: Sequence[str], author: str = "") -> Edit | None:
+        def revised(entry: Entry) -> Entry:
+            has = set(map(question_key, entry.questions))
+            entry.questions.extend(question for question in cleaned(questions) if question_key(question) not in has)
+            return entry
+
+        return await self._revise(bot, entry_id, "", revised, author)
+
+    async def delete(self, bot: str, entry_id: str, version: str = "", author: str = "") -> Edit:
+        return (await self._edit(bot, lambda s: [Edit(id=entry_id, before=entry_in(s, entry_id, version))], author))[0]
+
+    async def undo(self, number: int, author: str = "") -> Edit:
+        edits = await self._log.read()
+        if not 1 <= number <= len(edits):
+            raise NotFoundError(f"there is no edit {number}.")
+        edit = edits[number - 1]
+        return (await self._edit(edit.bot, lambda sheet: [_undoing(sheet, edit)], author))[0]
+
+    async def resolve(self, bot: str, entry_id: str, use_file: bool, author: str = "") -> Edit:
+        def resolving(sheet: MergedEntries) -> list[Edit]:
+            served, filed = sheet.entries.get(entry_id), sheet.filed.entries.get(entry_id)
+            if entry_id not in sheet.clashes and not (use_file and sheet.is_edited(entry_id)):
+                raise NotFoundError(f"{bot} has no clash over an entry {entry_id[:200]!r}.")
+            if use_file:
+                return [Edit(id=entry_id, before=served, after=filed, follows_file=True)]
+            # As if the editor had begun from what the file holds now.
+            return [Edit(id=entry_id, before=filed, after=served)]
+
+        return (await self._edit(bot, resolving, author))[0]
+
+    async def _revise(
+        self, bot: str, entry_id: str, version: str, revised: Callable[[Entry], Entry], author: str
+    ) -> Edit | None:
+        edits = await self.put(bot, lambda sheet: [revised(copy(entry_in(sheet, entry_id, version)))], author)
+        return edits[0] if edits else None
+
+    async def _edit(self, bot: str, make: Callable[[MergedEntries], list[Edit]], author: str) -> list[Edit]:
+        if len(author) > _MAX_AUTHOR_CHARACTERS:
+            raise InvalidRequestError(f"author is over {_MAX_AUTHOR_CHARACTERS} characters.")
+        # A large sheet is read before the lock is taken.
+        await self._thread.run(self._sheet, bot, self._log.edits)
+
+        def made(known: Sequence[Edit]) -> list[Edit]:
+            edits = make(sheet := self._sheet(bot, known))
+            for edit in edits:
+                edit.bot, edit.author = bot, author
+                edit.had_twin = any(len(sheet.with_question(first)) > 1 for first in edit.before.questions[:1])
+            return edits
+
+        return await self._log.append(lambda known: self._thread.run(made, known))
+
+    def _sheet(self, bot: str, edits: Sequence[Edit]) -> MergedEntries:
+        if bot not in EDITABLE:
+            raise InvalidRequestError(f"bot is {' or '.join(EDITABLE)}.")
+        release = self._release()
+        if bot not in self._stored or self._stored[bot][0] != release.id:
+            self._stored[bot] = release.id, ReleaseEntries.of(release, bot)
+        return self._stored[bot][1].sheet(edits)

@@ -1,0 +1,96 @@
+"""What makes an entry well formed, whether it comes from a sheet or from an edit."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from itertools import combinations
+
+from botmux.content.editing.limits import check_order, plain_conditions, plain_moment
+from botmux.errors import InvalidRequestError
+from botmux.language.detection import detect_language
+from botmux.language.folding import fold
+from botmux.language.keys import exact_key
+from botmux.v1.content_pb2 import Entry
+
+EDITABLE = ("faq", "chitchat")
+MAX_QUESTION_CHARACTERS = 2000
+MAX_FOLLOW_UPS = 10
+_MAX_ID_CHARACTERS = 200
+# Below what a cell of a sheet may hold, so that every edit can be exported and read again.
+_MAX_ANSWER_CHARACTERS = 99_000
+_MAX_TEXTS = 20_000
+_LIKE_AN_ID = re.compile(r"(?=.*[_\d])(?=.*[a-z_])[a-z\d_.-]+")
+
+
+def question_key(question: str) -> str:
+    return exact_key(fold(question))
+
+
+def short_hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
+
+
+def made_id(key: str, limits: tuple[str, str, str]) -> str:
+    """From the first question's key, so that it survives sorting and a new answer."""
+    return f"q{short_hash(key)}" + (f"-{short_hash(limits[0])}" if limits[0] else "")
+
+
+def version_of(entry: Entry) -> str:
+    return hashlib.blake2b(entry.SerializeToString(deterministic=True), digest_size=8).hexdigest()
+
+
+def languages_clash(first: str, second: str) -> bool:
+    return {detect_language(first), detect_language(second)} != {"zh", "en"}
+
+
+def looks_like_id(follow_up: str) -> bool:
+    """Such a follow-up is no message to show, even if it names no entry."""
+    return bool(_LIKE_AN_ID.fullmatch(follow_up))
+
+
+def follow_ups_in(cells: Iterable[str]) -> list[str]:
+    """Raises ValueError."""
+    found = cleaned(part for cell in cells for part in re.split(r"[\r\n|｜;；]", cell))
+    if len(found) > MAX_FOLLOW_UPS or any(len(text) > MAX_QUESTION_CHARACTERS for text in found):
+        raise ValueError(f"over the limit of {MAX_FOLLOW_UPS} follow-ups of {MAX_QUESTION_CHARACTERS:,} characters.")
+    return found
+
+
+def cleaned(texts: Iterable[str]) -> list[str]:
+    """As a sheet's cells are read, without the empty and the repeated."""
+    return list(dict.fromkeys(filter(None, (re.sub("\r\n?", "\n", text).strip() for text in texts))))
+
+
+def _check_texts(entry: Entry, bot: str) -> None:
+    if not entry.questions or not entry.answers:
+        raise ValueError("an entry needs a question and an answer.")
+    for name, texts, most in (
+        ("id", [entry.id], _MAX_ID_CHARACTERS),
+        ("question", entry.questions, MAX_QUESTION_CHARACTERS),
+        ("answer", entry.answers, _MAX_ANSWER_CHARACTERS),
+    ):
+        if len(texts) > _MAX_TEXTS:
+            raise ValueError(f"an entry has {_MAX_TEXTS:,} {name}s at most.")
+        if any(len(text) > most for text in texts):
+            raise ValueError(f"the {name} is over the limit of {most:,} characters.")
+    if bot == "faq" and any(languages_clash(*pair) for pair in combinations(entry.answers[:3], 2)):
+        raise ValueError("an entry of the FAQ takes one answer, or one in Chinese and one in English.")
+
+
+def checked(entry: Entry, bot: str) -> Entry:
+    """The entry as it would be read back from a sheet."""
+    try:
+        tidy = Entry(
+            id="".join(cleaned([entry.id])),
+            questions=cleaned(entry.questions),
+            answers=cleaned(entry.answers),
+            follow_ups=follow_ups_in(entry.follow_ups),
+            only_for=plain_conditions(entry.only_for),
+            valid_from=plain_moment(entry.valid_from),
+            valid_until=plain_moment(entry.valid_until),
+        )
+        check_order(tidy.valid_from, tidy.valid_until)
+        _check_texts(tidy, bot)
+    except ValueError as error:
+        raise InvalidRequestError(str(error)) from None
+    return tidy

@@ -1,0 +1,105 @@
+"""The edits in the database, and each process's copy of them."""
+
+import asyncio
+import logging
+import time
+import uuid
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Protocol, runtime_checkable
+from weakref import WeakKeyDictionary
+
+from botmux.errors import BotmuxError, UnavailableError
+from botmux.runtime.stores.database import Database, Schema, Sql, migrate
+from botmux.runtime.stores.location import Location, open_database
+from botmux.v1.content_pb2 import Edit
+
+SCHEMA = Schema("edits", ["CREATE TABLE edits (number BIGINT PRIMARY KEY, edit BYTEA NOT NULL)"])
+_log = logging.getLogger(__name__)
+
+
+@runtime_checkable
+class Follower(Protocol):
+    async def follow(self, edits: Sequence[Edit]) -> None:
+        """Brings itself up to date with all the edits that there are. Turns go on meanwhile."""
+
+
+async def _caught_up(sql: Sql, known: Sequence[Edit]) -> Sequence[Edit]:
+    """`known` itself if there is nothing new."""
+    rows = await sql.run("SELECT edit FROM edits WHERE number >= $1 ORDER BY number", len(known))
+    edits = [Edit.FromString(bytes(row[0])) for row in rows]
+    if known and edits[:1] != [known[-1]]:  # The database was put back from a backup.
+        return await _caught_up(sql, [])
+    new = edits[bool(known) :]
+    return [*known, *new] if new else known
+
+
+class EditLog:
+    """Edits are only ever appended, under one lock, so their numbers have no gaps and arrive in order."""
+
+    def __init__(self, database: Database | None, edits: Sequence[Edit] = ()) -> None:
+        """With no database, it holds `edits` and takes no more."""
+        self.edits, self._database = edits, database
+        # What each has followed so far. A release that is dropped stops following.
+        self._followers: WeakKeyDictionary[Follower, Sequence[Edit]] = WeakKeyDictionary()
+        self._reading, self._telling = asyncio.Lock(), asyncio.Lock()
+
+    async def attach(self, follower: Follower) -> None:
+        """It is up to date on return."""
+        if edits := self.edits:
+            await follower.follow(edits)
+        self._followers[follower] = edits
+        await self._tell()
+
+    async def read(self) -> Sequence[Edit]:
+        if self._database:
+            async with self._reading:
+                self.edits = await _caught_up(self._database, self.edits)
+        return self.edits
+
+    async def refresh(self) -> None:
+        await self.read()
+        await self._tell()
+
+    async def append(self, make: Callable[[Sequence[Edit]], Awaitable[list[Edit]]]) -> list[Edit]:
+        """Stores all that `make` gives, or nothing. It sees every earlier edit, and no other is made meanwhile."""
+        if self._database is None:
+            raise BotmuxError("there is no database to keep edits in.")
+        async with self._database.transaction("edits") as sql:
+            known = await _caught_up(sql, self.edits)
+            edits = await make(known)
+            for number, edit in enumerate(edits, len(known) + 1):
+                # With a letter first, so that no spreadsheet takes it for a number.
+                edit.number, edit.time, edit.stamp = number, time.time(), f"e{number}-{uuid.uuid4().hex[:10]}"
+            await sql.run_many("INSERT INTO edits VALUES ($1, $2)", [(e.number, e.SerializeToString()) for e in edits])
+        with suppress(UnavailableError):
+            await self.refresh()
+        return edits
+
+    async def _tell(self) -> None:
+        async with self._telling:
+            edits = self.edits
+            for follower in [follower for follower, seen in self._followers.items() if seen is not edits]:
+                self._followers[follower] = edits
+                try:
+                    await follower.follow(edits)
+                except asyncio.CancelledError:  # The editor has gone, so the next refresh takes over.
+                    self._followers[follower] = []
+                    raise
+                except Exception:  # One release's fault must not hold the others back.
+                    _log.exception("the edits could not be applied")
+
+
+async def open_log(database: Database) -> EditLog:
+    await migrate(database, SCHEMA)
+    log = EditLog(database)
+    await log.read()
+    return log
+
+
+async def read_edits(location: Location) -> Sequence[Edit]:
+    """It makes no database where there is none."""
+    if not location.database_url and not (location.folder and (location.folder / "botmux.db").exists()):
+        return ()
+    async with open_database(location) as database:
+        return (await open_log(database)).edits

@@ -1,0 +1,100 @@
+"""The entries in a release: those that its matcher knows, the file's, and the edits that were between the two."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from google.protobuf.json_format import MessageToDict, ParseDict
+
+from botmux.content.editing.limits import limits_of
+from botmux.content.editing.merged_entries import FileEntries, MergedEntries
+from botmux.errors import BotmuxError
+from botmux.runtime.release.files import read_json, write_json
+from botmux.runtime.release.manifest import checksum
+from botmux.runtime.release.store import Release
+from botmux.v1.content_pb2 import Edit, Entry
+
+# In the router's part, a matcher with no entries, for a bot that has no file until someone adds an entry.
+EMPTY_BOT = "spare"
+_FILE = "entries.json"
+_loaded: "WeakValueDictionary[tuple[Path, str], ReleaseEntries]" = WeakValueDictionary()
+_loading = threading.Lock()
+
+
+def _row(entry: Entry) -> list[Any]:
+    row: list[Any] = [entry.id, list(entry.questions), list(entry.answers)]
+    return [*row, list(entry.follow_ups), *limits_of(entry)] if entry.follow_ups or any(limits_of(entry)) else row
+
+
+def _entry(row: Sequence[Any]) -> Entry:
+    entry = Entry(id=row[0], questions=row[1], answers=row[2])
+    if len(row) > 3:
+        entry.follow_ups[:], entry.only_for, entry.valid_from, entry.valid_until = row[3:]
+    return entry
+
+
+def write_entries(folder: Path, built: Sequence[Entry], sheet: MergedEntries) -> None:
+    filed, ids = sheet.filed, {entry.id for entry in built if entry == sheet.filed.entries.get(entry.id)}
+    edits = sorted((edit for chain in sheet.pending.values() for edit in chain), key=lambda edit: edit.number)
+    stored = {
+        "built": list(map(_row, built)),
+        "not_filed": [entry.id for entry in built if entry.id not in ids],
+        "only_filed": [_row(entry) for entry in filed.entries.values() if entry.id not in ids],
+        "stamp": filed.stamp,
+        "stamps": filed.stamps,
+        "edits": [MessageToDict(edit) for edit in edits],
+    }
+    write_json(folder / _FILE, stored)
+
+
+class ReleaseEntries:
+    def __init__(self, folder: Path, bot: str) -> None:
+        stored, self._bot = read_json(folder / _FILE), bot
+        # In the matcher's order.
+        self.built = list(map(_entry, stored["built"]))
+        self.numbers = {row[0]: number for number, row in enumerate(stored["built"])}
+        self.elaborate = [row[0] for row in stored["built"] if len(row) > 3]
+        filed = dict(zip(self.numbers, self.built, strict=True))
+        for entry_id in stored["not_filed"]:
+            del filed[entry_id]
+        filed |= {row[0]: _entry(row) for row in stored["only_filed"]}
+        self._filed = FileEntries(filed, stored["stamp"], stored["stamps"])
+        self._differing = [*stored["not_filed"], *(row[0] for row in stored["only_filed"])]
+        self._edits = [ParseDict(edit, Edit()) for edit in stored["edits"]]
+        self._last: tuple[Sequence[Edit], MergedEntries] | None = None
+
+    @classmethod
+    def load(cls, folder: Path, bot: str) -> "ReleaseEntries":
+        """The bot, the router and the admin handlers of one process share it."""
+        key = folder, checksum(folder / _FILE) + bot
+        with _loading:
+            stored = _loaded[key] = _loaded.get(key) or cls(folder, bot)
+        return stored
+
+    @classmethod
+    def of(cls, release: Release, bot: str) -> "ReleaseEntries":
+        part, file = (bot, _FILE) if bot in release.manifest.parts else ("router", f"{EMPTY_BOT}/{_FILE}")
+        path = release.folder / part / file
+        if not path.is_file() or checksum(path) != release.manifest.parts[part].files.get(file):
+            raise BotmuxError(f"the {part} part of release {release.id} is damaged. Run botmux build again.")
+        return cls.load(path.parent, bot)
+
+    def sheet(self, edits: Sequence[Edit]) -> MergedEntries:
+        """The edits that fed the build hold also where the release is served with another database."""
+        last = self._last
+        if last and last[0] is edits:
+            return last[1]
+        stamps = {edit.stamp for edit in edits}
+        every = [*(edit for edit in self._edits if edit.stamp not in stamps), *edits]
+        sheet = MergedEntries(self._bot, self._filed, every, last[1] if last else None)
+        self._last = edits, sheet
+        return sheet
+
+    def changes(self, sheet: MergedEntries) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+        """The id, the built entry and the served one, wherever those two differ."""
+        for entry_id in dict.fromkeys([*self._differing, *sheet.merged]):
+            built = self.built[self.numbers[entry_id]] if entry_id in self.numbers else None
+            if built != (served := sheet.entries.get(entry_id)):
+                yield entry_id, built, served

@@ -1,0 +1,65 @@
+"""A bot folder: finds its files, and remembers which were used."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from botmux.content.files.listing import list_files
+from botmux.errors import ContentError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+MAX_FILE_BYTES = 512 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
+
+
+class BotFolder:
+    """Names are matched in any letter case."""
+
+    def __init__(self, root: Path, warn: Callable[[str], None]) -> None:
+        self.root = root
+        self.warn = warn
+        self.used: list[Path] = []
+
+    @cached_property
+    def files(self) -> list[Path]:
+        return list_files(self.root)
+
+    def name_of(self, path: Path) -> str:
+        """The file as messages name it."""
+        return path.relative_to(self.root).as_posix()
+
+    def find(self, stem: str, suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> list[Path]:
+        """The files called `stem` with one of the suffixes. They count as used."""
+        names = {(stem + suffix).lower() for suffix in suffixes}
+        return self._use([path for path in self.files if self.name_of(path).lower() in names])
+
+    def find_under(self, folder: str, suffixes: tuple[str, ...]) -> list[Path]:
+        """The files at any depth of a folder with one of the suffixes. They count as used."""
+        inside = (path for path in self.files if self.name_of(path).lower().startswith(f"{folder.lower()}/"))
+        return self._use([path for path in inside if path.suffix.lower() in suffixes])
+
+    def find_one(self, stem: str, suffixes: tuple[str, ...]) -> Path | None:
+        found = self.find(stem, suffixes)
+        if len(found) > 1:
+            raise ContentError(self.name_of(found[0]), f"{self.name_of(found[1])} is there too. Keep one of them.")
+        return found[0] if found else None
+
+    def read_text(self, path: Path) -> str:
+        """The file's text, from UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
+        from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
+
+        fitting = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+        # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
+        decoded = next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())
+        if decoded is None:
+            raise ContentError(
+                self.name_of(path), "this is not text in an encoding that botmux reads. Save it as UTF-8."
+            )
+        return str(decoded)
+
+    def _use(self, paths: list[Path]) -> list[Path]:
+        for path in paths:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise ContentError(self.name_of(path), f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB.")
+        self.used += paths
+        return paths

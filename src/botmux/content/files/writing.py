@@ -1,0 +1,59 @@
+"""Writes sheets that are safe to open in Excel, and that botmux.content.files.tables reads back to the same text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+from botmux.content.files.tables import FORMULA_SIGNS, GUARDED
+from botmux.errors import BotmuxError
+
+Rows = Iterable[Sequence[str]]
+
+_FORMULA = re.compile(f"'*[{FORMULA_SIGNS}]")
+_EXCEL_CHARACTERS = 32_767
+
+
+def _csv(rows: Rows) -> bytes:
+    """Excel runs a cell that begins like a formula, so that gets an apostrophe, which the reader takes off again."""
+    text = io.StringIO()
+    stripped = (map(str.strip, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(["'" * bool(_FORMULA.match(c)) + c for c in r] for r in stripped)
+    # Without the mark, Excel takes UTF-8 for the system's own code page.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _xlsx(rows: Rows) -> bytes:
+    book, data = openpyxl.Workbook(write_only=True), io.BytesIO()
+    sheet, texts = book.create_sheet(), [[text.strip() for text in row] for row in rows]
+    for number, row in enumerate(texts, 1):
+        if any(len(text) >= _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text) for text in row):
+            raise BotmuxError(f"row {number} has a control character or a longer text than Excel holds. Write CSV.")
+    for row in texts:
+        cells = [WriteOnlyCell(sheet, "'" * bool(GUARDED.match(text)) + text) for text in row]
+        for cell in cells:
+            # As text, also once someone has edited it.
+            cell.data_type, cell.number_format = "s", "@"
+        sheet.append(cells)
+    book.save(data)
+    return data.getvalue()
+
+
+def table_bytes(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
+    """A .csv or .xlsx file. Space around a cell's text is dropped, as the reader drops it."""
+    if suffix not in (".csv", ".xlsx"):
+        raise BotmuxError(f"a sheet is written as .csv or .xlsx, not as {suffix}.")
+    return (_csv if suffix == ".csv" else _xlsx)([header, *rows])
+
+
+def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
+    """In the format that the name says. A file that is there is replaced whole or not at all."""
+    data, partial = table_bytes(path.suffix.lower(), header, rows), path.with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial.write_bytes(data)
+    partial.replace(path)

@@ -1,0 +1,117 @@
+"""Reads a YAML file into a checked model. Values stay as typed, and errors name their line."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from botmux.content.files.folder import BotFolder
+from botmux.errors import ContentError, Place
+
+YAML_SUFFIXES = (".yaml", ".yml")
+MAX_DEPTH = 32
+MAX_VALUES = 2_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _place(file: str, root: yaml.Node | None, keys: Sequence[str | int]) -> Place:
+    node, line = root, 0
+    for key in keys:
+        if isinstance(node, yaml.MappingNode) and (pair := next((p for p in node.value if p[0].value == key), None)):
+            node, line = pair[1], pair[0].start_mark.line + 1
+        elif isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
+            node = node.value[key]
+            line = node.start_mark.line + 1
+    return Place(file, line, "line")
+
+
+@dataclass(frozen=True)
+class YamlFile(Generic[Model]):
+    value: Model
+    _file: str
+    _root: yaml.Node | None
+
+    def place(self, *keys: str | int) -> Place:
+        """The line of a value, for a fault that the model could not see."""
+        return _place(self._file, self._root, keys)
+
+
+class _Plain:
+    """Nodes to strings, lists and dicts, so that `no` and `007` are not retyped. A key with no value is left out."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._count = 0
+
+    def value(self, node: yaml.Node, depth: int = 0) -> object:
+        self._count += 1
+        if depth > MAX_DEPTH or self._count > MAX_VALUES:
+            raise self._error(node, f"over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item, depth + 1) for item in node.value]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value
+        mapping: dict[str, object] = {}
+        merged: dict[str, object] = {}
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, "a text that starts with { or [ needs quotes around it.")
+            if key.value in mapping:
+                raise self._error(key, f"{key.value} stands twice. Keep one.")
+            value = self.value(item, depth + 1)
+            if key.value == "<<" and isinstance(value, dict):
+                merged |= value
+            elif value != "" or item.style:
+                mapping[key.value] = value
+        return merged | mapping
+
+    def _error(self, node: yaml.Node, problem: str) -> ContentError:
+        return ContentError(Place(self._file, node.start_mark.line + 1, "line"), problem)
+
+
+def _compose(file: str, text: str) -> yaml.Node | None:
+    try:
+        depth = 0
+        # The composer recurses in C, so nesting is refused before it runs.
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise ContentError(file, f"over the limit of {MAX_DEPTH} levels.")
+        root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
+        hint = "Indent with spaces, and put quotes around a text that starts with [ or { or holds ': '."
+        place = Place(file, mark.line + 1 if mark else 0, "line")
+        raise ContentError(place, f"not valid YAML ({error.problem}). {hint}") from None
+    except yaml.YAMLError as error:
+        raise ContentError(file, f"not valid YAML ({error}).") from None
+    return root
+
+
+def _known_keys(model: type[BaseModel]) -> set[str]:
+    schema = model.model_json_schema()
+    return {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())}
+
+
+def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Model]:
+    file = folder.name_of(path)
+    root = _compose(file, folder.read_text(path))
+    data = _Plain(file).value(root) if root else {}
+    try:
+        return YamlFile(model.model_validate(data or {}), file, root)
+    except ValidationError as failure:
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        keys = ".".join(map(str, error["loc"])) or "the file"
+        problem = f"{keys}: {error['msg'].removeprefix('Value error, ')}"
+        if error["type"] == "extra_forbidden":
+            key = str(error["loc"][-1])
+            near = difflib.get_close_matches(key.lower(), _known_keys(model) - {key}, 1)
+            problem = f"{keys} is not a setting." + "".join(f" Did you mean {name}?" for name in near)
+        elif error["type"] == "model_type":
+            problem = f"{keys} should hold `name: value` lines."
+        raise ContentError(_place(file, root, error["loc"]), problem) from None

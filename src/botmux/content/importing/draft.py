@@ -1,0 +1,31 @@
+"""A bot folder before it is written."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from botmux.content.importing.report import Report
+from botmux.v1.content_pb2 import Entry
+
+
+@dataclass
+class Draft:
+    faq: list[Entry] = field(default_factory=list)
+    chitchat: list[Entry] = field(default_factory=list)
+    # As they will stand in tasks.yaml and bot.yaml.
+    tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    out_of_scope: list[str] = field(default_factory=list)
+    # By an entry's id, for the people who keep the sheet. The bot does not read them.
+    labels: dict[str, str] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
+
+    def add_synonyms(self, standard: str, others: list[str]) -> None:
+        for word in others:
+            if not (has_words(standard) and has_words(word)):
+                self.report.lost("Synonyms with no letter or digit.", f"{standard}: {word}")
+            elif word != standard:
+                self.settings.setdefault("synonyms", {}).setdefault(standard, []).append(word)
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)

@@ -1,0 +1,70 @@
+"""Lets a context-only pair stand alone. QnA Maker gives one only after a prompt, and botmux has no such state."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from botmux.content.importing.qna.pairs import Pair, Prompt
+from botmux.language.detection import detect_language
+
+Limits = dict[str, list[str]]
+
+# Of a longer way to a pair, its question names the start and the last steps.
+_LAST_STEPS = 4
+
+
+def _worded(way: Sequence[str]) -> str:
+    steps = [*(step.rstrip(".?!。？！") for step in way[:-1]), way[-1]]
+    return ("：" if detect_language(way[0]) == "zh" else ": ").join(steps)
+
+
+class Contexts:
+    """Pairs are named by their index. `links` has each one's prompts, with the pair that they lead to."""
+
+    def __init__(
+        self, pairs: Sequence[Pair], links: Sequence[Sequence[tuple[Prompt, int]]], limits: Sequence[Limits]
+    ) -> None:
+        self._pairs, self._limits = pairs, list(limits)
+        self._leading: list[list[tuple[int, Prompt]]] = [[] for _ in pairs]
+        for parent, own in enumerate(links):
+            for prompt, target in own:
+                self._leading[target].append((parent, prompt))
+        # A way to each pair that a user can reach: a question, and the prompts that follow it.
+        self._ways = {index: pair.questions[:1] for index, pair in enumerate(pairs) if not self.is_bound(index)}
+        self._parents: dict[int, int] = {}
+        # A pair with several parents goes with one that everyone may see, if it has one.
+        queue = deque(sorted(self._ways, key=lambda index: bool(limits[index])))
+        while queue:
+            parent = queue.popleft()
+            for prompt, target in links[parent]:
+                if target not in self._ways:
+                    self._ways[target] = self._way(parent, prompt.text or pairs[target].questions[0])
+                    self._limits[target] = self._limits[parent] | limits[target]
+                    self._parents[target] = parent
+                    (queue.append if self._limits[target] else queue.appendleft)(target)
+
+    def _way(self, parent: int, step: str) -> list[str]:
+        start, *steps = (*self._ways[parent], step)
+        return [start, *steps[-_LAST_STEPS:]]
+
+    def leading(self, index: int) -> list[tuple[int, Prompt]]:
+        return self._leading[index]
+
+    def is_bound(self, index: int) -> bool:
+        return self._pairs[index].context_only or any(prompt.context_only for _, prompt in self._leading[index])
+
+    def questions(self, index: int) -> list[str]:
+        """Empty for a pair that nobody can reach. Alone, a "Yes" would be answered in any conversation."""
+        pair = self._pairs[index]
+        if index not in self._parents:
+            return pair.questions if index in self._ways else []
+        first = self._parents[index]
+        ways = [self._ways[index]]
+        for parent, prompt in self._leading[index]:
+            if parent != index and parent in self._ways and self._limits[parent] == self._limits[first]:
+                ways.append(self._way(parent, prompt.text or pair.questions[0]))
+        ways += (self._way(first, question) for question in pair.questions)
+        return list(dict.fromkeys(map(_worded, ways)))
+
+    def only_for(self, index: int) -> Limits:
+        """Those who could not see a pair's parent could not reach the pair, so it takes on the parent's limits."""
+        return self._limits[index]

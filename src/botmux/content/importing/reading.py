@@ -1,0 +1,62 @@
+"""Tells which product a source is from, and reads it into a draft."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from botmux.content.entries import Entry, filed_of, read_sheets
+from botmux.content.files.folder import TABLE_SUFFIXES
+from botmux.content.files.yaml_files import YAML_SUFFIXES
+from botmux.content.importing.draft import Draft
+from botmux.content.importing.qna.convert import add_pairs
+from botmux.content.importing.qna.markdown import read_qna_files
+from botmux.content.importing.qna.sheets import is_export, read_export
+from botmux.content.importing.rasa.convert import add_project
+from botmux.content.importing.rasa.project import read_project
+from botmux.content.importing.source import Source
+from botmux.errors import BotmuxError
+
+# No such host can exist, so until it is replaced the bot says that the request did not go through.
+NO_WEBHOOK = "https://example.invalid"
+_WANTED = "Name the folder of a Rasa 2 or 3 project, or QnA Maker's .qna, .tsv or .xlsx files."
+
+
+def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
+    return [path for path in paths if path.suffix.lower() in suffixes]
+
+
+def _read_plain_sheets(draft: Draft, folder: Source, paths: list[Path]) -> None:
+    def unanswered(entry: Entry) -> None:
+        draft.report.lost("Questions with no answer.", f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
+
+    draft.faq += filed_of(read_sheets(folder, paths, True, unanswered)).entries.values()
+    for path in paths:
+        draft.report.lost("Any columns that a FAQ sheet does not have, such as a category.", folder.name_of(path))
+
+
+def _read_questions(draft: Draft, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
+    exports = [path for path in _with_suffix(paths, *TABLE_SUFFIXES, ".txt") if is_export(folder, path)]
+    pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
+    pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
+    add_pairs(draft, pairs, limits)
+    sheets = [] if pairs else _with_suffix(paths, *TABLE_SUFFIXES)
+    _read_plain_sheets(draft, folder, sheets)
+    for path in sorted(set(paths) - {*exports, *sheets, *_with_suffix(paths, ".qna", *YAML_SUFFIXES)}):
+        remark = "Files that could not be read as QnA Maker's. Import a table by itself to read it, or to see why not."
+        draft.report.lost(remark, folder.name_of(path))
+
+
+def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> Draft:
+    """`webhook` is for Rasa's custom actions, and `limits` for QnA Maker's metadata."""
+    if not source.exists():
+        raise BotmuxError(f"there is no {source}. {_WANTED}")
+    draft, path = Draft(), Path(os.path.normpath(source.absolute()))
+    folder = Source(path if path.is_dir() else path.parent, lambda line: draft.report.lost("Worksheets.", line))
+    paths = folder.files if path.is_dir() else [path]
+    if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
+        add_project(draft, project, webhook)
+    else:
+        _read_questions(draft, folder, paths, limits)
+    if not (draft.faq or draft.chitchat or draft.tasks):
+        raise BotmuxError("\n".join((f"{source} has no question with an answer. {_WANTED}", *draft.report.lines(5))))
+    return draft

@@ -1,0 +1,104 @@
+"""Writes a draft into a bot folder, whole or not at all, and over no file that is there."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from botmux.content.entries import read_entries
+from botmux.content.exporting import entry_table
+from botmux.content.files.folder import TABLE_SUFFIXES, BotFolder
+from botmux.content.files.writing import write_table
+from botmux.content.files.yaml_files import YAML_SUFFIXES
+from botmux.content.importing.draft import Draft
+from botmux.content.importing.follow_ups import fit_follow_ups
+from botmux.content.out_of_scope import read_out_of_scope
+from botmux.content.settings.reading import read_settings
+from botmux.errors import BotmuxError, ContentError
+from botmux.services.task import builder as task_builder
+from botmux.v1.content_pb2 import Entry
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """A text of several lines is easier to edit as a block."""
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _write_sheet(path: Path, entries: Sequence[Entry], labels: dict[str, str]) -> None:
+    header, rows = entry_table(entries)
+    if unwritten := {entry.id: labels[entry.id] for entry in entries if labels.get(entry.id)}:
+        header, rows = [*header, "labels"], [[*row, unwritten.pop(row[0], "")] for row in rows]
+    write_table(path, header, rows)
+
+
+def _write(draft: Draft, root: Path) -> None:
+    fit_follow_ups(draft)
+    for name, entries in (("faq.csv", draft.faq), ("chitchat.csv", draft.chitchat)):
+        if entries:
+            _write_sheet(root / name, entries, draft.labels)
+    for name, value in (("tasks.yaml", draft.tasks and {"tasks": draft.tasks}), ("bot.yaml", draft.settings)):
+        if value:
+            (root / name).write_bytes(
+                yaml.dump(value, None, _Dumper, encoding="utf-8", allow_unicode=True, sort_keys=False, width=120)
+            )
+    if draft.out_of_scope:
+        (root / "out_of_scope.txt").write_text("".join(f"{line}\n" for line in draft.out_of_scope), "utf-8")
+
+
+def _read_back(draft: Draft, root: Path) -> list[str]:
+    """Reads the files as a build will, and says what they hold."""
+    folder = BotFolder(root, lambda line: draft.report.to_do("The build will warn of these.", line))
+    task_builder.read(folder, read_settings(folder))
+    held = []
+    for stem in ("faq", "chitchat"):
+        if entries := read_entries(folder, stem, one_answer=stem == "faq"):
+            held.append(f"{stem}: {len(entries):,} entries, {sum(len(e.questions) for e in entries):,} questions")
+    counts = (("tasks", len(draft.tasks)), ("messages to decline", len(read_out_of_scope(folder))))
+    return held + [f"{name}: {number:,}" for name, number in counts if number]
+
+
+def _refuse_clashes(written: list[Path], target: Path) -> None:
+    """faq.xlsx is in the way of faq.csv too, as the two would be read as one."""
+    stems = {path.stem for path in written}
+    suffixes = (*TABLE_SUFFIXES, *YAML_SUFFIXES, ".txt")
+    clashes = [p.name for p in sorted(target.iterdir()) if p.stem.lower() in stems and p.suffix.lower() in suffixes]
+    if clashes:
+        advice = "Nothing was written. Import into a new folder, and copy over what you want."
+        raise BotmuxError(f"{target} already has {', '.join(clashes)}. {advice}")
+
+
+def _copy_new(written: list[Path], target: Path) -> None:
+    made = []
+    try:
+        for path in written:
+            with (target / path.name).open("xb") as file:
+                made.append(target / path.name)
+                file.write(path.read_bytes())
+    except BaseException:
+        for path in made:
+            path.unlink()
+        raise
+
+
+def save(draft: Draft, target: Path) -> tuple[list[str], Path]:
+    """Gives a line on each kind of content, and the file that holds the whole report."""
+    if target.exists() and not target.is_dir():
+        raise BotmuxError(f"{target} is a file. Name a folder for the bot.")
+    with TemporaryDirectory() as scratch:
+        staged = Path(scratch)
+        _write(draft, staged)
+        try:
+            held = _read_back(draft, staged)
+        except ContentError as error:
+            raise BotmuxError(f"nothing was written, as the bot would not build: {error}") from None
+        target.mkdir(parents=True, exist_ok=True)
+        _refuse_clashes(list(staged.iterdir()), target)
+        # Hidden, so that a build does not name it as unused.
+        names = (f".import-report{f'-{number}' if number > 1 else ''}.txt" for number in count(1))
+        report = next(name for name in names if not (target / name).exists())
+        (staged / report).write_text("".join(f"{line}\n" for line in (*held, *draft.report.lines())), "utf-8")
+        _copy_new(sorted(staged.iterdir()), target)
+    return held, target / report

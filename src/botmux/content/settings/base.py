@@ -1,0 +1,33 @@
+"""What all sections of settings are made of."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from botmux.language.detection import Language, detect_language
+
+
+class Section(BaseModel):
+    """Refuses a key that it does not know."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+def _by_language(value: object) -> object:
+    return {detect_language(value) or "en": value} if isinstance(value, str) else value
+
+
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+# One text, or {zh: ..., en: ...}.
+Wording = Annotated[dict[Language, str], BeforeValidator(_by_language), Field(min_length=1)]
+Word = Annotated[str, Field(pattern=r"\w")]
+# One word, or a list of them.
+Words = Annotated[tuple[Word, ...], BeforeValidator(as_list)]
+
+
+def worded(wording: dict[Language, str], language: str) -> str:
+    """The text in this language, or else the one that there is."""
+    return wording.get("zh" if language == "zh" else "en") or next(iter(wording.values()))

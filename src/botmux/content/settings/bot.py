@@ -1,0 +1,36 @@
+"""bot.yaml as a whole."""
+
+from pydantic import Field
+
+from botmux.content.settings.base import Section, Word, Words
+from botmux.content.settings.kg import GraphSettings
+from botmux.content.settings.matching import MatchingSettings
+from botmux.content.settings.reader import ReaderSettings
+from botmux.content.settings.replies import Replies
+from botmux.content.settings.router import RouterSettings
+from botmux.content.settings.task import TaskSettings
+from botmux.language.detection import Language
+
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Settings(Section):
+    # Where these two are left out, the build fills them in from the content.
+    languages: tuple[Language, ...] = ()
+    encoder: str = ""
+    # An answer is given if the chance that it is wrong is no more than this.
+    max_risk: float = Field(0.65, gt=0, lt=1)
+    seed: int = Field(0, ge=0, lt=2**31)
+    synonyms: dict[Word, Words] = Field(default_factory=dict)
+    replies: Replies = Field(default_factory=Replies)
+    router: RouterSettings = Field(default_factory=RouterSettings)
+    matching: MatchingSettings = Field(default_factory=MatchingSettings)
+    kg: GraphSettings = Field(default_factory=GraphSettings)
+    task: TaskSettings = Field(default_factory=TaskSettings)
+    reader: ReaderSettings = Field(default_factory=ReaderSettings)
+
+    @property
+    def zone_name(self) -> str:
+        """The bot's own time zone, once the build has filled the languages in."""
+        return self.task.time_zone or ("Asia/Shanghai" if self.languages[:1] == ("zh",) else "UTC")

@@ -1,0 +1,29 @@
+"""Reads bot.yaml."""
+
+from collections.abc import Sequence
+
+from botmux.content.files.folder import BotFolder
+from botmux.content.files.yaml_files import YAML_SUFFIXES, read_yaml
+from botmux.content.settings.bot import Settings
+from botmux.errors import ContentError
+from botmux.runtime.bots import BUILT_IN
+
+
+def read_settings(folder: BotFolder) -> Settings:
+    """The models that the settings name inside the folder count as used."""
+    path = folder.find_one("bot", YAML_SUFFIXES)
+    settings = read_yaml(folder, path, Settings).value if path else Settings()
+    for name in filter(None, (settings.encoder, settings.matching.cross_encoder, settings.matching.word_vectors)):
+        folder.used += [file for file in folder.files if file.is_relative_to(folder.root / name)]
+    return settings
+
+
+def check_bot_names(settings: Settings, built: Sequence[str]) -> None:
+    for name in settings.router.bots:
+        if name in (*BUILT_IN, "router"):
+            raise ContentError("bot.yaml", f"router.bots: the name {name} is taken by a built-in service.")
+    known = [*built, *settings.router.bots]
+    for number, rule in enumerate(settings.router.rules, 1):
+        for name in rule.bots:
+            if name not in known:
+                raise ContentError("bot.yaml", f"rule {number} names the bot {name}. The bots are: {', '.join(known)}.")

@@ -1,0 +1,39 @@
+"""What the router says in its own words."""
+
+from pydantic import Field
+
+from botmux.content.settings.base import Section, Wording
+
+
+def _saying(zh: str, en: str) -> Wording:
+    wording: Wording = {"zh": zh, "en": en}
+    return Field(default_factory=wording.copy)
+
+
+class Replies(Section):
+    declined: Wording = _saying(
+        "抱歉，这个问题我还答不上来。可以换个说法再问一次。",
+        "Sorry, I don't know that one. Could you put it another way?",
+    )
+    clarify: Wording = _saying("您是想问：", "Did you mean:")
+    empty: Wording = _saying(
+        "抱歉，我没看明白。请用文字描述您的问题。", "Sorry, I didn't catch that. What can I help with?"
+    )
+    unavailable: Wording = _saying(
+        "抱歉，这项服务暂时不可用，请稍后再试。",
+        "Sorry, that service is unavailable just now. Please try again shortly.",
+    )
+    cannot_go_on: Wording = _saying(
+        "抱歉，现在无法继续办理，刚才这句话没有被记录。请稍后再发一次。",
+        "Sorry, I can't go on with that just now, and your last message was not taken. Please send it again shortly.",
+    )
+    handoff: Wording = _saying("好的，正在为您转接人工客服。", "All right, I'm passing you to a person.")
+    handoff_failed: Wording = _saying(
+        "抱歉，现在联系不上人工客服，请稍后再试。", "Sorry, I can't reach a person just now. Please try again shortly."
+    )
+    outcome_unknown: Wording = _saying(
+        "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
+        "Sorry, I can't tell whether that went through. It is listed for our staff to check.",
+    )
+    silence: Wording = _saying("您还在吗？", "Are you still there?")
+    misheard: Wording = _saying("抱歉，我没听清。", "Sorry, I didn't hear that clearly.")

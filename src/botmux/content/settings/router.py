@@ -1,0 +1,16 @@
+"""Settings for the router."""
+
+from pydantic import Field
+
+from botmux.content.settings.base import Section
+from botmux.content.settings.rules import Rule
+from botmux.content.settings.webhook import Webhook
+
+
+class RouterSettings(Section):
+    session_minutes: float = Field(60, gt=0)
+    rules: tuple[Rule, ...] = ()
+    # Told when a session is handed to a person.
+    handoff: Webhook | None = None
+    # Bots of your own: name, and the HOST:PORT of its BotService.
+    bots: dict[str, str] = Field(default_factory=dict)

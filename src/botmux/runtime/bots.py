@@ -1,0 +1,73 @@
+"""What every bot implements, and where the built-in ones are found."""
+
+import time
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol
+
+from botmux.content.settings.bot import Settings
+from botmux.errors import InvalidRequestError
+from botmux.search.models.encoder import Encoder
+from botmux.v1.answer_pb2 import Step
+from botmux.v1.bot_pb2 import (
+    CommitRequest,
+    CommitResponse,
+    CompleteRequest,
+    CompleteResponse,
+    DescribeResponse,
+    ProposeRequest,
+    ProposeResponse,
+)
+
+# In the order of building: the graph comes first because the others use its names.
+BUILT_IN = ("kg", "faq", "task", "chitchat", "reader")
+MAX_DESCRIBED = 3000
+
+
+class Bot(Protocol):
+    """BotService without the gRPC. Slow steps go through botmux.search.models.workers, never on the event loop."""
+
+    async def describe(self) -> DescribeResponse: ...
+
+    async def propose(self, request: ProposeRequest) -> ProposeResponse: ...
+
+    async def commit(self, request: CommitRequest) -> CommitResponse:
+        raise InvalidRequestError("this bot has no actions to commit")
+
+    async def complete(self, request: CompleteRequest) -> CompleteResponse:
+        return CompleteResponse()
+
+
+@dataclass(frozen=True)
+class Part:
+    """One service's share of a release."""
+
+    folder: Path
+    settings: Settings
+    encoder: Encoder
+
+
+def load_bot(name: str, part: Part) -> Bot:
+    """Imports only this bot's engine, so that a service pays for no other's libraries."""
+    bot: Bot = import_module(f"botmux.services.{name}.engine").load(part)
+    return bot
+
+
+class Trace:
+    """Times the steps of a turn, if the request asked for them."""
+
+    def __init__(self, service: str, wanted: bool) -> None:
+        self.steps: list[Step] = []
+        self.wanted = wanted
+        self._service = service
+        self._since = time.perf_counter()
+
+    def step(self, name: str, detail: str = "") -> None:
+        """Records what was done since the last step."""
+        if self.wanted:
+            now = time.perf_counter()
+            self.steps.append(
+                Step(service=self._service, name=name, detail=detail, milliseconds=1e3 * (now - self._since))
+            )
+            self._since = now

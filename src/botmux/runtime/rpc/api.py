@@ -1,0 +1,119 @@
+"""A service's handlers, which know neither gRPC nor HTTP, and the one place where their errors become status codes."""
+
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message_factory import GetMessageClass
+from grpc import StatusCode
+
+from botmux import errors
+from botmux.runtime.rpc.access import Caller, Role
+from botmux.runtime.rpc.gate import Gate
+from botmux.runtime.telemetry import metrics
+from botmux.runtime.telemetry.traces import span
+
+Handler = Callable[[Any], Awaitable[Any]]
+
+# Whose call is being handled.
+CALLER: ContextVar[Caller] = ContextVar("caller", default=Caller())  # noqa: B039  (it is frozen)
+_CODES = (
+    (errors.InvalidRequestError, StatusCode.INVALID_ARGUMENT),
+    (errors.ContentError, StatusCode.INVALID_ARGUMENT),
+    (errors.UnavailableError, StatusCode.UNAVAILABLE),
+    (errors.NotFoundError, StatusCode.NOT_FOUND),
+    (errors.UnauthenticatedError, StatusCode.UNAUTHENTICATED),
+    (errors.ForbiddenError, StatusCode.PERMISSION_DENIED),
+    (errors.BusyError, StatusCode.RESOURCE_EXHAUSTED),
+    (errors.BotmuxError, StatusCode.FAILED_PRECONDITION),
+)
+_log = logging.getLogger(__name__)
+
+
+class CallError(Exception):
+    """What the caller is told."""
+
+    def __init__(self, code: StatusCode, details: str) -> None:
+        self.code, self.details = code, details
+
+
+class Exchange(Protocol):
+    """What a streaming method's handler returns, for one stream. Each request gets one response."""
+
+    async def respond(self, request: Any) -> Any: ...
+
+    def refusal(self, request: Any, error: CallError) -> Any:
+        """The response where `respond` failed, or the gate refused. To end the stream instead, it raises the error."""
+
+
+class Repeated(Exchange):
+    """A unary handler, for one request after another."""
+
+    def __init__(self, handler: Handler) -> None:
+        self._handler = handler
+
+    async def respond(self, request: Any) -> Any:
+        return await self._handler(request)
+
+    def refusal(self, request: Any, error: CallError) -> Any:
+        raise error
+
+
+class Method:
+    def __init__(self, descriptor: MethodDescriptor, name: str, handler: Any, role: Role) -> None:
+        self.descriptor, self.name, self.handler, self.role = descriptor, name, handler, role
+        self.request_type: Any = GetMessageClass(descriptor.input_type)
+        self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
+        self._succeeded = metrics.CALLS.labels(descriptor.name, "OK")
+        self._seconds = metrics.CALL_SECONDS.labels(descriptor.name)
+
+    def caller(self, gate: Gate, headers: Mapping[str, str], certified: str) -> Caller:
+        try:
+            return gate.access.caller(self.role, headers.get("authorization", ""), certified)
+        except errors.BotmuxError as error:
+            raise self._failure(error) from None
+
+    async def call(self, handler: Handler, request: Any, caller: Caller, gate: Gate, headers: Mapping[str, str]) -> Any:
+        started = time.perf_counter()
+        CALLER.set(caller)
+        try:
+            gate.enter(caller)
+            try:
+                # A bot's queue is no longer than its routers' limits.
+                if self.role == "client" and (held := gate.backlog.hold()):
+                    await held
+                with span(self._span, headers):
+                    response = await handler(request)
+            finally:
+                gate.leave()
+                self._seconds.observe(time.perf_counter() - started)
+        except Exception as error:
+            raise self._failure(error) from None
+        self._succeeded.inc()
+        return response
+
+    def _failure(self, error: Exception) -> CallError:
+        code = next((code for kind, code in _CODES if isinstance(error, kind)), None)
+        metrics.CALLS.labels(self.descriptor.name, (code or StatusCode.INTERNAL).name).inc()
+        if code:
+            return CallError(code, str(error))
+        _log.error("%s failed", self.descriptor.name, exc_info=error)
+        return CallError(StatusCode.INTERNAL, "the server failed; its log says why")
+
+
+@dataclass(frozen=True)
+class Api:
+    """`handlers` has a coroutine for each of the service's calls, named in snake case, from request to response."""
+
+    service: ServiceDescriptor
+    handlers: object
+    role: Role
+
+    def methods(self) -> list[Method]:
+        names = {re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower(): method for method in self.service.methods}
+        return [Method(method, name, getattr(self.handlers, name), self.role) for name, method in names.items()]

@@ -1,0 +1,38 @@
+"""Serves a Bot as BotService."""
+
+from contextlib import AbstractAsyncContextManager
+
+from botmux.runtime.bots import Bot
+from botmux.runtime.rpc.api import Api, Repeated
+from botmux.runtime.rpc.host import Listener, hosting
+from botmux.v1 import bot_pb2
+from botmux.v1.bot_pb2 import DescribeRequest, DescribeResponse, ProposeRequest, ProposeResponse
+
+
+class BotHandlers:
+    def __init__(self, bot: Bot, release: str = "") -> None:
+        self._bot, self._release = bot, release
+        self.commit, self.complete = bot.commit, bot.complete
+
+    async def describe(self, request: DescribeRequest) -> DescribeResponse:
+        response = DescribeResponse() if request.brief else await self._bot.describe()
+        response.release = self._release
+        return response
+
+    async def propose(self, request: ProposeRequest) -> ProposeResponse:
+        had = request.analysis.embedding.encoder
+        response = await self._bot.propose(request)
+        if request.analysis.embedding.encoder != had:
+            response.embedding.CopyFrom(request.analysis.embedding)
+        return response
+
+    def propose_each(self) -> Repeated:
+        return Repeated(self.propose)
+
+
+def bot_api(handlers: object) -> Api:
+    return Api(bot_pb2.DESCRIPTOR.services_by_name["BotService"], handlers, "service")
+
+
+def hosting_bot(bot: Bot, listener: Listener | None = None) -> AbstractAsyncContextManager[str]:
+    return hosting([bot_api(BotHandlers(bot))], listener or Listener())

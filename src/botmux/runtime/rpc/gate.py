@@ -1,0 +1,56 @@
+"""Refuses a call at once if its caller is over the rate limit, or the service has all that it can take."""
+
+import math
+import time
+from collections.abc import Callable
+
+from botmux.errors import BusyError
+from botmux.runtime.rpc.access import Access, Caller
+from botmux.runtime.rpc.backlog import Backlog
+from botmux.runtime.telemetry import metrics
+
+DEFAULT_RATE = 1000
+
+
+class Gate:
+    """One for each process, shared by gRPC and HTTP. Health checks do not pass through it."""
+
+    def __init__(
+        self,
+        access: Access | None = None,
+        rate: float | None = None,
+        max_in_flight: float = math.inf,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """`rate` is calls a second for each client. Left out, it applies only to callers with a key or certificate."""
+        self.access = access or Access()
+        self._rate, self._max_in_flight, self._clock = rate, max_in_flight, clock
+        self._in_flight, self.backlog = 0, Backlog()
+        # For each caller, the time at which its calls so far would be over, had they come at the allowed rate.
+        self._due: dict[str, float] = {}
+
+    def enter(self, caller: Caller) -> None:
+        """An operator gets in whatever the load, to be able to mend it."""
+        self.backlog.arrivals += 1
+        if caller.role != "admin" and self._in_flight >= self._max_in_flight:
+            self.backlog.refused_at = time.monotonic()
+            metrics.REFUSED.labels("load").inc()
+            raise BusyError("the service is overloaded. Try again shortly")
+        if caller.role == "client" and (rate := self._rate or (caller.name and DEFAULT_RATE)):
+            now = self._clock()
+            due = max(self._due.get(caller.name, now), now)
+            # A burst of one second's calls is let through.
+            if due - now >= 1:
+                metrics.REFUSED.labels("rate").inc()
+                raise BusyError(f"over the limit of {rate:g} calls a second")
+            self._due[caller.name] = due + 1 / rate
+        if not self._in_flight:
+            self.backlog.busy()
+        self._in_flight += 1
+        metrics.IN_FLIGHT.set(self._in_flight)
+
+    def leave(self) -> None:
+        self._in_flight -= 1
+        if not self._in_flight:
+            self.backlog.idle()
+        metrics.IN_FLIGHT.set(self._in_flight)

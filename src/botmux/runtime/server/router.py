@@ -1,0 +1,86 @@
+"""Starts the router, with its APIs, its console, and any processes that it runs."""
+
+import asyncio
+import socket
+from argparse import Namespace
+from contextlib import AsyncExitStack, aclosing
+
+from botmux.admin.api.console import console_api
+from botmux.admin.api.content import content_api
+from botmux.admin.api.learning import learning_api
+from botmux.admin.api.rollout import rollout_api
+from botmux.admin.api.router import Router
+from botmux.admin.console.pages import pages
+from botmux.errors import BotmuxError
+from botmux.router.api.handlers import router_api
+from botmux.router.canary.rpc import decision_api
+from botmux.router.log.turns import LogPolicy
+from botmux.runtime.bots import BUILT_IN
+from botmux.runtime.release.store import Release
+from botmux.runtime.rpc.host import Listener, cannot_listen, hosting
+from botmux.runtime.rpc.http import hosting_http
+from botmux.runtime.rpc.replicas import Dialing
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.runtime.wiring.current import location_of, store_of
+from botmux.runtime.wiring.deployments import Layout, warm_up_here
+from botmux.runtime.wiring.processes import Children
+from botmux.runtime.wiring.rollout import following
+
+
+def _layout(options: Namespace, release: Release, children: Children) -> Layout:
+    peers = dict(options.peer)
+    if unknown := peers.keys() - {*BUILT_IN, *release.manifest.settings.router.bots}:
+        raise BotmuxError(f"--peer names {', '.join(sorted(unknown))}, which this release does not have.")
+    return Layout(peers, Dialing.configured(), children.bot if options.split else None, bool(options.only))
+
+
+def _shared_arguments(options: Namespace) -> list[str]:
+    state = [f"--state={options.state}"] if options.state else []
+    limits = [f"--max-in-flight={options.max_in_flight}", *["--json-logs"] * options.json_logs]
+    return [*state, *limits, "--", str(options.folder)]
+
+
+def _worker_arguments(options: Namespace, url: str) -> list[str]:
+    given = {name: getattr(options, name.replace("-", "_")) for name in ("host", "only", "rate-limit", "log-days")}
+    return [
+        *("--as-worker", f"--http-port={url.rpartition(':')[2]}", *["--log-unmasked"] * options.log_unmasked),
+        *(f"--{name}={value}" for name, value in given.items() if value is not None),
+        *(f"--peer={name}={address}" for name, address in options.peer),
+    ]
+
+
+def _check_free(host: str, port: int) -> None:
+    """Workers share their ports, and would share them with another server's without a word."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError:
+        raise cannot_listen(host, port) from None
+
+
+async def start_router(
+    options: Namespace, release: Release, listener: Listener, stack: AsyncExitStack
+) -> tuple[str, str]:
+    """Gives the gRPC address and the console's URL."""
+    location, policy = location_of(options.folder, options.state), LogPolicy(options.log_days, not options.log_unmasked)
+    children = await stack.enter_async_context(aclosing(Children(_shared_arguments(options))))
+    layout = _layout(options, release, children)
+    if location.folder is None and not (location.sessions_url and location.database_url):
+        raise BotmuxError("a release's folder is never written to. Name one for the sessions with --state.")
+    assistant = await stack.enter_async_context(open_assistant(release, location, layout, policy))
+    rollout = await stack.enter_async_context(following(assistant, store_of(options.folder)))
+    await warm_up_here(assistant.conversations.traffic.stable)
+    router = Router(options.folder, location, assistant, rollout)
+    apis = [router_api(assistant.conversations), rollout_api(router)]
+    apis += [await api(router) for api in (content_api, console_api)]
+    apis.append(await stack.enter_async_context(learning_api(router)))
+    http_port = options.http_port
+    if http_port is None and (options.port == 0 or options.workers > 1):
+        http_port = 0
+    if options.workers > 1:
+        for port in filter(None, (options.port, http_port)):
+            _check_free(options.host, port)
+    url = await stack.enter_async_context(hosting_http(apis, listener, http_port, pages()))
+    address = await stack.enter_async_context(hosting([*apis, decision_api(router.traffic)], listener))
+    port = int(address.rpartition(":")[2])
+    await asyncio.gather(*(children.worker(_worker_arguments(options, url), port) for _ in range(options.workers - 1)))
+    return address, url

@@ -1,0 +1,77 @@
+"""Puts a release's router and bots together."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+
+from botmux.content.editing.entries import EDITABLE
+from botmux.content.editing.release_entries import EMPTY_BOT
+from botmux.errors import BotmuxError
+from botmux.router.deployment import Deployment
+from botmux.router.policy.models import RouterModels
+from botmux.router.policy.overlay import EditOverlay
+from botmux.runtime.bots import Bot, load_bot
+from botmux.runtime.release.store import Release
+from botmux.runtime.rpc.remote_bot import RemoteBot
+from botmux.runtime.rpc.replicas import Dialing, Replicas, replicas_at
+from botmux.runtime.wiring.loading import Loader, bots_of, holding, warm_up
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the bots run. One that has no address and is not started elsewhere is loaded into this process."""
+
+    peers: Mapping[str, str] = field(default_factory=dict)
+    dialing: Dialing = field(default_factory=Dialing)
+    # Starts a bot in a process of its own, and gives its address and how to call it.
+    start: Callable[[str], Awaitable[tuple[str, Dialing]]] | None = None
+    router_alone: bool = False
+
+
+class DeploymentLoader:
+    """The connections that it opens serve every later release too, and close with the stack."""
+
+    def __init__(self, loader: Loader, layout: Layout, stack: AsyncExitStack) -> None:
+        self._loader, self.layout, self._stack = loader, layout, stack
+        self._replicas: dict[tuple[str, str], Replicas] = {}
+
+    async def load(self, release: Release) -> Deployment:
+        settings = release.manifest.settings
+        peers, names = {**settings.router.bots, **self.layout.peers}, [*bots_of(release), *settings.router.bots]
+        if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
+            raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
+        with release.held():
+            front, bots = await asyncio.gather(
+                self._front(release),
+                asyncio.gather(*(self._bot(release, name, peers.get(name)) for name in names)),
+            )
+            return Deployment.of(release.id, settings, holding(release, front), dict(zip(names, bots, strict=True)))
+
+    async def _front(self, release: Release) -> RouterModels:
+        def load() -> RouterModels:
+            part = self._loader.part(release, "router")
+            missing = [name for name in EDITABLE if name not in release.manifest.parts]
+            empty_bots = {name: load_bot(name, replace(part, folder=part.folder / EMPTY_BOT)) for name in missing}
+            return RouterModels.load(part, EditOverlay(release, empty_bots))
+
+        front = await self._loader.thread.run(load)
+        for follower in (*front.live.empty_bots.values(), front.live):
+            await self._loader.following(follower)
+        return front
+
+    async def _bot(self, release: Release, name: str, address: str | None) -> Bot:
+        dialing = self.layout.dialing
+        if address is None:
+            if self.layout.start is None:
+                return await self._loader.bot(release, name)
+            address, dialing = await self.layout.start(name)
+        if (name, address) not in self._replicas:
+            self._replicas[name, address] = await self._stack.enter_async_context(replicas_at(name, address, dialing))
+        return RemoteBot(self._replicas[name, address], release.id)
+
+
+async def warm_up_here(side: Deployment) -> None:
+    for bot in side.bots.values():
+        if not isinstance(bot, RemoteBot):
+            await warm_up(bot, side.settings.languages)

@@ -1,0 +1,1 @@
+"""Retrieval, matching and the ONNX models, shared by the router and the bots."""

@@ -1,0 +1,1 @@
+"""Searches the entries of the FAQ or of chit-chat, live edits included."""

@@ -1,0 +1,138 @@
+"""Finds the entry that a message means, by steps from cheap to dear, and stops at the first that is sure."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from botmux.language.keys import exact_key
+from botmux.runtime.bots import Trace
+from botmux.runtime.release.files import Floats, read_json
+from botmux.search.matching.early_exit import EarlyExit
+from botmux.search.matching.evidence import COLUMN, Evidence
+from botmux.search.matching.idle import IdleTalk
+from botmux.search.matching.judge import (
+    LOGIT_SCALE,
+    Match,
+    Trees,
+    Weights,
+    confidence_inputs,
+    doubted,
+    ranked,
+    sigmoid,
+    softmax,
+    swaps_subject,
+)
+from botmux.search.matching.questions import Mask, Message, Query
+from botmux.search.matching.reranker import Reranker
+from botmux.search.matching.stages import Stages, Weighed
+from botmux.search.matching.word_vectors import WordVectors
+from botmux.search.models.encoder import Encoder
+from botmux.search.models.workers import Workers
+from botmux.v1.bot_pb2 import Analysis
+
+__all__ = ["Match", "Matcher"]
+
+EXACT = 0.995
+_RULED_OUT = 0.2
+# By default this gets "did you mean".
+_DOUBTFUL = 0.32
+
+
+class Matcher:
+    """Written by botmux.building.training.matcher. The entry after the last real one holds the messages to decline."""
+
+    def __init__(self, folder: Path, encoder: Encoder) -> None:
+        plan = read_json(folder / "plan.json")
+        self._stages = Stages(folder, WordVectors(folder / "words", encoder), Trees(folder), plan["networks"])
+        self._index = index = self._stages.index
+        self._rejects = len(index.sizes) - 1
+        self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
+        self._idle, self._caution = IdleTalk(folder / "idle"), plan["caution"]
+        self._stops = {step: EarlyExit.of(stored) for step, stored in plan["stops"].items()}
+        self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
+        self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
+        self._encoder = Encoder(folder / "encoder") if (folder / "encoder").exists() else encoder
+        self._exact: dict[str, list[int]] = {}
+        for text, entry, is_title in zip(index.texts, index.entry_of.tolist(), index.is_title.tolist(), strict=True):
+            if not is_title:
+                self._exact.setdefault(exact_key(text), []).append(entry)
+        self._encoder.load()
+        encoder.load()
+        # For botmux.search.matching.added.
+        self.index, self.encoder, self.trees, self.shipped = index, self._encoder, self._stages.trees, self._shipped
+        index.warm_up()
+
+    async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> list[Match]:
+        """Best first. `visible` has a flag for each entry, and hides the others before anything is ranked."""
+        visible = None if visible is None else np.append(visible, True)
+        if matches := self.exactly(analysis.query, visible):
+            trace.step("exact", "stopped: the message is a stored question")
+        else:
+            message = self._index.message(analysis.query, list(analysis.words))
+            matches = self._quickly("guess", message, None, visible, trace)
+            if not matches:
+                vector = await self._encoder.vector(analysis)
+                trace.step("encode")
+                matches = self._quickly("votes", message, vector, visible, trace)
+                matches = matches or await self._fully(message, vector, visible, trace)
+        return [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])]
+
+    def exactly(self, text: str, visible: Mask | None) -> list[Match]:
+        entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
+        return [Match(entry, EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
+
+    def _quickly(
+        self, step: str, message: Message, vector: Floats | None, visible: Mask | None, trace: Trace
+    ) -> list[Match]:
+        """Nothing, unless this step is sure of what the trees would say."""
+        if step not in self._stops or self._idle.may_be(message.words):
+            return []
+        stop, hunch = self._stops[step], self._stages.hunch(message, vector)
+        if hunch is None:
+            trace.step(step, "went on: an entry with few questions may be meant")
+            return []
+        matches, agreement = stop.judge(hunch)
+        best = matches[0].entry
+        sure = (
+            agreement >= stop.start
+            and best != self._rejects
+            and (visible is None or bool(visible[best]))
+            and not self._stages.contradictions.of(message.text, [best])[0]
+        )
+        if trace.wanted:
+            trace.step(step, f"{'stopped' if sure else 'went on'}: {agreement:.3f} sure that the trees would agree")
+        return matches if sure else []
+
+    async def _fully(self, message: Message, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
+        query = self._index.query(message.text, message.words, visible, message.grams)
+        weighed = self._stages.weigh(query, vector, visible)
+        trace.step("rank", "FAISS, BM25 and the trees")
+        return await self._judged(query, vector, weighed, trace) if weighed else []
+
+    async def _judged(self, query: Query, vector: Floats, weighed: Weighed, trace: Trace) -> list[Match]:
+        # What was fitted to the bot's own paraphrases expects shared words, and another language has none.
+        weights = self._shipped if weighed.evidence.features[0, COLUMN["other_language"]] else self._own
+        inputs, choice = weighed.inputs, weights.choice
+        if self._reranker:
+            questions, weight = self._stages.questions(weighed.evidence), LOGIT_SCALE * float(choice[-1])
+            logits, read = await self._reranking.run(
+                self._reranker.until_sure, query.text, questions, inputs @ choice[:-1], weight, self._ceiling
+            )
+            trace.step("rerank", f"read {read} of {len(questions)} pairs")
+            inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
+        shares = softmax(inputs @ choice)
+        confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
+        return self.concluded(weighed.evidence, weighed.contradicted, vector, shares, confidence)
+
+    def concluded(
+        self, evidence: Evidence, contradicted: list[bool], vector: Floats, shares: Floats, confidence: float
+    ) -> list[Match]:
+        """The matches, with too little confidence to answer where something rules the best one out."""
+        entries, best = evidence.entries.tolist(), int(shares.argmax())
+        if contradicted[best] or entries[best] == self._rejects or self._idle.outdoes(evidence.features[best], vector):
+            confidence = min(confidence, _RULED_OUT)
+        confidence = doubted(confidence, evidence.features[best], self._caution)
+        if swaps_subject(evidence.features[best]):
+            confidence = min(confidence, _DOUBTFUL)
+        return ranked(entries, shares.tolist(), confidence)
