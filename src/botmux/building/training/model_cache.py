@@ -13,6 +13,15 @@ from botmux.errors import BotmuxError
 
 Kind = Literal["encoder", "cross-encoder", "reader"]
 _EXPORT_VERSION = 2
+# The hub commit of each default model, so that every machine builds with the same weights. Others follow `main`.
+REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/ms-marco-MiniLM-L12-v2": "7b0235231ca2674cb8ca8f022859a6eba2b1c968",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+}
 
 
 def cache_folder() -> Path:
@@ -45,7 +54,8 @@ def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], 
     source = model_source(name, bot_folder)
     local = bot_folder / source
     files = sorted(path for path in local.rglob("*") if path.is_file()) if local.is_dir() else []
-    identity = repr((_EXPORT_VERSION, kind, source, [(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files]))
+    revision = REVISIONS.get(source) or [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    identity = repr((_EXPORT_VERSION, kind, source, revision))
 
     def export(out: Path) -> None:
         progress(f"fetching {name} and exporting it to ONNX (once on this machine)")

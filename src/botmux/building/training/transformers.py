@@ -18,7 +18,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
-from botmux.building.training.model_cache import Kind
+from botmux.building.training.model_cache import REVISIONS, Kind
 from botmux.language.detection import HAN
 from botmux.language.folding import fold
 from botmux.runtime.release.files import write_json
@@ -149,7 +149,8 @@ def export_head(kind: Kind, model: Any, tokenizer: Any, out: Path) -> None:
 
 
 def load_encoder(source: str) -> SentenceTransformer:
-    return SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    revision = REVISIONS.get(source)
+    return SentenceTransformer(source, revision=revision, device="cpu", model_kwargs={"attn_implementation": "eager"})
 
 
 def export_pretrained(kind: Kind, source: str, out: Path) -> None:
@@ -162,5 +163,6 @@ def export_pretrained(kind: Kind, source: str, out: Path) -> None:
             if kind == "reader"
             else transformers.AutoModelForSequenceClassification
         )
-        model = head.from_pretrained(source, attn_implementation="eager")
-        export_head(kind, model, transformers.AutoTokenizer.from_pretrained(source), out)
+        revision = REVISIONS.get(source, "main")
+        model = head.from_pretrained(source, revision=revision, attn_implementation="eager")
+        export_head(kind, model, transformers.AutoTokenizer.from_pretrained(source, revision=revision), out)

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from botmux.building.context import BuildContext
-from botmux.building.training.model_cache import model_source
+from botmux.building.training.model_cache import REVISIONS, model_source
 from botmux.building.training.networks import seed_torch, train
 from botmux.building.training.questions import Examples
 from botmux.building.training.teacher import Teacher
@@ -63,11 +63,12 @@ def tune_cross_encoder(examples: Examples, entries: int, out: Path, context: Bui
     """Most pairs that recall finds are wrong, so the right ones are oversampled to half of each batch."""
     seed, source = context.settings.seed, model_source(context.settings.matching.cross_encoder, context.bot_folder)
     seed_torch(seed, usable_cores())
+    revision = REVISIONS.get(source, "main")
     with quiet():
         model = transformers.AutoModelForSequenceClassification.from_pretrained(
-            source, num_labels=1, ignore_mismatched_sizes=True, attn_implementation="eager"
+            source, revision=revision, num_labels=1, ignore_mismatched_sizes=True, attn_implementation="eager"
         )
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source)
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, revision=revision)
     teacher, random = Teacher(examples, entries, seed), np.random.default_rng(seed)
 
     def loss(batch: Ints) -> Tensor:
