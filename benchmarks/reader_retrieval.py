@@ -37,7 +37,7 @@ from botmux.services.reader.building.relevance import write_relevance_network
 from botmux.services.reader.retrieval.passages import Keyed
 from botmux.services.reader.retrieval.question import Question
 from botmux.services.reader.retrieval.search import Searcher
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
 DEPTH = 20
 SHORT_WORDS = 2
@@ -98,7 +98,7 @@ def read_cases(path: Path, passages: Sequence[Keyed]) -> list[Case]:
         query = Rewriter({}).prepare(case["text"])
         terms = Question.of("", query, ()).terms
         right = max(holding, key=lambda index: sum(term in passages[index].whole for term in terms))
-        content = [word for word in dict.fromkeys(words(query)) if key_of(word) not in FUNCTION_WORDS]
+        content = [word for word in dict.fromkeys(words(query)) if key_of(word) not in FUNCTION_KEYS]
         short, misheard = " ".join(chance.sample(content, min(SHORT_WORDS, len(content)))), query
         for word in content:
             misheard = misheard.replace(word, mishear(word)) if chance.random() < MISHEARD_SHARE else misheard

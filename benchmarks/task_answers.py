@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from botmux.language.folding import Folded
-from botmux.services.task.slots.found import Calendar
+from botmux.language.values.found import Calendar
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.spec import SlotSpec
 

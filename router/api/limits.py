@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from botmux.errors import InvalidRequestError
-from botmux.language.time_zones import time_zone
+from botmux.language.values.time_zones import time_zone
 from botmux.v1.router_pb2 import AskRequest
 
 MAX_TEXT = 2000

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.sparse.linalg import LinearOperator
 from scipy.special import softmax
 
+from botmux.building.training.logit import fit_softmax
 from botmux.language.folding import fold
 from botmux.router.policy.rules import Rules
 from botmux.runtime.release.files import Floats
@@ -36,20 +37,23 @@ def _fit(grams: Any, vectors: Floats, targets: Doubles, counts: Doubles) -> Line
     """Softmax regression on soft targets."""
     classes, split = targets.shape[1], grams.shape[1]
     dense, transposed = np.insert(vectors, 0, 1, axis=1), grams.T.tocsr()
-    shares = (counts / counts.sum())[:, None]
+    shape = (targets.size, (split + dense.shape[1]) * classes)
 
-    def unpack(flat: Doubles) -> Linear:
+    def unpack(flat: Doubles | Floats) -> Linear:
         return Linear(*np.split(flat.reshape(-1, classes).astype(np.float32), [split]))
 
-    def cost(flat: Doubles) -> tuple[float, Doubles]:
-        predicted = unpack(flat).probabilities(grams, vectors)
-        errors = (shares * (predicted - targets)).astype(np.float32)
-        loss = -(shares * targets * np.log(predicted + 1e-12)).sum()
-        gradient = np.vstack([transposed @ errors, dense.T @ errors]).ravel()
-        return loss + _PENALTY * (flat @ flat) / 2, gradient + _PENALTY * flat
+    def logits(flat: Doubles) -> Any:
+        model = unpack(flat)
+        return (grams @ model.by_gram + dense @ model.by_vector).ravel().astype(float)
 
-    start = np.zeros((split + dense.shape[1]) * classes)
-    return unpack(minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "maxcor": 5}).x)
+    def gradient(flat: Doubles) -> Any:
+        errors = flat.reshape(-1, classes).astype(np.float32)
+        return np.vstack([transposed @ errors, dense.T @ errors]).ravel()
+
+    inputs, zero = LinearOperator(shape, logits, gradient, dtype=float), np.zeros(shape[1], np.float32)
+    sizes, shares = [classes] * len(targets), counts / counts.sum()
+    solver: dict[str, Any] = {"method": "L-BFGS-B", "options": {"maxiter": _ITERATIONS, "maxcor": 5}}
+    return unpack(fit_softmax(inputs, sizes, targets.ravel(), shares, zero, _PENALTY, **solver))
 
 
 def ruled_examples(

@@ -1,10 +1,10 @@
 """ "Did you mean": which choices to offer, and which one a reply picks."""
 
-import re
 from collections.abc import Sequence
 
 from botmux.language.folding import fold
-from botmux.language.numerals import find_numbers
+from botmux.language.lexicon.yes_no import yes_or_no
+from botmux.language.values.ordinals import picked_position
 from botmux.language.words import units
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, Candidate
 from botmux.v1.bot_pb2 import ProposeResponse
@@ -14,22 +14,6 @@ MAX_ASKED_CHOICES = 8
 # Choices are offered if the right answer is this likely to be among them.
 _WORTH_ASKING = 0.3
 _WORTH_LISTING = 0.08
-_ORDINALS = (
-    "first|1st",
-    "second|2nd",
-    "third|3rd",
-    "fourth|4th",
-    "fifth|5th",
-    "sixth|6th",
-    "seventh|7th",
-    "eighth|8th",
-)
-_PICK = re.compile(
-    r"(?:(?:yes|i|mean|meant|want|take|the|option|choice|number|no|对|我|要|想|问|的|是|就|选|择|第) )*"
-    r"(?P<which>\S+|最 后(?: 一)?)"
-    r"(?: (?:one|option|please|thanks|个|条|项|种|号|问|题|吧|啊|呀|谢))*"
-)
-_YES = re.compile(r"yes(?: please)?|yeah|yep|right|correct|that one|是(?: 的)?|对(?: 的)?|嗯(?: 嗯)?|没 错|好(?: 的)?")
 
 
 def worth_offering(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -62,13 +46,7 @@ def picked(text: str, choices: Sequence[Candidate]) -> Candidate | None:
     for choice, label in zip(choices, labels(choices), strict=True):
         if said == " ".join(units(fold(label))):
             return choice
-    if len(choices) == 1 and _YES.fullmatch(said):
+    if len(choices) == 1 and (said == "that one" or yes_or_no(fold(text)) == "yes"):
         return choices[0]
-    if not (match := _PICK.fullmatch(said)):
-        return None
-    which = match["which"]
-    if which == "last" or which.startswith("最 后"):
-        return choices[-1]
-    places = [place for place, ordinal in enumerate(_ORDINALS, 1) if re.fullmatch(ordinal, which)]
-    places += [int(n.value) for n in find_numbers(which) if n.end - n.start == len(which) and n.value == int(n.value)]
-    return choices[places[0] - 1] if places and 1 <= places[0] <= len(choices) else None
+    position = picked_position(fold(text), len(choices))
+    return None if position is None else choices[position]

@@ -7,7 +7,7 @@ from botmux.errors import BotmuxError
 from botmux.language.analysis import folded_of
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_array, read_json
-from botmux.search.models.workers import Workers
+from botmux.search.models.workers import SlowTurnError, Workers, quickly
 from botmux.services.kg.answering.answerer import Answerer, Turn
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.checks import Checks
@@ -15,7 +15,6 @@ from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.answering.sentences import Speaker
 from botmux.services.kg.answering.suggestions import Suggester
-from botmux.services.kg.effort import SlowTurnError, quickly
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.parsing.conditions import ConditionReader
 from botmux.services.kg.parsing.followups import Memory

@@ -19,7 +19,7 @@ from botmux.services.reader.retrieval.products import NO_MANUAL, Naming, Product
 from botmux.services.reader.retrieval.question import Question
 from botmux.services.reader.retrieval.ranker import Quote, Ranker
 from botmux.services.reader.retrieval.search import Searcher
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
 from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, ProposeResponse
 
@@ -93,7 +93,7 @@ class Reader(Bot):
     def _only_names(self, naming: Naming) -> bool:
         """Whether the message is no more than "and the Birch?"."""
         keys = map(key_of, self._split(naming.bare)) if naming.products else ["?"]
-        return all(key in FUNCTION_WORDS or key in _FOLLOW_UP_WORDS for key in keys)
+        return all(key in FUNCTION_KEYS or key in _FOLLOW_UP_WORDS for key in keys)
 
     def _product_of(self, candidate: Candidate) -> str:
         product = self._products.of_file.get(candidate.citation.file)

@@ -9,8 +9,10 @@ from functools import cache, partial
 from botmux.content.settings.base import worded
 from botmux.errors import BotmuxError
 from botmux.language.analysis import folded_of
-from botmux.language.numerals import find_numbers
-from botmux.language.time_zones import time_zone
+from botmux.language.lexicon.questions import is_question
+from botmux.language.values.found import Calendar
+from botmux.language.values.numerals import find_numbers
+from botmux.language.values.time_zones import time_zone
 from botmux.language.words import units
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_json
@@ -25,7 +27,6 @@ from botmux.services.task.recognition.knowledge import Knowledge
 from botmux.services.task.recognition.recognizer import Guess, judge
 from botmux.services.task.recognition.shortlist import Shortlist
 from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
-from botmux.services.task.slots.found import Calendar
 from botmux.services.task.tagging.tagger import Tag, Tagger
 from botmux.services.task.task import PART_FORMAT, Task, TaskRecord
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
@@ -104,7 +105,7 @@ class TaskBot(Bot):
         return await self._start(turn, await self._guesses(turn))
 
     async def _run(self, step: Callable[[], Result], turn: _Turn) -> Result:
-        return step() if len(turn.request.analysis.folded) <= _QUICK_LENGTH else await self._workers.run(step)
+        return await self._workers.run(step, brief=len(turn.request.analysis.folded) <= _QUICK_LENGTH)
 
     async def _guesses(self, turn: _Turn) -> list[Guess]:
         request = turn.request
@@ -136,7 +137,7 @@ class TaskBot(Bot):
         text, language = request.analysis.folded, request.analysis.language
         repair = Repair(flow, turn.reader_of(current), request, self._handoff)
         # An address in pinyin is not a change of language.
-        if not cues.is_noise(text) and (not repair.wants_free_text or cues.is_question(text)):
+        if not cues.is_noise(text) and (not repair.wants_free_text or is_question(text)):
             flow.frame.language = current.language_for(language)
         if proposal := await self._run(repair.plainly, turn):
             return proposal

@@ -7,8 +7,9 @@ import pytest
 from support import built
 
 from botmux.content.editing.entries import version_of
-from botmux.content.editing.limits import Limit, plain_conditions, plain_moment
-from botmux.language.time_zones import time_zone
+from botmux.content.editing.limits import Limit, plain_conditions
+from botmux.language.values.time_zones import time_zone
+from botmux.language.values.written_dates import iso_moment
 from botmux.router.api.handlers import router_api
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.assistant import open_assistant
@@ -94,11 +95,11 @@ def test_an_entry_holds_from_its_first_day_to_the_end_of_its_last(folder):
 
 def test_dates_and_conditions_are_read_as_people_write_them():
     for typed in ("2030/1/31", "2030年1月31日", "２０３０．１．３１", "31.01.2030", "1/31/2030", "Jan 31, 2030"):
-        assert plain_moment(typed) == "2030-01-31"
-    assert plain_moment("1/31/2030 1:05:00 PM") == plain_moment("2030-01-31T13:05") == "2030-01-31 13:05"
+        assert iso_moment(typed) == "2030-01-31"
+    assert iso_moment("1/31/2030 1:05:00 PM") == iso_moment("2030-01-31T13:05") == "2030-01-31 13:05"
     for typed in ("1/2/2030", "2030-02-30", "31/1/30", "47514", "2030-01-31 09:00+08:00"):
         with pytest.raises(ValueError, match="Write"):
-            plain_moment(typed)
+            iso_moment(typed)
     for typed in ("region=eu;channel=web|app", "Channel: App, Web, Region: EU", "channel＝app、web\nregion = eu"):
         assert plain_conditions(typed) == "channel=app|web; region=eu"
     for typed in ("app", "channel=", "channel!=app", "channel=app region=eu"):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from botmux.services.kg import effort
+from botmux.search.models import workers
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 
 
@@ -211,7 +211,7 @@ def test_it_explains_itself_on_request(products):
 def test_a_turn_that_is_too_slow_for_the_event_loop_gets_the_same_reply(products, monkeypatch):
     text = "which black lamps are under $50"
     quick = products.propose(text)
-    monkeypatch.setattr(effort, "QUICK", 0)
-    with pytest.raises(effort.SlowTurnError), effort.quickly():
-        effort.spend(1)
+    monkeypatch.setattr(workers, "BUDGET", 0)
+    with pytest.raises(workers.SlowTurnError), workers.quickly():
+        workers.spend(1)
     assert products.propose(text) == quick

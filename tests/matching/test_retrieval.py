@@ -6,7 +6,7 @@ from rank_bm25 import BM25Plus
 
 from botmux.building.training.postings import bm25_matrix, write_postings
 from botmux.building.training.trees import export_trees, fit_trees
-from botmux.building.training.word_vectors import unit_rows
+from botmux.language.embeddings import unit_rows
 from botmux.search.matching.early_stop import score_until_sure
 from botmux.search.models.onnx_model import OnnxModel
 from botmux.search.retrieval import dense

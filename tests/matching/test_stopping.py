@@ -9,8 +9,8 @@ from support import LoneBot, write_files
 
 from botmux.building.training import student
 from botmux.building.training.model_cache import exported
-from botmux.building.training.word_vectors import unit_rows
 from botmux.content.settings.bot import ENGLISH_ENCODER
+from botmux.language.embeddings import unit_rows
 from botmux.runtime.bots import Trace
 from botmux.search.matching.matcher import Matcher
 from botmux.search.matching.student import likeness

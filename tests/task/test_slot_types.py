@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botmux.language.folding import Folded
-from botmux.services.task.slots.found import Calendar
+from botmux.language.values.found import Calendar
 from botmux.services.task.slots.slot import ORDERED, Problem, Slot
 from botmux.services.task.spec import SlotSpec
 

@@ -9,9 +9,9 @@ from botmux.language.analysis import Analyzer
 from botmux.language.detection import detect_language, languages_of
 from botmux.language.folding import Folded, fold
 from botmux.language.keys import exact_key
-from botmux.language.numerals import find_numbers
 from botmux.language.phrases import PhraseFinder
 from botmux.language.rewriting import Rewriter
+from botmux.language.values.numerals import find_numbers
 
 MESSY = st.text(st.sampled_from("aZß ㎏５Ｋ連体é\u0301\u3000\t\n\u200b🥲,。İﬁ") | st.characters(), max_size=30)
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from rapidfuzz.distance import Prefix
 
 from botmux.language.folding import Folded
+from botmux.language.lexicon.pronouns import PRONOUN
+from botmux.language.values.found import blanked
 from botmux.runtime.bots import Trace
 from botmux.services.kg.answering.answers import PARSED, Answer, Result
 from botmux.services.kg.answering.checks import Checks
@@ -14,8 +16,8 @@ from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.parsing.conditions import ConditionReader
-from botmux.services.kg.parsing.followups import Memory, bare, has_pronoun, is_elliptical, with_subject
-from botmux.services.kg.parsing.terms import Remainder, blanked
+from botmux.services.kg.parsing.followups import Memory, bare, is_elliptical, with_subject
+from botmux.services.kg.parsing.terms import Remainder
 from botmux.services.kg.store.graph import Graph
 
 # Above it, a plain look-up is not checked against the other kinds of question.
@@ -55,7 +57,7 @@ class Answerer:
             return self._direct(links, turn.query, turn), False
         names = [m for m in links.mentions if m.rarity > 1 or m.marked]
         named = any(self.graph.is_subject(node) for m in names for node in m.nodes)
-        pronoun = has_pronoun(blanked(folded, ((m.start, m.end) for m in names)))
+        pronoun = PRONOUN.search(blanked(folded, ((m.start, m.end) for m in names)))
         if pronoun and (result := self._same_subject(turn)).confidence >= _MIN_FOLLOW_UP:
             return result, True
         direct = self._direct(links, turn.query, turn)

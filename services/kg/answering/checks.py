@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from botmux.language.lexicon.questions import is_polar_question
+from botmux.language.values.found import blanked
+from botmux.language.values.quantities import find_quantities
 from botmux.services.kg.answering.answers import PARSED, Answer
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.linking.mentions import Links, Mention
-from botmux.services.kg.parsing.quantities import find_quantities
 from botmux.services.kg.parsing.question import without_courtesies
-from botmux.services.kg.parsing.terms import Degree, Degrees, Remainder, blanked, bound_of, find_bounds
+from botmux.services.kg.parsing.terms import Degree, Degrees, Remainder, bound_of, find_bounds
 from botmux.services.kg.store.graph import Graph, triple_of
 from botmux.services.kg.store.measures import Measures
 
-_YES_OR_NO = re.compile(
-    r"^\W*(?:(?:and|so) )?(?:is|are|was|were|does|do|did|can|has|have|if|whether)\b|吗\W*$|是不是|是否|有没有|对不对"
-)
-_OPEN = re.compile(r"\b(?:what|which|who|whose|when|where|how|or)\b|什么|哪|谁|多少|几|啥|怎|还是")
 _AND = re.compile(r" ?(?:[,、&]|,? ?(?:and|or|vs\.?|versus|with|to)|以及|[和与跟及]) ?(?:the )?")
 _ALSO = re.compile(r"\band\b|以及|[和及、]")
 _WORDS = {"zh": ("不是", "是"), "en": ("No", "Yes")}
@@ -43,7 +41,7 @@ class Checks:
             return None
         rest = blanked(text, ((m.start, m.end) for m in things))
         plain = without_courtesies(rest)
-        closed = bool(_YES_OR_NO.search(plain)) and not _OPEN.search(plain)
+        closed = is_polar_question(plain)
         if len(things) > 1 and all(len(m.nodes) == 1 for m in things):
             if (degree := self.degrees.find(rest)) and (found := self._compare(things, rest, degree, closed, language)):
                 return found

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from botmux.language.embeddings import unit_rows
 from botmux.runtime.release.files import Ints
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.sentences import Speaker
-from botmux.services.kg.parsing.vocabulary import unit_length
 from botmux.services.kg.store.embeddings import Embeddings
 from botmux.services.kg.store.graph import Graph
 
@@ -27,7 +27,7 @@ class Suggester:
         graph, node, asked = self.graph, answer.node, answer.route[0]
         alike = [other for other in self.related[node].tolist() if other >= 0 and graph.count(other, asked)]
         steps = [step for step in graph.steps(node) if step != asked and step & 1 == asked & 1]
-        moves = unit_length(self.embeddings.translations[[step >> 1 for step in (asked, *steps)]])
+        moves = unit_rows(self.embeddings.translations[[step >> 1 for step in (asked, *steps)]])
         nearest = top(moves[1:] @ moves[0], max(1, self.count - bool(alike))).tolist()
         pairs = [(node, steps[at]) for at in nearest] + [(other, asked) for other in alike]
         return [self.speaker.question(graph.names[about], step, language) for about, step in pairs[: self.count]]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
+from botmux.building.training.logit import fit_softmax
 from botmux.runtime.release.files import Floats
 from botmux.services.kg.building.inference import Lesson
 from botmux.services.kg.ranking.early_exit import EarlyStop
@@ -45,20 +45,12 @@ def early_stops(ranker: Ranker, way: str, lessons: Iterable[Lesson]) -> Iterator
 
 
 def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float, keep_signs: bool = False) -> Floats:
-    """Maximum likelihood, held near the prior weights. With `keep_signs`, each keeps at least half its prior."""
-    features = np.concatenate([trial.features for trial in tried]).astype(np.float64)
-    doubts, right = np.concatenate([t.doubts for t in tried]), np.concatenate([t.right for t in tried])
-    owners = np.repeat(np.arange(len(tried)), [len(trial.right) for trial in tried])
-    weights, declined = np.array([t.weight for t in tried]), np.array([not t.right.any() for t in tried])
-
-    def loss(point: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        odds = np.exp(np.clip(features @ point - doubts, -60, 60))
-        total, wanted = 1 + np.bincount(owners, odds), declined + np.bincount(owners, odds * right)
-        slopes = weights[owners] * odds * (1 / total[owners] - right / wanted[owners])
-        away = point - prior
-        return weights @ np.log(total / wanted) + stiffness * away @ away / 2, slopes @ features + stiffness * away
-
-    limits = [(w / 2, None) if w > 0 else (None, w / 2) for w in prior.tolist()] if keep_signs else None
-    result = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=limits, options={"maxiter": 200})
-    fitted: Floats = result.x.astype(np.float32)
-    return fitted
+    """The MAP weights. With `keep_signs`, each keeps its sign and at least half the size of its prior."""
+    # "None of these" is the first option of each case, with no features.
+    features = np.concatenate([np.pad(trial.features, ((1, 0), (0, 0))) for trial in tried], dtype=float)
+    offsets = -np.concatenate([np.pad(trial.doubts, (1, 0)) for trial in tried])
+    right = np.concatenate([np.append(not trial.right.any(), trial.right) for trial in tried])
+    sizes, counts = [len(trial.right) + 1 for trial in tried], np.array([trial.weight for trial in tried])
+    bounds = [(w / 2, None) if w > 0 else (None, w / 2) for w in prior.tolist()] if keep_signs else None
+    solver = {"method": "L-BFGS-B", "bounds": bounds, "options": {"maxiter": 200}}
+    return fit_softmax(features, sizes, right, counts, prior, stiffness, offsets, **solver)

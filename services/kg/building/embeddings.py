@@ -9,8 +9,8 @@ from torch.nn.functional import normalize
 
 from botmux.building.training.networks import seed_torch, train
 from botmux.content.settings.kg import EmbeddingSettings
+from botmux.language.embeddings import unit_rows
 from botmux.runtime.release.files import Floats, Ints
-from botmux.services.kg.parsing.vocabulary import unit_length
 from botmux.services.kg.store.embeddings import Embeddings
 
 RELATED = 3
@@ -109,7 +109,7 @@ def predict_links(embeddings: Embeddings, held_out: Ints, known: Ints) -> LinkPr
 
 def related_entities(embeddings: Embeddings, subjects: Ints) -> Ints:
     """For each node that is a subject, the subjects nearest to it. -1 fills the rest."""
-    vectors: Floats = unit_length(embeddings.entities[subjects])
+    vectors: Floats = unit_rows(embeddings.entities[subjects])
     faiss.omp_set_num_threads(1)
     kind = "Flat" if len(subjects) <= _EXACT_UP_TO else f"IVF{int(len(subjects) ** 0.5 / 2)},Flat"
     index = faiss.index_factory(vectors.shape[1], kind, faiss.METRIC_INNER_PRODUCT)

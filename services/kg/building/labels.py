@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from botmux.building.training.postings import count_matrix, write_postings
+from botmux.language.embeddings import unit_rows
 from botmux.language.folding import fold
+from botmux.language.lexicon.questions import ANSWER_TYPES
+from botmux.language.values.quantities import DATE, find_quantities
 from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import by_relation
-from botmux.services.kg.parsing.lexicon import KINDS, Lexicon
-from botmux.services.kg.parsing.quantities import DATE, find_quantities
+from botmux.services.kg.parsing.lexicon import Lexicon
 from botmux.services.kg.parsing.question import Parser, Question
-from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, unit_length, vocabulary
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.labels import attribute_term, readable
 from botmux.services.kg.store.graph import Relation
 from botmux.services.kg.store.names import split_qualifier
@@ -35,7 +37,7 @@ def _spellings(facts: Facts, relation: int) -> list[str]:
 
 def _kinds(label: Question, values: Sequence[str], relation: Relation, lexicon: Lexicon) -> Floats:
     """How likely each of KINDS is, going by the label's last word and by the values."""
-    shares = dict.fromkeys(KINDS, 0.0)
+    shares = dict.fromkeys(ANSWER_TYPES, 0.0)
     for value in values:
         first = next(iter(find_quantities(value[:32])), None)
         if first and (first.dimension == DATE or re.match(r"(?:1[5-9]|20)\d\d\b|.{0,6}(?:\d月|世纪|年代)", value)):
@@ -49,12 +51,12 @@ def _kinds(label: Question, values: Sequence[str], relation: Relation, lexicon: 
         shares |= {lexicon.attributes[cue.attribute].kind: 1.0 for cue in last if cue.start == start}
     if _PERSON.search(label.text[:-1].strip()) and not relation.dimensions:
         shares["person"] = 1.0
-    return np.array([shares[kind] for kind in KINDS], np.float32)
+    return np.array([shares[kind] for kind in ANSWER_TYPES], np.float32)
 
 
 def _value_vector(values: Sequence[str], parser: Parser) -> Floats:
     words = [word for value in values for word in parser.split(value[:24])[:6] if vocabulary().weight(word)]
-    return unit_length(vocabulary().vectors(words).sum(0))
+    return unit_rows(vocabulary().of(words).sum(0))
 
 
 def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, out: Path) -> None:
@@ -103,7 +105,7 @@ def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, ou
         token_weights=weights[:, :used],
         token_words=token_words[:, :used],
         attributes=attributes[:, :used],
-        word_vectors=vocabulary().vectors(list(words)),
+        word_vectors=vocabulary().of(list(words)),
         vectors=np.array([label.vector for label in labels]),
         values=np.array([_value_vector(values, parser) for values in samples]),
         kinds=np.array(list(kinds)),

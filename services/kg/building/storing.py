@@ -9,14 +9,13 @@ import numpy as np
 from pyoxigraph import Quad, Store
 
 from botmux.language.folding import fold
+from botmux.language.lexicon.yes_no import FALSE_VALUES, TRUE_VALUES
+from botmux.language.values.quantities import DATE, PLAIN, measure, unit_named
 from botmux.runtime.release.files import Ints, write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
-from botmux.services.kg.parsing.quantities import DATE, PLAIN, measure, unit_named
 from botmux.services.kg.store.graph import Relation, node_term, relation_term
 from botmux.services.kg.store.names import split_qualifier
 
-_YES = {"yes", "y", "true", "是", "有", "支持", "可以", "✓", "√"}
-_NO = {"no", "n", "false", "否", "不是", "无", "没有", "不支持", "不可以", "✗", "×"}
 _MEASURED_SHARE, _LEADING_SHARE = 0.6, 0.3
 _SAMPLE = 50
 
@@ -72,9 +71,11 @@ def _amounts(facts: Facts, relation: int, objects: list[int]) -> dict[int, tuple
 
 
 def _yes_values(facts: Facts, objects: list[int]) -> list[int] | None:
-    if len(objects) > len(_YES | _NO) or any(fold(facts.names[node]) not in _YES | _NO for node in objects):
+    if len(objects) > len(TRUE_VALUES | FALSE_VALUES) or any(
+        fold(facts.names[node]) not in TRUE_VALUES | FALSE_VALUES for node in objects
+    ):
         return None
-    return [node for node in objects if fold(facts.names[node]) in _YES]
+    return [node for node in objects if fold(facts.names[node]) in TRUE_VALUES]
 
 
 def _scales(triples: Ints, amounts: dict[int, tuple[str, float]]) -> Iterator[tuple[str, np.ndarray]]:

@@ -5,9 +5,10 @@ from typing import Literal
 
 from botmux.language.detection import HAN
 from botmux.language.folding import Folded
+from botmux.language.stemming import singular
 from botmux.language.words import UNIT
 from botmux.runtime.release.files import Ints
-from botmux.services.kg.parsing.vocabulary import singular, vocabulary
+from botmux.services.kg.parsing.vocabulary import vocabulary
 from botmux.services.kg.store.names import span_hashes
 
 _OPENING, _CLOSING = "《「\"'【[", "》」\"'】]"

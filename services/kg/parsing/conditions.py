@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
+from botmux.language.lexicon.negation import EXCLUSION
+from botmux.language.stemming import light_stem
+from botmux.language.values.found import Span, blanked
+from botmux.language.values.quantities import Quantity, find_quantities
 from botmux.services.kg.answering.lookups import COUNTING
 from botmux.services.kg.linking.mentions import Family, Links, Mention
-from botmux.services.kg.parsing.quantities import Quantity, find_quantities
-from botmux.services.kg.parsing.terms import Bound, Degree, Degrees, Remainder, Span, blanked, bound_of, find_bounds
-from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, stem, vocabulary
+from botmux.services.kg.parsing.terms import Bound, Degree, Degrees, Remainder, bound_of, find_bounds
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.ranker import Ranker
 from botmux.services.kg.store.graph import Graph
 from botmux.services.kg.store.measures import Measures
@@ -17,9 +20,6 @@ _LISTING = re.compile(
     r"|\b(?:which|list|show|any|what (?!is|was|about)\w+|you (?:have|sell))\b"
 )
 _WHICH = re.compile(r"哪[些几]|列出|\b(?:which|list)\b")
-_NEGATION = re.compile(
-    r"\b(?:not|non|without|except|other than|\w+n't)\b|(?<![是有])(?:不是|不能|不可以?|不支持|不|没有|非|除了)"
-)
 _EITHER = re.compile(r"\bor\b|或")
 _THAN = re.compile(r" than (?:the )?$|比$")
 _MAX_TOP, _SURE_CLASS = 20, 200
@@ -88,7 +88,7 @@ class ConditionReader:
             return None
         wanted = self._how_many(blanked(text, spans)) if degree and degree.superlative else None
         spans += [(wanted.start, wanted.end)] if wanted else []
-        negation = _NEGATION.search(blanked(text, spans))
+        negation = EXCLUSION.search(blanked(text, spans))
         if not (plain or bounds or degree or negation):
             return None
         spans += [negation.span()] if negation else []
@@ -131,7 +131,7 @@ class ConditionReader:
     def _means_anything(self, word: str, members: int) -> bool:
         if vocabulary().weight(word) <= LIGHT_WEIGHT:
             return True
-        return stem(word) in self._ranker.phrasing.familiar and members < _CLASS_SHARE * self._graph.subject_count
+        return light_stem(word) in self._ranker.phrasing.familiar and members < _CLASS_SHARE * self._graph.subject_count
 
     def _steps_back(self, mention: Mention) -> dict[int, int]:
         """The relations that it is a value of, and of how many things."""

@@ -6,14 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from botmux.language.folding import Folded
+from botmux.language.lexicon.pronouns import POSSESSIVES, PRONOUN
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.store.graph import Graph, Route
 
 _VERSION = b"1"
-_PRONOUN = re.compile(
-    r"\b(?:its|his|her|their)\b|\b(?:it|he|she|him|they|them|(?:this|that) one)\b|(?<!其)[它他她]们?|[这那][个款家]"
-)
-_POSSESSIVES = ("its", "his", "her", "their")
 _ELLIPSIS = re.compile(
     r"^\W*(?:(?:ok|okay|so|then|and|what about|how about)\b[ ,]*)+|^\W*(?:那么|那(?![个款家些])|还有|然后)|呢\W*$"
 )
@@ -49,10 +46,6 @@ class Memory:
         return tuple(2 * relations[name] + back for name, back in self.steps) if known else ()
 
 
-def has_pronoun(folded: str) -> bool:
-    return bool(_PRONOUN.search(folded))
-
-
 def is_elliptical(folded: str) -> bool:
     """ "And the price?", 那功率呢."""
     return bool(_ELLIPSIS.search(folded))
@@ -65,7 +58,7 @@ def bare(folded: str) -> str:
 def with_subject(text: str, subject: str) -> Folded:
     """The folded message with the subject spelled out: in place of its pronoun, or else in front."""
     text = bare(text).strip()
-    if pronoun := _PRONOUN.search(text):
-        name = subject + "'s" * (pronoun[0] in _POSSESSIVES)
+    if pronoun := PRONOUN.search(text):
+        name = subject + "'s" * (pronoun[0] in POSSESSIVES)
         return Folded.of(text[: pronoun.start()] + name + text[pronoun.end() :])
     return Folded.of(f"{subject}, {text}" if text.isascii() else f"{subject}，{text}")

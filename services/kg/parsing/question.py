@@ -8,11 +8,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from botmux.content.settings.bot import Settings
+from botmux.language.embeddings import unit_rows
+from botmux.language.lexicon.questions import ANSWER_TYPES
 from botmux.language.rewriting import Rewriter
+from botmux.language.stemming import light_stem
 from botmux.language.words import units, words
 from botmux.runtime.release.files import Floats
-from botmux.services.kg.parsing.lexicon import KINDS, Cue, Lexicon, lexicon
-from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, stem, unit_length, vocabulary
+from botmux.services.kg.parsing.lexicon import Cue, Lexicon, lexicon
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 
 ENTITY = "◇"
 _POLITE = re.compile(
@@ -21,13 +24,6 @@ _POLITE = re.compile(
     r"|\b(?:(?:can|could|would) you )?(?:please )?(?:tell me|let me know|remind me)\b|\bdo you (?:happen to )?know\b"
     r"|\bi(?:'d| would)? (?:like|want|need) to know\b|\bi(?: was|'m| am)? wonder(?:ing)?\b"
 )
-_ASKED = {
-    "time": r"时候|何时|哪一?[年天]|几[月点]|时间|日期|年代|\bwhen\b|\b(?:what|which) (?:year|date|day|time)",
-    "person": r"谁|哪一?位|何人|\bwhom?\b",
-    "place": r"哪里|哪儿|在哪(?![个些一年])|地方|何处|何地|哪个?[国省市县区]|\bwhere\b",
-    "amount": r"多少|几(?![月点])|多[大高长宽深厚重远久快贵]|\bhow (?!do|can|to|is|are|about|did)\w",
-}
-_KIND_PATTERNS = [re.compile(_ASKED[kind]) for kind in KINDS]
 # "X's father" is a step from X as the subject, and "whose father is X" is the step back.
 _OWNED = re.compile(rf"{ENTITY}\W?(?:的(?!有|是)|'s)|(?<!made )\bof (?:the )?{ENTITY}")
 _OWNER = re.compile(
@@ -61,16 +57,16 @@ class Question:
     @cached_property
     def vectors(self) -> Floats:
         """Function words have none."""
-        vectors: Floats = vocabulary().vectors(self.words) * (self.weights > 0)[:, None]
+        vectors: Floats = vocabulary().of(self.words) * (self.weights > 0)[:, None]
         return vectors
 
     @cached_property
     def vector(self) -> Floats:
-        return unit_length(self.weights @ self.vectors)
+        return unit_rows(self.weights @ self.vectors)
 
     @cached_property
     def stems(self) -> list[str]:
-        return [stem(word) for word in self.words]
+        return [light_stem(word) for word in self.words]
 
     @cached_property
     def content(self) -> frozenset[str]:
@@ -87,12 +83,14 @@ class Question:
     @cached_property
     def kinds(self) -> Floats:
         """Which of KINDS it asks for."""
-        return np.array([bool(pattern.search(self.text)) for pattern in _KIND_PATTERNS], np.float32)
+        return np.array([bool(pattern.search(self.text)) for pattern in ANSWER_TYPES.values()], np.float32)
 
     @cached_property
     def signature(self) -> frozenset[str]:
         """What it has in common with other wordings of itself. "Where is it made" is not "what is it made of"."""
-        return self.content | {f"?{kind}" for kind, asked in zip(KINDS, self.kinds.tolist(), strict=True) if asked}
+        return self.content | {
+            f"?{kind}" for kind, asked in zip(ANSWER_TYPES, self.kinds.tolist(), strict=True) if asked
+        }
 
     @property
     def asks_for_owner(self) -> bool:
@@ -137,7 +135,7 @@ class Parser:
         before, after = without_courtesies(before), without_courtesies(after)
         found = [*self.split(before), ENTITY, *self.split(after.removeprefix("'s"))]
         pieces = [units(word) or [word] for word in found]
-        tokens = [stem(unit) for piece in pieces for unit in piece]
+        tokens = [light_stem(unit) for piece in pieces for unit in piece]
         owners = [number for number, piece in enumerate(pieces) for _ in piece]
         weight = vocabulary().weight
         return Question(

@@ -8,14 +8,14 @@ from math import inf, nextafter
 import numpy as np
 
 from botmux.language.phrases import PhraseFinder
-from botmux.services.kg.parsing.quantities import DATE, PLAIN, Quantity, find_quantities
+from botmux.language.stemming import light_stem
+from botmux.language.values.found import Span, blanked
+from botmux.language.values.quantities import DATE, PLAIN, Quantity, find_quantities
 from botmux.services.kg.parsing.question import Parser, Question
-from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, stem
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT
 from botmux.services.kg.ranking.labels import COVERED, CUED, Labels, relation_key
 from botmux.services.kg.ranking.ranker import Ranker
 from botmux.services.kg.store.graph import Graph, Route
-
-Span = tuple[int, int]
 
 # What each word of degree is about, likeliest first, and its words for more and for less.
 _DEGREES = (
@@ -67,7 +67,7 @@ product item thing anything something option model sell stock offer available ki
 产品 商品 款式 型号 卖 列出 推荐 比 比较 相比 还是 跟 之间 更 一款 几款 几种 几家 几部 哪一款 哪一个 哪几 一种 一家
 店里 这里
 """
-_GENERIC = frozenset(map(stem, _ANYTHING.split()))
+_GENERIC = frozenset(map(light_stem, _ANYTHING.split()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,13 +90,6 @@ class Bound:
 
     def admits(self, value: float) -> bool:
         return self.low <= value <= self.high
-
-
-def blanked(text: str, spans: Iterable[Span]) -> str:
-    """Without these spans, and with everything else where it was."""
-    for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
 
 
 def _find_degree(text: str) -> Degree | None:

@@ -8,11 +8,15 @@ from itertools import pairwise
 import numpy as np
 
 from botmux.language.folding import Folded
+from botmux.language.lexicon.negation import EXCLUDING_WORDS
+from botmux.language.lexicon.pronouns import FIRST_AND_SECOND_PERSON
+from botmux.language.lexicon.questions import HOW_TO, INTERROGATIVE
+from botmux.language.stemming import light_stem
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.parsing.question import Parser, Question
-from botmux.services.kg.parsing.vocabulary import DATA, LIGHT_WEIGHT, stem, vocabulary
+from botmux.services.kg.parsing.vocabulary import DATA, LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.labels import COVERED, CUED, SCORES, Labels, Matches
 from botmux.services.kg.ranking.phrasing import Phrasing
 from botmux.services.kg.ranking.routes import Composer
@@ -44,11 +48,8 @@ _SURE = -0.05
 _DOUBT = {"name": 0.0, "typo": 0.7, "part": 1.0}
 _LONGER_NAME, _NARROWED = 8.0, 8.0
 _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
-_NARROWING = re.compile(r"not?|non|without|except|\w+n't|before|after|most|least|\w{3,}est|[不没非最].?|除了")
+_NARROWING = re.compile(EXCLUDING_WORDS + r"|no|before|after|most|least|\w{3,}est|[不没非最].?|除了")
 _BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
-_PERSONAL = frozenset(("i", "me", "my", "you", "your", "我", "你", "您"))
-_HOW_TO = re.compile(r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b|怎么(?!样)|如何")
-_ASKING = re.compile(r"[?吗呢几哪谁啥何]|什么|多[少大高长久重]|怎|\b(?:wh[a-z]+|how|is|are|does|did)\b")
 
 
 def shipped_weights() -> Floats:
@@ -59,10 +60,10 @@ def shipped_weights() -> Floats:
 
 def _joint_features(features: Floats, question: Question) -> Floats:
     cued, explained, strange, echo = (features[:, FEATURES.index(f)] for f in ("cued", "explained", "strange", "echo"))
-    tells = np.minimum(strange, 1) * (not _ASKING.search(question.text))
+    tells = np.minimum(strange, 1) * (not INTERROGATIVE.search(question.text))
     # In "how much is delivery for X", nothing but "how much" speaks for the price.
     elsewhere = features[:, FEATURES.index("foreign")] * (1 - explained)
-    how_to = (1 - features[:, FEATURES.index("literal")]) * bool(_HOW_TO.search(question.text))
+    how_to = (1 - features[:, FEATURES.index("literal")]) * bool(HOW_TO.search(question.text))
     return np.array([cued * explained, (1 - cued) * strange, (1 - cued) * echo**2, tells, how_to, elsewhere]).T
 
 
@@ -97,7 +98,7 @@ class Ranker:
     phrasing: Phrasing
 
     def salience(self, mention: Mention, text: Folded) -> float:
-        familiar = stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
+        familiar = light_stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
         rarity = min(mention.rarity, 3) * (0.2 if familiar else 1) * (0.6 if mention.how == "part" else 1)
         return rarity + mention.marked + 0.5 * any(map(self.graph.is_subject, mention.nodes))
 
@@ -227,7 +228,7 @@ class Ranker:
             common and not mention.marked,
             mention.marked and common,
             not question.content,
-            (not _PERSONAL.isdisjoint(question.words)) * (1 + (common and not mention.marked)),
+            (not FIRST_AND_SECOND_PERSON.isdisjoint(question.words)) * (1 + (common and not mention.marked)),
         )
 
     def _doubts(

@@ -9,7 +9,7 @@ from pathlib import Path
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
 
 from botmux.runtime.release.files import read_array, read_json
-from botmux.services.kg.effort import spend
+from botmux.search.models.workers import spend
 
 # A step is a relation taken one way: twice its number from subject to object, and one more for the way back.
 Route = tuple[int, ...]

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from botmux.language.values.quantities import Quantity
 from botmux.runtime.release.files import Ints, read_array, read_json
-from botmux.services.kg.effort import spend
-from botmux.services.kg.parsing.quantities import Quantity
+from botmux.search.models.workers import spend
 
 # Scanning this many rows costs as much as reading one fact from the store.
 _ROWS_A_FACT = 100

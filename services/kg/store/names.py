@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from botmux.language.folding import fold
+from botmux.language.stemming import singular
 from botmux.language.words import units
 from botmux.runtime.release.files import Ints, read_array, read_json
-from botmux.services.kg.parsing.vocabulary import singular
 from botmux.services.kg.store.graph import Strings
 
 MAX_NAME_UNITS, MAX_NAMESAKES = 40, 50

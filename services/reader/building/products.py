@@ -16,7 +16,7 @@ from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.reader.building.structure import title_of_file
 from botmux.services.reader.retrieval.passages import Keyed
 from botmux.services.reader.retrieval.products import NO_MANUAL
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
 _KIND = r"(?:(?:user|owner|instruction|product|quick[ -]?start|setup|operating)(?:['’]?s)? )"
 _MANUAL = re.compile(
@@ -55,7 +55,7 @@ def _words(name: str) -> list[str]:
     """The parts that may stand for a name: its spelled words, and a Chinese name's first two characters."""
     parts = [name[:2]] if HAN.match(name) else []
     parts += [unit for unit in units(name) if not HAN.match(unit) and not unit.isdigit()]
-    return [part for part in parts if len(part) > 1 and key_of(part) not in FUNCTION_WORDS]
+    return [part for part in parts if len(part) > 1 and key_of(part) not in FUNCTION_KEYS]
 
 
 def write_products(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from botmux.language.folding import fold
 from botmux.language.words import words
 from botmux.services.reader.retrieval.passages import Keyed, Passage
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, key_of
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
 _EACH_QUOTE = 4
 _SECTION = {
@@ -54,7 +54,7 @@ def _question(passage: Passage, language: str, quote: str, subject: str, chance:
             if stated := re.match(pattern, clause):
                 return stated.expand(wording).replace("{t}", "" if subject in clause else subject)
     found = words(fold(clause))
-    starts = [at for at, word in enumerate(found) if len(word) > 1 and key_of(word) not in FUNCTION_WORDS]
+    starts = [at for at, word in enumerate(found) if len(word) > 1 and key_of(word) not in FUNCTION_KEYS]
     if not starts:
         return ""
     start = chance.choice(starts)

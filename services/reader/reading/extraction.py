@@ -8,7 +8,7 @@ from typing import Protocol
 from botmux.content.settings.reader import ReaderSettings
 from botmux.language.detection import Language
 from botmux.search.matching.early_stop import score_until_sure
-from botmux.services.reader.retrieval.question import ASKS_FOR_FACT, Question
+from botmux.services.reader.retrieval.question import FACTOID, Question
 from botmux.services.reader.retrieval.ranker import Quote, chances
 
 # A quote that is less likely than this is not worth its place in a window.
@@ -62,7 +62,7 @@ def read_until_sure(
 
     def read(window: list[Quote]) -> list[Reading]:
         # A list is the answer as a whole, unless one fact in it is asked for.
-        if window[0].keyed.passage.kind == "list" and question.asks not in ASKS_FOR_FACT:
+        if window[0].keyed.passage.kind == "list" and question.asks not in FACTOID:
             return [Reading(quote, quote.text) for quote in window]
         return readers.get(window[0].keyed.language, next(iter(readers.values()))).read(question, window)
 

@@ -15,7 +15,7 @@ from botmux.language.folding import Folded
 from botmux.language.words import chinese_segmenter
 from botmux.runtime.release.files import read_array
 from botmux.services.reader.retrieval.question import Question
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS
 
 _RUN = re.compile(rf"[{HAN_RANGE}]+|\d+(?:[.,]\d+)*|[^\W\d{HAN_RANGE}]+|\S")
 _CLAUSE_ENDS = frozenset(",;:。!?")
@@ -94,7 +94,7 @@ def sample_of(question: Question, sentence: str, title: str, tags: PartsOfSpeech
     for word, at in tokens:
         end, size = at + len(word), len(word)
         is_word = word[0].isalnum()
-        is_content = is_word and word not in FUNCTION_WORDS
+        is_content = is_word and word not in FUNCTION_KEYS
         chars = [word] if word.isascii() else word
         is_asked = word in asked or (word in typed and word not in question.question_word)
         # Most words share no character with the question.

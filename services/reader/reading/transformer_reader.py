@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from botmux.language.lexicon.questions import QuestionType
 from botmux.runtime.release.files import Floats
 from botmux.search.models.onnx_model import Transformer
 from botmux.services.reader.reading.extraction import Reading
-from botmux.services.reader.retrieval.question import Asks, Question
+from botmux.services.reader.retrieval.question import Question
 from botmux.services.reader.retrieval.ranker import Quote
 
 _LONGEST_SPAN = 40
@@ -17,7 +18,7 @@ _LONGEST_SPAN = 40
 _DOUBTFUL = 9.5
 _EVIDENCE_PER_LOGIT = 0.35
 # The models have seen only prose, and questions that a few words answer. Their doubt of anything else means nothing.
-_NO_SPAN = (Asks.NOTHING, Asks.WHETHER, Asks.HOW)
+_NO_SPAN = (QuestionType.NOTHING, QuestionType.WHETHER, QuestionType.HOW)
 
 
 def best_span(starts: Floats, ends: Floats) -> tuple[int, int, float]:

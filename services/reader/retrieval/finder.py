@@ -1,16 +1,16 @@
 """Finds the quotes that may answer a message, in the manual of the product that it is about."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from botmux.language.lexicon.pronouns import THING_PRONOUN
 from botmux.runtime.release.files import Floats
 from botmux.services.reader.retrieval.passages import Keyed
 from botmux.services.reader.retrieval.products import Naming, Products
 from botmux.services.reader.retrieval.question import Question
 from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, Ranker, chances, held, word_weights
 from botmux.services.reader.retrieval.search import Mask, Searcher
-from botmux.services.reader.retrieval.terms import LIGHT_WORDS
+from botmux.services.reader.retrieval.terms import LIGHT_KEYS
 
 # A message is plainly not covered if no passage that it finds has this share of its words, by rarity.
 _MIN_COVERAGE = 0.3
@@ -21,7 +21,6 @@ _RIVAL = 0.9
 # The user is asked to choose only if the choice is this likely to lead to an answer.
 _WORTH_ASKING = 0.5
 _MAX_PRODUCTS = 8
-_REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|this one)\b|它|这[个款]|该")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +50,7 @@ class Finder:
         weights = word_weights(question, self._searcher.rarity)
         shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
         keyed = found[shares.argmax()]
-        shares *= not LIGHT_WORDS.issuperset(question.words)
+        shares *= not LIGHT_KEYS.issuperset(question.words)
         return Glance(
             Quote(keyed, int((held(question.words, keyed.quotes) @ weights).argmax()), 0), float(shares.max())
         )
@@ -81,7 +80,7 @@ class Finder:
         if not named and discussed is not None:
             own = within([discussed])
             # The subject may have changed, but not if the message points back to it.
-            if best_chance(own) >= _PLAUSIBLE or _REFERS_BACK.search(question.before + question.after):
+            if best_chance(own) >= _PLAUSIBLE or THING_PRONOUN.search(question.before + question.after):
                 return [own]
         allowed = self._products.allowed(named) if named else None
         quotes = self._ranked(question, allowed, vector)

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from botmux.language.detection import Language
+from botmux.language.lexicon.questions import QuestionType
 from botmux.language.words import UNIT
 from botmux.runtime.release.files import Floats
 from botmux.search.models.onnx_model import OnnxModel
 from botmux.services.reader.retrieval.passages import Keyed
-from botmux.services.reader.retrieval.question import ASKS_FOR_FACT, Asks, Question
-from botmux.services.reader.retrieval.terms import FUNCTION_WORDS, LIGHT_WORDS, key_of, terms_of, units_of
+from botmux.services.reader.retrieval.question import FACTOID, Question
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, LIGHT_KEYS, key_of, terms_of, units_of
 
 PASSAGES = 5
 _MAX_QUOTES = 60
@@ -55,7 +56,7 @@ def word_weights(question: Question, rarity: Rarity) -> Floats:
     """A Chinese word is not a term, but is at least as rare as its rarest term."""
     rarities = [max(map(rarity, terms_of(word)), default=0.1) for word in question.words]
     return np.array(
-        [one * (_LIGHT if word in LIGHT_WORDS else 1) for word, one in zip(question.words, rarities, strict=True)],
+        [one * (_LIGHT if word in LIGHT_KEYS else 1) for word, one in zip(question.words, rarities, strict=True)],
         np.float32,
     )
 
@@ -136,7 +137,7 @@ def _run(units: Sequence[str], key: str, backwards: bool) -> int:
 
 def _named(heading: str, question: Question) -> float:
     """The share of a heading that the question has."""
-    units = [unit for unit in units_of(heading) if unit != "|" and unit not in FUNCTION_WORDS]
+    units = [unit for unit in units_of(heading) if unit != "|" and unit not in FUNCTION_KEYS]
     return sum(unit in question.key for unit in units) / (len(units) or 1)
 
 
@@ -157,10 +158,10 @@ def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, lang
             length = (len(key) / 1.7 if keyed.language == "zh" else spaces / 2) if is_prose else _USUAL_LENGTH
             row = [rank, named, question.asks, len(weights), length, index * is_prose, bool(_REFERS_BACK.match(key))]
             row += [
-                question.asks == Asks.NUMBER and not _DIGIT.search(key),
-                question.asks == Asks.WHEN and not _DATE.search(key),
+                question.asks == QuestionType.NUMBER and not _DIGIT.search(key),
+                question.asks == QuestionType.WHEN and not _DATE.search(key),
             ]
-            row.append(question.asks == Asks.WHY and bool(_CAUSE.search(key)))
+            row.append(question.asks == QuestionType.WHY and bool(_CAUSE.search(key)))
             if language == "zh":
                 row += [_run(before, key, True), _run(after, key, False), len(before), len(after)]
                 row += [question.focus in key, question.focus[-1:] in key, keyed.title in key, key.count("|")]
@@ -201,6 +202,6 @@ class Ranker:
         scores = self._models[language].run(features=features(question, passages, rarity, language))[0][:, 0]
         places = [(keyed, index) for keyed in passages for index in range(len(keyed.quotes))]
         for row, (keyed, _) in enumerate(places):
-            if keyed.passage.kind == "list" and question.asks not in ASKS_FOR_FACT:
+            if keyed.passage.kind == "list" and question.asks not in FACTOID:
                 scores[row] += _NAMED_LIST * _named(keyed.section.rpartition("|")[2], question)
         return [Quote(places[row][0], places[row][1], float(scores[row])) for row in np.argsort(-scores, kind="stable")]

@@ -9,10 +9,10 @@ from botmux.content.files.yaml_files import YamlFile
 from botmux.content.settings.base import Wording
 from botmux.errors import ContentError
 from botmux.language.folding import fold
+from botmux.language.values.found import Calendar
 from botmux.language.words import units
 from botmux.services.task.building.examples import Example
 from botmux.services.task.dialogue.templates import placeholders
-from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import ORDERED, Slot
 from botmux.services.task.spec import SlotSpec, TasksFile
 

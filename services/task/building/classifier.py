@@ -14,7 +14,7 @@ from botmux.building.context import BuildContext
 from botmux.building.training.off_topic import idle_messages, off_topic_messages
 from botmux.building.training.own_networks import LARGE
 from botmux.language.analysis import Analyzer
-from botmux.language.lexicon import sides_of
+from botmux.language.lexicon.antonyms import sides_of
 from botmux.language.words import units
 from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.search.matching.profile import codes_of

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 
 from botmux.language.folding import Folded
+from botmux.language.values.found import blanked
 from botmux.services.task.recognition.gazetteer import Value
-from botmux.services.task.slots.found import blanked
 from botmux.services.task.tagging.features import Mark
 
 _ANNOTATION = re.compile(r"\[([^\[\]]*)\][(（]\s*([^()（）]*?)\s*[)）]")

@@ -12,7 +12,7 @@ from scipy.special import expit
 from sklearn.svm import LinearSVC
 
 from botmux.building.training.logit import fit_probability
-from botmux.building.training.word_vectors import unit_rows
+from botmux.language.embeddings import unit_rows
 from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.classifying.features import Described
 from botmux.services.task.classifying.head import EVIDENCE_SIZE, Head, Vote, evidence

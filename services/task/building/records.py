@@ -8,7 +8,7 @@ from botmux.building.context import Name
 from botmux.content.settings.base import Wording
 from botmux.language.detection import Language, detect_language, languages_of
 from botmux.language.folding import fold
-from botmux.language.numerals import find_numbers
+from botmux.language.values.numerals import find_numbers
 from botmux.language.words import units
 from botmux.services.task.building.examples import Example
 from botmux.services.task.dialogue.templates import fill

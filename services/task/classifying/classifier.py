@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from botmux.language.lexicon import sides_of
+from botmux.language.lexicon.antonyms import sides_of
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.matching.pair_features import opposed
 from botmux.search.matching.profile import codes_of

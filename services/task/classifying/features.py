@@ -90,4 +90,4 @@ def describe(
     keys += [crc32(name.encode()) & ~_KIND_BITS | kind for kind, names in named.items() for name in names]
     # Sorted, so that sums do not depend on the order of a set.
     ordered = np.sort(np.array(keys, np.uint32))
-    return Described(ordered, (ordered & _KIND_BITS).astype(np.intp), _VECTOR_LENGTH * knowledge.vectors.mean(text))
+    return Described(ordered, (ordered & _KIND_BITS).astype(np.intp), _VECTOR_LENGTH * knowledge.vectors.vector(text))

@@ -8,11 +8,11 @@ from typing import Any
 from botmux.content.settings.base import worded
 from botmux.content.settings.task import TaskSettings
 from botmux.errors import InvalidRequestError
+from botmux.language.values.found import Calendar
 from botmux.runtime.rpc.webhooks import Delivery, call_webhook
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.state import State
 from botmux.services.task.dialogue.templates import placeholders
-from botmux.services.task.slots.found import Calendar
 from botmux.services.task.slots.slot import Problem
 from botmux.services.task.task import Task
 from botmux.v1.bot_pb2 import (

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from botmux.services.task.slots.found import Found
+from botmux.language.values.found import Found
 from botmux.services.task.slots.slot import Slot
 
 

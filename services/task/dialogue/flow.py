@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from botmux.content.settings.base import Wording, worded
 from botmux.content.settings.task import TaskSettings
+from botmux.language.values.found import Calendar, Found
 from botmux.services.task.dialogue.state import Frame, Stage, State
 from botmux.services.task.dialogue.templates import fill
 from botmux.services.task.slots.choices import MAX_LISTED
-from botmux.services.task.slots.found import Calendar, Found
 from botmux.services.task.slots.slot import Problem, Slot
 from botmux.services.task.task import Task
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, Candidate

@@ -7,13 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 
 from botmux.language.folding import Folded, fold
+from botmux.language.lexicon.negation import NEGATOR, REJECTION
+from botmux.language.lexicon.questions import is_question
+from botmux.language.lexicon.stop_words import REQUEST_WORDS
+from botmux.language.values.found import Calendar, Found, blanked
+from botmux.language.values.numbers import MEASURES
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.assignment import Claim, assign, outermost
 from botmux.services.task.dialogue.state import Frame
 from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
-from botmux.services.task.slots.found import Calendar, Found, blanked
-from botmux.services.task.slots.numbers import MEASURES
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
@@ -99,7 +102,7 @@ class Reader:
         others = {slot for slot, found in self._finds if (slot, found) not in same}
         old = {found.start for slot, found in same if slot in others}
         for slot, found in self._finds:
-            if found.start in old or cues.NEGATED.search(self._text, max(0, found.start - 16), found.start):
+            if found.start in old or REJECTION.search(self._text, max(0, found.start - 16), found.start):
                 continue
             about_it = correcting and [name for *_, name in self._mentions] == [slot.name]
             strength: float = _NAMED * (about_it or self._is_named(slot, found)) + _SURE * found.sure
@@ -122,9 +125,7 @@ class Reader:
             slot = slots[tag.slot]
             if slot.type == "yes_no":
                 said = self._text[tag.start : tag.end]
-                negative = (
-                    cues.NEGATION.search(said) or "without" in said or cues.NEGATED.search(self._text[: tag.start])
-                )
+                negative = NEGATOR.search(said) or "without" in said or REJECTION.search(self._text[: tag.start])
                 values[tag.slot] = Found(tag.start, tag.end, "no" if negative else "yes")
             elif slot.type == "text" and tag.slot not in values:
                 self._add_text(values, tag)
@@ -158,7 +159,7 @@ class Reader:
         if weight(self._text, words) < KEY_SHARE or not self.opening:
             return False
         rest = blanked(self._text, ((found.start, found.end) for found in self.opening.values()))
-        return weight(rest, words) >= KEY_SHARE and all(word in words or word in cues.COMMON for word in units(rest))
+        return weight(rest, words) >= KEY_SHARE and all(word in words or word in REQUEST_WORDS for word in units(rest))
 
     def bare_answer(self, slot: Slot, frame: Frame) -> dict[str, Found]:
         """The value, if the message is a value for the slot that was asked for and nothing more."""
@@ -212,10 +213,10 @@ class Reader:
             slot, start = self._task.slots[name], self._text.find(quoted := fold(value))
             if slot.type != "text" or start < 0:
                 continue
-            end, denial = start + len(quoted), cues.NEGATED.search(self._text, 0, start)
+            end, denial = start + len(quoted), REJECTION.search(self._text, 0, start)
             if denial and (instead := _BUT.match(self._text, end)):
                 return Reading(self._text_from(slot, frame, instead.end()), True)
-            if denial and not units(self._text[end:]) and not cues.is_question(self._text):
+            if denial and not units(self._text[end:]) and not is_question(self._text):
                 lead = _SAYS_INSTEAD.match(self._text) or _REPLACES.search(self._text, 0, start)
                 first, last = cues.core(self._text[: denial.start()], lead.end() if lead else 0)
                 first += self._text.startswith("是", first)
@@ -256,7 +257,7 @@ class Reader:
 
     def _is_lead_in(self, end: int) -> bool:
         words = self._text[:end]
-        plain = len(units(words)) > 1 and not cues.NEGATION.search(words) and not re.search("[0-9]", words)
+        plain = len(units(words)) > 1 and not NEGATOR.search(words) and not re.search("[0-9]", words)
         return plain and self._explains((), 0, end)
 
     def _text_from(self, slot: Slot, frame: Frame, start: int) -> dict[str, Found]:

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 
 from botmux.content.settings.base import Wording, worded
 from botmux.language.folding import fold
+from botmux.language.lexicon.negation import NEGATOR
+from botmux.language.lexicon.questions import is_question
+from botmux.language.lexicon.yes_no import opening_word, says, yes_or_no
+from botmux.language.values.found import Found
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.reading import Reader, Reading
 from botmux.services.task.recognition.speech_act import KEY_SHARE, stance, weight
-from botmux.services.task.slots.found import Found
 from botmux.services.task.slots.slot import Problem, Slot
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
@@ -33,23 +36,19 @@ class Repair:
     def _verdict(self) -> str:
         """A yes may repeat the task's own words, as "yes, cancel it" does where cancelling is the task."""
         text, words = self._text, self._flow.task.words
-        if plain := (_KEYS.get(text) if self._request.keypad else "") or cues.yes_or_no(text):
+        if plain := (_KEYS.get(text) if self._request.keypad else "") or yes_or_no(text):
             return plain
-        word, rest = cues.opening_word(text)
+        word, rest = opening_word(text)
         own = all(words.get(unit, 0) >= KEY_SHARE for unit in units(cues.FILLER.sub(" ", rest)))
-        doubtful = cues.is_question(text) or cues.NEGATION.search(rest) or cues.CORRECTING.match(text)
+        doubtful = is_question(text) or NEGATOR.search(rest) or cues.CORRECTING.match(text)
         return "yes" if word == "yes" and own and weight(rest, words) and not doubtful else ""
 
     def _echo(self) -> str:
         """An answer in the question's own words, as Chinese gives it: 要补办, 不补办."""
-        rest = units(cues.FILLER.sub(" ", cues.NEGATION.sub(" ", self._text)))
-        if (
-            not rest
-            or cues.is_question(self._text)
-            or not set(rest) <= {"用", "yes", *units(fold(self._flow.question()))}
-        ):
+        rest = units(cues.FILLER.sub(" ", NEGATOR.sub(" ", self._text)))
+        if not rest or is_question(self._text) or not set(rest) <= {"用", "yes", *units(fold(self._flow.question()))}:
             return ""
-        return "no" if cues.NEGATION.search(self._text) else "yes"
+        return "no" if NEGATOR.search(self._text) else "yes"
 
     def plainly(self) -> ProposeResponse | None:
         flow, frame, verdict = self._flow, self._frame, self._verdict()
@@ -80,11 +79,11 @@ class Repair:
     def _decided(self, verdict: str) -> ProposeResponse | None:
         """The answer to a question that takes a yes or a no."""
         flow, stage = self._flow, self._frame.stage
-        if verdict == "yes" or (stage == "retry" and cues.says(cues.RETRY, self._text)):
+        if verdict == "yes" or (stage == "retry" and says(cues.RETRY, self._text)):
             if self._request.unprompted and stage != "change":
                 return flow.ask()
             return flow.advance(agreed=stage in ("confirm", "retry"))
-        if stage == "change" and cues.says(cues.NOTHING, self._text):
+        if stage == "change" and says(cues.NOTHING, self._text):
             return flow.advance()
         if verdict == "no":
             return (
@@ -94,28 +93,28 @@ class Repair:
 
     def _steered(self) -> ProposeResponse | None:
         flow, text, asked = self._flow, self._text, self._asked
-        if cues.says(cues.STOP, text):
+        if says(cues.STOP, text):
             # "Cancel" is no answer to "Shall I cancel the order?", and no way out of it either.
             if self._frame.stage == "confirm" and weight(text, flow.task.words) >= KEY_SHARE:
                 flow.note("yes_or_no")
                 return flow.ask()
             return self.stop()
-        if cues.says(cues.START_OVER, text) and not flow.unsettled:
+        if says(cues.START_OVER, text) and not flow.unsettled:
             self._frame.values.clear()
             return flow.advance()
-        if asked and cues.says(cues.SKIP, text) and (asked.spec.default or not asked.spec.ask):
+        if asked and says(cues.SKIP, text) and (asked.spec.default or not asked.spec.ask):
             default = asked.parse(asked.spec.default, flow.calendar) if asked.spec.default else ""
             return self._take({asked.name: Found(0, 0, default)} if default else {})
-        if cues.says(cues.DONT_KNOW, text) or cues.says(cues.SKIP, text):
+        if says(cues.DONT_KNOW, text) or says(cues.SKIP, text):
             self._say_why()
             return self._failed()
         if cues.asks_why(text) and not self._about_something_else():
             self._say_why()
-        elif cues.says(cues.WAIT, text):
+        elif says(cues.WAIT, text):
             flow.note("waiting")
-        elif asked and asked.choices and cues.says(cues.OPTIONS, text):
+        elif asked and asked.choices and says(cues.OPTIONS, text):
             flow.list_choices(asked)
-        elif not cues.says(cues.REPEAT, text):
+        elif not says(cues.REPEAT, text):
             return self.stop() if self._withdraws() else None
         return flow.ask()
 
@@ -149,12 +148,12 @@ class Repair:
     def loosely(self, restated: bool) -> ProposeResponse | None:
         """None lets the other bots answer. If none does, the router asks again, and then there is always a proposal."""
         flow, text, request, asked = self._flow, self._text, self._request, self._asked
-        question = cues.is_question(text)
+        question = is_question(text)
         # "Who pays for returns?" is about this task, and still a question for another bot.
         restated = restated and (not question or request.unclaimed or self._reader.is_all_own_words())
         if asked and self.wants_free_text and not (restated and self._reader.is_all_own_words()):
             aside = question and not asked.spec.takes_questions
-            no_answer = cues.says(cues.SMALL_TALK, text) or self._is_stray_verdict()
+            no_answer = says(cues.SMALL_TALK, text) or self._is_stray_verdict()
             ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
             if ready and (answer := self._reader.free_text(asked, self._frame)):
                 return self._take(answer)
@@ -162,11 +161,9 @@ class Repair:
             # With other words around it, a value that was not asked for may be part of something else.
             if restated or request.unclaimed or self._frame.asked in self._reading.values:
                 return self._take(self._reading.values)
-        elif (
-            asked and asked.type == "yes_no" and not question and (word := cues.opening_word(text)[0]) in _KEYS.values()
-        ):
+        elif asked and asked.type == "yes_no" and not question and (word := opening_word(text)[0]) in _KEYS.values():
             return self._take({asked.name: Found(0, 0, word)})
-        wants_change = cues.opening_word(text)[0] == "no" or (
+        wants_change = opening_word(text)[0] == "no" or (
             (request.unclaimed or restated) and cues.CORRECTING.search(text)
         )
         if self._frame.stage == "confirm" and self._frame.values and not question and wants_change:
@@ -178,7 +175,7 @@ class Repair:
 
     def _is_stray_verdict(self) -> bool:
         """ "No" answers "Any comments?", but it is not a name."""
-        verdict = cues.yes_or_no(self._text)
+        verdict = yes_or_no(self._text)
         return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(self._flow.question())))
 
     def _puzzled(self, question: bool) -> ProposeResponse:

@@ -1,9 +1,8 @@
 """What the classifier and the tagger know of words: their vectors, their classes, and which have been values."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from zlib import crc32
 
@@ -11,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from botmux.language.embeddings import EmbeddingTable
+from botmux.language.values.found import Span
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.retrieval.sorted_keys import rows_of
 from botmux.services.task.recognition.gazetteer import Gazetteer
 
-Span = tuple[int, int]
 # Rows are stored as int8, at this length.
 VECTOR_SCALE = 300
 
@@ -24,27 +24,20 @@ def hashes(texts: Collection[str]) -> NDArray[np.uint32]:
     return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32, len(texts))
 
 
-class WordVectors:
-    """The encoder's input embeddings: a look-up, at a hundredth of the cost of running it."""
+class PieceVectors(EmbeddingTable):
+    """The encoder's input embeddings, by word piece. A look-up costs a hundredth of running the encoder."""
 
     def __init__(self, folder: Path, tokenizer: Tokenizer) -> None:
-        self._table = read_array(folder, "pieces")
-        self._tokenizer = tokenizer
-        # The classifier and the tagger read the same message.
-        self._pieces = lru_cache(maxsize=4)(self._pieces_of)
+        super().__init__(read_array(folder, "pieces"), cached=4)
+        # Cached, because the classifier and the tagger read the same message.
+        self._encode = lru_cache(maxsize=4)(partial(tokenizer.encode, add_special_tokens=False))
 
-    def _pieces_of(self, text: str) -> tuple[list[Span], Floats]:
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        return encoding.offsets, self._table.take(encoding.ids, 0).astype(np.float32)
-
-    def mean(self, text: str) -> Floats:
-        """The direction of the whole text."""
-        total: Floats = np.add.reduce(self._pieces(text)[1])
-        return total * (1 / max(math.sqrt(total.dot(total)), 1))
+    def _rows_of(self, text: str) -> list[int]:
+        return list(self._encode(text).ids)
 
     def read(self, text: str, tokens: Sequence[Span]) -> tuple[Floats, list[int]]:
         """Each token's vector, and how the tokenizer cuts it, which tells a common word from a rare one."""
-        offsets, vectors = self._pieces(text)
+        offsets, vectors = self._encode(text).offsets, self._table.take(self._rows_of(text), 0).astype(np.float32)
         shares = np.zeros((len(tokens), len(offsets)), np.float32)
         cuts = []
         first = 0
@@ -81,7 +74,7 @@ class WordClasses:
 class Knowledge:
     """Written by botmux.services.task.building.knowledge."""
 
-    vectors: WordVectors
+    vectors: PieceVectors
     gazetteer: Gazetteer
     # Only for a bot that speaks Chinese.
     classes: WordClasses | None
@@ -89,4 +82,4 @@ class Knowledge:
     @classmethod
     def load(cls, folder: Path, tokenizer: Tokenizer) -> "Knowledge":
         classes = WordClasses(folder) if (folder / "classes.npy").exists() else None
-        return cls(WordVectors(folder, tokenizer), Gazetteer(read_json(folder / "seen.json")), classes)
+        return cls(PieceVectors(folder, tokenizer), Gazetteer(read_json(folder / "seen.json")), classes)

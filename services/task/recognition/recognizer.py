@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from botmux.language.values.found import blanked
 from botmux.services.task.dialogue.cues import only_steers
 from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.recognition.speech_act import KEY_SHARE, stance, weight
-from botmux.services.task.slots.found import blanked
 from botmux.services.task.task import Task
 from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.bot_pb2 import ProposeRequest

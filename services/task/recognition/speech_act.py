@@ -3,22 +3,11 @@
 import re
 from collections.abc import Mapping
 
+from botmux.language.lexicon.negation import PROHIBITION
+from botmux.language.lexicon.stop_words import REQUEST_WORDS
 from botmux.language.words import units
-from botmux.services.task.dialogue.cues import COMMON
 
 _CLAUSE_END = re.compile(r"[,.;!?。、]|\b(?:but|so|because|instead)\b|(?<=了)(?!解)|(?=直接|但是|还是|所以)")
-_NEGATED = re.compile(
-    r"(?:(?:^ ?|\b(?:please|just|no|wait|actually|and|you) )(?:don'?t|don t|do not|never)"
-    r"(?! (?:forget|know|worry|want|need|like|have|think|mind|care|remember|understand)\b)"
-    r"|(?:n'?t|n t|\bnot|\bno longer|\bnever) (?:really )?"
-    r"(?:want|wanted|need|wish|mean|ask|asking|going|trying|looking|ready)"
-    r"(?: (?:you|it|\w+ \w+))? to(?: be)?|(?:n'?t|\bnot) (?:wanna|want (?:it|\w+ \w+)(?= \w+ed\b))"
-    r"|\bno need (?:to|for)|\bnot to|\b(?:rather|better) not|\bhold off(?: on)?|\b(?:shouldn'?t|mustn'?t)(?: be)?"
-    r"|\b(?:i'm|i am|we're) not(?= \w+ing\b)"
-    r"|(?<![特区分性级类识告个差离派辨鉴])别(?![的人墅名处忘])|(?<!要)不要(?![了这那该的紧]|$)|(?<![想用需])不(?:想(?!要)|用|需要)(?!了|$)"
-    r"|不必|无需|不打算|不准|[先暂]时?不|请勿|没有?(?:说要|想|打算|让你|要求?))"
-    r" ?(?:再|帮我|给我)?(?P<verb>[a-z]+|.)"
-)
 _COMPLAINT = re.compile(
     r"\b(?:can'?t|cannot|can not|couldn'?t|could not|unable to|not able to|won'?t let|(?:failed|fails) to"
     r"|(?:trouble|problems?|issues?) \w+ing|(?:is ?n'?t|not) working|(?:does|did) ?(?:n'?t|not) work)\b(?! wait)"
@@ -40,15 +29,15 @@ KEY_SHARE = 0.25
 
 def weight(text: str, words: Mapping[str, float]) -> float:
     """How much of a task's own wording the text has. `words` gives the share of its examples with each."""
-    return sum(words.get(unit, 0) for unit in sorted(set(units(text)) - COMMON))
+    return sum(words.get(unit, 0) for unit in sorted(set(units(text)) - REQUEST_WORDS))
 
 
 def _of_clause(clause: str, words: Mapping[str, float]) -> str:
-    if negated := _NEGATED.search(clause):
+    if negated := PROHIBITION.search(clause):
         return f"negated {negated['verb']}"
     kind = next((kind for kind, cue in _KINDS if cue.search(clause)), "")
     for before, verb in () if kind else _NOT_DOING.findall(clause):
-        if before != verb and verb not in COMMON and words.get(verb, 0) >= KEY_SHARE:
+        if before != verb and verb not in REQUEST_WORDS and words.get(verb, 0) >= KEY_SHARE:
             return f"negated {verb}"
     return kind
 

@@ -7,16 +7,11 @@ from rapidfuzz import fuzz, process
 
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
+from botmux.language.values.found import Found
+from botmux.language.values.ordinals import picked_position
 from botmux.language.words import units
-from botmux.services.task.slots.found import Found
-from botmux.services.task.slots.numbers import number_of
 
 MAX_LISTED = 9
-_PLACES = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_PLACE = re.compile(
-    r"(?:the |option |number |选|第)*(?P<place>[1-9一二三四五六七八九]|last|最后一?|" + "|".join(_PLACES) + ")"
-    r"(?:st|nd|rd|th)?(?: one|[个项种])?"
-)
 _CLOSE = 80
 
 
@@ -48,14 +43,10 @@ class Choices:
 
     def guess(self, answer: str) -> str:
         """What a bare answer means if it is not a name: a place in the list, part of one name, or a misspelling."""
-        if len(self.values) <= MAX_LISTED and (match := _PLACE.fullmatch(answer)):
-            name = match["place"]
-            if name == "last" or name.startswith("最后"):
-                return self.values[-1]
-            if answer.isdigit() and any(re.match("[0-9]", value) for value in self.values):
-                return ""
-            place = _PLACES.index(name) if name in _PLACES else int(number_of(name)) - 1
-            return self.values[place] if place < len(self.values) else ""
+        if len(self.values) <= MAX_LISTED and (position := picked_position(answer, len(self.values))) is not None:
+            # Where the values have numbers of their own, "2" or "two" may be a size rather than a position.
+            is_number = answer.isdigit() or not (re.search("[1-9一二三四五六七八九]|最后|st|nd|rd|th(?!ree)", answer))
+            return "" if is_number and any(re.match("[0-9]", value) for value in self.values) else self.values[position]
         words = units(answer)
         if len(answer) < (4 if answer.isascii() else 2) or not words:
             return ""

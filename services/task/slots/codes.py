@@ -7,7 +7,7 @@ from contextlib import suppress
 import regex
 
 from botmux.language.folding import Folded
-from botmux.services.task.slots.found import Found, longest
+from botmux.language.values.found import Found, longest
 
 _DIGITS = dict(zip("零一二三四五六七八九〇幺", "012345678901", strict=True)) | {"oh": "0"}
 _DIGITS |= {name: str(digit) for digit, name in enumerate("zero one two three four five six seven eight nine".split())}  # noqa: SIM905

@@ -7,14 +7,15 @@ from decimal import Decimal
 
 from botmux.content.settings.base import worded
 from botmux.language.folding import Folded, fold
-from botmux.services.task.dialogue.cues import yes_or_no
+from botmux.language.lexicon.yes_no import yes_or_no
+from botmux.language.values.dates import find_dates, show_date
+from botmux.language.values.durations import find_durations, seconds_of, show_duration
+from botmux.language.values.found import Calendar, Found
+from botmux.language.values.money import find_money
+from botmux.language.values.numbers import find_counts
+from botmux.language.values.times import find_times
 from botmux.services.task.slots.choices import Choices
 from botmux.services.task.slots.codes import Pattern, find_emails, find_phones
-from botmux.services.task.slots.dates import find_dates, show_date
-from botmux.services.task.slots.durations import find_durations, seconds_of, show_duration
-from botmux.services.task.slots.found import Calendar, Found
-from botmux.services.task.slots.numbers import find_money, find_quantities
-from botmux.services.task.slots.times import find_times
 from botmux.services.task.spec import Condition, SlotSpec
 
 ORDERED = ("number", "money", "date", "time", "duration")
@@ -53,7 +54,7 @@ class Slot:
             case "pattern" if self.pattern:
                 return self.pattern.find(message)
             case "number":
-                return find_quantities(text, self._units)
+                return find_counts(text, self._units)
             case "money":
                 return find_money(text, self.spec.currency)
             case "date":
@@ -71,7 +72,7 @@ class Slot:
 
     def _in_own_unit(self, text: str) -> list[Found]:
         """With `units: days`, a bare 3 is three days."""
-        finds = find_quantities(text) if self._units else []
+        finds = find_counts(text) if self._units else []
         lengths = ((found, find_durations(found.value + self._units[0])) for found in finds)
         return [replace(found, value=length[0].value) for found, length in lengths if length]
 

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.language.detection import HAN, HAN_RANGE
-from botmux.language.numerals import find_numbers
+from botmux.language.values.found import Span
+from botmux.language.values.numerals import find_numbers
 from botmux.language.words import words
 from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.recognition.gazetteer import Hit, Value
-from botmux.services.task.recognition.knowledge import Knowledge, Span, WordClasses, hashes
+from botmux.services.task.recognition.knowledge import Knowledge, WordClasses, hashes
 
 TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
 MAX_TOKENS = 256

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from botmux.language.values.found import bounded
 from botmux.language.words import UNIT
-from botmux.services.task.slots.found import bounded
 from botmux.services.task.tagging.features import Mark
 
 # A slot, the words before its value, and the word after it, which is empty at the end of a message.

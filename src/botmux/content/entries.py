@@ -14,11 +14,12 @@ from botmux.content.editing.entries import (
     question_key,
     short_hash,
 )
-from botmux.content.editing.limits import check_order, plain_conditions, plain_moment
+from botmux.content.editing.limits import check_order, plain_conditions
 from botmux.content.editing.merged_entries import FileEntries
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
+from botmux.language.values.written_dates import iso_moment
 from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
@@ -93,7 +94,7 @@ class Entry:
 
 
 def _limits_in(row: Record) -> tuple[str, str, str]:
-    return plain_conditions(";".join(row.all("only for"))), plain_moment(row["from"]), plain_moment(row["until"])
+    return plain_conditions(";".join(row.all("only for"))), iso_moment(row["from"]), iso_moment(row["until"])
 
 
 def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, str, str]:

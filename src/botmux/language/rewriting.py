@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from botmux.language.folding import fold
-from botmux.language.numerals import find_numbers, plain
 from botmux.language.phrases import PhraseFinder
+from botmux.language.values.numerals import find_numbers, plain
 from botmux.language.words import UNIT
 
 _HESITATION = r"嗯+|呃+|\b(?:u+m+|u+h+|erm+|hm+)\b"

@@ -16,7 +16,7 @@ from botmux.content.files.yaml_files import read_yaml
 from botmux.content.settings.base import Section, as_list
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import BotmuxError, InvalidRequestError
-from botmux.language.time_zones import time_zone
+from botmux.language.values.time_zones import time_zone
 from botmux.router.pipeline import Conversations
 from botmux.router.policy.inputs import Message
 from botmux.runtime.release.store import Release

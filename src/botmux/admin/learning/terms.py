@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from botmux.language.lexicon import NON_CORE
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.stemming import stems
 from botmux.language.words import words
 from botmux.runtime.release.files import Floats
@@ -17,7 +17,7 @@ _MOST_COLUMNS = 2000
 
 def terms_of(folded: str) -> dict[str, str]:
     """Each stem, with the word that stands for it."""
-    core = [word for word in words(folded) if word not in NON_CORE and not word.isdigit()][:_MOST_OF_A_QUESTION]
+    core = [word for word in words(folded) if word not in STOP_WORDS and not word.isdigit()][:_MOST_OF_A_QUESTION]
     return dict(zip(stems(core), core, strict=True))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from botmux.building.training.questions import Examples
-from botmux.building.training.word_vectors import unit_rows
+from botmux.language.embeddings import unit_rows
 from botmux.runtime.release.files import Floats, Ints
 
 _RIVALS = 8

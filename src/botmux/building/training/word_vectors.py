@@ -18,11 +18,6 @@ MAX_WORDS = 200_000
 _SAMPLE = 3000
 
 
-def unit_rows(matrix: Floats) -> Floats:
-    rows: Floats = (matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-9)).astype(np.float32)
-    return rows
-
-
 def main_directions(centred: Floats) -> Floats:
     """The first principal components, as columns."""
     directions: Floats = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :SIZE]

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 from itertools import combinations
 
-from botmux.content.editing.limits import check_order, plain_conditions, plain_moment
+from botmux.content.editing.limits import check_order, plain_conditions
 from botmux.errors import InvalidRequestError
 from botmux.language.detection import detect_language
 from botmux.language.folding import fold
 from botmux.language.keys import exact_key
+from botmux.language.values.written_dates import iso_moment
 from botmux.v1.content_pb2 import Entry
 
 EDITABLE = ("faq", "chitchat")
@@ -86,8 +87,8 @@ def checked(entry: Entry, bot: str) -> Entry:
             answers=cleaned(entry.answers),
             follow_ups=follow_ups_in(entry.follow_ups),
             only_for=plain_conditions(entry.only_for),
-            valid_from=plain_moment(entry.valid_from),
-            valid_until=plain_moment(entry.valid_until),
+            valid_from=iso_moment(entry.valid_from),
+            valid_until=iso_moment(entry.valid_until),
         )
         check_order(tidy.valid_from, tidy.valid_until)
         _check_texts(tidy, bot)

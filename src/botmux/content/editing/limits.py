@@ -3,10 +3,8 @@
 import math
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from functools import lru_cache
 
 from botmux.language.folding import fold
 from botmux.v1.content_pb2 import Entry
@@ -15,10 +13,6 @@ _MAX_CHARACTERS = 2000
 # A comma parts two conditions only if a name and a sign follow it.
 _CONDITIONS = re.compile(r"[;&]|,(?=[^,|=:]*[=:])")
 _CONDITION = re.compile(r"([^=:!<>]+)[=:]([^=]+)")
-_MOMENT = re.compile(
-    r"(\d{1,4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,4}) ?[日号]?"
-    r"(?:[ t]?(?<!\d)(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])m)?)?"
-)
 
 
 def _conditions(text: str) -> dict[str, frozenset[str]]:
@@ -36,32 +30,6 @@ def _conditions(text: str) -> dict[str, frozenset[str]]:
 def plain_conditions(text: str) -> str:
     """One spelling for each meaning. Raises ValueError."""
     return "; ".join(f"{name}={'|'.join(sorted(values))}" for name, values in sorted(_conditions(text).items()))
-
-
-@lru_cache(maxsize=1024)
-def plain_moment(text: str) -> str:
-    """A date, or a date and a time, as ISO writes it. Raises ValueError."""
-    if not text.strip():
-        return ""
-    problem = f"{text[:60]} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00."
-    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
-        with suppress(ValueError):
-            return datetime.strptime(re.sub("[ ,-]+", " ", fold(text)), form).date().isoformat()
-    if not (match := _MOMENT.fullmatch(fold(text))):
-        raise ValueError(problem)
-    year, month, day = map(int, match.groups()[:3])
-    if len(match[3]) == 4:
-        year, (month, day) = day, sorted((year, month))
-        if month != day and day <= 12:
-            raise ValueError(f"{text} may have the day or the month first. Write the year first: {year}-01-31.")
-    hour = int(match[4] or 0) % 12 + 12 * (match[6] == "p") if match[6] else int(match[4] or 0)
-    try:
-        moment = datetime(year, month, day, hour, int(match[5] or 0))
-    except ValueError:
-        raise ValueError(problem) from None
-    if year < 1000:
-        raise ValueError(problem)
-    return moment.isoformat(" ", "minutes") if match[4] else moment.date().isoformat()
 
 
 def _seconds(moment: str, zone: tzinfo, whole_day: bool = False) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from botmux.content.settings.base import Section, Wording
-from botmux.language.time_zones import time_zone
+from botmux.language.values.time_zones import time_zone
 
 
 def _saying(zh: str, en: str) -> Any:

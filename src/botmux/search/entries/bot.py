@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
 from botmux.content.editing.release_entries import ReleaseEntries
-from botmux.language.time_zones import time_zone
+from botmux.language.values.time_zones import time_zone
 from botmux.runtime.bots import MAX_DESCRIBED, Bot, Part, Trace
 from botmux.search.entries.index import EntryIndex
 from botmux.search.matching.added import Added, Addition

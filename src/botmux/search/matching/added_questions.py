@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.language.keys import exact_key
-from botmux.language.lexicon import NON_CORE
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.stemming import stems
 from botmux.runtime.release.files import Floats, Ints
 from botmux.search.matching.evidence import COLUMN, Evidence, gather
@@ -31,7 +31,7 @@ _K1, _B = 1.2, 0.75
 
 def telling_terms(words: list[str]) -> list[str]:
     """A message that has none of these is unlikely to mean the question."""
-    return search_terms([word for word in words if word not in NON_CORE] or words)
+    return search_terms([word for word in words if word not in STOP_WORDS] or words)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from botmux.language.lexicon import sides_of
+from botmux.language.lexicon.antonyms import sides_of
 from botmux.search.matching.pair_features import opposed
 from botmux.search.matching.profile import codes_of
 from botmux.search.matching.questions import Questions

@@ -5,7 +5,7 @@ To an encoder all short texts are somewhat alike, so in a small bot such a messa
 
 from pathlib import Path
 
-from botmux.language.lexicon import NON_CORE
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.matching.evidence import COLUMN
 
@@ -19,7 +19,7 @@ class IdleTalk:
 
     def __init__(self, folder: Path) -> None:
         self._vectors: Floats = read_array(folder, "vectors")
-        self._words = NON_CORE.union(read_json(folder / "words.json"))
+        self._words = STOP_WORDS.union(read_json(folder / "words.json"))
 
     def may_be(self, words: list[str]) -> bool:
         return self._words.issuperset(words)

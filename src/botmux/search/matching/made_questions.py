@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 
 from botmux.language.detection import HAN
-from botmux.language.lexicon import NON_CORE
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.words import units, words
 
 _TITLE_HELPS_BELOW = 20
@@ -21,7 +21,7 @@ def title_of(entry_id: str) -> str:
 def leading_question(prepared: str) -> str:
     """The first of several questions in one cell, if it has a subject. Users ask it alone, and the rest lean on it."""
     first, *rest = prepared.split("?")
-    leads = units("".join(rest)) and sum(word not in NON_CORE for word in words(first)) > 1
+    leads = units("".join(rest)) and sum(word not in STOP_WORDS for word in words(first)) > 1
     return f"{first}?" if leads else ""
 
 

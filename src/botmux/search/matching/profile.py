@@ -8,7 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from botmux.language.detection import detect_language
-from botmux.language.lexicon import NEGATION, NON_CORE, QUESTION_KINDS, sides_of
+from botmux.language.lexicon.antonyms import sides_of
+from botmux.language.lexicon.negation import NEGATION
+from botmux.language.lexicon.questions import QUESTION_KINDS
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.stemming import stems
 from botmux.language.words import units
 from botmux.runtime.release.files import Floats
@@ -53,7 +56,7 @@ def profile_of(folded: str, words: Sequence[str], vocabulary: Vocabulary, vector
     stemmed = stems(words)
     spelling = dict(zip(stemmed, words, strict=True))
     weights = {stem: vocabulary.weight(stem) for stem in spelling}
-    core = tuple(stem for stem, word in spelling.items() if word not in NON_CORE) or tuple(spelling)
+    core = tuple(stem for stem, word in spelling.items() if word not in STOP_WORDS) or tuple(spelling)
     core_weights = np.array([weights[stem] for stem in core], np.float32)
     core_vectors = vectors.of([spelling[stem] for stem in core])
     # Smooth inverse frequency: rare words weigh more, and the common direction is already out of the vectors.

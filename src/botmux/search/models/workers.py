@@ -3,9 +3,10 @@
 import asyncio
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
@@ -15,6 +16,30 @@ Arguments = TypeVarTuple("Arguments")
 # Turns of the event loop for which brief work waits for more of its kind. gRPC takes about four to hand over a call.
 _ROUNDS = 16
 _MOST_TOGETHER = 16
+# What brief work may spend on the event loop, in units of about 4 microseconds: reading one fact from the graph.
+BUDGET = 400
+_left: ContextVar[int | None] = ContextVar("left", default=None)
+
+
+class SlowTurnError(Exception):
+    """Work that began on the event loop went over budget, and must be run again on a thread."""
+
+
+@contextmanager
+def quickly() -> Iterator[None]:
+    token = _left.set(BUDGET)
+    try:
+        yield
+    finally:
+        _left.reset(token)
+
+
+def spend(cost: int) -> None:
+    """Called before a step whose cost depends on the data. Only for work that is safe to run twice."""
+    if (left := _left.get()) is not None:
+        if cost > left:
+            raise SlowTurnError
+        _left.set(left - cost)
 
 
 def usable_cores() -> int:
@@ -39,18 +64,20 @@ class Workers:
     ) -> Result:
         """`brief` work takes a few milliseconds, to which handing it to a thread would add a tenth or more.
 
-        So it runs on the event loop, and only a backlog goes to the threads. A model and the Python around it push
-        each other out of the processor's cache, so the brief work of turns that come together is done in one go.
+        So it runs on the event loop, and goes to a thread only in a backlog or when it exceeds BUDGET. A model and
+        the Python around it evict each other from the CPU's cache, so the brief work of concurrent turns is batched.
         """
-        if not brief or self._gathered >= _MOST_TOGETHER:
-            return await asyncio.get_running_loop().run_in_executor(self._pool, function, *arguments)
-        if self._gathering is None or self._gathering.done():
-            self._gathering = asyncio.create_task(self._gather())
-        self._gathered, self._rounds = self._gathered + 1, 0
-        await asyncio.shield(self._gathering)
-        result = function(*arguments)
-        await asyncio.sleep(0)
-        return result
+        if brief and self._gathered < _MOST_TOGETHER:
+            if self._gathering is None or self._gathering.done():
+                self._gathering = asyncio.create_task(self._gather())
+            self._gathered, self._rounds = self._gathered + 1, 0
+            await asyncio.shield(self._gathering)
+            with suppress(SlowTurnError):
+                with quickly():
+                    result = function(*arguments)
+                await asyncio.sleep(0)
+                return result
+        return await asyncio.get_running_loop().run_in_executor(self._pool, function, *arguments)
 
     async def _gather(self) -> None:
         try:

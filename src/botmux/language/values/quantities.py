@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass
 
-from botmux.language.numerals import find_numbers
+from botmux.language.values.currencies import CURRENCIES
+from botmux.language.values.money import small_change
+from botmux.language.values.numerals import find_numbers
+from botmux.language.values.written_dates import find_partial_dates
 
 # For each dimension, the spellings of its units and their sizes. Currencies are never converted.
 _UNITS: dict[str, dict[str, float]] = {
-    "dollar": {"$ usd dollar dollars bucks 美元 美金": 1, "cent cents": 0.01},
-    "yuan": {"¥ cny rmb yuan 元 块 块钱 人民币": 1},
-    "euro": {"€ eur euro euros 欧元": 1},
-    "sterling": {"£ gbp quid 英镑": 1},
+    "dollar": {CURRENCIES["USD"]: 1, "cent cents": 0.01},
+    "yuan": {CURRENCIES["CNY"]: 1, "毛钱 角钱": 0.1},
+    "euro": {CURRENCIES["EUR"]: 1},
+    # Mass comes later, and so takes "pounds".
+    "sterling": {CURRENCIES["GBP"]: 1},
     "mass": {
         "mg 毫克": 0.001,
         "g gram grams 克": 1,
@@ -61,7 +65,6 @@ _UNIT = "|".join(re.escape(spelling) for spelling in sorted(_SIZES, key=lambda s
 _AFTER = re.compile(rf"(?: ?(k|thousand|million|billion)\b)?(?:[ -]?({_UNIT})(?![a-z]))?")
 _BEFORE = re.compile(r"([$¥€£]|\b(?:usd|cny|rmb|eur|gbp)) ?$")
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
-_DATE = re.compile(r"(?<![\d.])([12]\d{3})(?:[-/年](1[0-2]|0?[1-9])(?!\d)(?:[-/月]([0-3]?\d)(?!\d)[日号]?|月)?|年)")
 _ABOUT = re.compile(r"(?:about|approx\.?|around|up to|from|约|大约|最高|~)? ?")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")
 DATE, PLAIN = "date", ""
@@ -83,23 +86,23 @@ def unit_named(folded: str) -> tuple[str, float]:
 
 
 def find_quantities(folded: str) -> list[Quantity]:
-    found = [
-        Quantity(*date.span(), int(date[1]) + int(date[2] or 0) / 100 + int(date[3] or 0) / 10_000, DATE)
-        for date in _DATE.finditer(folded)
-    ]
-    dates = list(found)
+    dates = find_partial_dates(folded)
+    found = [Quantity(*span, year + month / 100 + day / 10_000, DATE) for span, (year, month, day) in dates]
     for number in find_numbers(folded):
-        if any(date.start <= number.start < date.end for date in dates):
+        if any(taken.start <= number.start < taken.end for taken in found):
             continue
         start, before, after = number.start, _BEFORE.search(folded, 0, number.start), _AFTER.match(folded, number.end)
         assert after is not None
         dimension, size = unit_named(before[1] if before else after[2] or "")
-        value = float(number.value) * _MULTIPLES.get(after[1], 1) * size
+        change, end = (
+            small_change(folded, after.end()) if (dimension, size) == ("yuan", 1) and after[2] else (0, after.end())
+        )
+        value = float(number.value) * _MULTIPLES.get(after[1], 1) * size + float(change)
         if before:
             start = before.start()
         elif folded[start - 1 : start] == "-" and not folded[start - 2 : start - 1].strip():
             start, value = start - 1, -value
-        found.append(Quantity(start, after.end(), float(f"{value:.12g}"), dimension, size))
+        found.append(Quantity(start, end, float(f"{value:.12g}"), dimension, size))
     return sorted(found, key=lambda quantity: quantity.start)
 
 

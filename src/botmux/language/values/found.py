@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+Span = tuple[int, int]
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -42,7 +44,7 @@ def longest(finds: Iterable[Found]) -> list[Found]:
     return sorted(kept, key=lambda found: found.start)
 
 
-def blanked(text: str, spans: Iterable[tuple[int, int]], blank: str = " ") -> str:
+def blanked(text: str, spans: Iterable[Span], blank: str = " ") -> str:
     """The text with those stretches overwritten, so that offsets still hold."""
     chars = list(text)
     for start, end in spans:

@@ -6,18 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from botmux.services.task.slots.durations import add_months, find_moments
-from botmux.services.task.slots.found import Calendar, Found, blanked, bounded, longest
-from botmux.services.task.slots.numbers import number_of
+from botmux.language.values.durations import add_months, find_moments
+from botmux.language.values.found import Calendar, Found, blanked, bounded, longest
+from botmux.language.values.numbers import number_of
+from botmux.language.values.ordinals import ORDINALS
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_ORDINALS = (  # noqa: SIM905
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth"
-    " sixteenth seventeenth eighteenth nineteenth twentieth"
-).split()
-_ORDINAL_DAYS = {name: day for day, name in enumerate(_ORDINALS, 1)} | {"thirtieth": 30, "thirty first": 31}
-_ORDINAL_DAYS |= {f"twenty {name}": day for day, name in enumerate(_ORDINALS[:9], 21)}
 _NEAR_DAYS = {
     "大后天": 3,
     "大前天": -3,
@@ -31,7 +26,7 @@ _SHIFTS = {"下": 1, "上": -1, "next": 1, "last": -1, "明": 1, "去": -1, "后
 
 _N = "[0-9]{1,2}|[一二三四五六七八九十]{1,3}"
 _MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)\.?"
-_ORDINAL = "[0-9]{1,2}(?:st|nd|rd|th)|" + "|".join(name.replace(" ", "[ -]") for name in reversed(_ORDINAL_DAYS))
+_ORDINAL = "[0-9]{1,2}(?:st|nd|rd|th)|" + "|".join(name.replace(" ", "[ -]") for name in reversed(ORDINALS))
 _DAY = f"(?P<day>{_ORDINAL}|[0-9]{{1,2}}(?! ?[ap]m))"
 _YEAR = "(?:,? (?P<year>(?:19|20)[0-9]{2})| (?P<shift>next|last|this) year)?"
 _WEEKDAY = "(?P<weekday>" + "|".join(_WEEKDAYS) + "|mon|tues?|wed|thur?s?|fri|(?<=(?:xt|is|on) )s(?:at|un))"
@@ -71,7 +66,7 @@ def _shift(word: str) -> int:
 
 
 def _day(words: str) -> int:
-    return _ORDINAL_DAYS.get(words.replace("-", " ")) or int(number_of(words.rstrip("stndrh")))
+    return ORDINALS.get(words.replace("-", " ")) or int(number_of(words.rstrip("stndrh")))
 
 
 def _year(words: str | None, view: _View) -> int | None:

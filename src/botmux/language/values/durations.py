@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-from botmux.language.numerals import find_numbers
-from botmux.services.task.slots.found import Found, bounded
+from botmux.language.values.found import Found, bounded
+from botmux.language.values.numerals import find_numbers
 
 _DAY = 86_400
 _MONTH = 30 * _DAY

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from botmux.services.task.slots.dates import without_weekdays
-from botmux.services.task.slots.durations import find_moments
-from botmux.services.task.slots.found import Found, bounded, longest
-from botmux.services.task.slots.numbers import number_of
+from botmux.language.values.dates import without_weekdays
+from botmux.language.values.durations import find_moments
+from botmux.language.values.found import Found, bounded, longest
+from botmux.language.values.numbers import number_of
 
 _N = "[0-9]{1,2}|[零一二两三四五六七八九十]{1,3}"
 _ONES = "one|two|three|four|five|six|seven|eight|nine"

@@ -1,0 +1,1 @@
+"""Closed word classes of Chinese and English. The patterns match folded text."""

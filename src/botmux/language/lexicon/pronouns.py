@@ -1,0 +1,11 @@
+"""Pronouns, for resolving a follow-up question."""
+
+import re
+
+FIRST_AND_SECOND_PERSON = frozenset(("i", "me", "my", "you", "your", "我", "你", "您"))
+POSSESSIVES = ("its", "his", "her", "their")
+_THINGS = "it|its|they|them|their|this one"
+# Refers back to a thing, such as a product.
+THING_PRONOUN = re.compile(rf"\b(?:{_THINGS})\b|它|这[个款]|该")
+# Refers back to a thing or a person. The match is the whole pronoun, so that a name can replace it.
+PRONOUN = re.compile(rf"\b(?:{_THINGS}|that one|he|him|his|she|her)\b|(?<!其)[它他她]们?|[这那][个款家]")

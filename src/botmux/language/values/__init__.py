@@ -1,0 +1,1 @@
+"""Finds typed values in folded text: numbers, ordinals, money, measurements, dates, times and durations."""
