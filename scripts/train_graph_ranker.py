@@ -1,4 +1,4 @@
-"""Fits the weights with which the graph bot ranks readings where a graph has few example questions or none.
+"""Fits the weights with which the graph bot ranks interpretations where a graph has few example questions or none.
 
     python scripts/train_graph_ranker.py services/kg/data
 
@@ -17,18 +17,18 @@ from pathlib import Path
 import numpy as np
 
 from botmux.content.settings.bot import Settings
-from botmux.services.kg.answering.sentences import Speaker
-from botmux.services.kg.building.calibration import Trial, fit_weights, trials
+from botmux.services.kg.answering.verbalizer import Verbalizer
+from botmux.services.kg.building.calibration import RankingCase, fit_weights, ranking_cases
 from botmux.services.kg.building.facts import FactList
-from botmux.services.kg.building.generation import Generator
+from botmux.services.kg.building.generation import QuestionGenerator
 from botmux.services.kg.building.indexing import index
-from botmux.services.kg.building.inference import Lesson, lesson_of
 from botmux.services.kg.building.phrasing import learn_words
+from botmux.services.kg.building.weak_supervision import TrainingExample, example_of
 from botmux.services.kg.parsing.lexicon import Lexicon, read_attributes
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.ranking.ranker import FEATURES
 
-ROUNDS, STIFFNESS = 10, 10.0
+ROUNDS, L2 = 10, 10.0
 # The questions are few, so the fit starts from a judgement of each feature and not from 0.
 PRIOR = {
     "literal": 1, "cued": 2, "complete": 0.5, "verbatim": 0.5, "similar": 1, "covered": 1.5, "cosine": 1.5, "peak": 1,
@@ -63,46 +63,48 @@ def read_domains(path: Path) -> list[Domain]:
     return domains
 
 
-def tried(domains: Sequence[Domain], round_: int, chance: random.Random) -> Iterator[Trial]:
+def cases_of(domains: Sequence[Domain], round_: int, rng: random.Random) -> Iterator[RankingCase]:
     """One graph of these domains, altered at random."""
     found = FactList()
     names = sorted({relation for domain in domains for _, relation, _ in domain.facts})
-    missing = set(chance.sample(names, len(names) // 4 * (round_ % 2)))
+    missing = set(rng.sample(names, len(names) // 4 * (round_ % 2)))
     for fact in (fact for domain in domains for fact in domain.facts if fact[1] not in missing):
         found.add(*fact)
     settings = Settings.model_validate({"languages": [domains[0].language]})
     # The lexicon and the questions have one author, so real questions will go beyond it more often than these.
-    attributes = [attribute for attribute in read_attributes() if chance.random() > 0.35 * (round_ % 3 == 0)]
+    attributes = [attribute for attribute in read_attributes() if rng.random() > 0.35 * (round_ % 3 == 0)]
     parser, facts = replace(Parser.of(settings), lexicon=Lexicon(attributes)), found.facts()
     with tempfile.TemporaryDirectory() as folder:
         linker, ranker = index(facts, parser, Path(folder))
-        lessons: list[Lesson] = []
-        for subject, path, text in (question for domain in domains for question in domain.questions):
-            steps = [(found.relations.get(step.lstrip("^")), step[0] == "^") for step in path]
-            route = tuple(2 * relation + back for relation, back in steps if relation is not None)
-            known = len(route) == len(path) and subject in found.nodes
-            lesson = lesson_of(text, linker, parser, (found.nodes[subject], route) if known else None)
-            lessons += [replace(lesson, weight=3 if len(path) > 1 or path[0][0] == "^" else 1)]
-        chance.shuffle(lessons)
+        examples: list[TrainingExample] = []
+        for subject, hops, text in (question for domain in domains for question in domain.questions):
+            steps = [(found.relations.get(step.lstrip("^")), step[0] == "^") for step in hops]
+            path = tuple(2 * relation + back for relation, back in steps if relation is not None)
+            known = len(path) == len(hops) and subject in found.nodes
+            example = example_of(text, linker, parser, (found.nodes[subject], path) if known else None)
+            examples += [replace(example, weight=3 if len(hops) > 1 or hops[0][0] == "^" else 1)]
+        rng.shuffle(examples)
         if round_ % 5 >= 3:
-            taught, lessons = lessons[: len(lessons) // 3], lessons[len(lessons) // 3 :]
-            taught = [lesson for lesson in taught if lesson.question]
+            taught, examples = examples[: len(examples) // 3], examples[len(examples) // 3 :]
+            taught = [example for example in taught if example.question]
             # Users do repeat an example's wording.
-            ranker, lessons = replace(ranker, phrasing=learn_words(taught)), lessons + taught
-        generator = Generator(facts, ranker.graph, Speaker(ranker.graph, settings.kg), settings.languages, round_)
-        lessons += generator.lessons(len(lessons) // 4, linker, parser, 1)
-        yield from trials(ranker, [*lessons, *generator.strays(len(lessons) // 2, linker, parser, 1)])
+            ranker, examples = replace(ranker, phrasing=learn_words(taught)), examples + taught
+        generator = QuestionGenerator(
+            facts, ranker.graph, Verbalizer(ranker.graph, settings.kg), settings.languages, round_
+        )
+        examples += generator.examples(len(examples) // 4, linker, parser, 1)
+        yield from ranking_cases(ranker, [*examples, *generator.off_topic(len(examples) // 2, linker, parser, 1)])
 
 
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("data", type=Path)
     data = arguments.parse_args().data
-    domains, chance = read_domains(data / "training_questions.txt"), random.Random(0)
+    domains, rng = read_domains(data / "training_questions.txt"), random.Random(0)
     graphs = [[domain] for domain in domains] + [[d for d in domains if d.language == one] for one in ("zh", "en")]
-    made = [trial for round_ in range(ROUNDS) for graph in graphs for trial in tried(graph, round_, chance)]
+    made = [case for round_ in range(ROUNDS) for graph in graphs for case in cases_of(graph, round_, rng)]
     prior = np.array([PRIOR.get(feature, 0) for feature in FEATURES], np.float32)
-    weights = fit_weights([replace(trial, weight=trial.weight / ROUNDS) for trial in made], prior, STIFFNESS, True)
+    weights = fit_weights([replace(case, weight=case.weight / ROUNDS) for case in made], prior, L2, True)
     rounded = {feature: round(weight, 3) for feature, weight in zip(FEATURES, weights.tolist(), strict=True)}
     (data / "weights.json").write_text(json.dumps(rounded, indent=1) + "\n")
     print(f"{len(made):,} trials:", rounded)

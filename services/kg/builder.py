@@ -14,14 +14,14 @@ from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_arrays, write_json
-from botmux.services.kg.answering.sentences import Speaker
+from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.building import tables
 from botmux.services.kg.building.facts import FactList, Facts
-from botmux.services.kg.building.generation import Generator
+from botmux.services.kg.building.generation import QuestionGenerator
 from botmux.services.kg.building.indexing import index
-from botmux.services.kg.building.inference import infer, without_coincidences
 from botmux.services.kg.building.rdf import FORMATS, read_rdf
 from botmux.services.kg.building.storing import step_table
+from botmux.services.kg.building.weak_supervision import infer, without_coincidences
 from botmux.services.kg.engine import FORMAT
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.ranking.labels import readable
@@ -36,7 +36,7 @@ _ENOUGH_EXAMPLES = 1000
 @dataclass(frozen=True)
 class GraphContent(Content):
     facts: Facts
-    examples: Sequence[tables.Example]
+    examples: Sequence[tables.QaPair]
     warn: Callable[[str], None]
 
     def texts(self) -> Iterator[str]:
@@ -47,7 +47,7 @@ class GraphContent(Content):
             chain.from_iterable(facts.aliases.values()),
             (name for name in facts.names if len(name) <= _LONGEST_NAME),
         )
-        # In turns, since the languages are judged from the first few.
+        # Interleaved, because language detection samples only the first texts.
         return filter(None, chain.from_iterable(zip_longest(*kinds)))
 
     def names(self) -> list[Name]:
@@ -65,27 +65,27 @@ class GraphContent(Content):
         ]
 
     def build(self, context: BuildContext) -> list[str]:
-        from botmux.services.kg.building.learning import Learner  # Imports PyTorch.
+        from botmux.services.kg.building.learning import RankerTrainer  # Imports PyTorch.
 
         facts, settings, out = self.facts, context.settings, context.out
         context.progress(f"indexing {len(facts.triples):,} facts")
         linker, ranker = index(facts, Parser.of(settings), out)
         embeddings, checked = self._embed(context)
-        inferred = [infer(example, linker, ranker) for example in self.examples]
-        lost = [example.place for example, lesson in zip(self.examples, inferred, strict=True) if lesson is None]
+        inferred = [infer(pair, linker, ranker) for pair in self.examples]
+        lost = [pair.place for pair, example in zip(self.examples, inferred, strict=True) if example is None]
         problem = "not learned from: no path of up to three facts leads from an entity of the question to the answer."
         tables.warn_of_rows(self.warn, lost, problem)
-        lessons = without_coincidences([lesson for lesson in inferred if lesson])
-        random.Random(settings.seed).shuffle(lessons)
-        generator = Generator(
-            facts, ranker.graph, Speaker(ranker.graph, settings.kg), settings.languages, settings.seed
+        examples = without_coincidences([example for example in inferred if example])
+        random.Random(settings.seed).shuffle(examples)
+        generator = QuestionGenerator(
+            facts, ranker.graph, Verbalizer(ranker.graph, settings.kg), settings.languages, settings.seed
         )
-        learner = Learner(ranker, linker, generator, embeddings.translations, settings.seed)
-        learned = learner.learn(lessons, context.progress)
+        trainer = RankerTrainer(ranker, linker, generator, embeddings.translations, settings.seed)
+        learned = trainer.learn(examples, context.progress)
         learned.phrasing.save(out / "phrasing")
         write_arrays(out, weights=learned.weights)
-        write_json(out / "early_stop.json", learned.early_stop)
-        real = [lesson.links.text.original for lesson in lessons][:MAX_DESCRIBED]
+        write_json(out / "early_stop.json", learned.early_exit)
+        real = [example.links.text.original for example in examples][:MAX_DESCRIBED]
         wanted = min(
             MAX_DESCRIBED - len(real), len(real) // 8 if len(real) >= _ENOUGH_EXAMPLES else 10 * len(facts.triples)
         )
@@ -95,7 +95,7 @@ class GraphContent(Content):
         report = [f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities", checked]
         if self.examples:
             paths = len(learned.phrasing.taught)
-            report.append(f"{paths:,} paths learned from {len(lessons):,} of {len(self.examples):,} examples")
+            report.append(f"{paths:,} paths learned from {len(examples):,} of {len(self.examples):,} examples")
         return report
 
     def _embed(self, context: BuildContext) -> tuple[Embeddings, str]:

@@ -8,22 +8,22 @@ from botmux.language.analysis import folded_of
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_array, read_json
 from botmux.search.models.workers import SlowTurnError, Workers, quickly
-from botmux.services.kg.answering.answerer import Answerer, Turn
+from botmux.services.kg.answering.answerer import Answerer, GraphTurn
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.checks import Checks
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.selections import Selections
-from botmux.services.kg.answering.sentences import Speaker
 from botmux.services.kg.answering.suggestions import Suggester
+from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.linking.linker import Linker
-from botmux.services.kg.parsing.conditions import ConditionReader
+from botmux.services.kg.parsing.conditions import ConditionParser
 from botmux.services.kg.parsing.followups import Memory
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.parsing.terms import Degrees
-from botmux.services.kg.ranking.early_exit import EarlyStop
-from botmux.services.kg.ranking.labels import Labels
+from botmux.services.kg.ranking.early_exit import PathEarlyExit
+from botmux.services.kg.ranking.labels import RelationLabels
 from botmux.services.kg.ranking.phrasing import Phrasing
-from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.ranking.ranker import PathRanker
 from botmux.services.kg.store.embeddings import Embeddings
 from botmux.services.kg.store.graph import Graph
 from botmux.services.kg.store.measures import Measures
@@ -40,7 +40,7 @@ class GraphBot(Bot):
     def __init__(self, folder: Path, answerer: Answerer, suggester: Suggester) -> None:
         self._folder, self._answerer, self._suggester = folder, answerer, suggester
         self._graph = answerer.graph
-        # The work holds Python's lock, so more threads would gain nothing.
+        # The work holds the GIL, so more threads would gain nothing.
         self._workers = Workers(NAME, 2)
 
     async def describe(self) -> DescribeResponse:
@@ -59,7 +59,7 @@ class GraphBot(Bot):
         memory = Memory.load(request.state if request.spoke_last else b"")
         memory = Memory(request.subject or memory.subject, memory.steps, memory.counted)
         result, follows = self._answerer.answer(
-            Turn(folded_of(analysis), analysis.query, analysis.language, memory, trace)
+            GraphTurn(folded_of(analysis), analysis.query, analysis.language, memory, trace)
         )
         response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=map(self._candidate, result.answers))
         if result.answers and result.confidence >= request.min_confidence:
@@ -77,10 +77,10 @@ class GraphBot(Bot):
 
     def _candidate(self, answer: Answer) -> Candidate:
         names, relations = self._graph.names, self._graph.relations
-        path = "/".join("^" * (step & 1) + relations[step >> 1].name for step in answer.route)
+        relation_path = "/".join("^" * (step & 1) + relations[step >> 1].name for step in answer.path)
         return Candidate(
             bot=NAME,
-            id=path if answer.node is None else f"{names[answer.node]}/{path}",
+            id=relation_path if answer.node is None else f"{names[answer.node]}/{relation_path}",
             text=answer.text,
             values=answer.values,
             confidence=answer.confidence,
@@ -97,18 +97,18 @@ def load(part: Part) -> Bot:
     index = NameIndex(folder / "names", graph.names)
     if "zh" in settings.languages:
         parser.around("三十个问题", 0, 0)  # Loads the segmenter and the reader of numerals.
-    ranker = Ranker(graph, Labels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
+    ranker = PathRanker(graph, RelationLabels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
     embeddings, measures = Embeddings.load(folder / "embeddings"), Measures(folder / "measures")
-    speaker, degrees = Speaker(graph, settings.kg), Degrees(graph)
-    early_stop = EarlyStop(ranker, read_json(folder / "early_stop.json"))
-    lookups = Lookups(graph, ranker, read_array(folder, "weights"), early_stop, embeddings, speaker)
+    verbalizer, degrees = Verbalizer(graph, settings.kg), Degrees(graph)
+    early_exit = PathEarlyExit(ranker, read_json(folder / "early_stop.json"))
+    lookups = Lookups(graph, ranker, read_array(folder, "weights"), early_exit, embeddings, verbalizer)
     answerer = Answerer(
         graph,
         Linker(graph, index),
         lookups,
         Checks(graph, measures, lookups, degrees),
-        ConditionReader(ranker, measures, degrees),
-        Selections(graph, index, measures, speaker, lookups),
+        ConditionParser(ranker, measures, degrees),
+        Selections(graph, index, measures, verbalizer, lookups),
     )
     related = read_array(folder / "embeddings", "related")
-    return GraphBot(folder, answerer, Suggester(graph, embeddings, related, speaker, settings.kg.suggestions))
+    return GraphBot(folder, answerer, Suggester(graph, embeddings, related, verbalizer, settings.kg.suggestions))

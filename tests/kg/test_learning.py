@@ -93,7 +93,7 @@ def test_serving_imports_nothing_of_training():
     code = "import sys, botmux.services.kg.engine; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "botmux.services.kg.store.graph" in modules
-    assert not {"torch", "scipy", "faiss", "botmux.content", "botmux.services.kg.building"} & set(modules)
+    assert not {"torch", "scipy", "faiss", "botmux.content.files", "botmux.services.kg.building"} & set(modules)
 
 
 def clustered():

@@ -1,4 +1,4 @@
-"""Tries each kind of question on a message."""
+"""Answers a message as a follow-up, a comparison, a selection or a plain look-up."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,30 +9,30 @@ from botmux.language.folding import Folded
 from botmux.language.lexicon.pronouns import PRONOUN
 from botmux.language.values.found import blanked
 from botmux.runtime.bots import Trace
-from botmux.services.kg.answering.answers import PARSED, Answer, Result
+from botmux.services.kg.answering.answers import PARSED, Answer, Answers
 from botmux.services.kg.answering.checks import Checks
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.linking.mentions import Links, Mention
-from botmux.services.kg.parsing.conditions import ConditionReader
+from botmux.services.kg.parsing.conditions import ConditionParser
 from botmux.services.kg.parsing.followups import Memory, bare, is_elliptical, with_subject
 from botmux.services.kg.parsing.terms import Remainder
 from botmux.services.kg.store.graph import Graph
 
-# Above it, a plain look-up is not checked against the other kinds of question.
+# Early exit: a look-up above this confidence is not compared with a selection.
 _SURE = 0.8
-# A message that names no entity and has no sign of following up may be about something else.
+# Discounts a follow-up that has no pronoun or ellipsis to mark it, since it may be a new topic.
 _UNMARKED = 0.8
 _MIN_FOLLOW_UP = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class GraphTurn:
     text: Folded
     query: str
     language: str
-    # What the session last spoke of, and what this bot was last asked if it spoke last.
+    # The session's current subject and, if this bot gave the last reply, the path that was asked.
     memory: Memory
     trace: Trace
 
@@ -43,11 +43,11 @@ class Answerer:
     linker: Linker
     lookups: Lookups
     checks: Checks
-    conditions: ConditionReader
+    conditions: ConditionParser
     selections: Selections
 
-    def answer(self, turn: Turn) -> tuple[Result, bool]:
-        """The result, and whether it plainly follows up on the last turn."""
+    def answer(self, turn: GraphTurn) -> tuple[Answers, bool]:
+        """The answers, and whether the message is explicitly a follow-up."""
         links, folded = self.linker.link(turn.text), turn.text.text
         if turn.trace.wanted:
             turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({m.how})" for m in links.mentions))
@@ -70,26 +70,26 @@ class Answerer:
                 ), marked
         return direct, False
 
-    def _direct(self, links: Links, query: str, turn: Turn) -> Result:
+    def _direct(self, links: Links, query: str, turn: GraphTurn) -> Answers:
         if answer := self.checks.answer(links, turn.language) or self._select(links, turn, plain=False):
             turn.trace.step("operate", answer.text)
-            return Result([answer])
-        result = self.lookups.answer(links, query, turn.language) if links.mentions else Result()
+            return Answers([answer])
+        result = self.lookups.answer(links, query, turn.language) if links.mentions else Answers()
         if turn.trace.wanted:
             turn.trace.step("rank", "; ".join(f"{answer.text} {answer.confidence:.2f}" for answer in result.answers))
-        # In "which lamps does Lumen Works make", the route leaves out that they must be lamps.
+        # In "which lamps does Lumen Works make", the path leaves out that they must be lamps.
         whole = result.confidence >= _SURE and not result.ambiguous and not result.answers[0].narrowed
         if not whole and (answer := self._select(links, turn, plain=True)):
             turn.trace.step("operate", answer.text)
-            return Result([answer])
+            return Answers([answer])
         return result
 
-    def _select(self, links: Links, turn: Turn, plain: bool) -> Answer | None:
+    def _select(self, links: Links, turn: GraphTurn, plain: bool) -> Answer | None:
         conditions = self.conditions.read(links, plain)
         return self.selections.answer(conditions, turn.language) if conditions else None
 
-    def _same_subject(self, turn: Turn) -> Result:
-        """那功率呢: the message is asked again with the last subject in it."""
+    def _same_subject(self, turn: GraphTurn) -> Answers:
+        """Resolves 那功率呢 ("and its power?") by inserting the previous subject into the message."""
         subject = turn.memory.subject
         links = self.linker.link(with_subject(turn.text.text, subject))
         result = self._direct(links, with_subject(turn.query, subject).text, turn)
@@ -98,33 +98,33 @@ class Answerer:
             return result
         # With no entity in the message, a word that is left over may be the name of something else.
         rest = Remainder(self.lookups.ranker, with_subject(turn.query, "").text)
-        return result if rest.is_spent_by(result.answers[0].route) else Result()
+        return result if rest.is_consumed_by(result.answers[0].path) else Answers()
 
-    def _same_relation(self, links: Links, turn: Turn) -> Result:
-        """落地灯呢: a name and nothing else asks the last question of another entity."""
-        route = turn.memory.route(self._relations)
-        for mention in sorted(links.mentions, key=lambda m: m.start - m.end)[:3] if route else ():
-            nodes = self._likest(mention, turn.memory.subject, route[0])
+    def _same_relation(self, links: Links, turn: GraphTurn) -> Answers:
+        """Resolves 落地灯呢 ("and the floor lamp?") by asking the previous path of the named entity."""
+        path = turn.memory.path(self._relations)
+        for mention in sorted(links.mentions, key=lambda m: m.start - m.end)[:3] if path else ():
+            nodes = self._most_similar(mention, turn.memory.subject, path[0])
             text = bare(links.text.text[: mention.start] + "_" + links.text.text[mention.end :])
             if not nodes or not Remainder(self.lookups.ranker, text).is_blank:
                 continue
-            answers = (self.lookups.follow(node, route, turn.memory.counted, PARSED, turn.language) for node in nodes)
+            answers = (self.lookups.follow(node, path, turn.memory.counted, PARSED, turn.language) for node in nodes)
             if first := next(filter(None, answers), None):
                 turn.trace.step("follow up", " > ".join(name for name, _ in turn.memory.steps))
-                chances = dict.fromkeys(nodes, PARSED / len(nodes))
-                result = self.lookups.of_namesakes(first, chances, mention, links.text, turn.language)
+                probabilities = dict.fromkeys(nodes, PARSED / len(nodes))
+                result = self.lookups.of_namesakes(first, probabilities, mention, links.text, turn.language)
                 return self._asked_in_full(result, turn.language)
-        return Result()
+        return Answers()
 
-    def _asked_in_full(self, result: Result, language: str) -> Result:
-        """A choice must stand on its own, since the turn that offers it becomes the last one."""
-        if not result.ambiguous or len(result.answers[0].route) > 1 or result.answers[0].counted:
+    def _asked_in_full(self, result: Answers, language: str) -> Answers:
+        """Words each choice as a full question, because the previous turn is forgotten by the time one is picked."""
+        if not result.ambiguous or len(result.answers[0].path) > 1 or result.answers[0].counted:
             return result
-        ask, names = self.lookups.speaker.question, self.graph.names
-        choices = [replace(a, question=ask(names[a.node or 0], a.route[0], language)) for a in result.answers]
+        ask, names = self.lookups.verbalizer.question, self.graph.names
+        choices = [replace(a, question=ask(names[a.node or 0], a.path[0], language)) for a in result.answers]
         return replace(result, answers=choices)
 
-    def _likest(self, mention: Mention, subject: str, step: int) -> list[int]:
+    def _most_similar(self, mention: Mention, subject: str, step: int) -> list[int]:
         """Of several floor lamps, the one whose name starts as the last subject's does."""
         shared = {node: Prefix.similarity(self.graph.names[node], subject) for node in mention.nodes}
         most = max(shared.values())

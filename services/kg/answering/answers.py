@@ -1,11 +1,11 @@
-"""What every kind of question comes to."""
+"""The graph's answer types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from botmux.services.kg.store.graph import Route, Triple
+from botmux.services.kg.store.graph import RelationPath, Triple
 
-# For a count, comparison or filter in which every word was accounted for. It is set, not fitted.
+# The fixed confidence of a count, comparison or filter whose parse consumed every word.
 PARSED = 0.92
 
 
@@ -17,16 +17,16 @@ class Answer:
     confidence: float
     # The entity that it is about, and what was asked of it: a follow-up keeps one of the two.
     node: int | None = None
-    route: Route = ()
+    path: RelationPath = ()
     counted: bool = False
-    # A message that gets just this answer.
+    # A question that yields exactly this answer, shown when it is offered as a choice.
     question: str = ""
-    # Whether it is a list, and the message has a word besides that may narrow it down.
+    # Whether it is a list that an unexplained word of the message may be meant to filter.
     narrowed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Answers:
     """Best first. If it is ambiguous, the user is asked which of them is meant."""
 
     answers: Sequence[Answer] = ()

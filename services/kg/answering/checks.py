@@ -55,7 +55,7 @@ class Checks:
         return next(filter(None, (self._linked(thing, other, text, language) for thing, other in pairs)), None)
 
     def _facts(self, nodes: Sequence[int], step: int, language: str) -> list[Answer]:
-        """Of all the nodes, or of none."""
+        """Each node's fact for this step, or nothing if any node lacks it."""
         facts = [fact for node in nodes if (fact := self.lookups.follow(node, (step,), False, PARSED, language))]
         return facts if len(facts) == len(nodes) else []
 
@@ -64,7 +64,7 @@ class Checks:
         opening: str, values: Sequence[str], facts: Sequence[Answer], node: int | None, language: str
     ) -> Answer:
         text = _joined([*filter(None, [opening]), *(fact.text for fact in facts)], language)
-        return Answer(text, values, [triple for fact in facts for triple in fact.triples], PARSED, node, facts[0].route)
+        return Answer(text, values, [triple for fact in facts for triple in fact.triples], PARSED, node, facts[0].path)
 
     def _verdict(self, holds: bool, facts: Sequence[Answer], language: str) -> Answer:
         word = _WORDS["zh" if language == "zh" else "en"][holds]
@@ -77,7 +77,7 @@ class Checks:
         nodes = [mention.nodes[0] for mention in things]
         rest = Remainder(self.lookups.ranker, blanked(text, [degree.span]))
         measure = rest.take_measure(self._relations(nodes), degree)
-        if measure is None or not rest.is_spent:
+        if measure is None or not rest.is_consumed:
             return None
         relation, sign = measure
         amounts = [amount for node in nodes if (amount := self.measures.of(node, relation))]
@@ -88,9 +88,9 @@ class Checks:
         facts = self._facts(nodes, 2 * relation, language)
         if closed:
             return self._verdict(winners == nodes[:1], facts, language)
-        names, speaker = [self.graph.names[node] for node in winners], self.lookups.speaker
-        opening = speaker.extreme(
-            speaker.listed(names, len(names), language), len(names), relation, sign, language, len(nodes) == 2
+        names, verbalizer = [self.graph.names[node] for node in winners], self.lookups.verbalizer
+        opening = verbalizer.extreme(
+            verbalizer.listed(names, len(names), language), len(names), relation, sign, language, len(nodes) == 2
         )
         if winners == nodes:
             opening = "一样。" if language == "zh" else "They are the same."
@@ -99,14 +99,16 @@ class Checks:
     def _each(self, things: list[Mention], links: Links, language: str) -> Answer | None:
         """ "The price of A and B" is read as "the price of A"."""
         first, ranker = replace(things[0], end=things[-1].end), self.lookups.ranker
-        readings = ranker.read_one(first, ranker.parser.around(links.text.text, first.start, first.end), links.text)
-        chances = readings.chances(self.lookups.weights)
-        route = readings.items[int(chances.argmax())].route
-        facts = self._facts([m.nodes[0] for m in things], route[0], language) if len(route) == 1 else []
+        interpretations = ranker.read_one(
+            first, ranker.parser.around(links.text.text, first.start, first.end), links.text
+        )
+        probabilities = interpretations.probabilities(self.lookups.weights)
+        path = interpretations.items[int(probabilities.argmax())].path
+        facts = self._facts([m.nodes[0] for m in things], path[0], language) if len(path) == 1 else []
         if not facts:
             return None
         answer = self._together("", [value for fact in facts for value in fact.values], facts, None, language)
-        return replace(answer, confidence=float(chances.max()))
+        return replace(answer, confidence=float(probabilities.max()))
 
     def _several(self, thing: Mention, text: str, language: str) -> Answer | None:
         """Several attributes of one entity, as in "the price and weight of A"."""
@@ -114,10 +116,10 @@ class Checks:
         for part in _ALSO.split(text)[:_MAX_COMPARED] if len(thing.nodes) == 1 else ():
             rest = Remainder(self.lookups.ranker, part)
             relation = rest.take(self._relations(thing.nodes))
-            if relation is None or not rest.is_spent:
+            if relation is None or not rest.is_consumed:
                 return None
             facts += self._facts(thing.nodes, 2 * relation, language)
-        if len({fact.route for fact in facts}) < 2:
+        if len({fact.path for fact in facts}) < 2:
             return None
         return self._together("", [value for fact in facts for value in fact.values], facts, thing.nodes[0], language)
 
@@ -130,7 +132,7 @@ class Checks:
         spans = [degree.span, (quantities[0].start, quantities[0].end)] if degree else [bounds[0].span]
         rest = Remainder(self.lookups.ranker, blanked(text, spans))
         measure = rest.take_measure(self._relations([node]), degree, (quantities if degree else bounds)[0].dimension)
-        if measure is None or not rest.is_spent or not (amount := self.measures.of(node, measure[0])):
+        if measure is None or not rest.is_consumed or not (amount := self.measures.of(node, measure[0])):
             return None
         bound = bound_of(">" if measure[1] > 0 else "<", quantities[0], degree.span) if degree else bounds[0]
         if bound.dimension and amount.dimension and bound.dimension != amount.dimension:
@@ -149,6 +151,6 @@ class Checks:
         true = [r for r in shared if any(graph.holds(triple_of(node, 2 * r, value)) for value in other.nodes)]
         named = rest.take([r for r in (*true, *shared, *own) if graph.relations[r].yes is None]) if shared else None
         relations = (true or shared) if named is None else [named]
-        if not rest.is_spent or not relations or (len(relations) > 1 and not true):
+        if not rest.is_consumed or not relations or (len(relations) > 1 and not true):
             return None
         return self._verdict(relations[0] in true, self._facts([node], 2 * relations[0], language), language)

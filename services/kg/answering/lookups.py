@@ -1,4 +1,4 @@
-"""Answers a question about one entity, by following the likeliest route from it."""
+"""Answers a question about one entity, by following the likeliest path from it."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,20 +8,20 @@ import numpy as np
 from botmux.language.folding import Folded
 from botmux.runtime.release.files import Floats
 from botmux.search.retrieval.ranking import top
-from botmux.services.kg.answering.answers import Answer, Result
-from botmux.services.kg.answering.sentences import Speaker
+from botmux.services.kg.answering.answers import Answer, Answers
+from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.linking.mentions import Links, Mention
-from botmux.services.kg.ranking.early_exit import EarlyStop
-from botmux.services.kg.ranking.ranker import FEATURES, Ranker, Reading
+from botmux.services.kg.ranking.early_exit import PathEarlyExit
+from botmux.services.kg.ranking.ranker import FEATURES, Interpretation, PathRanker
 from botmux.services.kg.store.embeddings import Embeddings
-from botmux.services.kg.store.graph import Graph, Route, Walk
+from botmux.services.kg.store.graph import Graph, RelationPath, Walk
 from botmux.services.kg.store.names import split_qualifier
 
 COUNTING = re.compile(r"\bhow many\b|\bnumber of\b|(?:多少|几)[个款种部家位本名项类处]|有多少(?![钱元])|总数|个数")
 _MAX_ANSWERS, _MAX_TRIED, _MAX_CHOICES = 3, 8, 9
 _STRANGEST = FEATURES.index("strangest")
 _WORTH_LISTING = 0.05
-# Another entity of the same name is offered if it is at least this likely, against 1 for the first.
+# A namesake is offered as a choice if its probability is at least this share of the best one's.
 _RIVAL = 0.3
 # The same for another relation of the one entity.
 _TIED = 0.6
@@ -30,37 +30,42 @@ _TIED = 0.6
 @dataclass(frozen=True)
 class Lookups:
     graph: Graph
-    ranker: Ranker
+    ranker: PathRanker
     weights: Floats
-    early_stop: EarlyStop
+    early_exit: PathEarlyExit
     embeddings: Embeddings
-    speaker: Speaker
+    verbalizer: Verbalizer
 
-    def answer(self, links: Links, query: str, language: str) -> Result:
-        if early := self.early_stop.read(links, query):
-            reading, chance = early
-            if answer := self.follow(reading.node, reading.route, self._counts(reading), chance, language):
-                return Result([answer])
-        readings = self.ranker.read(links, query)
-        chances = readings.chances(self.weights)
+    def answer(self, links: Links, query: str, language: str) -> Answers:
+        if early := self.early_exit.read(links, query):
+            interpretation, probability = early
+            if answer := self.follow(
+                interpretation.node, interpretation.path, self._counts(interpretation), probability, language
+            ):
+                return Answers([answer])
+        interpretations = self.ranker.read(links, query)
+        probabilities = interpretations.probabilities(self.weights)
         answers: list[Answer] = []
-        for at in top(chances, _MAX_TRIED).tolist():
-            reading, chance = readings.items[at], float(chances[at])
-            if answers and (chance < _WORTH_LISTING or len(answers) == _MAX_ANSWERS):
+        for at in top(probabilities, _MAX_TRIED).tolist():
+            interpretation, probability = interpretations.items[at], float(probabilities[at])
+            if answers and (probability < _WORTH_LISTING or len(answers) == _MAX_ANSWERS):
                 break
-            # A route that leads nowhere is a fact that the graph lacks. Its chance goes to no other.
-            answer = self.follow(reading.node, reading.route, self._counts(reading), chance, language)
+            # A dead-end path is a missing fact. Its probability is not redistributed to the others.
+            answer = self.follow(
+                interpretation.node, interpretation.path, self._counts(interpretation), probability, language
+            )
             if answer is None:
                 continue
-            if reading.route[-1] & 1 and readings.features[at, _STRANGEST] > 0.4:
+            if interpretation.path[-1] & 1 and interpretations.features[at, _STRANGEST] > 0.4:
                 answer = replace(answer, narrowed=True)
-            if not answers and len(reading.mention.nodes) > 1:
+            if not answers and len(interpretation.mention.nodes) > 1:
                 namesakes = [
                     (item.node, share)
-                    for item, share in zip(readings.items, chances.tolist(), strict=True)
-                    if (item.mention, item.route) == (reading.mention, reading.route) and share >= _RIVAL * chance
+                    for item, share in zip(interpretations.items, probabilities.tolist(), strict=True)
+                    if (item.mention, item.path) == (interpretation.mention, interpretation.path)
+                    and share >= _RIVAL * probability
                 ]
-                result = self.of_namesakes(answer, dict(namesakes), reading.mention, links.text, language)
+                result = self.of_namesakes(answer, dict(namesakes), interpretation.mention, links.text, language)
                 if result.ambiguous:
                     return result
                 answer = result.answers[0]
@@ -68,7 +73,7 @@ class Lookups:
             if same is None:
                 answers.append(answer)
             elif answers[same].node == answer.node:
-                answers[same] = replace(answers[same], confidence=min(1.0, answers[same].confidence + chance))
+                answers[same] = replace(answers[same], confidence=min(1.0, answers[same].confidence + probability))
         answers.sort(key=lambda answer: -answer.confidence)
         # 缴费比例 may be the employer's or the employee's.
         tied = [
@@ -76,17 +81,17 @@ class Lookups:
             for a in answers
             if a.question and a.node == answers[0].node and a.confidence >= _TIED * answers[0].confidence
         ]
-        return Result(tied, ambiguous=True) if len(tied) > 1 and tied[0] is answers[0] else Result(answers)
+        return Answers(tied, ambiguous=True) if len(tied) > 1 and tied[0] is answers[0] else Answers(answers)
 
     def of_namesakes(
-        self, first: Answer, chances: dict[int, float], mention: Mention, text: Folded, language: str
-    ) -> Result:
+        self, first: Answer, probabilities: dict[int, float], mention: Mention, text: Folded, language: str
+    ) -> Answers:
         """Asks which entity is meant, if several have the fact and their answers differ."""
-        others = [node for node in chances if node != first.node][: _MAX_CHOICES - 1]
-        found = [first, *filter(None, (self.follow(n, first.route, first.counted, 0, language) for n in others))]
-        total = min(1.0, sum(chances[answer.node] for answer in found if answer.node is not None))
+        others = [node for node in probabilities if node != first.node][: _MAX_CHOICES - 1]
+        found = [first, *filter(None, (self.follow(n, first.path, first.counted, 0, language) for n in others))]
+        total = min(1.0, sum(probabilities[answer.node] for answer in found if answer.node is not None))
         if len(found) == 1 or (mention.how != "part" and all(set(a.values) == set(first.values) for a in found)):
-            return Result([replace(first, confidence=total)])
+            return Answers([replace(first, confidence=total)])
         start, end = text.span(mention.start, mention.end)
         choices: list[Answer] = []
         for answer in found:
@@ -95,38 +100,38 @@ class Lookups:
             # Without quotes, a name that has no qualifier would be as ambiguous as before.
             name = name if mention.how == "part" or split_qualifier(name)[1] else f"“{name}”"
             asked = text.original[:start] + name + text.original[end:]
-            # The first confidence is the offer's: that one of these is right.
-            choices.append(replace(answer, question=asked, confidence=chances[answer.node] if choices else total))
-        return Result(choices, ambiguous=True)
+            # The first choice carries the probability that any of the choices is right.
+            choices.append(replace(answer, question=asked, confidence=probabilities[answer.node] if choices else total))
+        return Answers(choices, ambiguous=True)
 
-    def _counts(self, reading: Reading) -> bool:
+    def _counts(self, interpretation: Interpretation) -> bool:
         """ "How many pages" asks for a stored number, and "how many colours" for a count."""
-        last = self.graph.relations[reading.route[-1] >> 1]
-        countable = reading.route[-1] & 1 or (not last.dimensions and (last.many or len(reading.route) > 1))
-        return bool(countable and COUNTING.search(reading.question.text))
+        last = self.graph.relations[interpretation.path[-1] >> 1]
+        countable = interpretation.path[-1] & 1 or (not last.dimensions and (last.many or len(interpretation.path) > 1))
+        return bool(countable and COUNTING.search(interpretation.question.text))
 
-    def follow(self, node: int, route: Route, counted: bool, confidence: float, language: str) -> Answer | None:
-        walk = self.graph.walk(node, route)
+    def follow(self, node: int, path: RelationPath, counted: bool, confidence: float, language: str) -> Answer | None:
+        walk = self.graph.walk(node, path)
         if walk is None:
             return None
         ends = self._ordered(walk)
-        say = self.speaker.count if counted else self.speaker.fact
-        plain = len(route) == 1 and not counted
+        say = self.verbalizer.count if counted else self.verbalizer.fact
+        plain = len(path) == 1 and not counted
         return Answer(
-            say(node, route, ends, walk.total, language),
+            say(node, path, ends, walk.total, language),
             [str(walk.total)] if counted else [self.graph.names[end] for end in ends],
-            walk.triples(ends[: self.speaker.max_listed]),
+            walk.triples(ends[: self.verbalizer.max_listed]),
             confidence,
             node,
-            route,
+            path,
             counted,
-            self.speaker.question(self.graph.names[node], route[0], language) if plain else "",
+            self.verbalizer.question(self.graph.names[node], path[0], language) if plain else "",
         )
 
     def _ordered(self, walk: Walk) -> list[int]:
-        """A list that will be cut starts with the facts that fit the rest of the graph best."""
+        """Orders a list that will be truncated by each fact's plausibility under the graph embeddings."""
         ends = walk.ends
-        if len(ends) <= self.speaker.max_listed:
+        if len(ends) <= self.verbalizer.max_listed:
             return ends
-        distances = self.embeddings.distances(list(walk.layers[-1].values()), walk.route[-1], ends)
+        distances = self.embeddings.distances(list(walk.layers[-1].values()), walk.path[-1], ends)
         return [ends[at] for at in np.argsort(distances, kind="stable").tolist()]

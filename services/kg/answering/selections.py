@@ -7,15 +7,15 @@ import numpy as np
 from botmux.runtime.release.files import Ints
 from botmux.services.kg.answering.answers import PARSED, Answer
 from botmux.services.kg.answering.lookups import Lookups
-from botmux.services.kg.answering.sentences import Speaker, sentence
-from botmux.services.kg.parsing.conditions import Conditions, Having
+from botmux.services.kg.answering.verbalizer import Verbalizer, sentence
+from botmux.services.kg.parsing.conditions import Conditions, ValueFilter
 from botmux.services.kg.parsing.terms import comparable
 from botmux.services.kg.store.graph import MAX_VALUES, Graph, Triple
 from botmux.services.kg.store.measures import Measures, Scale
 from botmux.services.kg.store.names import NameIndex
 
 MAX_MEMBERS = 100_000
-# "Which is the cheapest?" does not say of what.
+# The confidence of a superlative with no class, as in "which is the cheapest?".
 _UNSAID = 0.7
 _DOUBTFUL = 0.6
 
@@ -29,7 +29,7 @@ class Selections:
     graph: Graph
     index: NameIndex
     measures: Measures
-    speaker: Speaker
+    verbalizer: Verbalizer
     lookups: Lookups
 
     def answer(self, conditions: Conditions, language: str) -> Answer | None:
@@ -52,7 +52,7 @@ class Selections:
             return None
         assert members is not None
         if not len(members) and conditions.is_plain and self.graph.is_large:
-            return None  # Some word was more likely a name by chance.
+            return None  # In a large graph, some common word probably matched a name by accident.
         return self._list(conditions, members[np.sort(np.unique(members, return_index=True)[1])], language)
 
     def _members(self, conditions: Conditions) -> Ints | None:
@@ -65,7 +65,7 @@ class Selections:
             members = nodes if members is None else np.intersect1d(members, nodes)
         return members
 
-    def _having(self, having: Having) -> Ints:
+    def _having(self, having: ValueFilter) -> Ints:
         graph, back = self.graph, 2 * having.relation + 1
         size = sum(graph.steps(value).get(back, 0) for value in having.values)
         if (graph.relations[having.relation].facts if having.negated else size) > MAX_MEMBERS:
@@ -82,18 +82,18 @@ class Selections:
             (node, relation, value)
             for node in nodes
             for relation in dict.fromkeys(relations)
-            for value in self.graph.neighbours(node, 2 * relation, self.speaker.max_listed)
+            for value in self.graph.neighbours(node, 2 * relation, self.verbalizer.max_listed)
         ]
 
     def _with_value(self, node: int, relation: int, triples: list[Triple], language: str) -> str:
-        values = [self.speaker.value(triple[2], relation) for triple in triples if triple[:2] == (node, relation)]
+        values = [self.verbalizer.value(triple[2], relation) for triple in triples if triple[:2] == (node, relation)]
         name = self.graph.names[node]
         return f"{name}（{'、'.join(values)}）" if language == "zh" else f"{name} ({', '.join(values)})"
 
     def _list(self, conditions: Conditions, members: Ints, language: str) -> Answer:
         total, nodes = len(members), members[:MAX_VALUES].tolist()
         names = [self.graph.names[node] for node in nodes]
-        shown = nodes[: self.speaker.max_listed]
+        shown = nodes[: self.verbalizer.max_listed]
         triples, said = self._evidence(conditions, shown), names
         if conditions.bounds:
             said = [self._with_value(node, conditions.bounds[0][0], triples, language) for node in shown]
@@ -101,12 +101,12 @@ class Selections:
             text = "符合条件的有0个。" if language == "zh" else "There are 0 that match."
             text = text if conditions.counted else "没有符合条件的。" if language == "zh" else "None matches that."
         elif language == "zh":
-            text = f"符合条件的有{total}个：{self.speaker.listed(said, total, language)}"
+            text = f"符合条件的有{total}个：{self.verbalizer.listed(said, total, language)}"
         else:
-            text = f"There {'is' if total == 1 else 'are'} {total}: {self.speaker.listed(said, total, language)}"
+            text = f"There {'is' if total == 1 else 'are'} {total}: {self.verbalizer.listed(said, total, language)}"
         values = [str(total)] if conditions.counted else names
-        route = (2 * conditions.bounds[0][0],) if conditions.bounds else ()
-        return Answer(sentence(text, language), values, triples, PARSED, nodes[0] if total == 1 else None, route)
+        path = (2 * conditions.bounds[0][0],) if conditions.bounds else ()
+        return Answer(sentence(text, language), values, triples, PARSED, nodes[0] if total == 1 else None, path)
 
     def _one_scale(self, relation: int, members: Ints | None) -> Scale:
         scales = self.measures.scales(relation).values()
@@ -130,13 +130,13 @@ class Selections:
         order = np.argsort(-sign * best.values, kind="stable")
         nodes = list(dict.fromkeys(best.subjects[order[:MAX_VALUES]].tolist()))
         total = len(nodes) if len(order) <= MAX_VALUES else len(order)
-        shown = nodes[: self.speaker.max_listed]
+        shown = nodes[: self.verbalizer.max_listed]
         triples = self._evidence(conditions, shown)
         names = [self.graph.names[node] for node in nodes]
-        said = self.speaker.listed(
+        said = self.verbalizer.listed(
             [self._with_value(node, relation, triples, language) for node in shown], total, language
         )
-        text = self.speaker.extreme(said, total, relation, sign, language)
+        text = self.verbalizer.extreme(said, total, relation, sign, language)
         confidence = PARSED if members is not None else _UNSAID
         if conditions.reported is None or conditions.reported == relation:
             return Answer(text, names, triples, confidence, nodes[0] if total == 1 else None, (2 * relation,))
@@ -144,4 +144,4 @@ class Selections:
         if fact is None:
             return None
         both = f"{text}{'' if language == 'zh' else ' '}{fact.text}"
-        return Answer(both, fact.values, [*triples, *fact.triples], confidence, fact.node, fact.route)
+        return Answer(both, fact.values, [*triples, *fact.triples], confidence, fact.node, fact.path)

@@ -1,4 +1,4 @@
-"""Fits the ranker's weights, so that the chance that it gives a reading is the chance that the reading is right."""
+"""Fits the path ranker's weights by maximum likelihood, so that its probabilities are calibrated."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,49 +8,54 @@ from numpy.typing import NDArray
 
 from botmux.building.training.logit import fit_softmax
 from botmux.runtime.release.files import Floats
-from botmux.services.kg.building.inference import Lesson
-from botmux.services.kg.ranking.early_exit import EarlyStop
-from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.building.weak_supervision import TrainingExample
+from botmux.services.kg.ranking.early_exit import PathEarlyExit
+from botmux.services.kg.ranking.ranker import PathRanker
 
-# How often users ask for a fact that the graph lacks, against 1 for facts that it has.
+# The prior odds that a user asks for a fact that the graph lacks.
 _MISSING = 0.35
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
-    """The readings of one message. If none is right, the message should be declined."""
+class RankingCase:
+    """The interpretations of one message. If none is right, the message should be declined."""
 
     features: Floats
-    doubts: Floats
+    penalties: Floats
     right: NDArray[np.bool_]
     weight: float
 
 
-def trials(ranker: Ranker, lessons: Iterable[Lesson]) -> Iterator[Trial]:
-    """Each answerable lesson is also tried as if the graph lacked its fact."""
-    for lesson in lessons:
-        readings = ranker.read(lesson.links, lesson.query)
-        right = np.array([(item.node, item.route) in lesson.right for item in readings.items], np.bool_)
+def ranking_cases(ranker: PathRanker, examples: Iterable[TrainingExample]) -> Iterator[RankingCase]:
+    """Each answerable example also yields a negative case, with its right interpretations removed."""
+    for example in examples:
+        interpretations = ranker.read(example.links, example.query)
+        right = np.array([(item.node, item.path) in example.right for item in interpretations.items], np.bool_)
         if len(right):
-            yield Trial(readings.features, readings.doubts, right, lesson.weight)
+            yield RankingCase(interpretations.features, interpretations.penalties, right, example.weight)
         if right.any() and not right.all():
-            yield Trial(readings.features[~right], readings.doubts[~right], right[~right], _MISSING * lesson.weight)
+            yield RankingCase(
+                interpretations.features[~right],
+                interpretations.penalties[~right],
+                right[~right],
+                _MISSING * example.weight,
+            )
 
 
-def early_stops(ranker: Ranker, way: str, lessons: Iterable[Lesson]) -> Iterator[bool]:
-    """For each lesson that this way would stop early on, whether that was right."""
-    for lesson in lessons:
-        if found := EarlyStop(ranker, {way: 1}).read(lesson.links, lesson.query):
-            yield (found[0].node, found[0].route) in lesson.right
+def early_exit_outcomes(ranker: PathRanker, method: str, examples: Iterable[TrainingExample]) -> Iterator[bool]:
+    """Whether each early exit that this method takes on the examples is right."""
+    for example in examples:
+        if found := PathEarlyExit(ranker, {method: 1}).read(example.links, example.query):
+            yield (found[0].node, found[0].path) in example.right
 
 
-def fit_weights(tried: Sequence[Trial], prior: Floats, stiffness: float, keep_signs: bool = False) -> Floats:
+def fit_weights(cases: Sequence[RankingCase], prior: Floats, l2: float, keep_signs: bool = False) -> Floats:
     """The MAP weights. With `keep_signs`, each keeps its sign and at least half the size of its prior."""
     # "None of these" is the first option of each case, with no features.
-    features = np.concatenate([np.pad(trial.features, ((1, 0), (0, 0))) for trial in tried], dtype=float)
-    offsets = -np.concatenate([np.pad(trial.doubts, (1, 0)) for trial in tried])
-    right = np.concatenate([np.append(not trial.right.any(), trial.right) for trial in tried])
-    sizes, counts = [len(trial.right) + 1 for trial in tried], np.array([trial.weight for trial in tried])
+    features = np.concatenate([np.pad(case.features, ((1, 0), (0, 0))) for case in cases], dtype=float)
+    offsets = -np.concatenate([np.pad(case.penalties, (1, 0)) for case in cases])
+    right = np.concatenate([np.append(not case.right.any(), case.right) for case in cases])
+    sizes, counts = [len(case.right) + 1 for case in cases], np.array([case.weight for case in cases])
     bounds = [(w / 2, None) if w > 0 else (None, w / 2) for w in prior.tolist()] if keep_signs else None
     solver = {"method": "L-BFGS-B", "bounds": bounds, "options": {"maxiter": 200}}
-    return fit_softmax(features, sizes, right, counts, prior, stiffness, offsets, **solver)
+    return fit_softmax(features, sizes, right, counts, prior, l2, offsets, **solver)

@@ -39,9 +39,9 @@ class _Translation(torch.nn.Module):
         return identity + 0.02 * self.own[relations] if self.variant == "transr" else None
 
     def forward(self, sources: torch.Tensor, steps: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-        """Minus the squared distance of each source, moved by its step, to its own target and to the spare ones.
+        """Negative squared distances from each translated source to its true target and to the negative samples.
 
-        Each row of `sources` shares one step and its spare targets, so that they are projected once.
+        Each row of `sources` shares one step and one set of negatives, so that they are projected once.
         """
         count, relations = sources.shape[1], steps >> 1
         vectors = normalize(self.entities(torch.cat([sources, targets], 1)), dim=2)

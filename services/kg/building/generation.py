@@ -1,4 +1,4 @@
-"""Makes up questions from the graph: for the router, and for relations that have no examples."""
+"""Generates synthetic questions from the graph, for the router and for relations that have no examples."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,18 @@ from dataclasses import replace
 
 from botmux.language.detection import HAN
 from botmux.language.folding import fold
-from botmux.services.kg.answering.sentences import Speaker
+from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.building.facts import Facts
-from botmux.services.kg.building.inference import Lesson, lesson_of
 from botmux.services.kg.building.storing import by_relation
+from botmux.services.kg.building.weak_supervision import TrainingExample, example_of
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.parsing.lexicon import Lexicon
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.parsing.vocabulary import DATA
-from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.store.graph import Graph, RelationPath
 from botmux.services.kg.store.names import split_qualifier
 
-_FORTH = {
+_FORWARD = {
     "zh": (
         *("{e}的{r}是什么？", "{e}的{r}", "{e}{r}是啥", "请问{e}的{r}是什么", "你知道{e}的{r}吗？", "我想知道{e}的{r}"),
         *("{e}有哪些{r}？", "查一下{e}的{r}", "谁能告诉我{e}的{r}是什么啊", "{e}是什么{r}的？", "能说说{e}的{r}吗"),
@@ -62,9 +62,9 @@ _CHECKED = {
 _MONEY = {"dollar", "yuan", "euro", "sterling"}
 
 
-class Generator:
-    def __init__(self, facts: Facts, graph: Graph, speaker: Speaker, languages: Sequence[str], seed: int) -> None:
-        self._facts, self._graph, self._speaker, self._languages = facts, graph, speaker, languages
+class QuestionGenerator:
+    def __init__(self, facts: Facts, graph: Graph, verbalizer: Verbalizer, languages: Sequence[str], seed: int) -> None:
+        self._facts, self._graph, self._verbalizer, self._languages = facts, graph, verbalizer, languages
         self._random = random.Random(seed)
         self._triples = by_relation(facts)
 
@@ -79,18 +79,18 @@ class Generator:
     def _language(self, label: str) -> str:
         return "zh" if HAN.search(label) or "en" not in self._languages else "en"
 
-    def _about(self, relation: int, lexicon: Lexicon | None = None) -> tuple[str, int, Route]:
-        """A question, its entity and its route. With a lexicon, it may also word the relation as the lexicon does."""
+    def _about(self, relation: int, lexicon: Lexicon | None = None) -> tuple[str, int, RelationPath]:
+        """A question, its entity and its path. With a lexicon, it may also word the relation as the lexicon does."""
         subject, value = self._fact(relation)
         choose, about = self._random.choice, self._graph.relations[relation]
-        label = choose([self._speaker.label(relation).text, *self._facts.relation_aliases.get(relation, ())])
+        label = choose([self._verbalizer.label(relation).text, *self._facts.relation_aliases.get(relation, ())])
         language, draw = self._language(label), self._random.random()
         if draw < 0.15 and self._graph.steps(value)[2 * relation + 1] > 1 and about.yes is None:
             return choose(_BACK[language]).format(e=self._spoken(value), r=label), value, (2 * relation + 1,)
         name = self._spoken(subject)
-        text = choose(_FORTH[language]).format(e=name, r=label)
-        if draw > 0.8 or (self._speaker.label(relation).form != "noun" and draw > 0.4):
-            text = self._speaker.question(name, 2 * relation, language)
+        text = choose(_FORWARD[language]).format(e=name, r=label)
+        if draw > 0.8 or (self._verbalizer.label(relation).form != "noun" and draw > 0.4):
+            text = self._verbalizer.question(name, 2 * relation, language)
         known = [a for a in lexicon.attributes if fold(label) in a.names] if lexicon else []
         if known and self._random.random() < 0.5:
             attribute = choose(known)
@@ -106,7 +106,7 @@ class Generator:
 
     def _about_several(self, relation: int) -> str:
         (subject, value), (other, _) = self._fact(relation), self._fact(relation)
-        label, dimensions = self._speaker.label(relation).text, self._graph.relations[relation].dimensions
+        label, dimensions = self._verbalizer.label(relation).text, self._graph.relations[relation].dimensions
         language, name = self._language(label), self._spoken(subject)
         forms = _CHECKED[language] + _MEASURED[language] * bool(dimensions)
         if _MONEY.intersection(dimensions):
@@ -125,20 +125,20 @@ class Generator:
         )
         return list(dict.fromkeys(made))
 
-    def lessons(self, count: int, linker: Linker, parser: Parser, weight: float) -> Iterator[Lesson]:
+    def examples(self, count: int, linker: Linker, parser: Parser, weight: float) -> Iterator[TrainingExample]:
         """Plain questions about every relation in turn."""
         total = len(self._triples)
         for relation in self._random.sample([n % total for n in range(max(count, total))], count):
-            text, node, route = self._about(relation)
-            if (lesson := lesson_of(text, linker, parser, (node, route))).question:
-                yield replace(lesson, weight=weight)
+            text, node, path = self._about(relation)
+            if (example := example_of(text, linker, parser, (node, path))).question:
+                yield replace(example, weight=weight)
 
-    def strays(self, count: int, linker: Linker, parser: Parser, weight: float) -> Iterator[Lesson]:
+    def off_topic(self, count: int, linker: Linker, parser: Parser, weight: float) -> Iterator[TrainingExample]:
         """Messages for other bots, many of which name an entity."""
-        lines = [line for line in (DATA / "strays.txt").read_text("utf-8").splitlines() if line and line[0] != "#"]
+        lines = [line for line in (DATA / "off_topic.txt").read_text("utf-8").splitlines() if line and line[0] != "#"]
         lines = [line for line in lines if ("zh" if HAN.search(line) else "en") in self._languages]
         lines = self._random.sample(lines, len(lines))
         for number, relation in enumerate(self._relations(count)):
             node = self._fact(relation)[self._random.random() < 0.3]
             text = lines[number % len(lines)].replace("{}", self._spoken(node))
-            yield replace(lesson_of(text, linker, parser), weight=weight)
+            yield replace(example_of(text, linker, parser), weight=weight)

@@ -1,25 +1,25 @@
-"""Writes everything that needs no training, and opens it for what does."""
+"""Writes the indexes that need no training, and opens them for the training steps."""
 
 from pathlib import Path
 
 from botmux.services.kg.building.facts import Facts
-from botmux.services.kg.building.inference import RememberedGraph
 from botmux.services.kg.building.labels import write_labels
 from botmux.services.kg.building.names import write_names
 from botmux.services.kg.building.storing import write_graph
+from botmux.services.kg.building.weak_supervision import CachedGraph
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.parsing.question import Parser
-from botmux.services.kg.ranking.labels import Labels
+from botmux.services.kg.ranking.labels import RelationLabels
 from botmux.services.kg.ranking.phrasing import Phrasing
-from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.ranking.ranker import PathRanker
 from botmux.services.kg.store.names import NameIndex
 
 
-def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, Ranker]:
+def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, PathRanker]:
     relations = write_graph(facts, out)
     write_names(facts, out / "names")
     write_labels(facts, relations, parser, out / "labels")
-    graph = RememberedGraph(out)
-    return Linker(graph, NameIndex(out / "names", graph.names)), Ranker(
-        graph, Labels(out / "labels"), parser, Phrasing()
+    graph = CachedGraph(out)
+    return Linker(graph, NameIndex(out / "names", graph.names)), PathRanker(
+        graph, RelationLabels(out / "labels"), parser, Phrasing()
     )

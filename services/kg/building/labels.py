@@ -17,7 +17,7 @@ from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import by_relation
 from botmux.services.kg.parsing.lexicon import Lexicon
-from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.parsing.question import ParsedQuestion, Parser
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.labels import attribute_term, readable
 from botmux.services.kg.store.graph import Relation
@@ -35,8 +35,8 @@ def _spellings(facts: Facts, relation: int) -> list[str]:
     return list(dict.fromkeys([split_qualifier(name)[0], *facts.relation_aliases.get(relation, ())]))
 
 
-def _kinds(label: Question, values: Sequence[str], relation: Relation, lexicon: Lexicon) -> Floats:
-    """How likely each of KINDS is, going by the label's last word and by the values."""
+def _kinds(label: ParsedQuestion, values: Sequence[str], relation: Relation, lexicon: Lexicon) -> Floats:
+    """How likely each of ANSWER_TYPES is, going by the label's last word and by the values."""
     shares = dict.fromkeys(ANSWER_TYPES, 0.0)
     for value in values:
         first = next(iter(find_quantities(value[:32])), None)

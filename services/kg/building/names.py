@@ -20,7 +20,7 @@ _MAX_PART_UNITS = 8
 
 @cache
 def _sounds() -> dict[str, str]:
-    """The syllable of each common character, without the differences that many speakers and keyboards ignore."""
+    """The fuzzy pinyin of each common character: zh/z, ch/c, sh/s, ing/in and eng/en are merged."""
     from pypinyin import lazy_pinyin  # Slow to import, and only for Chinese names.
 
     common = [char for char in map(chr, range(0x4E00, 0xA000)) if char.encode("gb2312", "ignore")]

@@ -1,4 +1,4 @@
-"""Learns from example questions how users word each route."""
+"""Learns from example questions how users word each path."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ import torch
 
 from botmux.building.training.networks import seed_torch, train
 from botmux.runtime.release.files import Floats, Ints
-from botmux.services.kg.building.inference import Lesson
-from botmux.services.kg.parsing.question import Question
-from botmux.services.kg.ranking.phrasing import Phrasing, Scorer, grams
-from botmux.services.kg.store.graph import Route
+from botmux.services.kg.building.weak_supervision import TrainingExample
+from botmux.services.kg.parsing.question import ParsedQuestion
+from botmux.services.kg.ranking.phrasing import PathScorer, Phrasing, grams
+from botmux.services.kg.store.graph import RelationPath
 
 _MAX_TAUGHT = 24
 _FAMILIAR_EXAMPLES, _FAMILIAR_RELATIONS, _FAMILIAR_SHARE, _TELLING_SHARE = 20, 3, 0.03, 0.8
@@ -48,67 +48,71 @@ class _Bags(torch.nn.Module):
         return vectors
 
 
-def _parts(route: Route, label_tokens: Sequence[Sequence[str]]) -> list[str]:
-    """What a route shares with others, so that one with no examples gains from those like it."""
-    shape = "".join(str(step & 1) for step in route)
-    steps = [f"{len(route) - hop} {step}" for hop, step in enumerate(route)]
-    return [str(route), f"shape {shape}", f"first {route[0]}", *steps, *label_tokens[route[-1] >> 1]]
+def _parts(path: RelationPath, label_tokens: Sequence[Sequence[str]]) -> list[str]:
+    """The path's features. Paths share them, so one with no examples generalises from similar ones."""
+    shape = "".join(str(step & 1) for step in path)
+    steps = [f"{len(path) - hop} {step}" for hop, step in enumerate(path)]
+    return [str(path), f"shape {shape}", f"first {path[0]}", *steps, *label_tokens[path[-1] >> 1]]
 
 
 def train_scorer(
-    lessons: Sequence[Lesson], label_tokens: Sequence[Sequence[str]], profiles: Floats, translations: Floats, seed: int
-) -> Scorer:
-    """A softmax over routes. Where several give an example's answer, their chances are summed."""
+    examples: Sequence[TrainingExample],
+    label_tokens: Sequence[Sequence[str]],
+    profiles: Floats,
+    translations: Floats,
+    seed: int,
+) -> PathScorer:
+    """A softmax over paths. Where several give an example's answer, their probabilities are summed."""
     seed_torch(seed)
-    questions: list[Question] = [lesson.question for lesson in lessons if lesson.question]
+    questions: list[ParsedQuestion] = [example.question for example in examples if example.question]
     single = range(0, 2 * len(profiles), 1 if len(profiles) <= _BOTH_WAYS_UP_TO else 2)
-    routes = sorted({*((step,) for step in single), *(route for lesson in lessons for route in lesson.routes)})
-    rows = {route: row for row, route in enumerate(routes)}
-    right = [[rows[route] for route in lesson.routes] for lesson in lessons]
-    # In the graph's embedding, a route is the sum of its steps.
-    moves = [sum(translations[step >> 1] * (-1 if step & 1 else 1) for step in route) for route in routes]
-    dense = np.hstack([profiles[[route[-1] >> 1 for route in routes]], 0.3 * np.array(moves)]).astype(np.float32)
+    paths = sorted({*((step,) for step in single), *(path for example in examples for path in example.paths)})
+    rows = {path: row for row, path in enumerate(paths)}
+    right = [[rows[path] for path in example.paths] for example in examples]
+    # In the graph's embedding, a path is the sum of its steps.
+    moves = [sum(translations[step >> 1] * (-1 if step & 1 else 1) for step in path) for path in paths]
+    dense = np.hstack([profiles[[path[-1] >> 1 for path in paths]], 0.3 * np.array(moves)]).astype(np.float32)
     asking = _Bags([grams(question) for question in questions], np.array([q.vector for q in questions]), 2)
-    answering = _Bags([_parts(route, label_tokens) for route in routes], dense, 1)
-    every_route = answering.batch(np.arange(len(routes)))
+    answering = _Bags([_parts(path, label_tokens) for path in paths], dense, 1)
+    every_path = answering.batch(np.arange(len(paths)))
     width = max(map(len, right))
     padded = torch.tensor([row + row[:1] * (width - len(row)) for row in right])
     padding = torch.tensor([[0.0] * len(row) + [-1e4] * (width - len(row)) for row in right])
 
     def loss(indexes: Ints) -> torch.Tensor:
-        chances: torch.Tensor = (asking(*asking.batch(indexes)) @ answering(*every_route).T).log_softmax(1)
-        return -(chances.gather(1, padded[indexes]) + padding[indexes]).logsumexp(1).mean()
+        probabilities: torch.Tensor = (asking(*asking.batch(indexes)) @ answering(*every_path).T).log_softmax(1)
+        return -(probabilities.gather(1, padded[indexes]) + padding[indexes]).logsumexp(1).mean()
 
-    # Many routes make each step dear, and learn less from more of them.
-    steps = max(_MIN_STEPS * (len(routes) < 1000), _EPOCHS * len(lessons) // _BATCH)
+    # With many paths each step is slow and extra steps gain little, so there is no minimum.
+    steps = max(_MIN_STEPS * (len(paths) < 1000), _EPOCHS * len(examples) // _BATCH)
     network = torch.nn.ModuleList([asking, answering])
-    train(network, loss, count=len(lessons), steps=steps, batch=_BATCH, rate=0.02, seed=seed, decay=0.1)
+    train(network, loss, count=len(examples), steps=steps, batch=_BATCH, rate=0.02, seed=seed, decay=0.1)
     with torch.no_grad():
-        arrays = (asking.table.weight, asking.projection.weight, answering(*every_route))
-        return Scorer(routes, asking.terms, *(array.detach().numpy() for array in arrays))
+        arrays = (asking.table.weight, asking.projection.weight, answering(*every_path))
+        return PathScorer(paths, asking.terms, *(array.detach().numpy() for array in arrays))
 
 
-def _says_nothing(routes: Sequence[Route]) -> bool:
-    """Whether a word used with these routes points to no relation."""
-    relations = Counter(relation for route in routes for relation in {step >> 1 for step in route})
-    return len(relations) >= _FAMILIAR_RELATIONS and max(relations.values()) < _TELLING_SHARE * len(routes)
+def _says_nothing(paths: Sequence[RelationPath]) -> bool:
+    """Whether a word that occurs with these paths is uninformative about the relation."""
+    relations = Counter(relation for path in paths for relation in {step >> 1 for step in path})
+    return len(relations) >= _FAMILIAR_RELATIONS and max(relations.values()) < _TELLING_SHARE * len(paths)
 
 
-def learn_words(lessons: Sequence[Lesson], scorer: Scorer | None = None) -> Phrasing:
-    alone = Counter(lesson.routes[0] for lesson in lessons if len(lesson.routes) == 1)
-    taught: dict[Route, Counter[frozenset[str]]] = {}
-    uses: dict[str, list[Route]] = {}
-    for lesson in lessons:
-        assert lesson.question is not None
-        routes = lesson.routes
-        if scorer and len(routes) > 1:
-            chances = scorer.log_chances(lesson.question)
-            routes = [max(routes, key=lambda route: chances[scorer.rows[route]])]
-        route = max(routes, key=lambda route: (-len(route), alone[route]))
-        taught.setdefault(route, Counter())[lesson.question.signature] += 1
-        for word in lesson.question.content:
-            uses.setdefault(word, []).append(route)
-    enough = max(_FAMILIAR_EXAMPLES, _FAMILIAR_SHARE * len(lessons))
-    familiar = {word for word, routes in uses.items() if len(routes) >= enough and _says_nothing(routes)}
-    commonest = {route: [words for words, _ in counts.most_common(_MAX_TAUGHT)] for route, counts in taught.items()}
+def learn_words(examples: Sequence[TrainingExample], scorer: PathScorer | None = None) -> Phrasing:
+    alone = Counter(example.paths[0] for example in examples if len(example.paths) == 1)
+    taught: dict[RelationPath, Counter[frozenset[str]]] = {}
+    uses: dict[str, list[RelationPath]] = {}
+    for example in examples:
+        assert example.question is not None
+        paths = example.paths
+        if scorer and len(paths) > 1:
+            probabilities = scorer.log_probabilities(example.question)
+            paths = [max(paths, key=lambda path: probabilities[scorer.rows[path]])]
+        path = max(paths, key=lambda path: (-len(path), alone[path]))
+        taught.setdefault(path, Counter())[example.question.signature] += 1
+        for word in example.question.content:
+            uses.setdefault(word, []).append(path)
+    enough = max(_FAMILIAR_EXAMPLES, _FAMILIAR_SHARE * len(examples))
+    familiar = {word for word, paths in uses.items() if len(paths) >= enough and _says_nothing(paths)}
+    commonest = {path: [words for words, _ in counts.most_common(_MAX_TAUGHT)] for path, counts in taught.items()}
     return Phrasing(commonest, frozenset(familiar), scorer)

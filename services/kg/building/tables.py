@@ -27,13 +27,13 @@ _EXAMPLE = (Column("question", ("问题", "问句")), Column("answer", ("答案"
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class QaPair:
     question: str
     answer: str
     place: Place
 
 
-def parted(cell: str, separator: str = "|") -> list[str]:
+def split_cell(cell: str, separator: str = "|") -> list[str]:
     pattern = "[|｜]" if separator == "|" else re.escape(separator)
     return [value for part in re.split(rf"{pattern}|\n", cell) if (value := part.strip())]
 
@@ -89,7 +89,7 @@ def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSetti
     repeated, unnamed = [], []
     for record in read_table(folder, path, [Column(header, exact=True) for header in headers]):
         subject = _one_line(record[sheet.subject])
-        facts = [(column, value) for column in published for value in parted(record[column], sheet.separator)]
+        facts = [(column, value) for column in published for value in split_cell(record[column], sheet.separator)]
         facts = [(column, value) for column, value in facts if value.strip("-—–/")]
         if not subject:
             unnamed += [record.place] * bool(facts)
@@ -100,7 +100,7 @@ def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSetti
             found.add(subject, column, value)
             if not found.is_within_limits(column):
                 raise found.over_limit(record.place)
-        if facts and (aliases := parted(record[sheet.aliases], sheet.separator)):
+        if facts and (aliases := split_cell(record[sheet.aliases], sheet.separator)):
             found.aliases.setdefault(found.nodes[subject], []).extend(aliases)
     warn_of_rows(folder.warn, unnamed, f"{sheet.subject} is empty, so the row was left out.")
     problem = "an earlier row has this name, so the two are one thing. If not, add a qualifier: Name (2024)."
@@ -113,7 +113,7 @@ def read_aliases(folder: BotFolder, path: Path, found: FactList) -> None:
     relations = {relation_key(name): relation for name, relation in found.relations.items()}
     unknown = []
     for record in read_table(folder, path, _ALIAS):
-        name, aliases = record["name"], [alias for cell in record.all("alias") for alias in parted(cell)]
+        name, aliases = record["name"], [alias for cell in record.all("alias") for alias in split_cell(cell)]
         node, relation = found.nodes.get(name, nodes.get(fold(name))), relations.get(relation_key(name))
         if node is not None:
             found.aliases.setdefault(node, []).extend(aliases)
@@ -133,10 +133,10 @@ def add_relation_settings(folder: BotFolder, settings: GraphSettings, found: Fac
             found.relation_aliases.setdefault(relation, []).extend(section.aliases)
 
 
-def read_examples(folder: BotFolder, path: Path) -> Iterator[Example]:
+def read_examples(folder: BotFolder, path: Path) -> Iterator[QaPair]:
     for count, record in enumerate(read_table(folder, path, _EXAMPLE), 1):
         if not record["question"] or not record["answer"]:
             raise ContentError(record.place, f"the {'answer' if record['question'] else 'question'} is empty.")
         if count > MAX_EXAMPLES:
             raise ContentError(record.place, f"over the limit of {MAX_EXAMPLES:,} example questions.")
-        yield Example(record["question"], record["answer"], record.place)
+        yield QaPair(record["question"], record["answer"], record.place)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from botmux.language.folding import Folded, fold
 from botmux.runtime.release.files import Ints
-from botmux.services.kg.linking.mentions import Family, Links, Mention, Message
-from botmux.services.kg.linking.typos import misheard, misspelt
+from botmux.services.kg.linking.mentions import Family, Links, Mention, TokenizedMessage
+from botmux.services.kg.linking.typos import homophones, misspelt
 from botmux.services.kg.parsing.vocabulary import vocabulary
 from botmux.services.kg.store.graph import Graph
-from botmux.services.kg.store.names import MAX_NAMESAKES, Form, NameIndex, hashed, key_units
+from botmux.services.kg.store.names import MAX_NAMESAKES, NameIndex, SurfaceForm, hashed, key_units
 
 MAX_PART_OF = 6
 _SETTLED = 2.0
@@ -22,7 +22,7 @@ class Linker:
         self._graph, self._index = graph, index
 
     def link(self, text: Folded) -> Links:
-        message = Message(text, self._index.longest + 1)
+        message = TokenizedMessage(text, self._index.longest + 1)
         whole, heads, starts = (
             [(*message.spans[at], forms) for at, forms in self._index.find(table, message.hashes)]
             for table in ("whole", "heads", "starts")
@@ -30,11 +30,11 @@ class Linker:
         exact = [mention for hit in whole if (mention := self._whole(message, *hit))]
         sure = [mention for mention in exact if mention.rarity > 1 or mention.marked]
         named = [mention for mention in sure if any(map(self._graph.is_subject, mention.nodes))]
-        # Listening for homophones is dear, and a message with a long name spelled right seldom holds another.
+        # Homophone search is slow, so it is skipped once a rare name has matched exactly.
         settled = any(mention.rarity > _SETTLED for mention in named) and not _SEVERAL.search(text.text)
         typos = [
             typo
-            for typo in (*misspelt(self._index, message, sure), *(() if settled else misheard(self._index, message)))
+            for typo in (*misspelt(self._index, message, sure), *(() if settled else homophones(self._index, message)))
             if not any(other.start <= typo.start and typo.end <= other.end for other in exact)
         ]
         named += [typo for typo in typos if any(map(self._graph.is_subject, typo.nodes))]
@@ -42,12 +42,12 @@ class Linker:
         return Links(text, [*exact, *typos, *self._parts(message, heads + starts, named)], families)
 
     def node_named(self, name: str) -> int | None:
-        """The node that has just this name, or else one that is called so."""
+        """The node with exactly this name, or else the first with it as a surface form."""
         found = self._index.find("whole", [hashed("".join(key_units(fold(name))))])
         nodes = [self._index.form(form).node for _, forms in found for form in forms[:MAX_NAMESAKES].tolist()]
         return next((node for node in nodes if self._graph.names[node] == name), nodes[0] if nodes else None)
 
-    def _whole(self, message: Message, first: int, last: int, numbers: Ints) -> Mention | None:
+    def _whole(self, message: TokenizedMessage, first: int, last: int, numbers: Ints) -> Mention | None:
         bare = message.mention(first, last, (), "name")
         if not bare.rarity and not bare.marked and last - first < 3:
             return None
@@ -58,7 +58,7 @@ class Linker:
         ]
         spelled = [(form, at) for form, at in zip(forms, places, strict=True) if at >= 0]
         start, end = bare.start, bare.end
-        as_typed: list[Form] = []
+        as_typed: list[SurfaceForm] = []
         if spelled:
             # Aliens is not Alien, nor C++ C, if the graph has both.
             start, end = max(((at, at + len(form.folded)) for form, at in spelled), key=lambda span: span[1] - span[0])
@@ -76,7 +76,7 @@ class Linker:
         return Mention(start, end, nodes, "name", bare.rarity, bare.marked, tuple(form.node for form in as_typed))
 
     @staticmethod
-    def _qualified(message: Message, first: int, last: int, forms: list[Form]) -> Mention | None:
+    def _qualified(message: TokenizedMessage, first: int, last: int, forms: list[SurfaceForm]) -> Mention | None:
         """Takes in words of a qualifier beside the name, as in 演员张伟 or "Mercury the planet"."""
         reach: dict[int, tuple[int, int]] = {}
         for form in (form for form in forms if form.qualifier):
@@ -96,7 +96,9 @@ class Linker:
         widest = max(reach.values(), key=lambda span: span[1] - span[0])
         return message.mention(*widest, tuple(node for node in reach if reach[node] == widest), "name")
 
-    def _parts(self, message: Message, hits: list[tuple[int, int, Ints]], named: list[Mention]) -> Iterator[Mention]:
+    def _parts(
+        self, message: TokenizedMessage, hits: list[tuple[int, int, Ints]], named: list[Mention]
+    ) -> Iterator[Mention]:
         """Finds the Aurora Desk Lamp in "Aurora", "the Aurora lamp" and "the desk lamp"."""
         found: dict[tuple[int, int], dict[int, None]] = {}
         for first, last, numbers in hits:

@@ -1,4 +1,4 @@
-"""Stretches of a message that may name an entity."""
+"""Mentions: spans of a message that may name an entity."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -18,17 +18,17 @@ How = Literal["name", "typo", "part"]
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A stretch of the folded text, and the nodes that it may mean."""
+    """A span of the folded text, and its candidate nodes."""
 
     start: int
     end: int
     nodes: tuple[int, ...]
     how: How = "name"
-    # How unlikely these words are to be there by chance: the sum of their weights.
+    # The sum of the words' IDF-like weights. A low value suggests an accidental match.
     rarity: float = 3.0
     # Whether the user set it off as a name, by capitals or quotes.
     marked: bool = False
-    # Those of the nodes that are spelled just so, capitals and all.
+    # The candidates whose spelling matches exactly, including case.
     as_typed: tuple[int, ...] = ()
 
     def overlaps(self, other: "Mention") -> bool:
@@ -62,7 +62,7 @@ class Links:
         return sorted(kept, key=lambda mention: mention.start)
 
 
-class Message:
+class TokenizedMessage:
     """A message cut into units. Spans count units, and mentions count characters."""
 
     def __init__(self, text: Folded, longest: int) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from botmux.services.kg.linking.mentions import Mention, Message
+from botmux.services.kg.linking.mentions import Mention, TokenizedMessage
 from botmux.services.kg.parsing.vocabulary import vocabulary
 from botmux.services.kg.store.names import MAX_NAMESAKES, NameIndex, deletions, hashed, span_hashes
 
 MIN_TYPO_LETTERS, MAX_TYPO_LETTERS = 5, 40
 MIN_SOUND_UNITS, MAX_SOUND_UNITS = 3, 12
-_MAX_TYPO_WORDS, _MAX_ODD_WORDS, _TWO_SLIPS_FROM = 6, 3, 12
+_MAX_TYPO_WORDS, _MAX_ODD_WORDS, _TWO_TYPOS_FROM = 6, 3, 12
 
 
 def _codes(pieces: list[str]) -> list[str]:
@@ -19,8 +19,8 @@ def _codes(pieces: list[str]) -> list[str]:
     return re.findall(r"\d+|\b[a-z]{1,2}\b", " ".join(pieces))
 
 
-def misspelt(index: NameIndex, message: Message, sure: list[Mention]) -> Iterator[Mention]:
-    """One slip in a word that is not a word, or two in a long name. Never in a number or a short code."""
+def misspelt(index: NameIndex, message: TokenizedMessage, sure: list[Mention]) -> Iterator[Mention]:
+    """Allows one typo in an out-of-vocabulary word, or two in a long name, and none in a number or short code."""
     odd = [
         at
         for at, (unit, (start, end)) in enumerate(zip(message.units, message.places, strict=True))
@@ -42,14 +42,14 @@ def misspelt(index: NameIndex, message: Message, sure: list[Mention]) -> Iterato
         key = "".join(message.keys[a:b])
         for form in map(index.form, forms[:MAX_NAMESAKES].tolist()):
             distance = OSA.distance(key, "".join(form.keys))
-            if distance <= 1 + (len(key) >= _TWO_SLIPS_FROM) and _codes(form.keys) == _codes(message.keys[a:b]):
+            if distance <= 1 + (len(key) >= _TWO_TYPOS_FROM) and _codes(form.keys) == _codes(message.keys[a:b]):
                 found.setdefault((a, b), {})[form.node] = distance
     for span, distances in found.items():
         nearest = min(distances.values())
         yield message.mention(*span, tuple(node for node in distances if distances[node] == nearest), "typo")
 
 
-def misheard(index: NameIndex, message: Message) -> Iterator[Mention]:
+def homophones(index: NameIndex, message: TokenizedMessage) -> Iterator[Mention]:
     """Up to half the characters may be others of the same sound. Any other change makes another name: 吊灯, 台灯."""
     if not index.sounds or message.text.text.isascii():
         return

@@ -11,7 +11,7 @@ from botmux.services.kg.answering.lookups import COUNTING
 from botmux.services.kg.linking.mentions import Family, Links, Mention
 from botmux.services.kg.parsing.terms import Bound, Degree, Degrees, Remainder, bound_of, find_bounds
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
-from botmux.services.kg.ranking.ranker import Ranker
+from botmux.services.kg.ranking.ranker import PathRanker
 from botmux.services.kg.store.graph import Graph
 from botmux.services.kg.store.measures import Measures
 
@@ -28,7 +28,7 @@ _CLASS_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Having:
+class ValueFilter:
     """The things that have this value, or that have the relation but not this value."""
 
     relation: int
@@ -38,7 +38,7 @@ class Having:
 
 @dataclass
 class Conditions:
-    having: list[Having] = field(default_factory=list)
+    having: list[ValueFilter] = field(default_factory=list)
     family: Family | None = None
     bounds: list[tuple[int, Bound]] = field(default_factory=list)
     # The relation to rank by, 1 for the greatest or -1 for the least, and how many are wanted.
@@ -51,7 +51,7 @@ class Conditions:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it only lists values. One route may then answer it as well."""
+        """Whether it has only positive value filters, in which case a single path may answer it too."""
         return not (self.bounds or self.ranking or any(having.negated for having in self.having))
 
 
@@ -59,8 +59,8 @@ def _overlap(span: Span, others: list[Span]) -> bool:
     return any(span[0] < end and start < span[1] for start, end in others)
 
 
-class ConditionReader:
-    def __init__(self, ranker: Ranker, measures: Measures, degrees: Degrees) -> None:
+class ConditionParser:
+    def __init__(self, ranker: PathRanker, measures: Measures, degrees: Degrees) -> None:
         self._ranker, self._measures, self._degrees = ranker, measures, degrees
         self._graph: Graph = ranker.graph
         relations = list(enumerate(self._graph.relations))
@@ -68,7 +68,7 @@ class ConditionReader:
         self._flags = [number for number, relation in relations if relation.yes]
 
     def read(self, links: Links, plain: bool) -> Conditions | None:
-        """None unless every word is accounted for. `plain` lets through a question that only lists values."""
+        """None unless the parse consumes every word. With `plain`, a question with only value filters is parsed too."""
         mentions = links.disjoint()
         things = [m for m in mentions if m.rarity > 1 and m.how != "part" and self._is_thing(m)]
         text = blanked(links.text.text, ((m.start, m.end) for m in things))
@@ -108,13 +108,13 @@ class ConditionReader:
                 return None
             if not _EITHER.search(text, values[-2].end, values[-1].start):
                 return None
-            found.having[-2:] = [Having(last[0].relation, last[0].values + last[1].values, last[0].negated)]
+            found.having[-2:] = [ValueFilter(last[0].relation, last[0].values + last[1].values, last[0].negated)]
         while (flag := rest.take(self._flags)) is not None:
             yes = tuple(self._graph.relations[flag].yes or ())
-            found.having.append(Having(flag, yes, bool(negation) and not any(h.negated for h in found.having)))
+            found.having.append(ValueFilter(flag, yes, bool(negation) and not any(h.negated for h in found.having)))
         if negation and not any(having.negated for having in found.having):
             return None
-        if found.ranking and not rest.is_spent:
+        if found.ranking and not rest.is_consumed:
             found.reported = rest.take(rest.likely_relations())
         sizes = [max(self._steps_back(m).values()) for m in values if not m.marked]
         sizes += [len(found.family.forms)] if found.family else []
@@ -122,10 +122,10 @@ class ConditionReader:
         if found.doubtful and (min(sizes) < 2 or (found.is_plain and not counted and not _WHICH.search(text))):
             return None
         has_condition = found.having or found.family or found.bounds or found.ranking
-        return found if rest.is_spent and has_condition and (plain or not found.is_plain) else None
+        return found if rest.is_consumed and has_condition and (plain or not found.is_plain) else None
 
     def _is_thing(self, mention: Mention) -> bool:
-        """An entity that nothing has as its value can be no condition."""
+        """Whether the mention is never the object of a fact, and so cannot be a filter's value."""
         return not any(step & 1 for node in mention.nodes for step in self._graph.steps(node))
 
     def _means_anything(self, word: str, members: int) -> bool:
@@ -148,10 +148,10 @@ class ConditionReader:
             return False
         return not self._means_anything(links.text.text[mention.start : mention.end], max(counts.values()))
 
-    def _having(self, mention: Mention, rest: Remainder, negated: bool) -> Having:
+    def _having(self, mention: Mention, rest: Remainder, negated: bool) -> ValueFilter:
         counts = self._steps_back(mention)
         named = rest.take(counts)
-        return Having(max(counts, key=counts.__getitem__) if named is None else named, mention.nodes, negated)
+        return ValueFilter(max(counts, key=counts.__getitem__) if named is None else named, mention.nodes, negated)
 
     def _family(self, links: Links, taken: list[Span]) -> Family | None:
         free = [

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from botmux.language.folding import Folded
 from botmux.language.lexicon.pronouns import POSSESSIVES, PRONOUN
 from botmux.services.kg.answering.answers import Answer
-from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.store.graph import Graph, RelationPath
 
 _VERSION = b"1"
 _ELLIPSIS = re.compile(
@@ -18,7 +18,7 @@ _ELLIPSIS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """Names, not numbers: the next turn may meet another release."""
+    """The state between turns. It holds names rather than ids, because the release may change in between."""
 
     subject: str = ""
     steps: tuple[tuple[str, bool], ...] = ()
@@ -26,7 +26,7 @@ class Memory:
 
     @classmethod
     def of(cls, answer: Answer, graph: Graph) -> "Memory":
-        steps = tuple((graph.relations[step >> 1].name, bool(step & 1)) for step in answer.route)
+        steps = tuple((graph.relations[step >> 1].name, bool(step & 1)) for step in answer.path)
         return cls("" if answer.node is None else graph.names[answer.node], steps, answer.counted)
 
     def dump(self) -> bytes:
@@ -41,7 +41,7 @@ class Memory:
                 return cls(str(subject), tuple((str(name), bool(back)) for name, back in steps), bool(counted))
         return cls()
 
-    def route(self, relations: dict[str, int]) -> Route:
+    def path(self, relations: dict[str, int]) -> RelationPath:
         known = all(name in relations for name, _ in self.steps)
         return tuple(2 * relations[name] + back for name, back in self.steps) if known else ()
 

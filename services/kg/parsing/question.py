@@ -1,4 +1,4 @@
-"""What is left of a message once its entity is taken out: the words that say which fact is wanted."""
+"""Parses a question with its entity masked. The remaining words say which fact is wanted."""
 
 import re
 from collections.abc import Callable
@@ -40,9 +40,9 @@ def without_courtesies(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Question:
+class ParsedQuestion:
     text: str
-    # ENTITY is one of them.
+    # Includes the ENTITY placeholder.
     words: list[str]
     weights: Floats
     # Stems and Chinese characters, and the word that each belongs to.
@@ -76,18 +76,20 @@ class Question:
 
     @property
     def gist(self) -> str:
-        """Its telling words, however they are segmented."""
+        """Its content tokens, independent of word segmentation."""
         telling = (self.weights > LIGHT_WEIGHT).tolist()
         return " ".join(token for token, owner in zip(self.tokens, self.owners, strict=True) if telling[owner])
 
     @cached_property
     def kinds(self) -> Floats:
-        """Which of KINDS it asks for."""
+        """Which of ANSWER_TYPES it asks for."""
         return np.array([bool(pattern.search(self.text)) for pattern in ANSWER_TYPES.values()], np.float32)
 
     @cached_property
     def signature(self) -> frozenset[str]:
-        """What it has in common with other wordings of itself. "Where is it made" is not "what is it made of"."""
+        """Content stems and answer types, which paraphrases share. The types tell "where is it made" from "what is it
+        made of".
+        """
         return self.content | {
             f"?{kind}" for kind, asked in zip(ANSWER_TYPES, self.kinds.tolist(), strict=True) if asked
         }
@@ -115,7 +117,7 @@ class Parser:
     def of(cls, settings: Settings) -> "Parser":
         return cls(words if "zh" in settings.languages else units, Rewriter(settings.synonyms), lexicon())
 
-    def around(self, folded: str, start: int, end: int, query: str = "") -> Question:
+    def around(self, folded: str, start: int, end: int, query: str = "") -> ParsedQuestion:
         """The words on either side of a mention: the corrected `query`'s, if the mention came through it unchanged."""
         name = folded[start:end]
         if name and query.count(name) == 1 == folded.count(name):
@@ -123,22 +125,22 @@ class Parser:
             return self.parse(before, after)
         return self.parse(self.rewriter.rewrite(folded[:start]) + " ", self.rewriter.rewrite(folded[end:]))
 
-    def parse(self, before: str, after: str = "") -> Question:
+    def parse(self, before: str, after: str = "") -> ParsedQuestion:
         return self._remembered(before, after)
 
     @cached_property
-    def _remembered(self) -> Callable[[str, str], Question]:
-        """One turn may come to the same words more than once."""
+    def _remembered(self) -> Callable[[str, str], ParsedQuestion]:
+        """Cached, because a turn may parse the same words several times."""
         return lru_cache(16)(self._parse)
 
-    def _parse(self, before: str, after: str) -> Question:
+    def _parse(self, before: str, after: str) -> ParsedQuestion:
         before, after = without_courtesies(before), without_courtesies(after)
         found = [*self.split(before), ENTITY, *self.split(after.removeprefix("'s"))]
         pieces = [units(word) or [word] for word in found]
         tokens = [light_stem(unit) for piece in pieces for unit in piece]
         owners = [number for number, piece in enumerate(pieces) for _ in piece]
         weight = vocabulary().weight
-        return Question(
+        return ParsedQuestion(
             f"{before.rstrip()}{' ' * before.endswith(' ') * before.isascii()}{ENTITY}{after}".strip(),
             found,
             np.array([0 if word == ENTITY else weight(word) for word in found], np.float32),

@@ -11,11 +11,11 @@ from botmux.language.phrases import PhraseFinder
 from botmux.language.stemming import light_stem
 from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import DATE, PLAIN, Quantity, find_quantities
-from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.parsing.question import ParsedQuestion, Parser
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT
-from botmux.services.kg.ranking.labels import COVERED, CUED, Labels, relation_key
-from botmux.services.kg.ranking.ranker import Ranker
-from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.ranking.labels import COVERED, CUED, RelationLabels, relation_key
+from botmux.services.kg.ranking.ranker import PathRanker
+from botmux.services.kg.store.graph import Graph, RelationPath
 
 # What each word of degree is about, likeliest first, and its words for more and for less.
 _DEGREES = (
@@ -153,14 +153,14 @@ def find_bounds(text: str) -> list[Bound]:
 
 
 class Remainder:
-    """The words that no entity, bound or degree accounts for. They must name relations, or the parse is wrong."""
+    """The words left after entities, bounds and degrees are removed. A valid parse consumes them all as relations."""
 
-    def __init__(self, ranker: Ranker, text: str) -> None:
+    def __init__(self, ranker: PathRanker, text: str) -> None:
         self._graph: Graph = ranker.graph
-        self._labels: Labels = ranker.labels
+        self._labels: RelationLabels = ranker.labels
         self._parser: Parser = ranker.parser
         self._taught = ranker.phrasing.words
-        self.question: Question = ranker.parser.parse(ranker.parser.rewriter.rewrite(text))
+        self.question: ParsedQuestion = ranker.parser.parse(ranker.parser.rewriter.rewrite(text))
         self.open = {
             at
             for at, word in enumerate(self.question.stems)
@@ -169,26 +169,26 @@ class Remainder:
         self._optional = {at for at in self.open if self.question.stems[at] in ranker.phrasing.familiar}
 
     @property
-    def is_spent(self) -> bool:
+    def is_consumed(self) -> bool:
         return self.open <= self._optional
 
     @property
     def is_blank(self) -> bool:
         """Whether it asks for nothing at all, not even by "where" or "how much"."""
-        return self.is_spent and not self.question.cues and not self.question.kinds.any()
+        return self.is_consumed and not self.question.cues and not self.question.kinds.any()
 
-    def is_spent_by(self, route: Route) -> bool:
-        taught = self._taught.get(route, frozenset())
+    def is_consumed_by(self, path: RelationPath) -> bool:
+        taught = self._taught.get(path, frozenset())
         self.open = {at for at in self.open if self.question.stems[at] not in taught}
-        for step in route:
+        for step in path:
             self.take([step >> 1])
-        return self.is_spent
+        return self.is_consumed
 
     def likely_relations(self) -> list[int]:
         return self._labels.likely(self.question)
 
     def take(self, relations: Collection[int]) -> int | None:
-        """The one of these relations that the words name best, if they name one. Its words are then spent."""
+        """The relation among these that the remaining words name best, if any. Its words are consumed."""
         if not self.open or not relations:
             return None
         matches = self._labels.match(self.question, relations)

@@ -1,4 +1,4 @@
-"""What the bot knows of words before it sees any content: how telling each is, its stem, and its vector."""
+"""The shipped general vocabulary: an IDF-like weight and a vector for each word."""
 
 import math
 from functools import cache, lru_cache

@@ -11,9 +11,9 @@ from botmux.language.folding import fold
 from botmux.runtime.release.files import Floats, Ints, read_array, read_json
 from botmux.search.retrieval.postings import Postings
 from botmux.search.retrieval.ranking import top
-from botmux.services.kg.parsing.question import Question
+from botmux.services.kg.parsing.question import ParsedQuestion
 
-# What a relation's label has in common with a question.
+# Similarity features between a relation's label and a question.
 SCORES = (
     "literal",  # The share of the label that stands in the question.
     "cued",  # The same, with the lexicon's help.
@@ -55,7 +55,7 @@ def _strength(cosines: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Matches:
+class LabelMatches:
     """A row for each of some relations, from the best of its labels."""
 
     rows: dict[int, int]
@@ -64,7 +64,7 @@ class Matches:
     explained: Floats
 
 
-class Labels:
+class RelationLabels:
     """A label is a relation's name or alias. Written by building.labels."""
 
     def __init__(self, folder: Path) -> None:
@@ -84,16 +84,16 @@ class Labels:
         """For each relation, the vectors of its name and of its values, and their kind."""
         return np.hstack([self._vectors[self._firsts[:-1]], self._values, self._kinds])
 
-    def spelled_by(self, question: Question) -> list[int]:
+    def spelled_by(self, question: ParsedQuestion) -> list[int]:
         """The relations with a label that is all that the question says."""
         spaced = f" {' '.join(question.tokens)} "
         return [int(self._relations[n]) for n in self._gists.get(question.gist, ()) if self._texts[n] in spaced]
 
-    def suits(self, relation: int, question: Question) -> bool:
+    def suits(self, relation: int, question: ParsedQuestion) -> bool:
         """Whether its values are of the kind that the question asks for, if it asks for one."""
         return not question.kinds.any() or bool(self._kinds[relation] @ question.kinds >= 0.5)
 
-    def likely(self, question: Question) -> list[int]:
+    def likely(self, question: ParsedQuestion) -> list[int]:
         """Relations that the question may be about, whether or not its entity has them."""
         if len(self._texts) <= _FEW:
             return list(range(len(self._firsts) - 1))
@@ -101,7 +101,7 @@ class Labels:
         likely: list[int] = self._relations[top(self._postings.scores(terms), _RIVALS, above=0)].tolist()
         return likely
 
-    def match(self, question: Question, relations: Iterable[int] = ()) -> Matches:
+    def match(self, question: ParsedQuestion, relations: Iterable[int] = ()) -> LabelMatches:
         asked = dict.fromkeys(relations)
         wanted = list(dict.fromkeys([*asked, *self.likely(question)]))
         labels = np.array([n for r in wanted for n in range(self._firsts[r], self._firsts[r + 1])], np.intp)
@@ -114,14 +114,14 @@ class Labels:
                 best.append(max(range(first, first + count), key=merit.__getitem__))
                 first += count
             scores, explained = scores[best], explained[best]
-        # A word that outright names one relation says little about another that merely sounds like it.
-        # Among very many relations some are synonyms, so only those that were asked for count then.
+        # A word that matches one relation exactly is weak evidence for another that is only similar. In a graph with
+        # many relations some are synonyms, so there only the requested relations can claim a word.
         claimants = len(wanted) if len(self._texts) <= _FEW else len(asked)
         claimed = ((explained >= 1) & (scores[:, CUED, None] >= 0.5))[:claimants].any(0)
         explained = np.where(claimed & (explained < 1), _CLAIMED * explained, explained)
-        return Matches({relation: row for row, relation in enumerate(wanted)}, scores, explained)
+        return LabelMatches({relation: row for row, relation in enumerate(wanted)}, scores, explained)
 
-    def _compare(self, question: Question, labels: Ints) -> tuple[Floats, Floats]:
+    def _compare(self, question: ParsedQuestion, labels: Ints) -> tuple[Floats, Floats]:
         """The arrays here run over labels, then their tokens, then the question's tokens, cues or words."""
         weights, relations = self._token_weights[labels], self._relations[labels]
         terms, cues = self._postings.terms, question.cues

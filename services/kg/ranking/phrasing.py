@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from botmux.runtime.release.files import Floats, read_array, read_json, write_arrays, write_json
-from botmux.services.kg.parsing.question import Question
-from botmux.services.kg.store.graph import Route
+from botmux.services.kg.parsing.question import ParsedQuestion
+from botmux.services.kg.store.graph import RelationPath
 
 
-def grams(question: Question) -> list[str]:
+def grams(question: ParsedQuestion) -> list[str]:
     """Runs of up to three tokens, and each word with the side of the entity that it is on."""
     tokens = ["^", *question.tokens, "$"]
     runs = [" ".join(tokens[at : at + size]) for size in (1, 2, 3) for at in range(len(tokens) - size + 1)]
@@ -20,64 +20,64 @@ def grams(question: Question) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """Embeds a question beside the routes of the graph. Trained by building.phrasing."""
+class PathScorer:
+    """A dual encoder of questions and relation paths. Trained by building.phrasing."""
 
-    routes: Sequence[Route]
+    paths: Sequence[RelationPath]
     terms: Mapping[str, int]
     term_vectors: Floats
     projection: Floats
-    route_vectors: Floats
+    path_vectors: Floats
 
     @cached_property
-    def rows(self) -> dict[Route, int]:
-        return {route: row for row, route in enumerate(self.routes)}
+    def rows(self) -> dict[RelationPath, int]:
+        return {path: row for row, path in enumerate(self.paths)}
 
-    def log_chances(self, question: Question) -> Floats:
-        """Of each route."""
+    def log_probabilities(self, question: ParsedQuestion) -> Floats:
+        """The log-softmax over paths."""
         rows = [self.terms[gram] for gram in grams(question) if gram in self.terms]
         vector = self.term_vectors[rows].sum(0) / max(1, len(rows)) ** 0.5 + self.projection @ question.vector
-        scores = self.route_vectors @ vector
+        scores = self.path_vectors @ vector
         scores -= scores.max()
-        chances: Floats = scores - np.log(np.exp(scores).sum())
-        return chances
+        probabilities: Floats = scores - np.log(np.exp(scores).sum())
+        return probabilities
 
 
 @dataclass(frozen=True)
 class Phrasing:
-    # The telling words of each route's examples. One example is enough to teach a phrasing this way.
-    taught: Mapping[Route, Sequence[frozenset[str]]] = field(default_factory=dict)
-    # Words that many questions use whatever they ask, such as "film" in a graph of films.
+    # The content words of each path's examples, for nearest-neighbour matching. One example is enough.
+    taught: Mapping[RelationPath, Sequence[frozenset[str]]] = field(default_factory=dict)
+    # The domain's stop words, such as "film" in a graph of films.
     familiar: Collection[str] = frozenset()
     # Only where there are enough examples to train it.
-    scorer: Scorer | None = None
+    scorer: PathScorer | None = None
 
     @cached_property
-    def words(self) -> dict[Route, frozenset[str]]:
-        return {route: frozenset().union(*examples) for route, examples in self.taught.items()}
+    def words(self) -> dict[RelationPath, frozenset[str]]:
+        return {path: frozenset().union(*examples) for path, examples in self.taught.items()}
 
     @cached_property
-    def long_routes(self) -> dict[int, list[Route]]:
-        """The taught routes of several hops, by their first step."""
-        found: dict[int, list[Route]] = {}
-        for route in self.taught:
-            if len(route) > 1:
-                found.setdefault(route[0], []).append(route)
+    def long_paths(self) -> dict[int, list[RelationPath]]:
+        """The taught paths of several hops, by their first step."""
+        found: dict[int, list[RelationPath]] = {}
+        for path in self.taught:
+            if len(path) > 1:
+                found.setdefault(path[0], []).append(path)
         return found
 
-    def echo(self, route: Route, signature: frozenset[str]) -> float:
-        """How like a question the nearest example of the route is, from 0 to 1."""
-        examples = self.taught.get(route, ())
+    def echo(self, path: RelationPath, signature: frozenset[str]) -> float:
+        """The Jaccard similarity between a question and the path's nearest example."""
+        examples = self.taught.get(path, ())
         return max((len(signature & words) / len(signature | words) for words in examples if words), default=0.0)
 
     def save(self, folder: Path) -> None:
         about: dict[str, object] = {
-            "taught": [(route, [sorted(words) for words in examples]) for route, examples in self.taught.items()],
+            "taught": [(path, [sorted(words) for words in examples]) for path, examples in self.taught.items()],
             "familiar": sorted(self.familiar),
         }
         if scorer := self.scorer:
-            about |= {"routes": scorer.routes, "terms": list(scorer.terms)}
-            write_arrays(folder, terms=scorer.term_vectors, projection=scorer.projection, routes=scorer.route_vectors)
+            about |= {"routes": scorer.paths, "terms": list(scorer.terms)}
+            write_arrays(folder, terms=scorer.term_vectors, projection=scorer.projection, routes=scorer.path_vectors)
         write_json(folder / "phrasing.json", about)
 
     @classmethod
@@ -87,6 +87,6 @@ class Phrasing:
         if "terms" in about:
             terms = {term: row for row, term in enumerate(about["terms"])}
             arrays = (read_array(folder, name) for name in ("terms", "projection", "routes"))
-            scorer = Scorer([tuple(route) for route in about["routes"]], terms, *arrays)
-        taught = {tuple(route): [frozenset(words) for words in examples] for route, examples in about["taught"]}
+            scorer = PathScorer([tuple(path) for path in about["routes"]], terms, *arrays)
+        taught = {tuple(path): [frozenset(words) for words in examples] for path, examples in about["taught"]}
         return cls(taught, frozenset(about["familiar"]), scorer)

@@ -1,4 +1,4 @@
-"""Scores each reading of a message: which entity, and which route from it."""
+"""Scores each interpretation of a message, an entity and a relation path from it, with a log-linear model."""
 
 import re
 from collections.abc import Sequence
@@ -15,15 +15,15 @@ from botmux.language.stemming import light_stem
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import Links, Mention
-from botmux.services.kg.parsing.question import Parser, Question
+from botmux.services.kg.parsing.question import ParsedQuestion, Parser
 from botmux.services.kg.parsing.vocabulary import DATA, LIGHT_WEIGHT, vocabulary
-from botmux.services.kg.ranking.labels import COVERED, CUED, SCORES, Labels, Matches
+from botmux.services.kg.ranking.labels import COVERED, CUED, SCORES, LabelMatches, RelationLabels
+from botmux.services.kg.ranking.paths import PathComposer
 from botmux.services.kg.ranking.phrasing import Phrasing
-from botmux.services.kg.ranking.routes import Composer
-from botmux.services.kg.store.graph import MAX_HOPS, Graph, Route
+from botmux.services.kg.store.graph import MAX_HOPS, Graph, RelationPath
 
 _WORDS = ("explained", "unexplained", "strange", "strangest", "rival", "touching", "foreign", "weakest_hop")
-_ROUTE = (
+_PATH = (
     "hops",
     "disorder",
     "shares",
@@ -38,14 +38,14 @@ _ROUTE = (
 _LEARNED = ("log_chance", "chance")
 _MENTION = ("bias", "rarity", "common", "marked", "bare", "personal")
 _JOINT = ("fit", "guess", "echoed", "tells", "how_to", "elsewhere")
-FEATURES = (*SCORES, *_WORDS, *_ROUTE, *_LEARNED, *_MENTION, *_JOINT)
+FEATURES = (*SCORES, *_WORDS, *_PATH, *_LEARNED, *_MENTION, *_JOINT)
 
 _MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
 _FLOOR = -12.0
-# Where the scorer is surer than this of a taught route, no others are composed.
+# Early exit: above this log-probability for a path seen in training, no other paths are composed.
 _SURE = -0.05
-# Examples seldom hold these cases, so their cost in log-odds is not learned.
-_DOUBT = {"name": 0.0, "typo": 0.7, "part": 1.0}
+# Fixed log-odds penalties, for cases that are too rare in the examples to learn.
+_LINK_PENALTY = {"name": 0.0, "typo": 0.7, "part": 1.0}
 _LONGER_NAME, _NARROWED = 8.0, 8.0
 _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
 _NARROWING = re.compile(EXCLUDING_WORDS + r"|no|before|after|most|least|\w{3,}est|[不没非最].?|除了")
@@ -58,7 +58,7 @@ def shipped_weights() -> Floats:
     return np.array([weights[feature] for feature in FEATURES], np.float32)
 
 
-def _joint_features(features: Floats, question: Question) -> Floats:
+def _joint_features(features: Floats, question: ParsedQuestion) -> Floats:
     cued, explained, strange, echo = (features[:, FEATURES.index(f)] for f in ("cued", "explained", "strange", "echo"))
     tells = np.minimum(strange, 1) * (not INTERROGATIVE.search(question.text))
     # In "how much is delivery for X", nothing but "how much" speaks for the price.
@@ -68,32 +68,32 @@ def _joint_features(features: Floats, question: Question) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Interpretation:
     mention: Mention
-    question: Question
+    question: ParsedQuestion
     node: int
-    route: Route
+    path: RelationPath
 
 
 @dataclass(frozen=True)
-class Readings:
-    items: list[Reading]
+class Interpretations:
+    items: list[Interpretation]
     features: Floats
-    doubts: Floats
+    penalties: Floats
 
-    def chances(self, weights: Floats) -> Floats:
+    def probabilities(self, weights: Floats) -> Floats:
         """A softmax in which "none of these" scores 0."""
-        scores = self.features @ weights - self.doubts
+        scores = self.features @ weights - self.penalties
         shift = scores.max(initial=0)
         odds = np.exp(scores - shift)
-        chances: Floats = odds / (odds.sum() + np.exp(-shift))
-        return chances
+        probabilities: Floats = odds / (odds.sum() + np.exp(-shift))
+        return probabilities
 
 
 @dataclass(frozen=True)
-class Ranker:
+class PathRanker:
     graph: Graph
-    labels: Labels
+    labels: RelationLabels
     parser: Parser
     phrasing: Phrasing
 
@@ -119,61 +119,61 @@ class Ranker:
         ranked = sorted(((self.salience(m, links.text), m) for m in free), key=lambda pair: -pair[0])
         return [mention for salience, mention in ranked[:_MAX_MENTIONS] if salience >= 0.55 * ranked[0][0]]
 
-    def read(self, links: Links, query: str = "") -> Readings:
+    def read(self, links: Links, query: str = "") -> Interpretations:
         parts = [
             self.read_one(mention, self.parser.around(links.text.text, mention.start, mention.end, query), links.text)
             for mention in self.likely_mentions(links)
         ]
-        return Readings(
+        return Interpretations(
             [item for part in parts for item in part.items],
             np.concatenate([np.empty((0, len(FEATURES)), np.float32), *(part.features for part in parts)]),
-            np.concatenate([np.empty(0, np.float32), *(part.doubts for part in parts)]),
+            np.concatenate([np.empty(0, np.float32), *(part.penalties for part in parts)]),
         )
 
-    def read_one(self, mention: Mention, question: Question, text: Folded) -> Readings:
+    def read_one(self, mention: Mention, question: ParsedQuestion, text: Folded) -> Interpretations:
         scorer = self.phrasing.scorer
-        chances = scorer.log_chances(question) if scorer else np.empty(0, np.float32)
+        probabilities = scorer.log_probabilities(question) if scorer else np.empty(0, np.float32)
 
-        def log_chance(route: Route) -> float:
+        def log_probability(path: RelationPath) -> float:
             if not scorer:
                 return 0.0
-            return max(_FLOOR, float(chances[scorer.rows[route]])) if route in scorer.rows else _FLOOR
+            return max(_FLOOR, float(probabilities[scorer.rows[path]])) if path in scorer.rows else _FLOOR
 
         steps = {node: list(self.graph.steps(node)) for node in mention.nodes}
-        pairs: list[tuple[int, Route]] = []
+        pairs: list[tuple[int, RelationPath]] = []
         for node, own in steps.items():
-            longer = [route for step in own for route in self.phrasing.long_routes.get(step, ())]
+            longer = [path for step in own for path in self.phrasing.long_paths.get(step, ())]
             longer.sort(
-                key=lambda route: -(log_chance(route) if scorer else self.phrasing.echo(route, question.signature))
+                key=lambda path: -(log_probability(path) if scorer else self.phrasing.echo(path, question.signature))
             )
-            pairs += [(node, route) for route in (*((step,) for step in own), *longer[:_MAX_TAUGHT])]
-        matches = self.labels.match(question, (step >> 1 for _, route in pairs for step in route))
+            pairs += [(node, path) for path in (*((step,) for step in own), *longer[:_MAX_TAUGHT])]
+        matches = self.labels.match(question, (step >> 1 for _, path in pairs for step in path))
         if len(pairs) > _MAX_STEPS:
-            merit = matches.scores[[matches.rows[route[-1] >> 1] for _, route in pairs], COVERED]
-            merit += [np.exp(log_chance(route)) + self.phrasing.echo(route, question.signature) for _, route in pairs]
+            merit = matches.scores[[matches.rows[path[-1] >> 1] for _, path in pairs], COVERED]
+            merit += [np.exp(log_probability(path)) + self.phrasing.echo(path, question.signature) for _, path in pairs]
             pairs = [pairs[at] for at in top(merit, _MAX_STEPS)]
-        composer = Composer(self.graph, question, matches)
-        if not scorer or max(log_chance(route) for _, route in pairs) < _SURE:
-            pairs = list(dict.fromkeys(pairs + [(node, route) for node in steps for route in composer.routes(node)]))
-        routes = [route for _, route in pairs]
-        by_words, strange = self._word_features(question, matches, routes)
+        composer = PathComposer(self.graph, question, matches)
+        if not scorer or max(log_probability(path) for _, path in pairs) < _SURE:
+            pairs = list(dict.fromkeys(pairs + [(node, path) for node in steps for path in composer.paths(node)]))
+        paths = [path for _, path in pairs]
+        by_words, strange = self._word_features(question, matches, paths)
         owned, owner, which = question.asks_for_owned, question.asks_for_owner, question.asks_which
         by_mention = self._mention_features(mention, question, text)
         rows = []
-        for node, route in pairs:
-            back, single, learned = route[0] & 1, len(route) == 1, log_chance(route)
-            taught = route in self.phrasing.taught
+        for node, path in pairs:
+            back, single, learned = path[0] & 1, len(path) == 1, log_probability(path)
+            taught = path in self.phrasing.taught
             rows.append(
                 (
-                    len(route) - 1,
-                    0 if single or taught else composer.disorder(route),
-                    composer.sharing and any(a == b ^ 1 for a, b in pairwise(route)),
-                    sum(step & 1 for step in route) > 0,
+                    len(path) - 1,
+                    0 if single or taught else composer.disorder(path),
+                    composer.sharing and any(a == b ^ 1 for a, b in pairwise(path)),
+                    sum(step & 1 for step in path) > 0,
                     back and owned and not taught,
-                    route[-1] & 1 and which,
+                    path[-1] & 1 and which,
                     single and not back and owner,
                     bool(mention.as_typed) and node not in mention.as_typed,
-                    self.phrasing.echo(route, question.signature),
+                    self.phrasing.echo(path, question.signature),
                     taught,
                     learned / 4,
                     np.exp(learned) if scorer else 0,
@@ -182,14 +182,20 @@ class Ranker:
             )
         features = np.hstack([by_words, np.array(rows, np.float32)])
         features = np.hstack([features, _joint_features(features, question)])
-        doubts = self._doubts(mention, question, text, routes, strange)
-        return Readings([Reading(mention, question, node, route) for node, route in pairs], features, doubts)
+        penalties = self._penalties(mention, question, text, paths, strange)
+        return Interpretations(
+            [Interpretation(mention, question, node, path) for node, path in pairs], features, penalties
+        )
 
-    def _word_features(self, question: Question, matches: Matches, routes: Sequence[Route]) -> tuple[Floats, Floats]:
-        """SCORES and _WORDS for each route; and how far each word is known to neither its labels nor its examples."""
-        hops = np.array([[matches.rows[step >> 1] for step in (route * MAX_HOPS)[:MAX_HOPS]] for route in routes])
-        last = [matches.rows[route[-1] >> 1] for route in routes]
-        forth = np.array([not route[-1] & 1 for route in routes])
+    def _word_features(
+        self, question: ParsedQuestion, matches: LabelMatches, paths: Sequence[RelationPath]
+    ) -> tuple[Floats, Floats]:
+        """The SCORES and _WORDS features of each path, and how far its labels and examples leave each word
+        unexplained.
+        """
+        hops = np.array([[matches.rows[step >> 1] for step in (path * MAX_HOPS)[:MAX_HOPS]] for path in paths])
+        last = [matches.rows[path[-1] >> 1] for path in paths]
+        forth = np.array([not path[-1] & 1 for path in paths])
         scores = matches.scores[hops].mean(1)
         # Only the last hop says what sort of value the answer is, and only when it ends at an object.
         of_values = SCORES.index("values")
@@ -197,15 +203,15 @@ class Ranker:
         explained = matches.explained[hops].max(1)
         for at, word in enumerate(question.stems):
             if word in question.content and word in question.stems[:at]:
-                explained[[len(route) == 1 for route in routes], at] = 0  # 父亲的父亲 is not 父亲.
+                explained[[len(path) == 1 for path in paths], at] = 0  # 父亲的父亲 is not 父亲.
         weights, left = question.weights, 1 - explained
         familiar, none = self.phrasing.familiar, frozenset[str]()
-        known = [self.phrasing.words.get(route, none) for route in routes]
+        known = [self.phrasing.words.get(path, none) for path in paths]
         strange = left * np.array([[s not in own and s not in familiar for s in question.stems] for own in known])
         mass = strange * weights
         gains = np.maximum(matches.explained[None] - explained[:, None], 0) @ weights
         beside = [at for at in (question.place - 1, question.place + 1) if 0 <= at < len(weights)]
-        # A word that names an attribute, though not this route's, may be asking for one that the graph lacks.
+        # A word that names an attribute, though not this path's, may be asking for one that the graph lacks.
         attributes = [question.owners[cue.start] for cue in question.cues if cue.names]
         columns = [
             (explained @ weights + 0.05) / (weights.sum() + 0.1),
@@ -219,7 +225,7 @@ class Ranker:
         ]
         return np.hstack([scores, np.array(columns, np.float32).T]), strange
 
-    def _mention_features(self, mention: Mention, question: Question, text: Folded) -> tuple[float, ...]:
+    def _mention_features(self, mention: Mention, question: ParsedQuestion, text: Folded) -> tuple[float, ...]:
         name = text.text[mention.start : mention.end]
         common = name in vocabulary() or mention.rarity < 0.7 or name.isdigit()
         return (
@@ -231,20 +237,20 @@ class Ranker:
             (not FIRST_AND_SECOND_PERSON.isdisjoint(question.words)) * (1 + (common and not mention.marked)),
         )
 
-    def _doubts(
-        self, mention: Mention, question: Question, text: Folded, routes: Sequence[Route], strange: Floats
+    def _penalties(
+        self, mention: Mention, question: ParsedQuestion, text: Folded, paths: Sequence[RelationPath], strange: Floats
     ) -> Floats:
-        doubts = np.full(len(routes), _DOUBT[mention.how] * (2 if self.graph.is_large else 1), np.float32)
+        penalties = np.full(len(paths), _LINK_PENALTY[mention.how] * (2 if self.graph.is_large else 1), np.float32)
         for at, word in enumerate(question.words):
             if question.weights[at] <= LIGHT_WEIGHT:
                 continue
             if abs(at - question.place) == 1 and self._lengthens(word, at > question.place, mention, text):
-                doubts += _LONGER_NAME * (strange[:, at] > 0.5)
+                penalties += _LONGER_NAME * (strange[:, at] > 0.5)
             if (bounds := _BOUNDING.fullmatch(word)) or _NARROWING.fullmatch(word):
                 # "Which are not black" must not get the black ones.
-                lists = [bool(bounds) or any(step & 1 for step in route) for route in routes]
-                doubts += _NARROWED * (np.array(lists) & (strange[:, at] > 0.05))
-        return doubts
+                lists = [bool(bounds) or any(step & 1 for step in path) for path in paths]
+                penalties += _NARROWED * (np.array(lists) & (strange[:, at] > 0.05))
+        return penalties
 
     @staticmethod
     def _lengthens(word: str, follows: bool, mention: Mention, text: Folded) -> bool:

@@ -11,8 +11,8 @@ from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
 from botmux.runtime.release.files import read_array, read_json
 from botmux.search.models.workers import spend
 
-# A step is a relation taken one way: twice its number from subject to object, and one more for the way back.
-Route = tuple[int, ...]
+# A step is a directed relation: 2 * relation from subject to object, and 2 * relation + 1 for the inverse.
+RelationPath = tuple[int, ...]
 Triple = tuple[int, int, int]
 
 MAX_HOPS = 3
@@ -38,7 +38,7 @@ def triple_of(node: int, step: int, other: int) -> Triple:
 
 
 class Strings:
-    """A list of texts that is mapped, not loaded."""
+    """A memory-mapped list of strings."""
 
     def __init__(self, folder: Path, name: str) -> None:
         self._bytes = read_array(folder, f"{name}_bytes").data
@@ -67,9 +67,9 @@ class Relation:
 
 @dataclass(frozen=True)
 class Walk:
-    """Where a route leads. Each layer maps a node to the one before it."""
+    """Where a path leads. Each layer maps a node to the one before it."""
 
-    route: Route
+    path: RelationPath
     layers: list[dict[int, int]]
     # May be more than there are ends, which stop at MAX_VALUES.
     total: int
@@ -83,7 +83,7 @@ class Walk:
         found: list[Triple] = []
         for node in ends:
             chain = []
-            for step, layer in zip(reversed(self.route), reversed(self.layers), strict=True):
+            for step, layer in zip(reversed(self.path), reversed(self.layers), strict=True):
                 chain.append(triple_of(layer[node], step, node))
                 node = layer[node]
             found += reversed(chain)
@@ -96,7 +96,7 @@ class Graph:
         about = read_json(folder / "graph.json")
         self.relations = [Relation(**relation) for relation in about["relations"]]
         self.subject_count: int = about["subjects"]
-        # Among so many names, nearly every common word is one, or begins or ends one.
+        # In a large graph nearly every common word matches some name, so linking is stricter.
         self.is_large = self.subject_count > _MANY_SUBJECTS
         self._terms = [relation_term(number) for number in range(len(self.relations))]
         self._store = Store.read_only(str(folder / "store"))
@@ -120,7 +120,7 @@ class Graph:
 
     def neighbours(self, node: int, step: int, limit: int = MAX_VALUES) -> list[int]:
         """In the order in which the content first names them."""
-        # Told the count, the store need not read past the last fact to find that there is no more.
+        # With an exact limit, the store need not read past the last fact.
         limit = min(limit, self.count(node, step))
         spend(_SEEK + limit)
         term, relation = node_term(node), self._terms[step >> 1]
@@ -138,20 +138,18 @@ class Graph:
     def holds(self, triple: Triple) -> bool:
         return Quad(node_term(triple[0]), self._terms[triple[1]], node_term(triple[2])) in self._store
 
-    def walk(self, start: int, route: Route) -> Walk | None:
-        """None if the route leads nowhere, or through more than MAX_PASSED nodes.
+    def walk(self, start: int, path: RelationPath) -> Walk | None:
+        """None if the path leads nowhere, or through more than MAX_PASSED nodes.
 
         It never returns to its start: "the films that share a director with X" do not include X.
         """
         layers: list[dict[int, int]] = []
         here = [start]
-        for step in route:
+        for step in path:
             counts = {node: count for node in here if (count := self.count(node, step))}
-            if len(route) > 1 and sum(counts.values()) > (
-                MAX_PASSED if len(layers) < len(route) - 1 else 5 * MAX_PASSED
-            ):
+            if len(path) > 1 and sum(counts.values()) > (MAX_PASSED if len(layers) < len(path) - 1 else 5 * MAX_PASSED):
                 return None
-            limit = MAX_VALUES if len(route) == 1 else 5 * MAX_PASSED
+            limit = MAX_VALUES if len(path) == 1 else 5 * MAX_PASSED
             layer: dict[int, int] = {}
             for node in counts:
                 for other in self.neighbours(node, step, limit):
@@ -162,5 +160,5 @@ class Graph:
                 return None
             layers.append(layer)
             here = list(layer)
-        total = counts[start] if len(route) == 1 else len(here)
-        return Walk(route, [*layers[:-1], dict(islice(layers[-1].items(), MAX_VALUES))], total)
+        total = counts[start] if len(path) == 1 else len(here)
+        return Walk(path, [*layers[:-1], dict(islice(layers[-1].items(), MAX_VALUES))], total)

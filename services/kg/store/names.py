@@ -16,9 +16,9 @@ from botmux.runtime.release.files import Ints, read_array, read_json
 from botmux.services.kg.store.graph import Strings
 
 MAX_NAME_UNITS, MAX_NAMESAKES = 40, 50
-# A prime with no pattern in its bytes, so that two keys all but never leave one remainder.
+# A large prime, which makes hash collisions very unlikely.
 _MODULUS = 6_789_028_800_895_810_661
-# Whole names; their first words; their last words; what a slip of the finger or of the ear makes of them.
+# Keyed by whole names, their prefixes, their suffixes, and their typo and homophone variants.
 TABLES = ("whole", "starts", "heads", "near")
 _QUALIFIED = re.compile(r"(.+?)\s*[(（\[【]([^(（]+)[)）\]】](.*)", re.DOTALL)
 
@@ -47,13 +47,13 @@ def span_hashes(keys: Sequence[str], shortest: int, longest: int) -> tuple[list[
 
 
 def deletions(key: str) -> Iterator[str]:
-    """Two keys that are one slip apart have one of these in common."""
+    """Symmetric deletion, as in SymSpell: two keys that are one typo apart share one of these."""
     yield key
     yield from (key[:at] + key[at + 1 :] for at in range(len(key)))
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class SurfaceForm:
     """One spelling of a node: its name, that without the qualifier, or an alias."""
 
     node: int
@@ -79,11 +79,11 @@ class NameIndex:
             name: (read_array(folder / name, "keys"), read_array(folder / name, "forms")) for name in TABLES
         }
 
-    def _form(self, number: int) -> Form:
+    def _form(self, number: int) -> SurfaceForm:
         node, text = int(self.nodes[number]), self._forms[number]
         name, folded = self._names[node], fold(text)
         qualifier = key_units(fold(split_qualifier(name)[1])) if name != text else ()
-        return Form(node, text, folded, key_units(folded), frozenset(qualifier))
+        return SurfaceForm(node, text, folded, key_units(folded), frozenset(qualifier))
 
     def find(self, table: str, hashes: Sequence[int] | Ints) -> Iterable[tuple[int, Ints]]:
         """The place of each hash that the table has, and its forms."""

@@ -12,6 +12,8 @@ from botmux.language.values.ordinals import picked_position
 from botmux.language.words import units
 
 MAX_LISTED = 9
+# "Two", "$3" and 2号 may be meant for another slot, so they do not pick from the list.
+_POSITION = re.compile(r"[\w ]*(?:[1-9一二三四五六七八九](?!号)|最后|st|nd|rd|th(?!ree))[\w ]*")
 _CLOSE = 80
 
 
@@ -43,10 +45,12 @@ class Choices:
 
     def guess(self, answer: str) -> str:
         """What a bare answer means if it is not a name: a place in the list, part of one name, or a misspelling."""
-        if len(self.values) <= MAX_LISTED and (position := picked_position(answer, len(self.values))) is not None:
-            # Where the values have numbers of their own, "2" or "two" may be a size rather than a position.
-            is_number = answer.isdigit() or not (re.search("[1-9一二三四五六七八九]|最后|st|nd|rd|th(?!ree)", answer))
-            return "" if is_number and any(re.match("[0-9]", value) for value in self.values) else self.values[position]
+        listed = len(self.values) <= MAX_LISTED and _POSITION.fullmatch(answer)
+        if listed and (position := picked_position(answer, len(self.values))) is not None:
+            # Where the values are numbers themselves, "2" is a size rather than a position.
+            return (
+                "" if answer.isdigit() and any(value[:1].isdigit() for value in self.values) else self.values[position]
+            )
         words = units(answer)
         if len(answer) < (4 if answer.isascii() else 2) or not words:
             return ""

@@ -22,7 +22,7 @@ def fit_softmax(
     offsets: Floats | float = 0.0,
     **solver: Any,
 ) -> Floats:
-    """The MAP weights. `inputs` is a matrix or linear operator with a row for each option, `sizes` of them in each case.
+    """The MAP weights. `inputs` is a matrix or linear operator with a row an option. Cases have `sizes` options.
 
     Float `targets` are soft labels. Boolean ones mark the options that are right, whose total probability is maximised.
     `counts` weight the cases, `offsets` are added to the logits, and `solver` goes to scipy's `minimize`.

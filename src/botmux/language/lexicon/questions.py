@@ -26,7 +26,8 @@ class QuestionType(IntEnum):
 
 # The first that matches wins.
 _QUESTION_WORDS = {
-    QuestionType.WHY: r"(?<![称名译改分认视成作评封誉定选列命任升释因义])为(?:什么|何|啥)|(?:什么|何种?)(?:原因|缘故)|\bwhy\b",
+    QuestionType.WHY: r"(?<![称名译改分认视成作评封誉定选列命任升释因义])为(?:什么|何|啥)"
+    r"|(?:什么|何种?)(?:原因|缘故)|\bwhy\b",
     QuestionType.WHEN: r"(?:什么|啥|哪个|哪1?一?段)(?:时候|时间|时期|年代|年份)"
     r"|何时|哪1?一?[年天月日]|何年|几[月点号时]|(?<=[元国])(?:几|多少)年"
     r"|\b(?:what|which) (?:year|date|time|day|month|decade|century)\b"
@@ -40,7 +41,8 @@ _QUESTION_WORDS = {
     QuestionType.WHICH: r"哪一?[个种座条家所部项支]?|何种|(?<!of )\bwhich\b(?! (?:is|was|are|were)\b)(?!.*\bwhat\b)",
     QuestionType.HOW: r"怎么(?:样|办(?!\w))?|怎样|如何|咋|什么样|^how\b|\bhow (?:do|does|did|can|to|is|are|should)\b",
     QuestionType.WHAT: r"什么|甚么|啥|(?<![任几])何|\b(?:what|which|who|where|when|how)\b",
-    QuestionType.WHETHER: r"是否|能否|可否|(\w)不\1|有没有|吗|^(?:is|are|can|could|do|does|did|will|may|should|must|has)\b",
+    QuestionType.WHETHER: r"是否|能否|可否|(\w)不\1|有没有|吗"
+    r"|^(?:is|are|can|could|do|does|did|will|may|should|must|has)\b",
 }
 _TYPE_PATTERNS = {asks: re.compile(pattern) for asks, pattern in _QUESTION_WORDS.items()}
 # The type of value that a question expects. Several may match.

@@ -1,4 +1,4 @@
-"""Words facts as sentences and questions, in Chinese and English."""
+"""Verbalises facts as sentences and questions, in Chinese and English."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from botmux.content.settings.kg import PLACEHOLDER, GraphSettings
 from botmux.language.detection import HAN
 from botmux.services.kg.parsing.lexicon import lexicon
 from botmux.services.kg.ranking.labels import readable, relation_key
-from botmux.services.kg.store.graph import Graph, Route
+from botmux.services.kg.store.graph import Graph, RelationPath
 from botmux.services.kg.store.names import split_qualifier
 
 _PASSIVE = re.compile(r"(?:is |was )?(?!\w+s )(.+ (?:by|in|at|on|of|to|from|with|for|as))")
@@ -23,7 +23,7 @@ _PERSON = re.compile(r".*(?:[人者师]|导演|父亲|母亲|主任|经理|\bby|
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class RelationPhrase:
     """A relation in words: "colour" is a noun, "made by" a passive, "works with" an active and "dimmable" a flag."""
 
     text: str
@@ -34,17 +34,19 @@ class Label:
     noun: str = ""
 
 
-def _label(name: str, is_flag: bool) -> Label:
+def _label(name: str, is_flag: bool) -> RelationPhrase:
     text, note = split_qualifier(readable(name))
     text = " ".join(word.lower() if word.istitle() else word for word in text.split())
     if is_flag:
-        return Label(text.removeprefix("is ").removeprefix("has ").removeprefix("是否").rstrip("?？"), "flag", note)
+        return RelationPhrase(
+            text.removeprefix("is ").removeprefix("has ").removeprefix("是否").rstrip("?？"), "flag", note
+        )
     if _ACTIVE.fullmatch(text) or _CHINESE_VERB.fullmatch(text):
-        return Label(text, "active", note)
+        return RelationPhrase(text, "active", note)
     if passive := _PASSIVE.fullmatch(text):
         nouns = (attribute.names[0] for attribute in lexicon().attributes if passive[1] in attribute.names)
-        return Label(passive[1], "passive", note, next(nouns, ""))
-    return Label(re.sub("^(?:has|in) ", "", text), "noun", note)
+        return RelationPhrase(passive[1], "passive", note, next(nouns, ""))
+    return RelationPhrase(re.sub("^(?:has|in) ", "", text), "noun", note)
 
 
 def _plural(noun: str) -> str:
@@ -58,13 +60,13 @@ def sentence(text: str, language: str) -> str:
     return text if text.endswith(tuple(".!?。！？")) else text + ("。" if language == "zh" else ".")
 
 
-class Speaker:
+class Verbalizer:
     def __init__(self, graph: Graph, settings: GraphSettings) -> None:
         self._graph, self.max_listed = graph, settings.max_listed
         self._sections = {relation_key(name): section for name, section in settings.relations.items()}
         self.label = cache(self._label)
 
-    def _label(self, relation: int) -> Label:
+    def _label(self, relation: int) -> RelationPhrase:
         about = self._graph.relations[relation]
         return _label(about.name, about.yes is not None)
 
@@ -84,41 +86,41 @@ class Speaker:
         comma = "; " if any(", " in name for name in shown) else ", "
         return " and ".join(filter(None, (comma.join(shown[:-1]), shown[-1])))
 
-    def fact(self, node: int, route: Route, ends: Sequence[int], total: int, language: str) -> str:
-        """Says where a route leads from a node."""
-        step, name = route[-1], self._graph.names[node]
+    def fact(self, node: int, path: RelationPath, ends: Sequence[int], total: int, language: str) -> str:
+        """Says where a path leads from a node."""
+        step, name = path[-1], self._graph.names[node]
         relation, back, shown = step >> 1, bool(step & 1), ends[: self.max_listed]
         names = [self._graph.names[end] if back else self.value(end, relation) for end in shown]
         values, label = self.listed(names, total, language), self.label(relation)
         section = self._sections.get(relation_key(self._graph.relations[relation].name)) if self._sections else None
-        if section and len(route) == 1 and (template := section.reverse_reply if back else section.reply):
+        if section and len(path) == 1 and (template := section.reverse_reply if back else section.reply):
             fields = {"subject": values if back else name, "relation": label.text, "object": name if back else values}
             return PLACEHOLDER.sub(lambda match: fields[match[1]], worded(template, language))
         yes = self._graph.relations[relation].yes
-        if yes is not None and not back and len(route) == 1 and total == 1:
+        if yes is not None and not back and len(path) == 1 and total == 1:
             return self._flag(name, label.text, values, ends[0] in yes, language)
         if language == "zh":
-            return sentence(f"{self._chinese(name, route)}{self._copula(label, back, total)}{values}", language)
-        if len(route) == 1 and label.form in ("passive", "active"):
+            return sentence(f"{self._chinese(name, path)}{self._copula(label, back, total)}{values}", language)
+        if len(path) == 1 and label.form in ("passive", "active"):
             subject, many, value = (values, total > 1, name) if back else (name, False, values)
             verb = f"{'are' if many else 'is'} {label.text}"
             if label.form == "active":
                 verb = label.text.replace("s ", " ", int(many))
             return sentence(f"{subject} {verb} {value}", language)
-        if len(route) == 1 and back:
+        if len(path) == 1 and back:
             return sentence(
                 f"{name.capitalize() if name.islower() else name} is the {label.text} of {values}", language
             )
-        phrase = self._english(name, route, total > 1)
+        phrase = self._english(name, path, total > 1)
         joint = (" are " if total > 1 else " is ") if label.form == "noun" and not back else ": "
         return sentence(f"{phrase[0].upper()}{phrase[1:]}{joint}{values}", language)
 
-    def count(self, node: int, route: Route, ends: Sequence[int], total: int, language: str) -> str:
-        label = self.label(route[-1] >> 1)
+    def count(self, node: int, path: RelationPath, ends: Sequence[int], total: int, language: str) -> str:
+        label = self.label(path[-1] >> 1)
         names = self.listed([self._graph.names[end] for end in ends[: self.max_listed]], total, language)
         if language == "zh":
-            return sentence(f"{self._chinese(self._graph.names[node], route)}有{total}个：{names}", language)
-        if len(route) == 1 and not route[0] & 1 and label.form == "noun":
+            return sentence(f"{self._chinese(self._graph.names[node], path)}有{total}个：{names}", language)
+        if len(path) == 1 and not path[0] & 1 and label.form == "noun":
             noun = _plural(label.text) if total > 1 else label.text
             return sentence(f"{self._graph.names[node]} has {total} {noun}: {names}", language)
         return sentence(f"There {'is' if total == 1 else 'are'} {total}: {names}", language)
@@ -136,7 +138,7 @@ class Speaker:
         return f"{names} {'has' if count == 1 else 'have'} the {word} {label}."
 
     @staticmethod
-    def _copula(label: Label, back: bool, total: int) -> str:
+    def _copula(label: RelationPhrase, back: bool, total: int) -> str:
         return "" if label.form == "active" and not back else "有" if back or total > 1 else "是"
 
     @staticmethod
@@ -147,12 +149,12 @@ class Speaker:
             return f"{value[0].upper()}{value[1:]}, {name} is {'' if holds else 'not '}{label}."
         return f"{value[0].upper()}{value[1:]}, {name} has {'' if holds else 'no '}{label}."
 
-    def _chinese(self, phrase: str, route: Route) -> str:
-        for hop, step in enumerate(route):
-            label, following = self.label(step >> 1), route[hop + 1 : hop + 2]
+    def _chinese(self, phrase: str, path: RelationPath) -> str:
+        for hop, step in enumerate(path):
+            label, following = self.label(step >> 1), path[hop + 1 : hop + 2]
             if following == (step ^ 1,) and not step & 1:
                 continue
-            if hop and route[hop - 1] == step ^ 1 and step & 1:
+            if hop and path[hop - 1] == step ^ 1 and step & 1:
                 phrase = f"与{phrase}{label.text}相同的"
             elif step & 1:
                 phrase = f"{label.text}{'' if label.form == 'active' else '是'}{phrase}的"
@@ -162,15 +164,15 @@ class Speaker:
                 phrase = f"{phrase.removesuffix('的')}的{label.text}"
         return phrase
 
-    def _english(self, phrase: str, route: Route, many: bool) -> str:
-        for hop, step in enumerate(route):
-            label, last = self.label(step >> 1), hop == len(route) - 1
+    def _english(self, phrase: str, path: RelationPath, many: bool) -> str:
+        for hop, step in enumerate(path):
+            label, last = self.label(step >> 1), hop == len(path) - 1
             if label.noun and not last and not step & 1:
-                label = Label(label.noun, "noun", "")
+                label = RelationPhrase(label.noun, "noun", "")
             verb = f"{'is ' * (label.form == 'passive')}{label.text}"
-            if not last and route[hop + 1] == step ^ 1 and not step & 1:
+            if not last and path[hop + 1] == step ^ 1 and not step & 1:
                 continue
-            if hop and route[hop - 1] == step ^ 1 and step & 1:
+            if hop and path[hop - 1] == step ^ 1 and step & 1:
                 shared = f"with the same {label.noun or label.text}"
                 if label.form in ("passive", "active") and not label.noun:
                     shared = f"{label.text} the same one"
