@@ -19,18 +19,18 @@ from botmux.building.training.model_cache import exported
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.reader import ReaderSettings
 from botmux.language.folding import fold
+from botmux.language.parts_of_speech import write_parts_of_speech
 from botmux.language.rewriting import Rewriter
 from botmux.language.words import units, words
 from botmux.services import reader
 from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_index
 from botmux.services.reader.building.keys import with_keys
-from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
-from botmux.services.reader.reading.extraction import Reading, SpanReader, read_until_sure
+from botmux.services.reader.reading.extraction import AnswerSpan, SpanReader, read_until_sure
 from botmux.services.reader.reading.span_model import SpanModel
 from botmux.services.reader.reading.transformer_reader import TransformerReader
-from botmux.services.reader.retrieval.question import Question
-from botmux.services.reader.retrieval.ranker import PASSAGES, Ranker
+from botmux.services.reader.retrieval.question import ReaderQuery
+from botmux.services.reader.retrieval.ranker import PASSAGES, QuoteRanker
 from botmux.services.reader.retrieval.search import Searcher
 
 
@@ -39,7 +39,7 @@ def overlap(found: str, wanted: str) -> float:
     return 2 * (first & second).total() / max(1, first.total() + second.total())
 
 
-def report(name: str, readings: Sequence[Reading], answers: Sequence[list[str]], seconds: float) -> None:
+def report(name: str, readings: Sequence[AnswerSpan], answers: Sequence[list[str]], seconds: float) -> None:
     pairs = list(zip(readings, answers, strict=True))
     right = fmean(any(answer in reading.quote.text for answer in wanted) for reading, wanted in pairs)
     span = fmean(max(overlap(reading.span, answer) for answer in wanted) for reading, wanted in pairs)
@@ -52,10 +52,10 @@ def main(folder: Path, variants: Sequence[str], out: Path) -> None:
     language = passages[0].language
     copytree(Path(reader.__path__[0], "data"), out, dirs_exist_ok=True)
     write_index(out, passages, defaults.retrieval)
-    write_parts_of_speech(out)
-    searcher, ranker = Searcher(out, defaults.retrieval), Ranker(out, ("zh", "en"))
+    write_parts_of_speech(out, "codes", "tags")
+    searcher, ranker = Searcher(out, defaults.retrieval), QuoteRanker(out, ("zh", "en"))
     cases = [case for case in map(json.loads, (folder / "dev.jsonl").read_bytes().splitlines()) if case.get("values")]
-    questions = [Question.of(case["text"], query := prepare(case["text"]), words(query)) for case in cases]
+    questions = [ReaderQuery.of(case["text"], query := prepare(case["text"]), words(query)) for case in cases]
     answers = [case["values"] for case in cases]
     print("| Step | Right sentence | Span F1 | ms |\n|---|---|---|---|")
     started = time.process_time()
@@ -63,7 +63,7 @@ def main(folder: Path, variants: Sequence[str], out: Path) -> None:
     rankings = [ranker.rank(question, best, searcher.rarity) for question, best in zip(questions, found, strict=True)]
     report(
         "Search and ranking",
-        [Reading(best, best.text) for best, *_ in rankings],
+        [AnswerSpan(best, best.text) for best, *_ in rankings],
         answers,
         time.process_time() - started,
     )

@@ -34,8 +34,8 @@ from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.relevance import write_relevance_network
-from botmux.services.reader.retrieval.passages import Keyed
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.passages import KeyedPassage
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.search import Searcher
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
@@ -70,7 +70,7 @@ class Case:
     document: set[int]
 
 
-def mishearing(passages: Sequence[Keyed], chance: random.Random) -> Callable[[str], str]:
+def mishearing(passages: Sequence[KeyedPassage], chance: random.Random) -> Callable[[str], str]:
     """Respells a word so that it sounds the same. A Chinese character becomes another that the documents use."""
     sounds = defaultdict(list)
     for char in sorted({char for keyed in passages for char in HAN.findall(keyed.whole)}):
@@ -86,7 +86,7 @@ def mishearing(passages: Sequence[Keyed], chance: random.Random) -> Callable[[st
     return mishear
 
 
-def read_cases(path: Path, passages: Sequence[Keyed]) -> list[Case]:
+def read_cases(path: Path, passages: Sequence[KeyedPassage]) -> list[Case]:
     """The right passage holds an answer. Where several do, it is the one with most of the question's terms."""
     chance = random.Random(0)
     mishear, texts = mishearing(passages, chance), [" ".join(keyed.passage.quotes) for keyed in passages]
@@ -96,7 +96,7 @@ def read_cases(path: Path, passages: Sequence[Keyed]) -> list[Case]:
         if not holding:
             continue
         query = Rewriter({}).prepare(case["text"])
-        terms = Question.of("", query, ()).terms
+        terms = ReaderQuery.of("", query, ()).terms
         right = max(holding, key=lambda index: sum(term in passages[index].whole for term in terms))
         content = [word for word in dict.fromkeys(words(query)) if key_of(word) not in FUNCTION_KEYS]
         short, misheard = " ".join(chance.sample(content, min(SHORT_WORDS, len(content)))), query
@@ -112,7 +112,9 @@ def average_precision(found: Sequence[int], relevant: set[int]) -> float:
     return sum(hits / rank for hits, rank in enumerate(ranks, 1)) / min(len(relevant), DEPTH)
 
 
-def measure(passages: Sequence[Keyed], cases: Sequence[Case], settings: RetrievalSettings, folder: Path) -> list[str]:
+def measure(
+    passages: Sequence[KeyedPassage], cases: Sequence[Case], settings: RetrievalSettings, folder: Path
+) -> list[str]:
     name = MULTILINGUAL_ENCODER if passages[0].language == "zh" else ENGLISH_ENCODER
     encoder = Encoder(exported("encoder", name, folder, print)) if settings.dense else None
     started = time.process_time()
@@ -125,7 +127,9 @@ def measure(passages: Sequence[Keyed], cases: Sequence[Case], settings: Retrieva
     searcher, built = Searcher(folder, settings), time.process_time()
     found = [
         [
-            searcher.search(Question.of("", query, ()).terms, DEPTH, None, encoder.encode(query) if encoder else None)
+            searcher.search(
+                ReaderQuery.of("", query, ()).terms, DEPTH, None, encoder.encode(query) if encoder else None
+            )
             for query in case.queries
         ]
         for case in cases

@@ -16,7 +16,7 @@ from botmux.language.detection import languages_of
 from botmux.language.folding import Folded
 from botmux.search.models.encoder import Encoder
 from botmux.services.task.builder import TaskContent, read
-from botmux.services.task.building.knowledge import write_knowledge
+from botmux.services.task.building.resources import write_resources
 from botmux.services.task.building.tagger import train_tagger
 from botmux.services.task.tagging.tagger import Tagger
 
@@ -38,9 +38,9 @@ def main() -> None:
     right = found = wanted = 0
     with tempfile.TemporaryDirectory() as scratch:
         started = time.process_time()
-        knowledge = write_knowledge(content.examples, languages, encoder, Path(scratch) / "knowledge")
-        train_tagger(content.examples, knowledge, Path(scratch), seed=0)
-        tagger = Tagger(Path(scratch), knowledge)
+        resources = write_resources(content.examples, languages, encoder, Path(scratch) / "knowledge")
+        train_tagger(content.examples, resources, Path(scratch), seed=0)
+        tagger = Tagger(Path(scratch), resources)
         trained = time.process_time()
         for case in cases:
             message = Folded.of(case["text"])

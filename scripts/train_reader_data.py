@@ -23,8 +23,8 @@ from botmux.services.reader.building.blocks import Block, tidy
 from botmux.services.reader.building.index import write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.structure import passages_of
-from botmux.services.reader.retrieval.passages import Keyed
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.passages import KeyedPassage
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.ranker import PASSAGES, features, within_limit
 from botmux.services.reader.retrieval.search import Searcher
 
@@ -52,7 +52,7 @@ class Asked:
 @dataclass(frozen=True)
 class Paragraph:
     title: str
-    passages: list[Keyed]
+    passages: list[KeyedPassage]
     asked: list[Asked]
 
 
@@ -61,8 +61,8 @@ class Case:
     """A question put to one collection. The arrays have a row for each quote of the passages."""
 
     asked: Asked
-    question: Question
-    passages: Sequence[Keyed]
+    question: ReaderQuery
+    passages: Sequence[KeyedPassage]
     features: dict[Language, Floats]
     right: Floats
 
@@ -92,7 +92,7 @@ def read_paragraphs(data: Path) -> Iterator[Paragraph]:
                 yield Paragraph(title, with_keys(passages, prepare), asked)
 
 
-def _without(keyed: Keyed, answers: Sequence[str]) -> Keyed:
+def _without(keyed: KeyedPassage, answers: Sequence[str]) -> KeyedPassage:
     kept = [index for index, quote in enumerate(keyed.passage.quotes) if not any(one in quote for one in answers)]
     passage = replace(keyed.passage, quotes=tuple(keyed.passage.quotes[index] for index in kept))
     return replace(keyed, passage=passage, quotes=tuple(keyed.quotes[index] for index in kept))
@@ -114,7 +114,7 @@ def _cases(
             # People who know what the documents are about do not name it.
             text = asked.text.replace(title, "").lstrip("的") if small and chance.random() < 0.5 else asked.text
             analysis = analyzer.analyse(text)
-            question = Question.of(text, analysis.query, analysis.words)
+            question = ReaderQuery.of(text, analysis.query, analysis.words)
             passages = [searcher.passages[index] for index in searcher.search(question.terms, PASSAGES)]
             if chance.random() < _ANSWERS_LEFT_OUT:
                 passages = [less for keyed in passages if (less := _without(keyed, asked.answers)).quotes]

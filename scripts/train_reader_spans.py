@@ -17,10 +17,10 @@ from train_reader_data import Case, make_cases
 from train_reader_ranker import OUT, WEIGHTS, fit, predict
 
 from botmux.building.training.networks import export_network, seed_torch, train
+from botmux.language.parts_of_speech import PartsOfSpeech, write_parts_of_speech
 from botmux.runtime.release.files import Ints, write_json
-from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
-from botmux.services.reader.reading.span_features import PartsOfSpeech, Sample, question_symbols, sample_of
-from botmux.services.reader.retrieval.ranker import chances
+from botmux.services.reader.reading.span_features import Sample, question_symbols, sample_of
+from botmux.services.reader.retrieval.ranker import probabilities
 
 _EMBEDDING, _HIDDEN, _LENGTHS = 24, 56, 24
 _RAREST_SYMBOL = 12
@@ -78,13 +78,13 @@ def make_examples(cases: Sequence[Case]) -> list[Example]:
     """Each question's own sentence, and the wrong ones that a ranker which has not seen the question prefers."""
     examples: dict[tuple[str, str], Example] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        write_parts_of_speech(Path(scratch))
-        tags = PartsOfSpeech(Path(scratch))
+        write_parts_of_speech(Path(scratch), "codes", "tags")
+        tags = PartsOfSpeech(Path(scratch), "codes", "tags")
         for half in (0, 1):
             held_out = [case for case in cases if case.asked.fold % 2 == half]
             ranker = fit([case for case in cases if case.asked.fold % 2 != half], "zh", rounds=150)
             for case, scores in zip(held_out, predict(ranker, held_out, "zh"), strict=True):
-                asked, shares = case.asked, chances(scores).clip(1e-4, 1 - 1e-4)
+                asked, shares = case.asked, probabilities(scores).clip(1e-4, 1 - 1e-4)
                 quotes = [(quote, keyed.title) for keyed in case.passages for quote in keyed.passage.quotes]
                 for rank, row in enumerate(np.argsort(-scores)):
                     quote, title = quotes[row]

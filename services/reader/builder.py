@@ -10,18 +10,18 @@ from botmux.building.context import BuildContext, Content
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.language.detection import Language
+from botmux.language.parts_of_speech import write_parts_of_speech
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
 from botmux.services.reader.building.clicks import Click, read_clicks
 from botmux.services.reader.building.documents import read_documents
 from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
-from botmux.services.reader.building.parts_of_speech import write_parts_of_speech
 from botmux.services.reader.building.products import subject_of, write_products
-from botmux.services.reader.building.questions import made_up_questions
+from botmux.services.reader.building.questions import synthetic_questions
 from botmux.services.reader.engine import FORMAT
-from botmux.services.reader.retrieval.passages import Keyed, Passage
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.search import Searcher
 
 # A language with less of the passages than this is read by the other's model, and costs no memory for its own.
@@ -33,7 +33,7 @@ def _add_shipped(context: BuildContext, *names: str) -> None:
         (context.out / name).write_bytes((files("botmux.services.reader") / "data" / name).read_bytes())
 
 
-def _add_readers(context: BuildContext, passages: Sequence[Keyed]) -> dict[Language, str]:
+def _add_readers(context: BuildContext, passages: Sequence[KeyedPassage]) -> dict[Language, str]:
     """The model for each language, or "" for the shipped one."""
     settings = context.settings.reader
     models: dict[Language, str] = {"en": settings.english_model, "zh": settings.chinese_model}
@@ -46,7 +46,7 @@ def _add_readers(context: BuildContext, passages: Sequence[Keyed]) -> dict[Langu
             context.add_model("reader", model, context.out / language)
         else:
             _add_shipped(context, "spans-zh.onnx", "spans-zh.json")
-            write_parts_of_speech(context.out)
+            write_parts_of_speech(context.out, "codes", "tags")
     _add_shipped(context, "ranker-en.onnx", "ranker-zh.onnx")
     return used
 
@@ -72,7 +72,7 @@ class Documents(Content):
             self._train_expansion(context)
         products = write_products(out, keyed, context.names, context.rewriter.prepare)
         subjects = {file: subject_of(title, file) for file, title in {p.file: p.title for p in self.passages}.items()}
-        write_json(out / "questions.json", made_up_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
+        write_json(out / "questions.json", synthetic_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
         models = _add_readers(context, keyed)
         write_json(out / "about.json", {"format": FORMAT, "readers": {key: bool(name) for key, name in models.items()}})
         manuals = f", with manuals for {len(products):,} products" if products else ""
@@ -87,7 +87,7 @@ class Documents(Content):
         context.progress(f"training query expansion, with {len(self.clicks):,} clicks")
         searcher = Searcher(context.out, context.settings.reader.retrieval.model_copy(update={"expansion": "none"}))
         clicks = [
-            (Question.of("", context.rewriter.prepare(one.question), ()).terms, one.passages) for one in self.clicks
+            (ReaderQuery.of("", context.rewriter.prepare(one.question), ()).terms, one.passages) for one in self.clicks
         ]
         write_relevance_network(context.out / "relevance", searcher, clicks, context.settings.seed)
 

@@ -10,14 +10,14 @@ from botmux.language.words import word_splitter
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_json
 from botmux.search.models.workers import Workers, usable_cores
-from botmux.services.reader.reading.extraction import Reading, SpanReader, read_until_sure
+from botmux.services.reader.reading.extraction import AnswerSpan, SpanReader, read_until_sure
 from botmux.services.reader.reading.replies import candidates_of, reply_text
 from botmux.services.reader.reading.span_model import SpanModel
 from botmux.services.reader.reading.transformer_reader import TransformerReader
-from botmux.services.reader.retrieval.finder import Finder, best_chance
-from botmux.services.reader.retrieval.products import NO_MANUAL, Naming, Products
-from botmux.services.reader.retrieval.question import Question
-from botmux.services.reader.retrieval.ranker import Quote, Ranker
+from botmux.services.reader.retrieval.finder import Finder, best_probability
+from botmux.services.reader.retrieval.products import NO_MANUAL, ProductMentions, Products
+from botmux.services.reader.retrieval.question import ReaderQuery
+from botmux.services.reader.retrieval.ranker import Quote, QuoteRanker
 from botmux.services.reader.retrieval.search import Searcher
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
@@ -26,7 +26,7 @@ from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, Propos
 FORMAT = 1
 # The state is the last question without its product's name.
 _STATE = b"\x01"
-# Reading seldom multiplies a quote's odds by more than this, so one that would need more is not read.
+# Early exit: reading seldom multiplies a quote's odds by more than this, so a quote that needs more is not read.
 _LIFT = 18
 # With more passages than this, a search is too slow for the event loop.
 _QUICK_PASSAGES = 150_000
@@ -39,7 +39,7 @@ def _last_question(request: ProposeRequest) -> str:
     return request.state.removeprefix(_STATE).decode(errors="replace") if is_known else ""
 
 
-class Reader(Bot):
+class ReaderBot(Bot):
     def __init__(self, part: Part) -> None:
         about = read_json(part.folder / "about.json")
         if about["format"] != FORMAT:
@@ -48,7 +48,7 @@ class Reader(Bot):
         self._split, self._rewriter = word_splitter(part.settings.languages), Rewriter(part.settings.synonyms)
         self._searcher = Searcher(part.folder, self._settings.retrieval)
         self._products = Products(part.folder)
-        self._finder = Finder(self._searcher, Ranker(part.folder, ("zh", "en")), self._products)
+        self._finder = Finder(self._searcher, QuoteRanker(part.folder, ("zh", "en")), self._products)
         self._readers: dict[Language, SpanReader] = {
             language: TransformerReader(part.folder / language) if is_transformer else SpanModel(part.folder)
             for language, is_transformer in about["readers"].items()
@@ -65,12 +65,12 @@ class Reader(Bot):
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         trace, analysis = Trace("reader", request.explain), request.analysis
-        naming = self._products.named(analysis.query)
-        only_names, last = self._only_names(naming), _last_question(request)
+        mentioned = self._products.named(analysis.query)
+        only_names, last = self._only_names(mentioned), _last_question(request)
         follows_up = only_names and bool(last) and not _ASKS_ABOUT_NAME.search(analysis.query)
-        text, query = (last, last) if follows_up else (analysis.text, analysis.query if only_names else naming.rest)
-        question = Question.of(text, query, analysis.words if query == analysis.query else self._split(query))
-        fallback, rankings = await self._find(question, naming, request, trace)
+        text, query = (last, last) if follows_up else (analysis.text, analysis.query if only_names else mentioned.rest)
+        question = ReaderQuery.of(text, query, analysis.words if query == analysis.query else self._split(query))
+        fallback, rankings = await self._find(question, mentioned, request, trace)
         if len({quotes[0].text for quotes in rankings}) > 1:
             response = ProposeResponse(outcome=OUTCOME_CLARIFY, candidates=self._choices(rankings, analysis))
         else:
@@ -84,15 +84,15 @@ class Reader(Bot):
                 response.continues = follows_up
                 # Where several manuals say the same, which product is meant is still unknown.
                 response.subject = self._product_of(best) if len(rankings) == 1 else ""
-                response.state = _STATE + (last if follows_up else naming.bare).encode()
+                response.state = _STATE + (last if follows_up else mentioned.bare).encode()
         response.steps.extend(trace.steps)
         if self._encoder.known(analysis) is not None:
             response.embedding.CopyFrom(analysis.embedding)
         return response
 
-    def _only_names(self, naming: Naming) -> bool:
+    def _only_names(self, mentioned: ProductMentions) -> bool:
         """Whether the message is no more than "and the Birch?"."""
-        keys = map(key_of, self._split(naming.bare)) if naming.products else ["?"]
+        keys = map(key_of, self._split(mentioned.bare)) if mentioned.products else ["?"]
         return all(key in FUNCTION_KEYS or key in _FOLLOW_UP_WORDS for key in keys)
 
     def _product_of(self, candidate: Candidate) -> str:
@@ -102,33 +102,33 @@ class Reader(Bot):
     def _discussed(self, subject: str) -> int | None:
         if not subject or not self._products.names:
             return None
-        naming = self._products.named(self._rewriter.prepare(subject))
-        is_product = naming.products and not naming.partial and not self._split(naming.bare)
-        return naming.products[0] if is_product else NO_MANUAL
+        mentioned = self._products.named(self._rewriter.prepare(subject))
+        is_product = mentioned.products and not mentioned.partial and not self._split(mentioned.bare)
+        return mentioned.products[0] if is_product else NO_MANUAL
 
     async def _find(
-        self, question: Question, naming: Naming, request: ProposeRequest, trace: Trace
+        self, question: ReaderQuery, mentioned: ProductMentions, request: ProposeRequest, trace: Trace
     ) -> tuple[Quote, list[list[Quote]]]:
-        """A quote to show in any case, and the rankings: none if the documents plainly do not cover the message."""
+        """A fallback quote, and the rankings, of which there are none if the coverage check fails."""
         brief = self._searcher.size <= _QUICK_PASSAGES
-        glance = await self._searching.run(self._finder.glance, question, brief=brief)
-        trace.step("search", f"a passage has {glance.coverage:.0%} of the words")
-        if not glance.is_promising:
-            return glance.quote, []
+        check = await self._searching.run(self._finder.check_coverage, question, brief=brief)
+        trace.step("search", f"a passage has {check.coverage:.0%} of the words")
+        if not check.is_promising:
+            return check.quote, []
         vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
         rankings = await self._searching.run(
-            self._finder.find, question, naming, self._discussed(request.subject), vector, brief=brief
+            self._finder.find, question, mentioned, self._discussed(request.subject), vector, brief=brief
         )
-        trace.step("rank", f"the best quote has {best_chance(rankings[0]):.2f}")
-        return glance.quote, list(filter(None, rankings))
+        trace.step("rank", f"the best quote has {best_probability(rankings[0]):.2f}")
+        return check.quote, list(filter(None, rankings))
 
     async def _read(
-        self, question: Question, quotes: Sequence[Quote], fallback: Quote, request: ProposeRequest, trace: Trace
+        self, question: ReaderQuery, quotes: Sequence[Quote], fallback: Quote, request: ProposeRequest, trace: Trace
     ) -> list[Candidate]:
-        chance, needed = best_chance(quotes), request.min_confidence
-        if not quotes or _LIFT * chance * (1 - needed) < needed * (1 - chance):
+        probability, needed = best_probability(quotes), request.min_confidence
+        if not quotes or _LIFT * probability * (1 - needed) < needed * (1 - probability):
             quote = quotes[0] if quotes else fallback
-            return candidates_of([(Reading(quote, quote.text), chance)])
+            return candidates_of([(AnswerSpan(quote, quote.text), probability)])
         readings = await self._reading.run(
             read_until_sure, question, quotes, self._readers, self._settings, brief=self._reads_briefly
         )
@@ -136,14 +136,16 @@ class Reader(Bot):
         return candidates_of(readings)
 
     def _choices(self, rankings: Sequence[Sequence[Quote]], analysis: Analysis) -> list[Candidate]:
-        """Each product is as likely as the next to be the one that is meant."""
+        """One choice for each product, under a uniform prior."""
         choices = []
         for quotes in rankings:
-            [choice] = candidates_of([(Reading(quotes[0], quotes[0].text), best_chance(quotes) / len(rankings))])
+            [choice] = candidates_of(
+                [(AnswerSpan(quotes[0], quotes[0].text), best_probability(quotes) / len(rankings))]
+            )
             choice.question = f"{self._product_of(choice)}{'：' if analysis.language == 'zh' else ': '}{analysis.text}"
             choices.append(choice)
         return choices
 
 
 def load(part: Part) -> Bot:
-    return Reader(part)
+    return ReaderBot(part)

@@ -14,7 +14,7 @@ from botmux.errors import ContentError
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
-from botmux.services.task.building.examples import Example
+from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.records import graph_choices, record, with_other_choices
 from botmux.services.task.spec import TasksFile, TaskSpec
 from botmux.services.task.task import PART_FORMAT
@@ -23,7 +23,7 @@ from botmux.services.task.task import PART_FORMAT
 @dataclass(frozen=True)
 class TaskContent(Content):
     file: YamlFile[TasksFile]
-    examples: dict[str, list[Example]]
+    examples: dict[str, list[Utterance]]
 
     def texts(self) -> Iterable[str]:
         yield from (example.text for example in _in_turn(self.examples.values()))
@@ -42,21 +42,21 @@ class TaskContent(Content):
         return task.model_copy(update={"slots": slots})
 
     def build(self, context: BuildContext) -> list[str]:
-        # Reading alone should not cost the import of the trainers.
-        from botmux.services.task.building.knowledge import write_knowledge
+        # Imported here, so that reading tasks.yaml does not load the trainers.
         from botmux.services.task.building.recognition import train_recognition
+        from botmux.services.task.building.resources import write_resources
         from botmux.services.task.building.tagger import train_tagger
 
         specs, seed = {name: self._with_graph(name, context) for name in self.examples}, context.settings.seed
         random = Random(seed)
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
         report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
-        knowledge = write_knowledge(varied, context.settings.languages, context.encoder, context.out / "knowledge")
-        report += train_recognition(self.examples, knowledge, context)
+        resources = write_resources(varied, context.settings.languages, context.encoder, context.out / "knowledge")
+        report += train_recognition(self.examples, resources, context)
         tagged = any(example.values for own in varied.values() for example in own)
         if tagged:
             context.progress("training the slot tagger")
-            report.append(train_tagger(varied, knowledge, context.out / "tagger", seed))
+            report.append(train_tagger(varied, resources, context.out / "tagger", seed))
         records = [
             record(name, specs[name], own).model_dump(exclude_defaults=True) for name, own in self.examples.items()
         ]
@@ -69,8 +69,8 @@ class _GraphTaskContent(TaskContent):
     uses_names: ClassVar[bool] = True
 
 
-def _in_turn(groups: Iterable[list[Example]]) -> Iterable[Example]:
-    """One from each task, then another, so that the first few stand for all."""
+def _in_turn(groups: Iterable[list[Utterance]]) -> Iterable[Utterance]:
+    """Round-robin over the tasks, so that any prefix is a fair sample."""
     return filter(None, chain.from_iterable(zip_longest(*groups)))
 
 

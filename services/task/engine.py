@@ -18,13 +18,13 @@ from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_json
 from botmux.search.models.workers import Result, Workers
 from botmux.services.task.dialogue import cues
-from botmux.services.task.dialogue.acting import carry_out
+from botmux.services.task.dialogue.actions import carry_out
+from botmux.services.task.dialogue.extraction import SlotExtractor
 from botmux.services.task.dialogue.flow import Flow
-from botmux.services.task.dialogue.reading import Reader
 from botmux.services.task.dialogue.repair import Repair
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.recognition.knowledge import Knowledge
-from botmux.services.task.recognition.recognizer import Guess, judge
+from botmux.services.task.recognition.recognizer import IntentGuess, judge
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.recognition.shortlist import Shortlist
 from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
@@ -32,19 +32,19 @@ from botmux.services.task.task import PART_FORMAT, Task, TaskRecord
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 
-# Leaving an open task takes more than starting one, and more again where any text would do as its answer.
+# The confidence needed to switch from an open task. It is higher while a free-text slot would accept any message.
 _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
 # A longer message takes too long to read on the event loop.
 _QUICK_LENGTH = 160
 
 
 @dataclass(frozen=True)
-class _Turn:
+class _TaskTurn:
     request: ProposeRequest
     flow: Flow
     trace: Trace
     # Each task reads the message once at most.
-    reader_of: Callable[[Task], Reader]
+    extractor_of: Callable[[Task], SlotExtractor]
 
 
 class TaskBot(Bot):
@@ -56,9 +56,9 @@ class TaskBot(Bot):
         self._tasks = {task.name: task for task in tasks}
         self._folder, self._settings, self._handoff = part.folder, part.settings.task, part.settings.replies.handoff
         self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
-        knowledge = Knowledge.load(part.folder / "knowledge", part.encoder.tokenizer)
-        self._tagger = Tagger(part.folder / "tagger", knowledge) if about["tagged"] else None
-        self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, knowledge)
+        resources = LexicalResources.load(part.folder / "knowledge", part.encoder.tokenizer)
+        self._tagger = Tagger(part.folder / "tagger", resources) if about["tagged"] else None
+        self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources)
         self._workers = Workers("task", 1)
         if "zh" in part.settings.languages:
             find_numbers("十二")  # Loads cn2an.
@@ -80,15 +80,15 @@ class TaskBot(Bot):
         calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
         flow = Flow(self._tasks, self._settings, stored or State(), calendar, dict(request.known_slots))
         tag = partial(self._tag, request.analysis)
-        turn = _Turn(request, flow, trace, cache(lambda task: Reader(task, message, calendar, tag)))
+        turn = _TaskTurn(request, flow, trace, cache(lambda task: SlotExtractor(task, message, calendar, tag)))
         proposal = await self._respond(turn, flow.state.fit(self._tasks) if stored else "task")
         if trace.wanted:
             trace.step("slots", ", ".join(f"{name}={value}" for name, value in sorted(proposal.slots.items())))
             proposal.steps.extend(trace.steps)
         return proposal
 
-    async def _respond(self, turn: _Turn, lost: str) -> ProposeResponse:
-        """`lost` is what a new release has taken from under the conversation."""
+    async def _respond(self, turn: _TaskTurn, lost: str) -> ProposeResponse:
+        """`lost` says whether a new release has removed the open task or the slot that was asked for."""
         request, flow = turn.request, turn.flow
         if request.chosen in self._tasks:
             flow.open(self._tasks[request.chosen], request.analysis.language)
@@ -104,27 +104,27 @@ class TaskBot(Bot):
             return await self._go_on(turn)
         return await self._start(turn, await self._guesses(turn))
 
-    async def _run(self, step: Callable[[], Result], turn: _Turn) -> Result:
+    async def _run(self, step: Callable[[], Result], turn: _TaskTurn) -> Result:
         return await self._workers.run(step, brief=len(turn.request.analysis.folded) <= _QUICK_LENGTH)
 
-    async def _guesses(self, turn: _Turn) -> list[Guess]:
+    async def _guesses(self, turn: _TaskTurn) -> list[IntentGuess]:
         request = turn.request
         matches = await self._shortlist.match(request.analysis, turn.trace) if request.analysis.words else []
-        first = [Guess(self._entries[match.entry], match.confidence) for match in matches]
-        guesses = await self._run(lambda: judge(first, request, turn.reader_of), turn)
+        first = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches]
+        guesses = await self._run(lambda: judge(first, request, turn.extractor_of), turn)
         if turn.trace.wanted:
             turn.trace.step(
-                "recognise", ", ".join(f"{g.task.name} {g.confidence:.2f} {g.stance}".strip() for g in guesses)
+                "recognise", ", ".join(f"{g.task.name} {g.confidence:.2f} {g.speech_act}".strip() for g in guesses)
             )
         return guesses
 
-    async def _start(self, turn: _Turn, guesses: list[Guess]) -> ProposeResponse:
+    async def _start(self, turn: _TaskTurn, guesses: list[IntentGuess]) -> ProposeResponse:
         flow, language = turn.flow, turn.request.analysis.language
         candidates = [guess.candidate(language) for guess in guesses]
-        if not guesses or guesses[0].stance or guesses[0].confidence < turn.request.min_confidence:
+        if not guesses or guesses[0].speech_act or guesses[0].confidence < turn.request.min_confidence:
             return ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates)
         flow.open(guesses[0].task, language)
-        proposal = await self._run(lambda: flow.advance(flow.take(turn.reader_of(flow.task).opening)), turn)
+        proposal = await self._run(lambda: flow.advance(flow.take(turn.extractor_of(flow.task).opening)), turn)
         if not proposal.HasField("action"):
             candidates[0].text = proposal.text
         del proposal.candidates[:]
@@ -132,28 +132,28 @@ class TaskBot(Bot):
         proposal.continues = False
         return proposal
 
-    async def _go_on(self, turn: _Turn) -> ProposeResponse:
+    async def _go_on(self, turn: _TaskTurn) -> ProposeResponse:
         request, flow, current = turn.request, turn.flow, turn.flow.task
         text, language = request.analysis.folded, request.analysis.language
-        repair = Repair(flow, turn.reader_of(current), request, self._handoff)
+        repair = Repair(flow, turn.extractor_of(current), request, self._handoff)
         # An address in pinyin is not a change of language.
         if not cues.is_noise(text) and (not repair.wants_free_text or is_question(text)):
             flow.frame.language = current.language_for(language)
-        if proposal := await self._run(repair.plainly, turn):
+        if proposal := await self._run(repair.unambiguous, turn):
             return proposal
         guesses = await self._guesses(turn)
         needed = max(request.min_confidence, _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH)
-        sure = (guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.stance)
+        sure = (guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.speech_act)
         # A mistyped code resembles whichever task has such codes, and asks for none of them.
         wanted = next((task for task in sure if weight(text, task.words) or len(units(text)) > 2), None)
         other = wanted if wanted is not current and not request.unclaimed else None
         # The "send it to" before an address is no request to redirect a parcel.
-        answer = text[slice(*cues.core(text))]
+        answer = text[slice(*cues.answer_span(text))]
         if other and (not repair.wants_free_text or weight(answer, other.words) >= 2 * KEY_SHARE):
             if cues.ABANDONS.search(text):
                 flow.state.frames.pop()
             return await self._start(turn, guesses)
-        proposal = await self._run(lambda: repair.loosely(restated=wanted is current), turn)
+        proposal = await self._run(lambda: repair.fallback(restated=wanted is current), turn)
         others = [
             g.candidate(language) for g in guesses if g.task is not current and g.confidence < request.min_confidence
         ]

@@ -48,7 +48,7 @@ def _graph_filter(value: object) -> object:
     )
 
 
-class Condition(Section):
+class SlotCondition(Section):
     """Holds if the other slot has one of these values, and is within these limits."""
 
     values: Words = ()
@@ -73,7 +73,7 @@ class SlotSpec(Section):
     default: str = ""
     min: str = ""
     max: str = ""
-    when: dict[str, Annotated[Condition, BeforeValidator(_condition)]] = Field(default_factory=dict)
+    when: dict[str, Annotated[SlotCondition, BeforeValidator(_condition)]] = Field(default_factory=dict)
     # Only the client can give it, never the user.
     from_client: bool = False
     values: Annotated[dict[Word, Words], BeforeValidator(_with_synonyms)] = Field(default_factory=dict)

@@ -32,13 +32,13 @@ class TaskRecord(Section):
     languages: tuple[Language, ...]
     # For each word that its examples have outside their slots, the share of them that has it.
     words: dict[str, float]
-    # The stances of its own examples, which therefore do start it.
+    # The speech acts of its own examples, which therefore do start it. The name is a key of the stored JSON.
     stances: tuple[str, ...]
 
 
 class Task:
     def __init__(self, record: TaskRecord) -> None:
-        self.name, self.spec, self.words, self.stances = record.name, record.spec, record.words, record.stances
+        self.name, self.spec, self.words, self.speech_acts = record.name, record.spec, record.words, record.stances
         self.slots: Mapping[str, Slot] = {name: Slot(name, spec) for name, spec in record.spec.slots.items()}
         self._record = record
 
@@ -50,7 +50,7 @@ class Task:
         return worded(self._record.title, language)
 
     def language_for(self, wanted: str) -> str:
-        """The bot's own sentences stand beside the operator's, so they are in a language that those exist in."""
+        """Falls back to a language that the operator wrote the task in, so that a reply never mixes two."""
         return wanted if wanted in self._record.languages else self._record.languages[0]
 
     @cached_property

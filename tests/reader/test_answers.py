@@ -15,10 +15,10 @@ from botmux.content.settings.reader import ReaderSettings
 from botmux.runtime.release.manifest import checksums
 from botmux.runtime.release.store import link_tree
 from botmux.services.reader.building.products import subject_of
-from botmux.services.reader.reading.extraction import Reading, read_until_sure
+from botmux.services.reader.reading.extraction import AnswerSpan, read_until_sure
 from botmux.services.reader.reading.transformer_reader import TransformerReader
-from botmux.services.reader.retrieval.passages import Keyed, Passage
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.ranker import Quote
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 
@@ -177,11 +177,13 @@ def test_a_read_in_progress_holds_up_neither_the_loop_nor_a_quick_turn(shop, mon
 def test_reading_goes_on_only_while_an_unread_sentence_could_win(evidence, read):
     class Fixed:
         def read(self, question, window):
-            return [Reading(quote, quote.text, evidence if quote.text == "first" else 4) for quote in window]
+            return [AnswerSpan(quote, quote.text, evidence if quote.text == "first" else 4) for quote in window]
 
     passages = [Passage("a.md", "", (), "text", (text,), (0,)) for text in ("first", "second", "third")]
-    quotes = [Quote(Keyed(one, "en", "", "", ("",)), 0, score) for one, score in zip(passages, (2, 1, 0), strict=True)]
-    readings = read_until_sure(Question.of("", "", ()), quotes, {"en": Fixed()}, ReaderSettings(windows=3))
+    quotes = [
+        Quote(KeyedPassage(one, "en", "", "", ("",)), 0, score) for one, score in zip(passages, (2, 1, 0), strict=True)
+    ]
+    readings = read_until_sure(ReaderQuery.of("", "", ()), quotes, {"en": Fixed()}, ReaderSettings(windows=3))
     assert sorted(reading.span for reading, _ in readings) == read
 
 

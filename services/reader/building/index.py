@@ -11,15 +11,15 @@ from botmux.building.training.postings import bm25_matrix, count_matrix, write_p
 from botmux.content.settings.reader import RetrievalSettings
 from botmux.language.folding import fold
 from botmux.runtime.release.files import Floats, write_arrays
-from botmux.services.reader.retrieval.passages import Keyed, write_passages
+from botmux.services.reader.retrieval.passages import KeyedPassage, write_passages
 from botmux.services.reader.retrieval.terms import terms_of
 
 
-def write_index(folder: Path, passages: Sequence[Keyed], settings: RetrievalSettings) -> None:
+def write_index(folder: Path, passages: Sequence[KeyedPassage], settings: RetrievalSettings) -> None:
     write_passages(folder / "passages", passages)
     totals: Counter[str] = Counter()
 
-    def counted(keyed: Keyed) -> list[str]:
+    def counted(keyed: KeyedPassage) -> list[str]:
         terms = terms_of(keyed.whole)
         totals.update(terms)
         return terms
@@ -40,7 +40,7 @@ def write_index(folder: Path, passages: Sequence[Keyed], settings: RetrievalSett
     write_arrays(folder, background=background)
 
 
-def write_dense(folder: Path, passages: Sequence[Keyed], vectors: Callable[[Sequence[str]], Floats]) -> None:
+def write_dense(folder: Path, passages: Sequence[KeyedPassage], vectors: Callable[[Sequence[str]], Floats]) -> None:
     from botmux.search.retrieval.dense import DenseIndex, dense_index  # FAISS is slow to import.
 
     texts = [fold(" ".join((one.passage.title, one.passage.section, *one.passage.quotes))) for one in passages]

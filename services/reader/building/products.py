@@ -14,7 +14,7 @@ from botmux.language.phrases import PhraseFinder
 from botmux.language.words import units
 from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.reader.building.structure import title_of_file
-from botmux.services.reader.retrieval.passages import Keyed
+from botmux.services.reader.retrieval.passages import KeyedPassage
 from botmux.services.reader.retrieval.products import NO_MANUAL
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
@@ -35,7 +35,7 @@ def subject_of(title: str, file: str) -> str:
     return next(filter(None, subjects), title)
 
 
-def _alike(passages: Sequence[Keyed], subjects: dict[str, str]) -> set[str]:
+def _alike(passages: Sequence[KeyedPassage], subjects: dict[str, str]) -> set[str]:
     headings: dict[str, set[str]] = defaultdict(set)
     sentences: dict[str, set[str]] = defaultdict(set)
     for keyed in passages:
@@ -59,7 +59,7 @@ def _words(name: str) -> list[str]:
 
 
 def write_products(
-    folder: Path, passages: Sequence[Keyed], graph: Callable[[], Sequence[Name]], prepare: Callable[[str], str]
+    folder: Path, passages: Sequence[KeyedPassage], graph: Callable[[], Sequence[Name]], prepare: Callable[[str], str]
 ) -> list[str]:
     """A document is a manual if its title says so, or if it is laid out or worded like another."""
     titles = {keyed.passage.file: keyed.passage.title for keyed in passages}

@@ -1,4 +1,4 @@
-"""Makes up questions about the documents, for the router's classifier."""
+"""Generates synthetic questions about the documents, for the router's classifier."""
 
 import random
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from botmux.language.folding import fold
 from botmux.language.words import words
-from botmux.services.reader.retrieval.passages import Keyed, Passage
+from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 
 _EACH_QUOTE = 4
@@ -22,7 +22,7 @@ _PHRASE = {
     "zh": "{t}的{w}是什么？|{t}{p}是什么？|{t}有哪些{w}？|{t}什么时候{p}？|{t}为什么{p}？|{t}在哪里{w}？|谁{p}？"
     "|{t}的{w}是谁？|{t}的{w}是多少？|{p}的是什么？|{t}是怎样{w}的？|什么是{t}？|{t}{p}什么？|{t}的{w}有什么特点？",
 }
-# A statement becomes a question when what it states gives way to a question word.
+# Rules that turn a statement into a question by replacing one constituent with a question word.
 _STATED = {
     "en": (
         (r"^(.{3,60}?) (is|was|are|were) (.{5,80}?) in \d{4}\b.*", r"When \2 \1 \3?"),
@@ -43,13 +43,13 @@ _STATED = {
 }
 
 
-def _question(passage: Passage, language: str, quote: str, subject: str, chance: random.Random) -> str:
-    if passage.headings and passage.headings[-1] != passage.title and chance.random() < 0.35:
-        return chance.choice(_SECTION[language].split("|")).format(s=passage.headings[-1].lower(), t=subject)
-    clause = chance.choice(
+def _question(passage: Passage, language: str, quote: str, subject: str, rng: random.Random) -> str:
+    if passage.headings and passage.headings[-1] != passage.title and rng.random() < 0.35:
+        return rng.choice(_SECTION[language].split("|")).format(s=passage.headings[-1].lower(), t=subject)
+    clause = rng.choice(
         [part for part in re.split(r"[，。；：（）()\n]|[,.;:](?: |$)", quote) if part] or [quote]
     ).strip()
-    if chance.random() < 0.6:
+    if rng.random() < 0.6:
         for pattern, wording in _STATED[language]:
             if stated := re.match(pattern, clause):
                 return stated.expand(wording).replace("{t}", "" if subject in clause else subject)
@@ -57,21 +57,19 @@ def _question(passage: Passage, language: str, quote: str, subject: str, chance:
     starts = [at for at, word in enumerate(found) if len(word) > 1 and key_of(word) not in FUNCTION_KEYS]
     if not starts:
         return ""
-    start = chance.choice(starts)
-    phrase = (" " if language == "en" else "").join(found[start : start + chance.randint(2, 8)])
-    return chance.choice(_PHRASE[language].split("|")).format(p=phrase, w=found[start], t=subject)
+    start = rng.choice(starts)
+    phrase = (" " if language == "en" else "").join(found[start : start + rng.randint(2, 8)])
+    return rng.choice(_PHRASE[language].split("|")).format(p=phrase, w=found[start], t=subject)
 
 
-def made_up_questions(passages: Sequence[Keyed], subjects: dict[str, str], count: int, seed: int) -> list[str]:
+def synthetic_questions(passages: Sequence[KeyedPassage], subjects: dict[str, str], count: int, seed: int) -> list[str]:
     """At most `count`, spread over the passages. `subjects` says what each file is about."""
-    chance = random.Random(seed)
-    order = chance.sample(passages, min(len(passages), count))
+    rng = random.Random(seed)
+    order = rng.sample(passages, min(len(passages), count))
     wanted = min(count, _EACH_QUOTE * sum(len(keyed.quotes) + 1 for keyed in order))
     questions = []
     for turn in range(wanted):
         keyed = order[turn % len(order)]
         passage = keyed.passage
-        questions.append(
-            _question(passage, keyed.language, chance.choice(passage.quotes), subjects[passage.file], chance)
-        )
+        questions.append(_question(passage, keyed.language, rng.choice(passage.quotes), subjects[passage.file], rng))
     return list(dict.fromkeys(filter(None, questions)))

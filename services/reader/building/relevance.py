@@ -26,8 +26,8 @@ _QUERIES_EACH_PASSAGE = 12
 _CLICK_REPEATS = 3
 _LONGEST_QUERY = 32
 _HIDDEN, _TOPICS, _BATCH, _EPOCHS = 96, 32, 128, 6
-# A query's terms, and the model that the network should give for them.
-Lesson = tuple[Sequence[str], dict[str, float]]
+# A query's terms, and the target feedback model.
+_TrainingPair = tuple[Sequence[str], dict[str, float]]
 
 
 class RelevanceNetwork(nn.Module):
@@ -52,16 +52,16 @@ class RelevanceNetwork(nn.Module):
         return logits
 
 
-def _pseudo_queries(searcher: Searcher, chance: random.Random) -> list[list[str]]:
+def _pseudo_queries(searcher: Searcher, rng: random.Random) -> list[list[str]]:
     """A few short stretches of one sentence, often with the title, as a person might recall them."""
     queries = []
-    order = chance.sample(range(searcher.size), min(searcher.size, MAX_QUERIES))
+    order = rng.sample(range(searcher.size), min(searcher.size, MAX_QUERIES))
     for turn in range(min(MAX_QUERIES, _QUERIES_EACH_PASSAGE * len(order))):
         keyed = searcher.passages[order[turn % len(order)]]
-        units = units_of(chance.choice(keyed.quotes))
-        starts = [chance.randrange(len(units) or 1) for _ in range(chance.randint(1, 3))]
-        stretches = ["".join(units[start : start + chance.randint(2, 4)]) for start in starts]
-        context = [part for part in (keyed.title, keyed.section) if chance.random() < 0.5]
+        units = units_of(rng.choice(keyed.quotes))
+        starts = [rng.randrange(len(units) or 1) for _ in range(rng.randint(1, 3))]
+        stretches = ["".join(units[start : start + rng.randint(2, 4)]) for start in starts]
+        context = [part for part in (keyed.title, keyed.section) if rng.random() < 0.5]
         queries.append(list(dict.fromkeys(terms_of("|".join(context + stretches)))))
     return queries
 
@@ -88,27 +88,27 @@ def write_relevance_network(
 ) -> None:
     """`clicks` are queries' terms with the passages that were chosen. Pseudo-feedback covers the other passages."""
     teacher = searcher.settings.teacher
-    lessons: list[Lesson] = [
+    examples: list[_TrainingPair] = [
         (terms, searcher.feedback(terms, teacher)) for terms in _pseudo_queries(searcher, random.Random(seed))
     ]
     for terms, chosen in clicks:
-        lessons += [(terms, searcher.model_of(chosen, np.zeros(len(chosen), np.float32), teacher))] * _CLICK_REPEATS
-    counts = Counter(term for terms, model in lessons for term in (*terms, *model))
+        examples += [(terms, searcher.model_of(chosen, np.zeros(len(chosen), np.float32), teacher))] * _CLICK_REPEATS
+    counts = Counter(term for terms, model in examples for term in (*terms, *model))
     ids = {term: index for index, (term, _) in enumerate(counts.most_common(MAX_TERMS), 1)}
     write_json(folder / "terms.json", list(ids))
-    known = (([term for term in terms if term in ids][:_LONGEST_QUERY], model) for terms, model in lessons)
-    lessons = [(terms, model) for terms, model in known if terms and model]
-    if not lessons:
+    known = (([term for term in terms if term in ids][:_LONGEST_QUERY], model) for terms, model in examples)
+    examples = [(terms, model) for terms, model in known if terms and model]
+    if not examples:
         raise ContentError("docs/", "there are too few words for `expansion: neural` to learn from.")
-    queries = torch.tensor([[*map(ids.__getitem__, t), *[0] * (_LONGEST_QUERY - len(t))] for t, _ in lessons])
-    targets = _matrix([model for _, model in lessons], ids)[:, 1:]
+    queries = torch.tensor([[*map(ids.__getitem__, t), *[0] * (_LONGEST_QUERY - len(t))] for t, _ in examples])
+    targets = _matrix([model for _, model in examples], ids)[:, 1:]
     seed_torch(seed)
-    bags = _matrix([dict.fromkeys(terms, 1.0) for terms, _ in lessons], ids)
+    bags = _matrix([dict.fromkeys(terms, 1.0) for terms, _ in examples], ids)
     network = RelevanceNetwork(*_clusters(bags, searcher.settings.intents, seed))
 
     def loss(indexes: Ints) -> Tensor:
         return nn.functional.cross_entropy(network(queries[indexes]), torch.from_numpy(targets[indexes].toarray()))
 
-    steps = max(150, _EPOCHS * len(lessons) // _BATCH)
-    train(network, loss, count=len(lessons), steps=steps, batch=_BATCH, rate=0.02, seed=seed)
+    steps = max(150, _EPOCHS * len(examples) // _BATCH)
+    train(network, loss, count=len(examples), steps=steps, batch=_BATCH, rate=0.02, seed=seed)
     export_network(network, {"ids": queries[:1]}, folder / "model.onnx")

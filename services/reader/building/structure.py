@@ -34,7 +34,7 @@ def _is_content(block: Block) -> bool:
 
 
 def _corrected(blocks: Sequence[Block]) -> Iterator[Block]:
-    """People type numbers by hand, and set statements as headings."""
+    """Reclassifies blocks: hand-numbered text as list items, and overlong or empty-bodied headings as text."""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.kind == "text" and ITEM.match(block.text):
             yield replace(block, kind="item")
@@ -50,7 +50,7 @@ def _corrected(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 def _sentences(block: Block) -> list[Quote]:
-    """A form feed in a block's text is the turn of a page."""
+    """A form feed in a block's text is a page break."""
     quotes, page = [], block.page
     for start, end in sentence_spans(block.text):
         sentence = block.text[start:end]

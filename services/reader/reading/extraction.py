@@ -8,19 +8,19 @@ from typing import Protocol
 from botmux.content.settings.reader import ReaderSettings
 from botmux.language.detection import Language
 from botmux.search.matching.early_stop import score_until_sure
-from botmux.services.reader.retrieval.question import FACTOID, Question
-from botmux.services.reader.retrieval.ranker import Quote, chances
+from botmux.services.reader.retrieval.question import FACTOID, ReaderQuery
+from botmux.services.reader.retrieval.ranker import Quote, probabilities
 
-# A quote that is less likely than this is not worth its place in a window.
+# A quote below this probability is not read.
 _WORTH_READING = 0.01
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class AnswerSpan:
     quote: Quote
     # The words of the quote that answer the question.
     span: str
-    # What reading adds to the quote's log-odds.
+    # The span model's log-likelihood ratio, which is added to the quote's log-odds.
     evidence: float = 0.0
 
     @property
@@ -29,13 +29,13 @@ class Reading:
 
 
 class SpanReader(Protocol):
-    def read(self, question: Question, window: Sequence[Quote]) -> list[Reading]:
-        """A reading of each quote. They are of one passage, and in its order."""
+    def read(self, question: ReaderQuery, window: Sequence[Quote]) -> list[AnswerSpan]:
+        """An answer span for each quote. The quotes are from one passage, in document order."""
 
 
 def windows(quotes: Sequence[Quote], count: int, size: int) -> list[list[Quote]]:
     """Each holds the best quote that is still unread, and as many of its passage's next best as fit."""
-    likely = chances([quote.score for quote in quotes]) >= _WORTH_READING
+    likely = probabilities([quote.score for quote in quotes]) >= _WORTH_READING
     left = list(quotes[: max(1, int(likely.sum()))])
     found: list[list[Quote]] = []
     while left and len(found) < count:
@@ -49,24 +49,24 @@ def windows(quotes: Sequence[Quote], count: int, size: int) -> list[list[Quote]]
 
 
 def read_until_sure(
-    question: Question, quotes: Sequence[Quote], readers: Mapping[Language, SpanReader], settings: ReaderSettings
-) -> list[tuple[Reading, float]]:
-    """The quotes that were read, best first, each with the chance that it holds the answer."""
+    question: ReaderQuery, quotes: Sequence[Quote], readers: Mapping[Language, SpanReader], settings: ReaderSettings
+) -> list[tuple[AnswerSpan, float]]:
+    """The spans of the quotes that were read, best first, each with the probability that it holds the answer."""
     planned = windows(quotes, settings.windows, settings.window_size)
 
-    def weigh(done: Sequence[list[Reading]]) -> tuple[list[Reading], list[float]]:
+    def weigh(done: Sequence[list[AnswerSpan]]) -> tuple[list[AnswerSpan], list[float]]:
         readings = sorted(chain.from_iterable(done), key=lambda reading: -reading.score)
         seen = {id(reading.quote) for reading in readings}
         unread = [quote.score for quote in quotes if id(quote) not in seen]
-        return readings, chances([*(reading.score for reading in readings), *unread]).tolist()
+        return readings, probabilities([*(reading.score for reading in readings), *unread]).tolist()
 
-    def read(window: list[Quote]) -> list[Reading]:
+    def read(window: list[Quote]) -> list[AnswerSpan]:
         # A list is the answer as a whole, unless one fact in it is asked for.
         if window[0].keyed.passage.kind == "list" and question.asks not in FACTOID:
-            return [Reading(quote, quote.text) for quote in window]
+            return [AnswerSpan(quote, quote.text) for quote in window]
         return readers.get(window[0].keyed.language, next(iter(readers.values()))).read(question, window)
 
-    def sure(done: Sequence[list[Reading]]) -> bool:
+    def sure(done: Sequence[list[AnswerSpan]]) -> bool:
         readings, shares = weigh(done)
         return max(shares[len(readings) :], default=0) < settings.stop_below
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from botmux.services.reader.reading.extraction import Reading
+from botmux.services.reader.reading.extraction import AnswerSpan
 from botmux.v1.answer_pb2 import Candidate
 
 _MAX_CANDIDATES = 3
@@ -10,24 +10,24 @@ _SOURCE = {"en": "Source: {}", "zh": "来源：{}"}
 _PAGE = {"en": "{}, page {}", "zh": "{}，第{}页"}
 
 
-def candidates_of(readings: Sequence[tuple[Reading, float]]) -> list[Candidate]:
-    """Best first. Quotes that give the same answer are one candidate, with their chances added up."""
+def candidates_of(readings: Sequence[tuple[AnswerSpan, float]]) -> list[Candidate]:
+    """Best first. Quotes that give the same answer are merged, and their probabilities summed."""
     found: list[Candidate] = []
-    for reading, chance in readings:
+    for reading, probability in readings:
         quote = reading.quote
         same = (one for one in found if one.text == quote.text or one.values[0] == reading.span)
         if candidate := next(same, None):
-            candidate.confidence = min(1.0, candidate.confidence + chance)
+            candidate.confidence = min(1.0, candidate.confidence + probability)
             continue
         citation = quote.keyed.passage.citation(quote.index)
         found.append(
-            Candidate(bot="reader", text=quote.text, values=[reading.span], confidence=chance, citation=citation)
+            Candidate(bot="reader", text=quote.text, values=[reading.span], confidence=probability, citation=citation)
         )
     return sorted(found, key=lambda candidate: -candidate.confidence)[:_MAX_CANDIDATES]
 
 
 def reply_text(candidate: Candidate, language: str) -> str:
-    """The quote as it stands, and under it where it stands."""
+    """The quote verbatim, with its source under it."""
     language = language if language in _SOURCE else "en"
     citation = candidate.citation
     place = _PAGE[language].format(citation.file, citation.page) if citation.page else citation.file

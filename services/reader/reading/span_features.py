@@ -1,10 +1,8 @@
 """What the Chinese span model sees of a question and a sentence."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,30 +10,14 @@ from numpy.typing import NDArray
 
 from botmux.language.detection import HAN, HAN_RANGE
 from botmux.language.folding import Folded
+from botmux.language.parts_of_speech import PartsOfSpeech
 from botmux.language.words import chinese_segmenter
-from botmux.runtime.release.files import read_array
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS
 
 _RUN = re.compile(rf"[{HAN_RANGE}]+|\d+(?:[.,]\d+)*|[^\W\d{HAN_RANGE}]+|\S")
 _CLAUSE_ENDS = frozenset(",;:。!?")
 _NEAR = 4
-
-
-def word_code(word: str) -> int:
-    return zlib.crc32(word.encode())
-
-
-class PartsOfSpeech:
-    """The tags of jieba's dictionary, as a sorted table: its own tagger takes seconds to load."""
-
-    def __init__(self, folder: Path) -> None:
-        self._codes, self._tags = read_array(folder, "codes"), read_array(folder, "tags")
-
-    def of(self, words: Sequence[str]) -> list[str]:
-        codes = np.array(list(map(word_code, words)), np.uint32)
-        rows = np.minimum(np.searchsorted(self._codes, codes), len(self._codes) - 1)
-        return [tag.decode() for tag in np.where(self._codes[rows] == codes, self._tags[rows], b"")]
 
 
 def _tokens(folded: str) -> list[tuple[str, int]]:
@@ -59,7 +41,7 @@ def _symbols(words: Sequence[str], tags: PartsOfSpeech) -> list[tuple[str, ...]]
 
 
 def _shared_run(text: str, at: int, side: str, step: int) -> int:
-    """For how many characters the text, going from `at`, reads as the question does going from its question word."""
+    """How many characters of the text, outward from `at`, match the question outward from its question word."""
     count = 0
     while count < min(len(side), 6) and 0 <= at + step * count < len(text) and text[at + step * count] == side[count]:
         count += 1
@@ -74,7 +56,7 @@ class Sample:
     matches: NDArray[Any]
 
 
-def question_symbols(question: Question, tags: PartsOfSpeech) -> list[str]:
+def question_symbols(question: ReaderQuery, tags: PartsOfSpeech) -> list[str]:
     """The kind of question, its question word, the two words on either side, and its focus."""
     before = ["^", "^", *(word for word, _ in _tokens(question.before))][-2:]
     after = [*(word for word, _ in _tokens(question.after.rstrip("? "))), "$", "$"][:2]
@@ -82,8 +64,8 @@ def question_symbols(question: Question, tags: PartsOfSpeech) -> list[str]:
     return [f"?{question.asks.name}", f"?{question.question_word}", *(one[i] for one in near for i in (0, 1, 3))]
 
 
-def sample_of(question: Question, sentence: str, title: str, tags: PartsOfSpeech) -> Sample:
-    """`title` is the key of the document's."""
+def sample_of(question: ReaderQuery, sentence: str, title: str, tags: PartsOfSpeech) -> Sample:
+    """`title` is the key of the document's title."""
     folded = Folded.of(sentence)
     text, tokens = folded.text, _tokens(folded.text)
     before, after = question.before, question.after.rstrip("? ")

@@ -9,15 +9,15 @@ import numpy as np
 from botmux.language.lexicon.questions import QuestionType
 from botmux.runtime.release.files import Floats
 from botmux.search.models.onnx_model import Transformer
-from botmux.services.reader.reading.extraction import Reading
-from botmux.services.reader.retrieval.question import Question
+from botmux.services.reader.reading.extraction import AnswerSpan
+from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.ranker import Quote
 
 _LONGEST_SPAN = 40
-# A span's start and end logits add up to about this where the model is in doubt.
+# The sum of the start and end logits that counts as neutral evidence.
 _DOUBTFUL = 9.5
 _EVIDENCE_PER_LOGIT = 0.35
-# The models have seen only prose, and questions that a few words answer. Their doubt of anything else means nothing.
+# The models were trained on prose and factoid questions, so a low score for anything else is ignored.
 _NO_SPAN = (QuestionType.NOTHING, QuestionType.WHETHER, QuestionType.HOW)
 
 
@@ -43,7 +43,7 @@ class TransformerReader:
         self._model = Transformer(folder)
         self._model.read("Is it warm?", "It is warm.")
 
-    def read(self, question: Question, window: Sequence[Quote]) -> list[Reading]:
+    def read(self, question: ReaderQuery, window: Sequence[Quote]) -> list[AnswerSpan]:
         section = window[0].keyed.passage.section
         context = f"{section}: " if section else ""
         places = []
@@ -59,12 +59,12 @@ class TransformerReader:
         for quote, place in zip(window, places, strict=True):
             tokens = np.flatnonzero(in_context & (offsets[:, 1] > place) & (offsets[:, 1] <= place + len(quote.text)))
             if not len(tokens):  # It fell beyond the model's length.
-                readings.append(Reading(quote, quote.text))
+                readings.append(AnswerSpan(quote, quote.text))
                 continue
             first, last, score = best_span(starts[tokens], ends[tokens])
             start, end = max(0, offsets[tokens[first], 0] - place), offsets[tokens[last], 1] - place
             evidence = _EVIDENCE_PER_LOGIT * (score - _DOUBTFUL)
             if question.asks in _NO_SPAN or quote.keyed.passage.kind == "table":
                 evidence = max(evidence, 0)
-            readings.append(Reading(quote, _whole_words(quote.text, start, end), evidence))
+            readings.append(AnswerSpan(quote, _whole_words(quote.text, start, end), evidence))
         return readings

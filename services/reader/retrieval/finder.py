@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from botmux.language.lexicon.pronouns import THING_PRONOUN
 from botmux.runtime.release.files import Floats
-from botmux.services.reader.retrieval.passages import Keyed
-from botmux.services.reader.retrieval.products import Naming, Products
-from botmux.services.reader.retrieval.question import Question
-from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, Ranker, chances, held, word_weights
+from botmux.services.reader.retrieval.passages import KeyedPassage
+from botmux.services.reader.retrieval.products import ProductMentions, Products
+from botmux.services.reader.retrieval.question import ReaderQuery
+from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, QuoteRanker, held, probabilities, word_weights
 from botmux.services.reader.retrieval.search import Mask, Searcher
 from botmux.services.reader.retrieval.terms import LIGHT_KEYS
 
-# A message is plainly not covered if no passage that it finds has this share of its words, by rarity.
+# Early exit: a message is declined unless some top passage has this IDF-weighted share of its words.
 _MIN_COVERAGE = 0.3
 _PASSAGES_GLANCED_AT = 2
 _PLAUSIBLE = 0.3
-# Another product's answer is a rival if it has this much of what the best has of the question's words.
+# Another product's answer is a rival if its word coverage is at least this share of the best one's.
 _RIVAL = 0.9
 # The user is asked to choose only if the choice is this likely to lead to an answer.
 _WORTH_ASKING = 0.5
@@ -24,7 +24,7 @@ _MAX_PRODUCTS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
+class CoverageCheck:
     """The quote that has most of a message's words, and the share of them that its passage has."""
 
     quote: Quote
@@ -35,52 +35,52 @@ class Glance:
         return self.coverage >= _MIN_COVERAGE
 
 
-def best_chance(quotes: Sequence[Quote]) -> float:
-    return float(chances([quote.score for quote in quotes])[0]) if quotes else 0.0
+def best_probability(quotes: Sequence[Quote]) -> float:
+    return float(probabilities([quote.score for quote in quotes])[0]) if quotes else 0.0
 
 
 class Finder:
-    def __init__(self, searcher: Searcher, ranker: Ranker, products: Products) -> None:
+    def __init__(self, searcher: Searcher, ranker: QuoteRanker, products: Products) -> None:
         self._searcher, self._ranker, self._products = searcher, ranker, products
 
-    def glance(self, question: Question) -> Glance:
-        """A fraction of a millisecond, since most messages that reach the reader are for other bots."""
+    def check_coverage(self, question: ReaderQuery) -> CoverageCheck:
+        """A sub-millisecond check, since most messages that reach the reader are for other bots."""
         found = [self._searcher.passages[index] for index in self._searcher.first(question.terms, _PASSAGES_GLANCED_AT)]
         found = found or [self._searcher.passages[0]]
         weights = word_weights(question, self._searcher.rarity)
         shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
         keyed = found[shares.argmax()]
         shares *= not LIGHT_KEYS.issuperset(question.words)
-        return Glance(
+        return CoverageCheck(
             Quote(keyed, int((held(question.words, keyed.quotes) @ weights).argmax()), 0), float(shares.max())
         )
 
-    def _ranked(self, question: Question, allowed: Mask | None, vector: Floats | None) -> list[Quote]:
+    def _ranked(self, question: ReaderQuery, allowed: Mask | None, vector: Floats | None) -> list[Quote]:
         found = self._searcher.search(question.terms, PASSAGES, allowed, vector)
-        passages: list[Keyed] = [self._searcher.passages[index] for index in found]
+        passages: list[KeyedPassage] = [self._searcher.passages[index] for index in found]
         return self._ranker.rank(question, passages, self._searcher.rarity) if passages else []
 
-    def _product(self, keyed: Keyed) -> int | None:
+    def _product(self, keyed: KeyedPassage) -> int | None:
         return self._products.of_file.get(keyed.passage.file)
 
     def find(
-        self, question: Question, naming: Naming, discussed: int | None, vector: Floats | None
+        self, question: ReaderQuery, mentioned: ProductMentions, discussed: int | None, vector: Floats | None
     ) -> list[list[Quote]]:
         """One ranking, or one for each product if several have an answer and nothing says which is meant."""
 
         def within(products: Sequence[int], with_mentions: bool = False) -> list[Quote]:
             return self._ranked(question, self._products.allowed(products, with_mentions), vector)
 
-        named = naming.products
-        if named and naming.partial and discussed in named:
+        named = mentioned.products
+        if named and mentioned.partial and discussed in named:
             return [within([discussed])]
-        if named and (len(named) == 1 or not naming.partial):
+        if named and (len(named) == 1 or not mentioned.partial):
             own = within(named)
-            return [own if best_chance(own) >= _PLAUSIBLE else max(own, within(named, True), key=best_chance)]
+            return [own if best_probability(own) >= _PLAUSIBLE else max(own, within(named, True), key=best_probability)]
         if not named and discussed is not None:
             own = within([discussed])
             # The subject may have changed, but not if the message points back to it.
-            if best_chance(own) >= _PLAUSIBLE or THING_PRONOUN.search(question.before + question.after):
+            if best_probability(own) >= _PLAUSIBLE or THING_PRONOUN.search(question.before + question.after):
                 return [own]
         allowed = self._products.allowed(named) if named else None
         quotes = self._ranked(question, allowed, vector)
@@ -91,11 +91,13 @@ class Finder:
         products = [product for product in owners if product is not None][:_MAX_PRODUCTS]
         return self._rivals(question, [within([product]) for product in products]) or [quotes]
 
-    def _rivals(self, question: Question, rankings: list[list[Quote]]) -> list[list[Quote]]:
+    def _rivals(self, question: ReaderQuery, rankings: list[list[Quote]]) -> list[list[Quote]]:
         """Those whose best quote is from the product's own manual and fits as well as any, if there are several."""
-        own = [one for one in rankings if best_chance(one) >= _PLAUSIBLE and self._product(one[0].keyed) is not None]
+        own = [
+            one for one in rankings if best_probability(one) >= _PLAUSIBLE and self._product(one[0].keyed) is not None
+        ]
         keys = ["|".join((best.keyed.title, best.keyed.section, best.keyed.quotes[best.index])) for best, *_ in own]
         fits = held(question.words, keys) @ word_weights(question, self._searcher.rarity)
         rivals = [quotes for quotes, fit in zip(own, fits, strict=True) if fit >= _RIVAL * fits.max()]
-        rivals.sort(key=best_chance, reverse=True)
-        return rivals if len(rivals) > 1 and best_chance(rivals[0]) >= _WORTH_ASKING else []
+        rivals.sort(key=best_probability, reverse=True)
+        return rivals if len(rivals) > 1 and best_probability(rivals[0]) >= _WORTH_ASKING else []

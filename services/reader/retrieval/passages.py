@@ -17,7 +17,7 @@ Kind = Literal["text", "list", "table"]
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """What is searched for. Its quotes are what a reply may be: sentences, a table's rows, or one whole list."""
+    """The unit of retrieval. Its quotes are the possible replies: sentences, a table's rows, or one whole list."""
 
     file: str
     # The document's title, or else its file's name.
@@ -40,7 +40,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Keyed:
+class KeyedPassage:
     """A passage with the keys of its parts, as botmux.services.reader.retrieval.terms makes them."""
 
     passage: Passage
@@ -54,7 +54,7 @@ class Keyed:
         return "|".join((self.title, self.section, *self.quotes))
 
 
-def write_passages(folder: Path, passages: Iterable[Keyed]) -> None:
+def write_passages(folder: Path, passages: Iterable[KeyedPassage]) -> None:
     records = [json.dumps(astuple(keyed), ensure_ascii=False, separators=(",", ":")).encode() for keyed in passages]
     write_arrays(folder, records=np.frombuffer(b"".join(records), np.uint8), starts=np.cumsum([0, *map(len, records)]))
 
@@ -66,8 +66,8 @@ class PassageFile:
         self._records = read_array(folder, "records")
         self._starts = read_array(folder, "starts")
 
-    def __getitem__(self, index: int) -> Keyed:
+    def __getitem__(self, index: int) -> KeyedPassage:
         record = self._records[self._starts[index] : self._starts[index + 1]].tobytes()
         (file, title, headings, kind, quotes, pages, lead), language, title_key, section_key, keys = json.loads(record)
         passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), lead)
-        return Keyed(passage, language, title_key, section_key, tuple(keys))
+        return KeyedPassage(passage, language, title_key, section_key, tuple(keys))

@@ -10,12 +10,12 @@ from botmux.language.phrases import PhraseFinder
 from botmux.runtime.release.files import read_array, read_json
 from botmux.services.reader.retrieval.search import Mask
 
-# In place of a product: the owner of a passage that is in no manual, or a subject that has none.
+# The product id of a passage that is in no manual, or of a subject that has no manual.
 NO_MANUAL = -1
 
 
 @dataclass(frozen=True, slots=True)
-class Naming:
+class ProductMentions:
     """The products that a message names."""
 
     products: tuple[int, ...]
@@ -44,15 +44,15 @@ class Products:
         self._whole, self._of_whole = PhraseFinder(list(about["whole"])), list(about["whole"].values())
         self._words, self._of_word = PhraseFinder(list(about["words"])), list(about["words"].values())
 
-    def named(self, query: str) -> Naming:
+    def named(self, query: str) -> ProductMentions:
         """The longest name wins, so that "Nova Buds Pro" is not taken for "Nova Buds"."""
         if hits := self._whole.longest(query):
             bare = _without(query, hits)
-            return Naming(tuple(sorted({self._of_whole[index] for index, _, _ in hits})), bare, bare)
+            return ProductMentions(tuple(sorted({self._of_whole[index] for index, _, _ in hits})), bare, bare)
         hits = self._words.longest(query)
         fitting = [set(self._of_word[index]) for index, _, _ in hits] or [set()]
         products = tuple(sorted(set.intersection(*fitting) or set.union(*fitting)))
-        return Naming(products, query, _without(query, hits), partial=True)
+        return ProductMentions(products, query, _without(query, hits), partial=True)
 
     def allowed(self, products: Sequence[int], with_mentions: bool = False) -> Mask:
         """All passages but those of other products' manuals. `with_mentions` keeps any that name one of these."""

@@ -16,7 +16,7 @@ FACTOID = frozenset((QuestionType.WHERE, QuestionType.WHO, QuestionType.WHEN, Qu
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ReaderQuery:
     # As it was typed, for a transformer.
     text: str
     asks: QuestionType
@@ -32,7 +32,7 @@ class Question:
     focus: str
 
     @classmethod
-    def of(cls, text: str, query: str, words: Sequence[str]) -> "Question":
+    def of(cls, text: str, query: str, words: Sequence[str]) -> "ReaderQuery":
         """The arguments are those of an Analysis."""
         query = query[:MAX_CHARACTERS]
         asks, (start, end) = question_type(query)

@@ -12,13 +12,13 @@ from botmux.language.lexicon.questions import QuestionType
 from botmux.language.words import UNIT
 from botmux.runtime.release.files import Floats
 from botmux.search.models.onnx_model import OnnxModel
-from botmux.services.reader.retrieval.passages import Keyed
-from botmux.services.reader.retrieval.question import FACTOID, Question
+from botmux.services.reader.retrieval.passages import KeyedPassage
+from botmux.services.reader.retrieval.question import FACTOID, ReaderQuery
 from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, LIGHT_KEYS, key_of, terms_of, units_of
 
 PASSAGES = 5
 _MAX_QUOTES = 60
-# What a word counts for where only the heading over a sentence has it.
+# The weight of a word that occurs only in the heading above a sentence.
 _IN_SECTION = 0.8
 _LIGHT = 0.35
 _USUAL_LENGTH = 20
@@ -37,9 +37,9 @@ Rarity = Callable[[str], float]
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    keyed: Keyed
+    keyed: KeyedPassage
     index: int
-    # Log-odds that it holds the answer, against the documents' having none.
+    # The log-odds that it holds the answer, against "no answer in the documents".
     score: float
 
     @property
@@ -52,7 +52,7 @@ class Quote:
         return len(UNIT.findall(self.text))
 
 
-def word_weights(question: Question, rarity: Rarity) -> Floats:
+def word_weights(question: ReaderQuery, rarity: Rarity) -> Floats:
     """A Chinese word is not a term, but is at least as rare as its rarest term."""
     rarities = [max(map(rarity, terms_of(word)), default=0.1) for word in question.words]
     return np.array(
@@ -67,7 +67,7 @@ def held(words: Sequence[str], keys: Sequence[str]) -> Floats:
 
 
 def _nearly_held(words: Sequence[str], keys: Sequence[str]) -> Floats:
-    """As `held`, with part marks for a stem's start, or for some of a Chinese word's characters."""
+    """As `held`, with partial credit for a stem's prefix, or for some of a Chinese word's characters."""
     marks = held(words, keys)
     for column, word in enumerate(words):
         if " " not in word and len(word) > 1:
@@ -77,7 +77,7 @@ def _nearly_held(words: Sequence[str], keys: Sequence[str]) -> Floats:
     return marks
 
 
-def _coverage(marks: Floats, weights: Floats, passages: Sequence[Keyed]) -> list[Floats]:
+def _coverage(marks: Floats, weights: Floats, passages: Sequence[KeyedPassage]) -> list[Floats]:
     """Columns that say how much of the question a quote covers. `marks` has rows for titles, sections and quotes."""
     sizes = [len(keyed.quotes) for keyed in passages]
     owner, starts = np.repeat(np.arange(len(sizes)), sizes), np.cumsum([0, *sizes[:-1]])
@@ -88,7 +88,7 @@ def _coverage(marks: Floats, weights: Floats, passages: Sequence[Keyed]) -> list
     passage = np.maximum.reduceat(with_title, starts)[owner]
     total, rest = weights.sum() + 1e-3, weights * (1 - title)
     rest_total = rest.sum(1) + 1e-3
-    # A word that is all over its passage does not tell the sentences apart.
+    # A local IDF: a word in many sentences of a passage does not tell them apart.
     local = (rest + 0.2 * weights * title) / np.maximum(1, np.add.reduceat(own, starts)[owner]) ** 0.7
     missing = weights * (1 - with_title)
     same = (owner[1:] == owner[:-1])[:, None]
@@ -135,13 +135,13 @@ def _run(units: Sequence[str], key: str, backwards: bool) -> int:
     return count
 
 
-def _named(heading: str, question: Question) -> float:
+def _named(heading: str, question: ReaderQuery) -> float:
     """The share of a heading that the question has."""
     units = [unit for unit in units_of(heading) if unit != "|" and unit not in FUNCTION_KEYS]
     return sum(unit in question.key for unit in units) / (len(units) or 1)
 
 
-def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, language: Language) -> Floats:
+def features(question: ReaderQuery, passages: Sequence[KeyedPassage], rarity: Rarity, language: Language) -> Floats:
     """A row for each quote. English has only the columns that mean the same in any language."""
     quotes = [key for keyed in passages for key in keyed.quotes]
     keys = [*(keyed.title for keyed in passages), *(keyed.section for keyed in passages), *quotes]
@@ -177,25 +177,25 @@ def features(question: Question, passages: Sequence[Keyed], rarity: Rarity, lang
     return np.concatenate([np.array(columns).T, rows], 1, dtype=np.float32)
 
 
-def within_limit(passages: Sequence[Keyed]) -> Sequence[Keyed]:
+def within_limit(passages: Sequence[KeyedPassage]) -> Sequence[KeyedPassage]:
     """The first passages, as many as can be ranked quickly."""
     return passages[: max(1, int((np.cumsum([len(keyed.quotes) for keyed in passages]) <= _MAX_QUOTES).sum()))]
 
 
-def chances(scores: Sequence[float] | Floats) -> Floats:
-    """Log-odds as probabilities. What is left of 1 is the chance that none holds the answer."""
+def probabilities(scores: Sequence[float] | Floats) -> Floats:
+    """A softmax with a "no answer" option of score 0, which takes the remaining probability."""
     odds = np.exp(np.minimum(scores, 50, dtype=np.float64))
     shares: Floats = (odds / (1 + odds.sum())).astype(np.float32)
     return shares
 
 
-class Ranker:
+class QuoteRanker:
     """Boosted trees, trained by scripts/train_reader_ranker.py."""
 
     def __init__(self, folder: Path, languages: Sequence[Language]) -> None:
         self._models = {language: OnnxModel(folder / f"ranker-{language}.onnx") for language in languages}
 
-    def rank(self, question: Question, passages: Sequence[Keyed], rarity: Rarity) -> list[Quote]:
+    def rank(self, question: ReaderQuery, passages: Sequence[KeyedPassage], rarity: Rarity) -> list[Quote]:
         """Best first."""
         passages = within_limit(passages)
         language = passages[0].language

@@ -19,7 +19,7 @@ from botmux.services.reader.retrieval.passages import PassageFile
 from botmux.services.reader.retrieval.terms import terms_of
 
 Mask = NDArray[np.bool_]
-# Counted in when a term's rarity is judged, since in a handful of passages every term is common.
+# Smooths the IDF, since in a handful of passages every term is common.
 _UNSEEN_PASSAGES = 20
 _FUSED = 30
 
@@ -29,7 +29,7 @@ def _heaviest(terms: Sequence[str], weights: NDArray[np.floating], count: int) -
     return dict(zip((terms[index] for index in kept), (weights[kept] / weights[kept].sum()).tolist(), strict=True))
 
 
-class RelevanceNetwork:
+class FeedbackPredictor:
     """Predicts the feedback model from the query alone. Trained by botmux.services.reader.building.relevance."""
 
     def __init__(self, folder: Path) -> None:
@@ -55,7 +55,7 @@ class Searcher:
         self.size = self._postings.size
         self._background = read_array(folder, "background")
         self._offsets = read_array(folder, "offsets") if settings.scoring == "likelihood" else None
-        self._network = RelevanceNetwork(folder / "relevance") if settings.expansion == "neural" else None
+        self._network = FeedbackPredictor(folder / "relevance") if settings.expansion == "neural" else None
         self.rarity = lru_cache(maxsize=2**14)(self._rarity)
         self._dense = None
         if settings.dense:

@@ -1,4 +1,4 @@
-"""Finds the faults in tasks.yaml that its shape does not show."""
+"""Validates tasks.yaml beyond its schema."""
 
 import difflib
 import re
@@ -11,7 +11,7 @@ from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.values.found import Calendar
 from botmux.language.words import units
-from botmux.services.task.building.examples import Example
+from botmux.services.task.building.examples import Utterance
 from botmux.services.task.dialogue.templates import placeholders
 from botmux.services.task.slots.slot import ORDERED, Slot
 from botmux.services.task.spec import SlotSpec, TasksFile
@@ -44,7 +44,7 @@ class TaskCheck:
         path = ".".join(key for key in (self._name, *keys) if isinstance(key, str))
         return ContentError(self._file.place("tasks", self._name, *keys), f"{path}: {problem}")
 
-    def examples(self) -> list[Example]:
+    def examples(self) -> list[Utterance]:
         """Checks the task, and returns its examples."""
         task = self._task
         for name, spec in task.slots.items():
@@ -57,16 +57,16 @@ class TaskCheck:
             raise self._fault("it needs `examples`: a few things that a user would say to ask for it.")
         return examples
 
-    def _example(self, index: int, text: str) -> Example:
-        example = Example.parse(text)
+    def _example(self, index: int, text: str) -> Utterance:
+        example = Utterance.parse(text)
         for start, end, slot in example.values:
             if slot not in self._task.slots:
                 hint = _suggestion(slot, self._task.slots) or " Declare it under `slots`."
                 raise self._fault(f"({slot}) is not a slot of this task.{hint}", "examples", index)
             if not example.text[start:end].strip():
                 raise self._fault(f"the value of ({slot}) is empty.", "examples", index)
-        slip = re.search(r"[\]】]\s*[(（{]|\w[(（](\w+)[)）]", example.text)
-        if slip and (not slip[1] or slip[1] in self._task.slots):
+        typo = re.search(r"[\]】]\s*[(（{]|\w[(（](\w+)[)）]", example.text)
+        if typo and (not typo[1] or typo[1] in self._task.slots):
             raise self._fault("mark a value as [value](slot), with nothing between ] and (.", "examples", index)
         if not units(fold(example.text)):
             raise self._fault("this example has no words.", "examples", index)

@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from botmux.runtime.release.files import Floats, Ints
 from botmux.search.retrieval.ranking import top
-from botmux.services.task.building.labels import Labels
+from botmux.services.task.building.tag_sets import TagSet
 from botmux.services.task.tagging.features import Sentence
-from botmux.services.task.tagging.tagger import WEIGHT_SCALE, Model
+from botmux.services.task.tagging.tagger import WEIGHT_SCALE, CrfWeights
 
 Tagged = tuple[Sentence, Ints]
 _STEPS = 45
@@ -23,9 +23,9 @@ _L2 = 1.2
 # Scaling an input up lightens the penalty on its weights.
 _DENSE_SCALE = 4.0
 _MOVE_SCALE = 2.0
-# Softmax-margin: in training, a wrong tag starts this far ahead.
+# Softmax-margin training: this cost is added to the score of each wrong tag.
 _MARGIN = 4.0
-# A task keeps a feature that sets two of its tags this far apart, and only the strongest: fewer, the more tasks.
+# Pruning: a feature is kept if its weights differ this much between tags, up to a limit that falls with more tasks.
 _NEGLIGIBLE = 0.02
 _TASKS, _ROWS = (50, 200), (20_000, 5000)
 
@@ -33,7 +33,7 @@ _TASKS, _ROWS = (50, 200), (20_000, 5000)
 class _Batch:
     """One task's examples. Tokens are ordered by position, and within it by sentence, the longest first."""
 
-    def __init__(self, labels: Labels, examples: Sequence[Tagged]) -> None:
+    def __init__(self, labels: TagSet, examples: Sequence[Tagged]) -> None:
         self.labels = labels
         examples = sorted(examples, key=lambda example: -len(example[1]))
         lengths = np.array([len(tags) for _, tags in examples])
@@ -61,7 +61,7 @@ class _Batch:
         return pairs
 
     def expectations(self, scores: Floats, moves: NDArray[Any]) -> tuple[float, NDArray[Any], NDArray[Any]]:
-        """The log partition function, each token's tag probabilities, and the expected count of each move."""
+        """Forward-backward: the log partition function, the tag marginals, and the expected transition counts."""
         peak = scores.max(1, keepdims=True)
         potential = np.exp(np.maximum(scores - peak, -60), dtype=np.float64)
         edge = np.exp(moves + self.allowed)
@@ -89,7 +89,7 @@ class _Batch:
 
 
 class _Objective:
-    """The parameters are the sparse weights, then the dense ones, then each task's moves."""
+    """The parameters are the sparse weights, then the dense ones, then each task's transitions."""
 
     def __init__(self, batches: Sequence[_Batch], width: int) -> None:
         self._batches, self._width = batches, width
@@ -137,7 +137,7 @@ def _table(keys: Ints, by_tag: Floats, most: int) -> tuple[NDArray[np.uint32], N
     return np.append(0, keys[kept]).astype(np.uint32), rows.astype(np.int16)
 
 
-def fit(labels: Mapping[str, Labels], width: int, examples: Mapping[str, Sequence[Tagged]]) -> Iterator[Model]:
+def fit(labels: Mapping[str, TagSet], width: int, examples: Mapping[str, Sequence[Tagged]]) -> Iterator[CrfWeights]:
     """Each task's model. The shared columns are added up here, so that serving only looks rows up."""
     objective = _Objective([_Batch(own, examples[task]) for task, own in labels.items()], width)
     with threadpool_limits(1):  # Sums must not depend on the number of cores.
@@ -148,4 +148,4 @@ def fit(labels: Mapping[str, Labels], width: int, examples: Mapping[str, Sequenc
     by_column = sparse.csc_array((weights, (rows, objective.pairs % width)), (len(keys), width))
     for own, own_moves in zip(labels.values(), moves, strict=True):
         table = _table(keys, by_column[:, own.columns] @ own.mix, int(np.interp(len(labels), _TASKS, _ROWS)))
-        yield Model(*table, _DENSE_SCALE * dense[own.columns].T @ own.mix, own.allowed() + _MOVE_SCALE * own_moves)
+        yield CrfWeights(*table, _DENSE_SCALE * dense[own.columns].T @ own.mix, own.allowed() + _MOVE_SCALE * own_moves)

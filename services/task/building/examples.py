@@ -13,14 +13,14 @@ _ANNOTATION = re.compile(r"\[([^\[\]]*)\][(（]\s*([^()（）]*?)\s*[)）]")
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Utterance:
     """A message as typed, and where its slots' values stand."""
 
     text: str
     values: tuple[Mark, ...] = ()
 
     @classmethod
-    def parse(cls, annotated: str) -> "Example":
+    def parse(cls, annotated: str) -> "Utterance":
         first, *rest = _ANNOTATION.split(annotated)
         text, values = first, []
         for value, slot, after in zip(rest[0::3], rest[1::3], rest[2::3], strict=True):
@@ -35,15 +35,15 @@ class Example:
     def said(self, task: str) -> tuple[Value, ...]:
         return tuple((self.text[start:end], task, slot) for start, end, slot in self.values)
 
-    def with_values(self, values: list[str]) -> "Example":
+    def with_values(self, values: list[str]) -> "Utterance":
         text, marks, done = "", [], 0
         for (start, end, slot), value in zip(self.values, values, strict=True):
             text += self.text[done:start]
             marks.append((len(text), len(text) + len(value), slot))
             text, done = text + value, end
-        return Example(text + self.text[done:], tuple(marks))
+        return Utterance(text + self.text[done:], tuple(marks))
 
-    def folded(self) -> "Example":
+    def folded(self) -> "Utterance":
         """Values lose the spaces around them, and one that folds to nothing is dropped."""
         folded = Folded.of(self.text)
         offsets = folded.offsets or range(len(folded.text))
@@ -54,4 +54,4 @@ class Example:
             if value.strip():
                 start += value.startswith(" ")
                 marks.append((start, start + len(value.strip()), slot))
-        return Example(folded.text, tuple(marks))
+        return Utterance(folded.text, tuple(marks))

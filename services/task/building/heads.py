@@ -14,23 +14,23 @@ from sklearn.svm import LinearSVC
 from botmux.building.training.logit import fit_probability
 from botmux.language.embeddings import unit_rows
 from botmux.runtime.release.files import Floats, Ints
-from botmux.services.task.classifying.features import Described
-from botmux.services.task.classifying.head import EVIDENCE_SIZE, Head, Vote, evidence
+from botmux.services.task.classifying.features import MessageFeatures
+from botmux.services.task.classifying.head import EVIDENCE_SIZE, Head, Prediction, evidence
 
 OFF_TOPIC, _HIDDEN = -1, -2
 _FOLDS = 4
 # Above this many examples times tasks, one fold has cases enough, and four would take minutes.
 _MANY = 300_000
-# The shares of traffic that are taken to be requests, off topic, and requests for a task that the bot lacks.
+# The class prior: requests, off-topic messages, and requests for a task that the bot lacks.
 _TRAFFIC = np.array([0.5, 0.3, 0.2])
 _PULL = 0.02
 
 
 @dataclass(frozen=True)
-class Messages:
+class TrainingSet:
     """The examples, and then some messages whose task is OFF_TOPIC."""
 
-    described: Sequence[Described]
+    described: Sequence[MessageFeatures]
     # For each, the rows of its features; and their weights as a sparse matrix.
     rows: Sequence[Ints]
     matrix: Any
@@ -40,7 +40,7 @@ class Messages:
     wordings: Ints
 
 
-def _fit(messages: Messages, kept: NDArray[np.bool_], seed: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _fit(messages: TrainingSet, kept: NDArray[np.bool_], seed: int) -> tuple[Floats, Floats, Floats, Floats]:
     """An SVM for each task against the rest: weights by row and by vector, biases, and the tasks' centres."""
     tasks, vectors, count = messages.tasks[kept], messages.vectors[kept], int(messages.tasks.max()) + 1
     sizes, mean = np.bincount(tasks, minlength=count), vectors.mean(0)
@@ -57,11 +57,11 @@ def _fit(messages: Messages, kept: NDArray[np.bool_], seed: int) -> tuple[Floats
     return by_row, by_vector, bias - mean @ by_vector, centres
 
 
-def _held_out(messages: Messages, seed: int) -> Iterator[tuple[int, list[float], list[float]]]:
-    """Each message's task if it was there to be chosen, else OFF_TOPIC or _HIDDEN; its margins; and its evidence."""
+def _held_out(messages: TrainingSet, seed: int) -> Iterator[tuple[int, list[float], list[float]]]:
+    """Cross-validation. Yields each message's label (its task, OFF_TOPIC or _HIDDEN), margins and evidence."""
     tasks, random = messages.tasks, np.random.default_rng(seed)
     count = int(tasks.max()) + 1
-    # Examples made from one template stay together, or every held-out one would be familiar as no real message is.
+    # Folds are grouped by template. Otherwise held-out examples would be easier than real messages.
     dealt, order = random.permutation(len(tasks))[messages.wordings] % _FOLDS, random.permutation(count)
     for fold in range(1 if count * len(tasks) > _MANY else _FOLDS):
         # Whole tasks are hidden too, so that their examples stand in for requests that the bot has no task for.
@@ -74,7 +74,7 @@ def _held_out(messages: Messages, seed: int) -> Iterator[tuple[int, list[float],
         asked = np.flatnonzero((dealt == fold) | (tasks == OFF_TOPIC))
         every = messages.matrix[asked] @ by_row + messages.vectors[asked] @ by_vector + bias
         for index, margins in zip(asked.tolist(), every, strict=True):
-            # The off-topic messages are made up, and the bot may happen to cover some.
+            # The off-topic messages are generic, so those that the bot happens to cover are left out.
             if tasks[index] != OFF_TOPIC or margins.max() < 0.5:
                 likeness = float(messages.vectors[index] @ centres[margins.argmax()])
                 familiarity = messages.described[index].familiarity(known[messages.rows[index]])
@@ -82,8 +82,8 @@ def _held_out(messages: Messages, seed: int) -> Iterator[tuple[int, list[float],
                 yield wanted, margins.tolist(), evidence(margins.tolist(), likeness, familiarity)
 
 
-def train_head(messages: Messages, seed: int) -> tuple[Head, list[tuple[int, Vote]]]:
-    """The head, and for each held-out request its task and the vote of a head that was trained without it."""
+def train_head(messages: TrainingSet, seed: int) -> tuple[Head, list[tuple[int, Prediction]]]:
+    """The head, and the true task and out-of-fold prediction of each held-out request."""
     by_row, by_vector, bias, centres = _fit(messages, messages.tasks != OFF_TOPIC, seed)
     scale = np.maximum(np.abs(by_row).max(0), np.float32(1e-6)) / 127
     cases = list(_held_out(messages, seed))
@@ -94,5 +94,7 @@ def train_head(messages: Messages, seed: int) -> tuple[Head, list[tuple[int, Vot
     calibration = fit_probability(
         list(rows), asked.tolist(), np.zeros(EVIDENCE_SIZE, np.float32), _PULL, counts.tolist()
     )
-    held_out = [(task, Vote(margins, float(expit(calibration.dot(row))))) for task, margins, row in cases if task >= 0]
+    held_out = [
+        (task, Prediction(margins, float(expit(calibration.dot(row))))) for task, margins, row in cases if task >= 0
+    ]
     return Head(np.rint(by_row / scale).astype(np.int8), scale, by_vector, bias, centres, calibration), held_out

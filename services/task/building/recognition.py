@@ -7,19 +7,19 @@ from botmux.building.context import BuildContext
 from botmux.building.training.matcher import train_matcher
 from botmux.building.training.own_networks import LARGE, worth_training
 from botmux.services.task.building.classifier import train_classifier
-from botmux.services.task.building.examples import Example
+from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.records import matcher_texts
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.recognition.resources import LexicalResources
 
 
 def _for_hard_messages(context: BuildContext) -> BuildContext:
-    """Where the classifier takes the clear messages, the matcher is left none that it could stop early on."""
+    """Turns the matcher's early exit off, since the classifier's own takes the easy messages first."""
     matching = context.settings.matching.model_copy(update={"networks": ("fused",), "early_stop_loss": 0})
     return replace(context, settings=context.settings.model_copy(update={"matching": matching}))
 
 
 def train_recognition(
-    examples: Mapping[str, Sequence[Example]], knowledge: Knowledge, context: BuildContext
+    examples: Mapping[str, Sequence[Utterance]], resources: LexicalResources, context: BuildContext
 ) -> list[str]:
     """Returns lines for the build's report."""
     count, settings = sum(map(len, examples.values())), context.settings.matching
@@ -30,5 +30,5 @@ def train_recognition(
     report = train_matcher(entries, context.out / "matcher", _for_hard_messages(context) if own_stop else context)
     if classified:
         context.progress("training the classifier")
-        report.append(train_classifier(examples, knowledge, context.out / "classifier", context))
+        report.append(train_classifier(examples, resources, context.out / "classifier", context))
     return report

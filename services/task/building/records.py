@@ -10,9 +10,9 @@ from botmux.language.detection import Language, detect_language, languages_of
 from botmux.language.folding import fold
 from botmux.language.values.numerals import find_numbers
 from botmux.language.words import units
-from botmux.services.task.building.examples import Example
+from botmux.services.task.building.examples import Utterance
 from botmux.services.task.dialogue.templates import fill
-from botmux.services.task.recognition.speech_act import stance
+from botmux.services.task.recognition.speech_act import speech_act
 from botmux.services.task.spec import GraphFilter, TaskSpec
 from botmux.services.task.task import TaskRecord
 
@@ -33,8 +33,8 @@ def graph_choices(wanted: GraphFilter, names: Sequence[Name]) -> dict[str, tuple
     }
 
 
-def with_other_choices(spec: TaskSpec, examples: Sequence[Example], random: Random) -> list[Example]:
-    """A few examples show a few of a slot's choices. These copies show others."""
+def with_other_choices(spec: TaskSpec, examples: Sequence[Utterance], random: Random) -> list[Utterance]:
+    """Data augmentation: copies of the examples with other choices as their slot values."""
     choices = {
         name: [w for pair in slot.values.items() for w in (pair[0], *pair[1])] for name, slot in spec.slots.items()
     }
@@ -46,8 +46,8 @@ def with_other_choices(spec: TaskSpec, examples: Sequence[Example], random: Rand
     return [copy for copy in dict.fromkeys(copies) if copy not in examples]
 
 
-def matcher_texts(examples: Sequence[Example]) -> list[str]:
-    """The matcher takes a code that every example has for part of the meaning. One copy without it says otherwise."""
+def matcher_texts(examples: Sequence[Utterance]) -> list[str]:
+    """The texts to match. If all have a number, one copy without it keeps the matcher from requiring that number."""
     texts = [example.text for example in examples]
     values = [[example.text[start:end] for start, end, _ in example.values] for example in examples]
     if all(any(map(_has_number, own)) for own in values):
@@ -60,20 +60,20 @@ def _has_number(value: str) -> bool:
     return bool(find_numbers(fold(value)))
 
 
-def _languages(spec: TaskSpec, examples: Sequence[Example]) -> tuple[Language, ...]:
+def _languages(spec: TaskSpec, examples: Sequence[Utterance]) -> tuple[Language, ...]:
     wordings = [w for w in (spec.reply, spec.confirm, *(slot.ask for slot in spec.slots.values())) if w]
     texts = [fill(text, {}) for wording in wordings for text in wording.values()]
     return languages_of([text for text in texts if detect_language(text)] or [example.text for example in examples])
 
 
-def _title(name: str, spec: TaskSpec, examples: Sequence[Example]) -> Wording:
+def _title(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> Wording:
     if spec.title:
         return spec.title
     plain = next((example.text for example in examples if not example.values), name.replace("_", " "))
     return {detect_language(plain) or "en": plain}
 
 
-def record(name: str, spec: TaskSpec, examples: Sequence[Example]) -> TaskRecord:
+def record(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> TaskRecord:
     frames = [example.folded().frame("_") for example in examples]
     counts = Counter(word for frame in frames for word in set(units(frame)))
     words = {word: round(count / len(frames), 4) for word, count in sorted(counts.items())}
@@ -83,5 +83,5 @@ def record(name: str, spec: TaskSpec, examples: Sequence[Example]) -> TaskRecord
         title=_title(name, spec, examples),
         languages=_languages(spec, examples),
         words=words,
-        stances=tuple(sorted({stance(frame, words) for frame in frames} - {""})),
+        stances=tuple(sorted({speech_act(frame, words) for frame in frames} - {""})),
     )

@@ -9,9 +9,9 @@ import numpy as np
 
 from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.task.building.crf import Tagged, fit
-from botmux.services.task.building.examples import Example
-from botmux.services.task.building.labels import lay_out
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.building.examples import Utterance
+from botmux.services.task.building.tag_sets import lay_out
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.tagging.features import TOKEN, Featurizer, Sentence
 from botmux.services.task.tagging.surroundings import surroundings
 
@@ -20,8 +20,8 @@ _MAX_COPIES = 6
 _VERY_FEW = 10
 
 
-def _swapped(examples: Sequence[Example], random: Random) -> list[Example]:
-    """A task with few examples gets more, with their values exchanged, so that context counts for more than memory."""
+def _swapped(examples: Sequence[Utterance], random: Random) -> list[Utterance]:
+    """Data augmentation for a small task: swaps values between examples, so that the CRF learns their context."""
     values = defaultdict(list)
     for example in examples:
         for start, end, slot in example.values:
@@ -34,14 +34,14 @@ def _swapped(examples: Sequence[Example], random: Random) -> list[Example]:
 class _Familiar:
     """The tokens that examples other than this one have outside their slots."""
 
-    def __init__(self, counts: Counter[str], example: Example) -> None:
+    def __init__(self, counts: Counter[str], example: Utterance) -> None:
         self._counts, self._own = counts, set(TOKEN.findall(example.frame(" ")))
 
     def __contains__(self, token: object) -> bool:
         return isinstance(token, str) and self._counts[token] > (token in self._own)
 
 
-def _tagged(example: Example, sentence: Sentence, slots: Sequence[str]) -> Tagged:
+def _tagged(example: Utterance, sentence: Sentence, slots: Sequence[str]) -> Tagged:
     tags = np.zeros(len(sentence.tokens), np.int64)
     for start, end, slot in example.values:
         inside = [index for index, token in enumerate(sentence.tokens) if start <= token[0] < end]
@@ -50,12 +50,12 @@ def _tagged(example: Example, sentence: Sentence, slots: Sequence[str]) -> Tagge
     return sentence, tags
 
 
-def train_tagger(examples: Mapping[str, Sequence[Example]], knowledge: Knowledge, out: Path, seed: int) -> str:
+def train_tagger(examples: Mapping[str, Sequence[Utterance]], resources: LexicalResources, out: Path, seed: int) -> str:
     """`examples` are by task, and at least one has a value. Returns a line for the build's report."""
     folded = {task: [f for example in own if (f := example.folded()).text] for task, own in examples.items()}
     slots = {task: sorted({slot for example in own for *_, slot in example.values}) for task, own in folded.items()}
     slots = {task: own for task, own in slots.items() if own}
-    featurizer = Featurizer(knowledge)
+    featurizer = Featurizer(resources)
     random = Random(seed)
     tagged, familiar = defaultdict(list), {}
     for task, names in slots.items():

@@ -1,4 +1,4 @@
-"""The classifier of tasks: a quick head that needs no encoder, and a full one that reads the sentence vector too."""
+"""The intent classifier: a quick head that needs no encoder, and a full one that adds the sentence vector."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,45 +10,47 @@ from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.matching.pair_features import opposed
 from botmux.search.matching.profile import codes_of
 from botmux.search.retrieval.sorted_keys import rows_of
-from botmux.services.task.classifying.features import describe
-from botmux.services.task.classifying.head import Head, Inputs, Vote
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.classifying.features import featurize
+from botmux.services.task.classifying.head import Head, Inputs, Prediction
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.v1.bot_pb2 import Analysis
 
 # The classifier runs on the event loop.
 _MAX_LENGTH = 400
 
 
-class Classifier:
+class IntentClassifier:
     """Written by botmux.services.task.building.classifier."""
 
-    def __init__(self, folder: Path, knowledge: Knowledge) -> None:
+    def __init__(self, folder: Path, resources: LexicalResources) -> None:
         about = read_json(folder / "classifier.json")
-        self._knowledge, self._framing = knowledge, frozenset(about["framing"])
+        self._resources, self._framing = resources, frozenset(about["framing"])
         self._keys, self._idf = read_array(folder, "keys"), read_array(folder, "idf")
         self._quick, self._full = Head.load(folder / "quick"), Head.load(folder / "full")
         self._sides, self._codes = ([frozenset(own) for own in about[name]] for name in ("sides", "codes"))
-        # The share of the vote from which the quick head answers alone.
+        # The quick head's early-exit threshold.
         self.sure_from: float = about["sure_from"]
         self.may_stop = self.sure_from <= 1
-        # How much the classifier's view of whether any task is meant counts beside the matcher's.
+        # The classifier's weight, against the matcher's, in the probability that any task is meant.
         self.trust: float = about["trust"]
 
     def read(self, analysis: Analysis) -> Inputs | None:
         """None for a long message."""
         if max(len(analysis.query), len(analysis.folded)) > _MAX_LENGTH:
             return None
-        described = describe(analysis, self._knowledge, self._framing)
+        described = featurize(analysis, self._resources, self._framing)
         rows = rows_of(self._keys, described.keys)
         return Inputs(rows, described.weights(self._idf.take(rows)), described.vector, described.familiarity(rows))
 
-    def quickly(self, inputs: Inputs) -> Vote:
-        return self._quick.vote(inputs)
+    def quickly(self, inputs: Inputs) -> Prediction:
+        return self._quick.predict(inputs)
 
-    def fully(self, inputs: Inputs, sentence: Floats) -> Vote:
-        return self._full.vote(replace(inputs, vector=np.concatenate([inputs.vector, sentence])))
+    def fully(self, inputs: Inputs, sentence: Floats) -> Prediction:
+        return self._full.predict(replace(inputs, vector=np.concatenate([inputs.vector, sentence])))
 
     def overlooks(self, text: str, task: int) -> bool:
-        """Whether one word may set the message apart from the task: its opposite, or the lack of its model number."""
+        """Whether the message has an antonym of the task's words or lacks its model number. A linear head misses
+        both.
+        """
         codes = self._codes[task]
         return opposed(sides_of(text), self._sides[task]) or bool(codes and codes - codes_of(text))

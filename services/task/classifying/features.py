@@ -1,4 +1,4 @@
-"""Describes a whole message to the classifier."""
+"""The intent classifier's features."""
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from botmux.language.ngrams import hashed_ngrams
 from botmux.language.words import UNIT, units
 from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.recognition.gazetteer import Hit, Value
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.v1.bot_pb2 import Analysis
 
 # The kinds of feature. A key's lowest bits hold its kind, and hashed_ngrams sets the very lowest.
 KINDS = 5
 WORDS, PIECES, FRAME, CLASSES, VALUES = range(KINDS)
 _KIND_BITS = 7
-# Each kind is brought to this length, but for VALUES, of which two say more than one.
+# The L2 norm of each kind. VALUES is not normalised, since two values are more evidence than one.
 _LENGTHS = np.array([0.7, 0.7, 0.6, 0.7, 0], np.float32)
 _EACH_VALUE = 0.125
 _VECTOR_LENGTH = 0.7
@@ -29,13 +29,15 @@ _NEAR = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Described:
+class MessageFeatures:
     keys: NDArray[np.uint32]
     kinds: Ints
     vector: Floats
 
     def familiarity(self, known: Ints) -> tuple[float, ...]:
-        """The known shares of its words and of its frame, and their shortness. `known` is 0 for an unknown key."""
+        """The in-vocabulary share of its words and of its frame, and 1 / (1 + count) of each. `known` is 0 if
+        unknown.
+        """
         counts = np.bincount(2 * self.kinds + (known > 0), minlength=2 * KINDS).tolist()
         words, frame = (1 / (1 + counts[2 * kind] + counts[2 * kind + 1]) for kind in (WORDS, FRAME))
         return counts[2 * WORDS + 1] * words, counts[2 * FRAME + 1] * frame, words, frame
@@ -76,18 +78,20 @@ def _values(folded: str, hits: Iterable[Hit]) -> set[str]:
     return found
 
 
-def describe(
-    analysis: Analysis, knowledge: Knowledge, framing: Container[str], own: tuple[Value, ...] = ()
-) -> Described:
-    """`framing` has the units that examples mostly show outside their values, and `own` is for the gazetteer."""
+def featurize(
+    analysis: Analysis, resources: LexicalResources, framing: Container[str], own: tuple[Value, ...] = ()
+) -> MessageFeatures:
+    """`framing` has the carrier-phrase words. `own` has a training example's values, which the gazetteer leaves out."""
     text, folded = analysis.query, analysis.folded
     parts = units(text)
-    named = {FRAME: _frame(parts, framing), VALUES: _values(folded, knowledge.gazetteer.find(folded, own))}
-    if knowledge.classes and not text.isascii():
+    named = {FRAME: _frame(parts, framing), VALUES: _values(folded, resources.gazetteer.find(folded, own))}
+    if resources.classes and not text.isascii():
         words = list(analysis.words)
-        named[CLASSES] = _classes(words, knowledge.classes.of(words))
+        named[CLASSES] = _classes(words, resources.classes.of(words))
     keys = [gram & ~6 for gram in hashed_ngrams(parts)]
     keys += [crc32(name.encode()) & ~_KIND_BITS | kind for kind, names in named.items() for name in names]
     # Sorted, so that sums do not depend on the order of a set.
     ordered = np.sort(np.array(keys, np.uint32))
-    return Described(ordered, (ordered & _KIND_BITS).astype(np.intp), _VECTOR_LENGTH * knowledge.vectors.vector(text))
+    return MessageFeatures(
+        ordered, (ordered & _KIND_BITS).astype(np.intp), _VECTOR_LENGTH * resources.vectors.vector(text)
+    )

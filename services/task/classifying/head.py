@@ -23,8 +23,8 @@ class Inputs:
 
 
 @dataclass(frozen=True, slots=True)
-class Vote:
-    # For each task: 1 or more is a typical request for it, and -1 or less is none.
+class Prediction:
+    # One-vs-rest SVM margins, by task.
     margins: list[float]
     # The probability that the message asks for any of the tasks.
     any_task: float
@@ -44,7 +44,7 @@ class Vote:
 
 
 def evidence(margins: list[float], likeness: float, familiarity: tuple[float, ...]) -> list[float]:
-    """What says whether any task is meant. `likeness` is to the centre of the best task's examples."""
+    """The features of the in-scope probability. `likeness` is the similarity to the best task's centroid."""
     second, best = sorted(margins)[-2:]
     return [1, best, best - second, likeness, *familiarity]
 
@@ -63,8 +63,8 @@ class Head:
     def load(cls, folder: Path) -> "Head":
         return cls(*(read_array(folder, field.name) for field in fields(cls)))
 
-    def vote(self, inputs: Inputs) -> Vote:
+    def predict(self, inputs: Inputs) -> Prediction:
         margins = inputs.weights.dot(self.by_row.take(inputs.rows, 0)) * self.scale
         margins += inputs.vector.dot(self.by_vector) + self.bias
         listed, likeness = margins.tolist(), float(inputs.vector.dot(self.centres[margins.argmax()]))
-        return Vote(listed, sigmoid(float(self.calibration.dot(evidence(listed, likeness, inputs.familiarity)))))
+        return Prediction(listed, sigmoid(float(self.calibration.dot(evidence(listed, likeness, inputs.familiarity)))))

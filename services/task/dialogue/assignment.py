@@ -22,7 +22,7 @@ def _clash(claim: Claim, other: Claim) -> bool:
 
 
 def outermost(finds: Mapping[Slot, Sequence[Found]]) -> list[tuple[Slot, Found]]:
-    """Without what is only part of another slot's value, like the 3 of "3 pm"."""
+    """Drops values nested in another slot's value, like the 3 of "3 pm"."""
     covering: dict[int, int] = {}
     for found in (found for own in finds.values() for found in own if found.sure):
         for place in range(found.start, found.end):
@@ -36,7 +36,7 @@ def outermost(finds: Mapping[Slot, Sequence[Found]]) -> list[tuple[Slot, Found]]
 
 
 def assign(claims: Sequence[Claim]) -> dict[str, Found]:
-    """The strongest claims win. Two cities go to two equal claimants in order; any other tie is left to be asked."""
+    """Greedy, strongest first. Tied values go to tied slots in order if their counts match, and else to none."""
     won: list[Claim] = []
     ranked = sorted((claim for claim in claims if claim.strength > 0), key=lambda claim: -claim.strength)
     for _, equals in groupby(ranked, lambda claim: claim.strength):

@@ -1,4 +1,4 @@
-"""The words with which people steer a conversation, in folded Chinese and English."""
+"""Dialogue-control phrases, such as stop, repeat and skip, in folded Chinese and English."""
 
 import re
 
@@ -57,7 +57,7 @@ CORRECTING = bounded(
     "|correction|oops|sorry|wait|wrong|^no|not|but"
     "|[修更]?改[成为到]?|换[成为到]?|应该是|[说写填弄搞打]?错了|不对|不是|其实|还是|不过|等等"
 )
-# Beside a request for another task, this gives the open one up.
+# With a request for another task, these abandon the open task instead of suspending it.
 ABANDONS = re.compile(r"\b(?:never ?mind|forget (?:about )?(?:it|that)|instead)\b|算了|不办了|不弄了")
 FILLER = bounded(
     f"{COURTESIES}|{_SUGGESTING}|it's|its|it|is|that's|that|this|be|the|my|a|an|i'd|i'll|i'm|i|like|want|need|take|think"
@@ -83,7 +83,7 @@ def takes_yes_or_no(question: str) -> bool:
 
 
 def only_steers(text: str) -> bool:
-    """A yes, a no, a greeting: words that ask for nothing."""
+    """Whether the message is only a yes, a no, a greeting or a control phrase."""
     return bool(yes_or_no(text)) or any(says(cue, text) for cue in (SMALL_TALK, STOP, WAIT, DONT_KNOW))
 
 
@@ -93,8 +93,8 @@ def is_noise(text: str) -> bool:
     return not letters or (len(letters) > 4 and bool(re.fullmatch("[b-df-hj-np-tv-xz]+", letters)))
 
 
-def core(text: str, start: int = 0) -> tuple[int, int]:
-    """Where an answer stands, without the "um, it's" before it and the "thanks" after."""
+def answer_span(text: str, start: int = 0) -> tuple[int, int]:
+    """The span of an answer, without the "um, it's" before it and the "thanks" after."""
     lead = _LEAD_IN.match(text, start)
     start = lead.end() if lead else start
     tail = _TAIL.search(text, start)

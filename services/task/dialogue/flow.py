@@ -57,7 +57,7 @@ class Flow:
         return fill(worded(wording, language), {**(results or {}), **shown})
 
     def _survey(self) -> tuple[dict[str, str], list[Slot]]:
-        """The values that count now, and the slots whose conditions hold."""
+        """The effective slot values, and the slots whose conditions hold."""
         values: dict[str, str] = {}
         active, slots = [], self.task.slots
         for name, slot in slots.items():
@@ -104,7 +104,7 @@ class Flow:
             self.note("choices", choices=("、" if self.frame.language == "zh" else ", ").join(slot.choices.values))
 
     def take(self, finds: Mapping[str, Found]) -> list[Slot]:
-        """Stores the valid values, and explains the others. Returns the slots of those."""
+        """Stores the valid values and explains the invalid ones. Returns the slots whose values were refused."""
         refused, given, language = [], self.frame.values, self.frame.language
         for name, found in finds.items():
             slot, value = self.task.slots[name], found.value
@@ -127,7 +127,7 @@ class Flow:
         return refused
 
     def _drop_stale_values(self) -> None:
-        """A limit moves with the clock, with another slot, and with a new release."""
+        """Validates the values again, since limits can change with the clock, another slot or a new release."""
         given = self.frame.values
         for name, slot in self.task.slots.items():
             if name in given and (problem := self._problem(slot, given[name])):
@@ -135,7 +135,7 @@ class Flow:
                 self.explain(slot, problem)
 
     def advance(self, refused: Sequence[Slot] = (), agreed: bool = False) -> ProposeResponse:
-        """`agreed` is a yes to what the frame's seal stands for. If anything has changed since, it asks again."""
+        """Takes the next step. `agreed` counts only if the confirmation digest, `frame.seal`, is unchanged."""
         frame, task = self.frame, self.task
         self._drop_stale_values()
         values, active = self._survey()
@@ -148,9 +148,9 @@ class Flow:
         if not action and not task.needs_confirming:
             return self.finish(self.reply())
         subject = [task.name, values, action and [action.url, action.read_only]]
-        seal = hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()[:32]
-        if seal != frame.seal:
-            agreed, frame.seal, frame.key = False, seal, self.state.unsettled.get(seal) or uuid.uuid4().hex
+        digest = hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()[:32]
+        if digest != frame.seal:
+            agreed, frame.seal, frame.key = False, digest, self.state.unsettled.get(digest) or uuid.uuid4().hex
         if task.needs_confirming and not agreed:
             return self.ask("confirm")
         return self._act() if action else self.finish(self.reply())
@@ -159,7 +159,7 @@ class Flow:
         return self.render(self.task.spec.reply, results) if self.task.spec.reply else self.saying("done")
 
     def _act(self) -> ProposeResponse:
-        """The proposal is what stands if Commit never returns."""
+        """Proposes the action. The proposal's text and state are the fallback if Commit never returns."""
         frame, spec = self.frame, self.task.spec.action
         assert spec is not None
         payload = {
@@ -228,7 +228,7 @@ class Flow:
         if self.state.frames:
             self.frame.failures, self.frame.offered_person = 0, False
             self.notes = [self.saying("back")] if self.frame.stage == "slot" else []
-            # Never straight to a confirmation, which a second click on "yes" would give.
+            # Never resumes at a confirmation, which a double click on "yes" would accept.
             resumed = self.ask() if self.frame.stage == "slot" else self.ask("resume")
             proposal.text += f"\n{resumed.text}"
             proposal.awaiting = resumed.awaiting

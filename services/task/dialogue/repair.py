@@ -10,9 +10,9 @@ from botmux.language.lexicon.yes_no import opening_word, says, yes_or_no
 from botmux.language.values.found import Found
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
+from botmux.services.task.dialogue.extraction import SlotExtractor, SlotUpdate
 from botmux.services.task.dialogue.flow import Flow
-from botmux.services.task.dialogue.reading import Reader, Reading
-from botmux.services.task.recognition.speech_act import KEY_SHARE, stance, weight
+from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
 from botmux.services.task.slots.slot import Problem, Slot
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
@@ -21,13 +21,13 @@ _KEYS = {"1": "yes", "2": "no"}
 
 
 class Repair:
-    """`plainly` handles what can mean only one thing. The rest is first shown to the other tasks, then to `loosely`."""
+    """Handles a message during a task: `unambiguous` first, then the engine tries other tasks, then `fallback`."""
 
-    def __init__(self, flow: Flow, reader: Reader, request: ProposeRequest, handoff: Wording) -> None:
-        self._flow, self._reader, self._request, self._handoff = flow, reader, request, handoff
+    def __init__(self, flow: Flow, extractor: SlotExtractor, request: ProposeRequest, handoff: Wording) -> None:
+        self._flow, self._extractor, self._request, self._handoff = flow, extractor, request, handoff
         self._frame, self._text = flow.frame, request.analysis.folded
         self._asked = flow.task.slots[self._frame.asked] if self._frame.stage == "slot" else None
-        self._reading = Reading()
+        self._update = SlotUpdate()
 
     @property
     def wants_free_text(self) -> bool:
@@ -50,7 +50,7 @@ class Repair:
             return ""
         return "no" if NEGATOR.search(self._text) else "yes"
 
-    def plainly(self) -> ProposeResponse | None:
+    def unambiguous(self) -> ProposeResponse | None:
         flow, frame, verdict = self._flow, self._frame, self._verdict()
         if frame.offered_person:
             frame.offered_person, frame.failures = False, 0
@@ -58,23 +58,23 @@ class Repair:
                 return self._hand_off() if verdict == "yes" else flow.ask()
         if self._asked and self._asked.type == "yes_no" and (said := verdict or self._echo()):
             return self._take({self._asked.name: Found(0, 0, said)})
-        if self._asked and (answer := self._reader.bare_answer(self._asked, frame)):
+        if self._asked and (answer := self._extractor.bare_answer(self._asked, frame)):
             return self._take(answer)
         if cues.is_noise(self._text):
-            return self._puzzled(question=False)
+            return self._not_understood(question=False)
         if not self._asked and (proposal := self._decided(verdict)):
             return proposal
         if proposal := self._steered():
             return proposal
-        self._reading = reading = self._reader.following(frame, self._request.unprompted)
-        if reading.reopened:
-            return self._reopen(flow.task.slots[reading.reopened])
+        self._update = update = self._extractor.following(frame, self._request.unprompted)
+        if update.reopened:
+            return self._reopen(flow.task.slots[update.reopened])
         # "Can I cancel FL20481?" may hold nothing but this task's words and still be about another.
-        return self._take(reading.values) if reading.explained and self._is_request() else None
+        return self._take(update.values) if update.explained and self._is_request() else None
 
     def _is_request(self) -> bool:
-        kind = stance(self._text, self._flow.task.words)
-        return not kind or kind in self._flow.task.stances or self.wants_free_text
+        kind = speech_act(self._text, self._flow.task.words)
+        return not kind or kind in self._flow.task.speech_acts or self.wants_free_text
 
     def _decided(self, verdict: str) -> ProposeResponse | None:
         """The answer to a question that takes a yes or a no."""
@@ -94,7 +94,7 @@ class Repair:
     def _steered(self) -> ProposeResponse | None:
         flow, text, asked = self._flow, self._text, self._asked
         if says(cues.STOP, text):
-            # "Cancel" is no answer to "Shall I cancel the order?", and no way out of it either.
+            # In reply to "Shall I cancel the order?", a bare "cancel" could mean yes or stop, so ask again.
             if self._frame.stage == "confirm" and weight(text, flow.task.words) >= KEY_SHARE:
                 flow.note("yes_or_no")
                 return flow.ask()
@@ -121,11 +121,11 @@ class Repair:
     def _withdraws(self) -> bool:
         """ "Don't cancel it after all", 不退了. With a value in it, it is a correction: "don't send it to Leeds"."""
         task = self._flow.task
-        kind = stance(self._text, task.words)
+        kind = speech_act(self._text, task.words)
         own = task.words.get(kind.removeprefix("negated "), 0) >= KEY_SHARE
-        if not kind.startswith("negated") or not own or kind in task.stances:
+        if not kind.startswith("negated") or not own or kind in task.speech_acts:
             return False
-        values = self._reader.following(self._frame, True).values
+        values = self._extractor.following(self._frame, True).values
         return all(found.value == self._frame.values.get(name) for name, found in values.items())
 
     def _about_something_else(self) -> bool:
@@ -145,22 +145,24 @@ class Repair:
         else:
             flow.note("why" if slot else "why_confirm", slot)
 
-    def loosely(self, restated: bool) -> ProposeResponse | None:
-        """None lets the other bots answer. If none does, the router asks again, and then there is always a proposal."""
+    def fallback(self, restated: bool) -> ProposeResponse | None:
+        """None lets the other bots answer. If none does, the router calls again with `unclaimed`, which always
+        proposes.
+        """
         flow, text, request, asked = self._flow, self._text, self._request, self._asked
         question = is_question(text)
         # "Who pays for returns?" is about this task, and still a question for another bot.
-        restated = restated and (not question or request.unclaimed or self._reader.is_all_own_words())
-        if asked and self.wants_free_text and not (restated and self._reader.is_all_own_words()):
+        restated = restated and (not question or request.unclaimed or self._extractor.is_all_own_words())
+        if asked and self.wants_free_text and not (restated and self._extractor.is_all_own_words()):
             aside = question and not asked.spec.takes_questions
-            no_answer = says(cues.SMALL_TALK, text) or self._is_stray_verdict()
+            no_answer = says(cues.SMALL_TALK, text) or self._is_unwanted_verdict()
             ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
-            if ready and (answer := self._reader.free_text(asked, self._frame)):
+            if ready and (answer := self._extractor.free_text(asked, self._frame)):
                 return self._take(answer)
-        elif self._reading.values and (restated or not question):
+        elif self._update.values and (restated or not question):
             # With other words around it, a value that was not asked for may be part of something else.
-            if restated or request.unclaimed or self._frame.asked in self._reading.values:
-                return self._take(self._reading.values)
+            if restated or request.unclaimed or self._frame.asked in self._update.values:
+                return self._take(self._update.values)
         elif asked and asked.type == "yes_no" and not question and (word := opening_word(text)[0]) in _KEYS.values():
             return self._take({asked.name: Found(0, 0, word)})
         wants_change = opening_word(text)[0] == "no" or (
@@ -171,14 +173,14 @@ class Repair:
         if restated:
             return flow.advance() if self._frame.stage == "resume" else flow.ask()
         code_like = asked and not question and len(units(text)) <= 2 and any(char.isdigit() for char in text)
-        return self._puzzled(question) if request.unclaimed or code_like else None
+        return self._not_understood(question) if request.unclaimed or code_like else None
 
-    def _is_stray_verdict(self) -> bool:
+    def _is_unwanted_verdict(self) -> bool:
         """ "No" answers "Any comments?", but it is not a name."""
         verdict = yes_or_no(self._text)
         return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(self._flow.question())))
 
-    def _puzzled(self, question: bool) -> ProposeResponse:
+    def _not_understood(self, question: bool) -> ProposeResponse:
         flow, asked = self._flow, self._asked
         tried = asked and not question and not self.wants_free_text and not cues.is_noise(self._text)
         if asked and tried and asked.type != "yes_no":
@@ -211,7 +213,7 @@ class Repair:
             self._frame.failures = 0
             return flow.advance()
         self._count_failure()
-        # A refused change must not set a read-only action off with the old value.
+        # A refused correction must not trigger a read-only action with the old value.
         proposal = (
             flow.ask() if len(refused) == len(values) and refused[0].name in flow.values() else flow.advance(refused)
         )

@@ -1,4 +1,4 @@
-"""Fills `{names}` in an operator's text. What is filled in stays text: it is never looked at again."""
+"""Fills `{names}` in an operator's text, in one pass, so that a value is never expanded as a template."""
 
 import re
 from collections.abc import Mapping

@@ -21,7 +21,7 @@ class Gazetteer:
         self.find = lru_cache(maxsize=4)(self._find)
 
     def _find(self, folded: str, own: tuple[Value, ...]) -> list[Hit]:
-        """`own` are a training example's values. They are not counted, or every value would seem known."""
+        """Leave-one-out: `own` has a training example's values, which are not counted, or all would seem known."""
         hits = []
         for index, start, end in self._finder.every(folded):
             value, uses = self._values[index]

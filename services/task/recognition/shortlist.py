@@ -10,18 +10,18 @@ from botmux.runtime.release.files import Floats
 from botmux.search.matching.judge import Match, ranked, softmax
 from botmux.search.matching.matcher import Matcher
 from botmux.search.models.encoder import Encoder
-from botmux.services.task.classifying.classifier import Classifier
-from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Vote
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.classifying.classifier import IntentClassifier
+from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Prediction
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.v1.bot_pb2 import Analysis
 
 MAX_GUESSES = 3
-# The classifier is the better judge of which task is meant, so the matcher's odds count by their square root.
+# The matcher's weight in a product of experts. The classifier, with 1, is better at telling tasks apart.
 _MATCHER_SAY = 0.5
 _LEAST_SHARE = 0.03
 # The encoder is not run for a message that both the matcher and the quick head give less than this.
-_HOPELESS = 0.1
-# From this share of the full head's vote, the matcher seldom has a better choice.
+_NEGLIGIBLE = 0.1
+# Early exit: above this probability from the full head, the matcher seldom has a better choice.
 _CLEAR_SHARE = 0.6
 
 
@@ -30,20 +30,22 @@ def _ranked(logits: Floats, any_task: float) -> list[Match]:
     return ranked(list(range(len(shares))), shares, any_task * max(shares))
 
 
-def _together(matches: Sequence[Match], vote: Vote, trust: float) -> list[Match]:
-    """Two questions are settled apart: whether any task is meant, and which."""
-    logits = MARGIN_TO_LOGIT * np.array(vote.margins, np.float32)
+def _together(matches: Sequence[Match], prediction: Prediction, trust: float) -> list[Match]:
+    """Combines both models, separately for P(any task) and P(task | any task)."""
+    logits = MARGIN_TO_LOGIT * np.array(prediction.margins, np.float32)
     by_matcher = np.zeros_like(logits)
     by_matcher[[match.entry for match in matches]] = [match.confidence for match in matches]
     total = float(by_matcher.sum()) + 1e-9
     logits += _MATCHER_SAY * np.log(by_matcher / total + _LEAST_SHARE)
-    return _ranked(logits, trust * vote.any_task + (1 - trust) * min(total, 1))
+    return _ranked(logits, trust * prediction.any_task + (1 - trust) * min(total, 1))
 
 
 class Shortlist:
-    def __init__(self, folder: Path, encoder: Encoder, knowledge: Knowledge) -> None:
+    def __init__(self, folder: Path, encoder: Encoder, resources: LexicalResources) -> None:
         self._matcher, self._encoder = Matcher(folder / "matcher", encoder), encoder
-        self._classifier = Classifier(folder / "classifier", knowledge) if (folder / "classifier").exists() else None
+        self._classifier = (
+            IntentClassifier(folder / "classifier", resources) if (folder / "classifier").exists() else None
+        )
 
     async def match(self, analysis: Analysis, trace: Trace) -> list[Match]:
         """The likeliest few, best first."""
@@ -51,22 +53,24 @@ class Shortlist:
         inputs = classifier and not self._matcher.exactly(analysis.query, None) and classifier.read(analysis)
         if not classifier or not inputs:
             return (await self._matcher.match(analysis, trace))[:MAX_GUESSES]
-        vote = classifier.quickly(inputs)
-        task, confidence = vote.task, vote.any_task * vote.share
-        sure = vote.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
+        prediction = classifier.quickly(inputs)
+        task, confidence = prediction.task, prediction.any_task * prediction.share
+        sure = prediction.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
         if trace.wanted:
             trace.step("wording", f"{'stopped' if sure else 'went on'}: the classifier is {confidence:.3f} sure")
         if sure:
             return [Match(task, confidence)]
         if classifier.may_stop:
-            vote = classifier.fully(inputs, await self._encoder.vector(analysis))
+            prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
             trace.step("encode")
-            if vote.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, vote.task):
-                return _ranked(MARGIN_TO_LOGIT * np.array(vote.margins, np.float32), vote.any_task)[:MAX_GUESSES]
+            if prediction.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, prediction.task):
+                return _ranked(MARGIN_TO_LOGIT * np.array(prediction.margins, np.float32), prediction.any_task)[
+                    :MAX_GUESSES
+                ]
         if not (matches := await self._matcher.match(analysis, trace)):
             return []
-        agreed = matches[0].entry == task or max(matches[0].confidence, vote.any_task) < _HOPELESS
+        agreed = matches[0].entry == task or max(matches[0].confidence, prediction.any_task) < _NEGLIGIBLE
         if not agreed or self._encoder.known(analysis) is not None:
-            vote = classifier.fully(inputs, await self._encoder.vector(analysis))
-        together = _together(matches, vote, classifier.trust)
+            prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
+        together = _together(matches, prediction, classifier.trust)
         return (matches if classifier.overlooks(analysis.query, together[0].entry) else together)[:MAX_GUESSES]

@@ -23,12 +23,12 @@ _ABOUT = re.compile(
 )
 _KINDS = (("complaint", _COMPLAINT), ("how-to", _HOW_TO), ("inquiry", _ABOUT))
 _NOT_DOING = re.compile(r"(.?)不(?=(.))")
-# A word is the task's own if this share of its examples has it.
+# A word is a keyword of the task if this share of its examples has it.
 KEY_SHARE = 0.25
 
 
 def weight(text: str, words: Mapping[str, float]) -> float:
-    """How much of a task's own wording the text has. `words` gives the share of its examples with each."""
+    """The sum of the task's keyword weights in the text. `words` gives the share of its examples with each word."""
     return sum(words.get(unit, 0) for unit in sorted(set(units(text)) - REQUEST_WORDS))
 
 
@@ -42,7 +42,7 @@ def _of_clause(clause: str, words: Mapping[str, float]) -> str:
     return kind
 
 
-def stance(text: str, words: Mapping[str, float]) -> str:
+def speech_act(text: str, words: Mapping[str, float]) -> str:
     """Empty for a request; else "negated" and the verb, "complaint", "how-to" or "inquiry".
 
     Only the clause that is most about the task counts: "I can't wait, cancel my order" is a request.

@@ -24,7 +24,7 @@ _SPOKEN_EMAIL = re.compile(
     rf"(?<![a-z0-9]){_WORD}(?:{_DOT}{_WORD}){{0,4}}(?: at | ?艾特 ?| ?@ ?){_WORD}(?:{_DOT}{_WORD}){{1,4}}"
 )
 _PROSE = ("please help me with this", "help", "请帮我办理一下", "张三")
-# An operator's pattern meets users' text, so one that backtracks without end is cut off.
+# An operator's pattern runs on users' text, so catastrophic backtracking is cut off.
 _PATTERN_SECONDS = 0.25
 
 
@@ -52,7 +52,7 @@ class Pattern:
             raise ValueError(f"not a regular expression ({error})") from None
         prefix = re.match(r"[A-Za-z\-]+(?![?*{|])", bare)
         self._prefix = prefix[0] if prefix else ""
-        # One that ordinary words match cannot pick a code out of a sentence. It can only check an answer.
+        # A pattern that matches ordinary words can validate an answer, but cannot extract a code from a sentence.
         self.loose = any(self._spans(self._anywhere, prose) for prose in _PROSE)
 
     def accepts(self, value: str) -> bool:

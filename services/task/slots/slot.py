@@ -16,7 +16,7 @@ from botmux.language.values.numbers import find_counts
 from botmux.language.values.times import find_times
 from botmux.services.task.slots.choices import Choices
 from botmux.services.task.slots.codes import Pattern, find_emails, find_phones
-from botmux.services.task.spec import Condition, SlotSpec
+from botmux.services.task.spec import SlotCondition, SlotSpec
 
 ORDERED = ("number", "money", "date", "time", "duration")
 _CURRENCY_SIGNS = {"CNY": "¥", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "JP¥", "HKD": "HK$"}
@@ -46,7 +46,7 @@ class Slot:
         return worded(self.spec.label, language) if self.spec.label else self.name.replace("_", " ")
 
     def find(self, message: Folded, calendar: Calendar) -> list[Found]:
-        """Everything of this slot's type in a message. Free text and yes/no cannot be told by their looks."""
+        """Every value of this slot's type in a message. Free text and yes/no have no pattern, so they give none."""
         text = message.text
         match self.type:
             case "choice" if self.choices:
@@ -119,7 +119,7 @@ class Slot:
         except (ValueError, ArithmeticError):
             return Problem("invalid")
 
-    def meets(self, value: str, condition: Condition, calendar: Calendar) -> bool:
+    def meets(self, value: str, condition: SlotCondition, calendar: Calendar) -> bool:
         wanted = [fold(self.parse(option, calendar)) for option in condition.values]
         if not value or (wanted and fold(value) not in wanted):
             return False

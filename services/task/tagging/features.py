@@ -1,4 +1,4 @@
-"""Describes each token of a sentence to the tagger."""
+"""The slot tagger's token features."""
 
 import re
 from bisect import bisect_left
@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botmux.language.detection import HAN, HAN_RANGE
+from botmux.language.parts_of_speech import PartsOfSpeech, hashes
 from botmux.language.values.found import Span
 from botmux.language.values.numerals import find_numbers
 from botmux.language.words import words
 from botmux.runtime.release.files import Floats, Ints
 from botmux.services.task.recognition.gazetteer import Hit, Value
-from botmux.services.task.recognition.knowledge import Knowledge, WordClasses, hashes
+from botmux.services.task.recognition.resources import LexicalResources
 
 TOKEN = re.compile(rf"\d+|[^\W\d_{HAN_RANGE}]+|\S")
 MAX_TOKENS = 256
@@ -24,7 +25,7 @@ MAX_TOKENS = 256
 NEIGHBOUR_AXES = 32
 _LONGEST_WORD = 5
 
-# What is known of a token, each as a hash, or as 0 where it does not apply. `token` is `word` without the edges.
+# A token's attributes, each as a hash, or 0 where it does not apply. `token` is `word`, but absent in the padding.
 _TRAITS = ("one", "word", "token", "shape", "kind", "start", "end2", "end3", "end4", "cut", "spaced", "familiar")
 _REACH = 5
 # A feature joins up to three traits, of the token itself or of a neighbour. It is absent if its first one is.
@@ -34,11 +35,11 @@ _FEATURES = [
     *("shape spaced", "word-1 shape cut", "shape word+1", "kind-1 kind kind+1"),
     *("familiar", "familiar-1 familiar familiar+1", "cut", "cut-1", "cut+1"),
 ]
-# Then come the words on either side, of which only the side counts, and not the distance.
+# Bag-of-words features of the left and right context, which ignore distance.
 _NAMED = [(feature, feature) for feature in _FEATURES]
 _NAMED += [(side, f"token{side}{distance}") for side in "-+" for distance in range(1, _REACH + 1)]
 
-# A stretch of the text that is known to be something: its start, its end, and what.
+# A labelled span: its start, its end and its label.
 Mark = tuple[int, int, str]
 # Added to the hash of a mark's name, to tell where a token stands in it.
 _BEFORE, _ALONE, _FIRST, _MIDDLE, _LAST, _AFTER = range(6)
@@ -118,8 +119,8 @@ def _of_marks(tokens: Sequence[Span], marks: Iterable[Mark]) -> tuple[NDArray[np
 
 
 class Featurizer:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._vectors, self._gazetteer, self._classes = knowledge.vectors, knowledge.gazetteer, knowledge.classes
+    def __init__(self, resources: LexicalResources) -> None:
+        self._vectors, self._gazetteer, self._classes = resources.vectors, resources.gazetteer, resources.classes
 
     def describe(
         self,
@@ -157,8 +158,8 @@ def _known_values(text: str, task: str, hits: Iterable[Hit]) -> list[Mark]:
     return sorted(marks)
 
 
-def _chinese_words(text: str, cut: Sequence[str], classes: WordClasses) -> list[Mark]:
-    """The words as jieba cuts them, and every name that its dictionary has, since a cut is often wrong at a name."""
+def _chinese_words(text: str, cut: Sequence[str], classes: PartsOfSpeech) -> list[Mark]:
+    """jieba's words, and every noun that its dictionary has, since segmentation is often wrong at a name."""
     spans = [(i, j) for i in range(len(text)) for j in range(i + 2, min(i + _LONGEST_WORD, len(text)) + 1)]
     kinds = classes.of([*(text[i:j] for i, j in spans), *cut])
     marks = [(i, j, f"any {kind}") for (i, j), kind in zip(spans, kinds, strict=False) if kind[:1] == "n"]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.retrieval.sorted_keys import rows_of
-from botmux.services.task.recognition.knowledge import Knowledge
+from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.tagging.features import Featurizer, Sentence
 from botmux.services.task.tagging.surroundings import Surroundings
 
@@ -21,14 +21,14 @@ _MAX_REPAIRS = 3
 
 
 @dataclass(frozen=True)
-class Model:
+class CrfWeights:
     """One task's weights. Tag 0 is outside every slot; 2k + 1 begins slot k, and 2k + 2 is inside it."""
 
     # The sorted keys of features, and for each a weight for each tag, times WEIGHT_SCALE.
     keys: NDArray[np.uint32]
     by_key: NDArray[np.int16]
     by_vector: Floats
-    # From tag to tag. The last row and column stand for the sentence's edge.
+    # Transition scores. The last row and column stand for the sentence's start and end.
     moves: Floats
 
     def scores(self, sentence: Sentence) -> Floats:
@@ -73,7 +73,7 @@ def _best_path(scores: Floats, moves: Floats) -> tuple[float, list[_Run]]:
 
 
 def _decode(scores: Floats, moves: Floats, repairs: int) -> tuple[float, list[_Run]]:
-    """The best path on which no slot begins twice, as far as a few repairs find it."""
+    """Approximately the best path on which no slot occurs twice, by constraining Viterbi a few times."""
     total, runs = _best_path(scores, moves)
     slots = [slot for slot, _, _ in runs]
     twice = next((slot for slot in slots if slots.count(slot) > 1), None)
@@ -94,14 +94,14 @@ def _unpacked(flat: NDArray[Any], shapes: Sequence[Sequence[int]]) -> list[NDArr
 
 
 class Tagger:
-    def __init__(self, folder: Path, knowledge: Knowledge) -> None:
+    def __init__(self, folder: Path, resources: LexicalResources) -> None:
         about = read_json(folder / "tagger.json")
         self._slots: dict[str, list[str]] = about["slots"]
         self._familiar = {task: frozenset(tokens) for task, tokens in about["familiar"].items()}
         self._surroundings = {task: Surroundings(known) for task, known in about["surroundings"].items()}
-        self._featurizer = Featurizer(knowledge)
+        self._featurizer = Featurizer(resources)
         arrays = (_unpacked(read_array(folder, name), shapes) for name, shapes in about["shapes"].items())
-        self._models = {task: Model(*own) for task, *own in zip(self._slots, *arrays, strict=True)}
+        self._models = {task: CrfWeights(*own) for task, *own in zip(self._slots, *arrays, strict=True)}
 
     def tag(self, text: str, task: str, words: Sequence[str] | None = None) -> list[Tag]:
         """The values in a folded text, from the left. `words` save cutting it again."""

@@ -23,10 +23,10 @@ class Line:
     # A tab stands between the cells of a row.
     text: str
     page: int
-    # Whether space stands above it, and whether it reaches the right margin.
+    # Whether blank space precedes it, and whether it reaches the right margin.
     apart: bool
     full: bool
-    # Its level, where its type or its underline shows that it is a heading.
+    # Its heading level, if its font or its underline marks it as a heading.
     level: int | None = None
 
 

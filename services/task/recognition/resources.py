@@ -1,27 +1,21 @@
-"""What the classifier and the tagger know of words: their vectors, their classes, and which have been values."""
+"""Lexical resources of the classifier and the tagger: embeddings, part-of-speech tags and a gazetteer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from botmux.language.embeddings import EmbeddingTable
+from botmux.language.parts_of_speech import PartsOfSpeech
 from botmux.language.values.found import Span
 from botmux.runtime.release.files import Floats, read_array, read_json
-from botmux.search.retrieval.sorted_keys import rows_of
 from botmux.services.task.recognition.gazetteer import Gazetteer
 
 # Rows are stored as int8, at this length.
 VECTOR_SCALE = 300
-
-
-def hashes(texts: Collection[str]) -> NDArray[np.uint32]:
-    return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32, len(texts))
 
 
 class PieceVectors(EmbeddingTable):
@@ -57,29 +51,16 @@ class PieceVectors(EmbeddingTable):
         return shares.dot(vectors), cuts
 
 
-class WordClasses:
-    """The part of speech of each word of jieba's dictionary, which marks names of people and places."""
-
-    def __init__(self, folder: Path) -> None:
-        self._keys = read_array(folder, "words")
-        self._classes = read_array(folder, "classes")
-
-    def of(self, words: Sequence[str]) -> list[str]:
-        """Empty for a word that is not in the dictionary."""
-        classes: list[str] = self._classes.take(rows_of(self._keys, hashes(words))).tolist()
-        return classes
-
-
 @dataclass(frozen=True)
-class Knowledge:
-    """Written by botmux.services.task.building.knowledge."""
+class LexicalResources:
+    """Written by botmux.services.task.building.resources."""
 
     vectors: PieceVectors
     gazetteer: Gazetteer
     # Only for a bot that speaks Chinese.
-    classes: WordClasses | None
+    classes: PartsOfSpeech | None
 
     @classmethod
-    def load(cls, folder: Path, tokenizer: Tokenizer) -> "Knowledge":
-        classes = WordClasses(folder) if (folder / "classes.npy").exists() else None
+    def load(cls, folder: Path, tokenizer: Tokenizer) -> "LexicalResources":
+        classes = PartsOfSpeech(folder, "words", "classes") if (folder / "classes.npy").exists() else None
         return cls(PieceVectors(folder, tokenizer), Gazetteer(read_json(folder / "seen.json")), classes)

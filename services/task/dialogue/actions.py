@@ -1,4 +1,4 @@
-"""Carries out a task's action, and words what came of it."""
+"""Calls a task's webhook, and words the outcome."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -49,7 +49,7 @@ def _results(names: list[str], body: Mapping[str, Any], language: str) -> Iterat
 
 
 def _failed(flow: Flow) -> ProposeResponse:
-    """After too many failures the question is whether to pass to a person. The failure is still said."""
+    """Offers a retry or, after too many failures, a person. Either way the failure is reported."""
     frame = flow.frame
     frame.failures += 1
     if 0 < flow.settings.offer_person_after <= frame.failures:
@@ -77,7 +77,7 @@ def _rejected(flow: Flow, rejection: Mapping[str, Any]) -> ProposeResponse:
 def _outcome(flow: Flow, delivery: Delivery, read_only: bool, was_unsettled: bool) -> CommitResponse:
     task, language, detail = flow.task, flow.frame.language, delivery.detail
     rejection = delivery.body.get("reject")
-    # A failure now says nothing of an earlier try whose outcome was lost.
+    # If an earlier attempt's outcome is unknown, it stays unknown even though this attempt failed.
     doubt = delivery.status == "unknown" or (delivery.status == "failed" and was_unsettled)
     if doubt and not read_only and not isinstance(rejection, dict):
         return CommitResponse(result=_failed(flow), status=ACTION_STATUS_UNKNOWN, detail=detail)
@@ -100,7 +100,7 @@ def _outcome(flow: Flow, delivery: Delivery, read_only: bool, was_unsettled: boo
 
 
 async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings: TaskSettings) -> CommitResponse:
-    """The URL is the release's. Nothing in the request can name another."""
+    """The webhook's URL comes from the release, so a request cannot redirect the call."""
     state, task = State.load(request.state), tasks.get(request.action.name)
     if not state or not state.frames or not task or not task.spec.action or state.frames[-1].task != task.name:
         raise InvalidRequestError("this release did not propose that action")

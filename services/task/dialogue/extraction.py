@@ -1,4 +1,4 @@
-"""Reads a message for one task: which slots it fills or corrects."""
+"""Extracts the slot values and corrections that a message has for one task."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +21,7 @@ from botmux.services.task.slots.slot import Slot
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
 
-# What ties a value to a slot. They add up.
+# The weights of each kind of evidence that a value belongs to a slot. They are summed.
 _NAMED, _TAGGED, _CORRECTED, _ASKED, _SURE, _EMPTY, _POSSIBLE = 16, 8, 4, 2, 1, 0.5, 0.2
 _TRAILING_VALUES = 8
 _CODES = ("pattern", "phone", "email")
@@ -43,15 +43,15 @@ _CLAUSE = re.compile(r"[^,;。]+")
 
 
 @dataclass(frozen=True)
-class Reading:
+class SlotUpdate:
     values: dict[str, Found] = field(default_factory=dict)
-    # Whether every other word is one that belongs in this task, so that the message can mean nothing else.
+    # Whether all the remaining words occur in this task's examples, so that no other intent is possible.
     explained: bool = False
     # A slot that the user wants to change, without saying to what.
     reopened: str = ""
 
 
-class Reader:
+class SlotExtractor:
     def __init__(self, task: Task, message: Folded, calendar: Calendar, tag: Callable[[str], list[Tag]]) -> None:
         self._task, self._message, self._text, self._calendar, self._tag = task, message, message.text, calendar, tag
 
@@ -140,8 +140,9 @@ class Reader:
         said = self._text[start:end]
         start, end = start + len(said) - len(said.lstrip(" ,")), start + len(said.rstrip(" ,"))
         if slots[tag.slot].spec.ask:
-            end = max(start, cues.core(self._text[:end], start)[1])
-        # From a few examples the tagger may take the request's own words for a value. If it can ask, it asks.
+            end = max(start, cues.answer_span(self._text[:end], start)[1])
+        # With few examples the tagger may tag the request's own words as a value. Drop those if the slot can be asked
+        # for.
         own_words = slots[tag.slot].spec.ask and self._explains((), start, end)
         if start < end and not own_words:
             for name in [name for name, found in inside.items() if found.overlaps(start, end)]:
@@ -173,12 +174,12 @@ class Reader:
                 if (found.start, found.end) == (own[0].start, own[0].end)
             }
             return (moment if len(moment) == 1 else {}) | {slot.name: own[0]}
-        start, end = cues.core(self._text)
+        start, end = cues.answer_span(self._text)
         if slot.choices and not own and (value := slot.choices.guess(self._text[start:end].removeprefix("the "))):
             return {slot.name: Found(start, end, value)}
         return {}
 
-    def following(self, frame: Frame, any_order: bool) -> Reading:
+    def following(self, frame: Frame, any_order: bool) -> SlotUpdate:
         """Values and corrections in the middle of the task. `any_order` lets a bare value go to an unasked slot."""
         correcting = bool(frame.values and (frame.stage != "slot" or cues.CORRECTING.search(self._text)))
         every = [found for _, found in self._finds]
@@ -187,18 +188,18 @@ class Reader:
         values = self._values(() if bare else self.tags, frame, correcting)
         typed = {name: found for name, found in values.items() if self._task.slots[name].type != "text"}
         if typed and self._explains(every):
-            stray = bare and frame.stage == "slot" and frame.asked not in typed and len(typed) == 1
+            unasked = bare and frame.stage == "slot" and frame.asked not in typed and len(typed) == 1
             named = any(name in typed for *_, name in self._mentions)
-            return Reading() if stray and not (correcting or any_order or named) else Reading(typed, True)
+            return SlotUpdate() if unasked and not (correcting or any_order or named) else SlotUpdate(typed, True)
         if denial := self._denied_text(frame):
             return denial
         if rewritten := self._rewritten_text(frame):
-            return Reading(rewritten, True)
+            return SlotUpdate(rewritten, True)
         if len(self._mentions) == 1 and self._explains(()) and (correcting or frame.stage != "slot"):
-            return Reading(explained=True, reopened=self._mentions[0][2])
+            return SlotUpdate(explained=True, reopened=self._mentions[0][2])
         if values and self._explains([*every, *values.values()]) and self._has_context(values, frame):
-            return Reading(values, True)
-        return Reading(typed or assign(self._claims((), frame, correcting)))
+            return SlotUpdate(values, True)
+        return SlotUpdate(typed or assign(self._claims((), frame, correcting)))
 
     def _has_context(self, values: dict[str, Found], frame: Frame) -> bool:
         """Free text goes to a slot by the words around it. With none, it is a bare answer."""
@@ -207,7 +208,7 @@ class Reader:
             return False
         return list(values) != [frame.asked] and len(units(around)) > 1 and bool(self._rest(values.values()))
 
-    def _denied_text(self, frame: Frame) -> Reading | None:
+    def _denied_text(self, frame: Frame) -> SlotUpdate | None:
         """Free text that is quoted to be replaced: 不是上海，是苏州; "Ann, not Anne"; 上海不对."""
         for name, value in frame.values.items():
             slot, start = self._task.slots[name], self._text.find(quoted := fold(value))
@@ -215,15 +216,15 @@ class Reader:
                 continue
             end, denial = start + len(quoted), REJECTION.search(self._text, 0, start)
             if denial and (instead := _BUT.match(self._text, end)):
-                return Reading(self._text_from(slot, frame, instead.end()), True)
+                return SlotUpdate(self._text_from(slot, frame, instead.end()), True)
             if denial and not units(self._text[end:]) and not is_question(self._text):
                 lead = _SAYS_INSTEAD.match(self._text) or _REPLACES.search(self._text, 0, start)
-                first, last = cues.core(self._text[: denial.start()], lead.end() if lead else 0)
+                first, last = cues.answer_span(self._text[: denial.start()], lead.end() if lead else 0)
                 first += self._text.startswith("是", first)
                 given = first < last and self._rest((), cues.CORRECTING, text=self._text[first:last])
-                return Reading({name: self._typed(first, last)}, True) if given else Reading({}, True, name)
+                return SlotUpdate({name: self._typed(first, last)}, True) if given else SlotUpdate({}, True, name)
             if not start and _IS_WRONG.match(self._text, end):
-                return Reading({}, True, name)
+                return SlotUpdate({}, True, name)
         return None
 
     def _rewritten_text(self, frame: Frame) -> dict[str, Found]:
@@ -262,7 +263,7 @@ class Reader:
 
     def _text_from(self, slot: Slot, frame: Frame, start: int) -> dict[str, Found]:
         """The rest of the message, but for a last clause or a code that plainly fills another slot."""
-        start, end = cues.core(self._text, start)
+        start, end = cues.answer_span(self._text, start)
         values: dict[str, Found] = {}
         clauses = [match.start() for match in _CLAUSE.finditer(self._text, start, end)]
         for other, found in sorted(self._finds, key=lambda pair: -pair[1].start)[:_TRAILING_VALUES]:

@@ -1,7 +1,6 @@
-"""The tags of a task, and the columns of weights that add up to each.
+"""Each task's BIO tags, and the weight columns that are summed to score each tag.
 
-A tag's score is the sum of several columns, some of them shared with other tags and other tasks, so that one task's
-cities teach another's.
+Some columns are shared between tags and between tasks, so that one task's cities help another's.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +13,7 @@ from botmux.services.task.tagging.tagger import FORBIDDEN
 
 
 @dataclass(frozen=True)
-class Labels:
+class TagSet:
     slots: tuple[str, ...]
     # The columns that this task uses, and [those columns, tags]: how much each adds to each tag.
     columns: Ints
@@ -41,7 +40,7 @@ def _parts(task: str, slots: Sequence[str]) -> list[list[tuple[str, ...]]]:
     return parts
 
 
-def lay_out(tasks: Mapping[str, Sequence[str]]) -> tuple[dict[str, Labels], int]:
+def lay_out(tasks: Mapping[str, Sequence[str]]) -> tuple[dict[str, TagSet], int]:
     """The labels of each task, and the number of columns in all."""
     numbers: dict[tuple[str, ...], int] = {}
     labels = {}
@@ -51,5 +50,5 @@ def lay_out(tasks: Mapping[str, Sequence[str]]) -> tuple[dict[str, Labels], int]
         mix = np.zeros((len(columns), len(parts)), np.float32)
         for tag, own in enumerate(parts):
             mix[columns.searchsorted(own), tag] = 1
-        labels[task] = Labels(tuple(slots), columns, mix)
+        labels[task] = TagSet(tuple(slots), columns, mix)
     return labels, len(numbers)
