@@ -53,7 +53,8 @@ class Ledger:
         """Durably records an attempt, as unknown until it is finished. If the key is done, gives its result instead."""
         slots = json.dumps(dict(entry.slots), ensure_ascii=False, sort_keys=True)
         begun = await self._database.run(
-            "INSERT INTO actions VALUES ($1, $2, $3, $4, $5, 'unknown', $6, 1, $7, 0, $8, NULL, $9, $10)"
+            "INSERT INTO actions (key, session_id, bot, name, slots, status, detail, attempts, started, resolved, due,"
+            " result, caller, end_user) VALUES ($1, $2, $3, $4, $5, 'unknown', $6, 1, $7, 0, $8, NULL, $9, $10)"
             " ON CONFLICT (key) DO UPDATE"
             " SET status = 'unknown', detail = $6, attempts = actions.attempts + 1, due = $8, resolved = 0"
             " WHERE actions.status != 'done' RETURNING key",

@@ -32,7 +32,7 @@ async def _last(sql: Sql, count: int = 1) -> list[Canary]:
 
 
 async def _save(sql: Sql, canary: Canary) -> Canary:
-    statement = "INSERT INTO canaries VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET canary = $2"
+    statement = "INSERT INTO canaries (id, canary) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET canary = $2"
     await sql.run(statement, canary.id, canary.SerializeToString())
     return canary
 

@@ -45,7 +45,11 @@ FEEDBACK_OF_TURN = (
     "feedback.turn_id = turns.id AND feedback.session_id = turns.session_id"
     " AND feedback.caller = turns.caller AND feedback.end_user = turns.end_user"
 )
-_INSERT = f"INSERT INTO turns VALUES ({', '.join(f'${n}' for n in range(1, 19))}) ON CONFLICT (id) DO NOTHING"
+_INSERT = (
+    "INSERT INTO turns (id, at, session_id, caller, end_user, release, side, language, text, reply, metadata, outcome,"
+    " bot, best_bot, best_id, confidence, picked, seconds)"
+    f" VALUES ({', '.join(f'${n}' for n in range(1, 19))}) ON CONFLICT (id) DO NOTHING"
+)
 # Another router's queue may still have held turns of a session when it was forgotten.
 _FORGET_AGAIN = (
     "DELETE FROM turns WHERE id IN (SELECT turns.id FROM forgotten CROSS JOIN turns"
@@ -128,8 +132,8 @@ class ConversationLog:
     async def add_feedback(self, request: FeedbackRequest, owner: Owner) -> None:
         if self.policy.days:
             await self._database.run(
-                "INSERT INTO feedback VALUES ($1, $2, $3, $4, $5, $6, $7, $8)"
-                " ON CONFLICT (session_id, turn_id, caller, end_user)"
+                "INSERT INTO feedback (turn_id, at, session_id, caller, end_user, rating, chosen_bot, chosen_id)"
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (session_id, turn_id, caller, end_user)"
                 " DO UPDATE SET at = $2, rating = $6, chosen_bot = $7, chosen_id = $8",
                 *(storable(request.turn_id), self._clock(), request.session_id, owner.caller, owner.user),
                 *(request.rating, storable(request.chosen_bot) or "faq", storable(request.chosen_id)),
@@ -143,7 +147,8 @@ class ConversationLog:
             for table in ("turns", "feedback", "actions"):
                 await sql.run(f"DELETE FROM {table} WHERE {where}", session_id, *whose)
             until = self._clock() + _SKEW_SECONDS
-            await sql.run("INSERT INTO forgotten VALUES ($1, $2, $3, $4)", session_id, until, *whose or (None, None))
+            statement = "INSERT INTO forgotten (session_id, at, caller, end_user) VALUES ($1, $2, $3, $4)"
+            await sql.run(statement, session_id, until, *whose or (None, None))
 
     async def sweep(self) -> None:
         now, run = self._clock(), self._database.run

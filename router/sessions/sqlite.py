@@ -12,6 +12,7 @@ from botmux.runtime.stores.sqlite import connect
 from botmux.runtime.telemetry import metrics
 from botmux.v1.session_pb2 import Session, StoredReply
 
+# Older replicas refuse a higher one. Adding a column does not raise it.
 _VERSION = 1
 _SWEPT_AT_ONCE = 256
 _SCHEMA = f"""
@@ -26,7 +27,8 @@ _LOAD = (
     "SELECT version, expires, sessions.data, replies.data FROM sessions"
     " LEFT JOIN replies ON session = id AND request = ?2 WHERE id = ?1"
 )
-_INSERT = "INSERT OR IGNORE INTO sessions VALUES (?1, ?2 + 1, ?3, ?4)"
+_INSERT = "INSERT OR IGNORE INTO sessions (id, version, expires, data) VALUES (?1, ?2 + 1, ?3, ?4)"
+_REPLY = "REPLACE INTO replies (session, request, data) VALUES (?, ?, ?)"
 _UPDATE = "UPDATE sessions SET version = ?2 + 1, expires = ?3, data = ?4 WHERE id = ?1 AND version = ?2"
 
 
@@ -60,9 +62,7 @@ class SqliteSessions(SessionStore):
         self._run("BEGIN IMMEDIATE")
         try:
             if stored := self._run(statement, *row).rowcount == 1:
-                self._run(
-                    "REPLACE INTO replies VALUES (?, ?, ?)", session_id, reply.request_id, reply.SerializeToString()
-                )
+                self._run(_REPLY, session_id, reply.request_id, reply.SerializeToString())
             self._run("COMMIT")
         finally:
             self._db.rollback()

@@ -16,8 +16,15 @@ def test_migrations_run_once_in_order_and_keep_the_rows_whoever_starts_first(ope
     for steps in ([FIRST], [FIRST, SECOND]):
         opened.together(*(migrate(database, Schema("lamps", steps)) for database in databases))
     assert opened.run(databases[0].run("SELECT * FROM lamps")) == [("Birch", 9)]
+
+
+def test_an_older_replica_starts_after_a_migration_that_only_adds_and_not_after_another(opened):
+    database = opened.stores().database
+    for steps in ([FIRST, SECOND], [FIRST], [FIRST, SECOND]):
+        opened.run(migrate(database, Schema("lamps", steps)))
+    opened.run(migrate(database, Schema("lamps", [FIRST, SECOND, "ALTER TABLE lamps DROP name"], compatible_from=3)))
     with pytest.raises(BotmuxError, match="newer botmux"):
-        opened.run(migrate(databases[0], Schema("lamps", [FIRST])))
+        opened.run(migrate(database, Schema("lamps", [FIRST, SECOND])))
 
 
 def test_a_migration_that_fails_changes_nothing(opened):

@@ -16,7 +16,8 @@ class Settled:
         """What is dismissed stays off the lists. Otherwise only the turns so far are dealt with."""
         now = self._clock()
         await self._database.run_many(
-            "INSERT INTO settled VALUES ($1, $2, $3) ON CONFLICT (id) DO UPDATE SET at = $2, dismissed = $3",
+            "INSERT INTO settled (id, at, dismissed) VALUES ($1, $2, $3)"
+            " ON CONFLICT (id) DO UPDATE SET at = $2, dismissed = $3",
             [(one, now, int(dismissed)) for one in sorted(set(ids))],
         )
 

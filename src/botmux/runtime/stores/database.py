@@ -30,27 +30,34 @@ class Database(Sql, Protocol):
 
 @dataclass(frozen=True)
 class Schema:
-    """The tables of one feature. A migration that has been released never changes: add another after it."""
+    """The tables of one feature. A migration that has been released never changes: add another after it.
+
+    Older replicas go on after one that only adds a table, an index, or a column that may be left out. For that,
+    every INSERT and SELECT names its columns.
+    """
 
     name: str
     # Each is statements joined by semicolons. Their number is the version.
     migrations: Sequence[str]
+    # The oldest version whose code can use these tables. Raise it with a migration that does more than add.
+    compatible_from: int = 1
 
 
 async def migrate(database: Database, schema: Schema) -> None:
     """Applies the migrations that are missing, all or none. Any number of processes may do so at once."""
     async with database.transaction("migrations") as sql:
         await sql.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, version BIGINT NOT NULL)")
-        rows = await sql.run("SELECT version FROM migrations WHERE name = $1", schema.name)
-        version = rows[0][0] if rows else 0
-        if version > len(schema.migrations):
+        versions = {row[0]: row[1] for row in await sql.run("SELECT name, version FROM migrations")}
+        # The row with the bare name is the one that every botmux checks, so it holds the least that one must know.
+        needed = versions.get(schema.name, 0)
+        if needed > len(schema.migrations):
             raise BotmuxError(f"the database's {schema.name} was written by a newer botmux. Upgrade this one.")
-        for number, migration in enumerate(schema.migrations[version:], version + 1):
-            for statement in filter(str.strip, migration.split(";")):
+        if missing := schema.migrations[versions.get(f"{schema.name}.applied", needed) :]:
+            for statement in filter(str.strip, ";".join(missing).split(";")):
                 await sql.run(statement)
-            await sql.run(
-                "INSERT INTO migrations VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET version = $2",
-                *(schema.name, number),
+            await sql.run_many(
+                "INSERT INTO migrations (name, version) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET version = $2",
+                [(schema.name, schema.compatible_from), (f"{schema.name}.applied", len(schema.migrations))],
             )
 
 
