@@ -22,7 +22,6 @@ from botmux.services.kg.building.indexing import index
 from botmux.services.kg.building.rdf import FORMATS, read_rdf
 from botmux.services.kg.building.storing import step_table
 from botmux.services.kg.building.weak_supervision import infer, without_coincidences
-from botmux.services.kg.engine import FORMAT
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.ranking.labels import readable
 from botmux.services.kg.store.embeddings import Embeddings
@@ -91,7 +90,6 @@ class GraphContent(Content):
         )
         made = generator.questions(wanted, ranker.parser.lexicon)
         write_json(out / "examples.json", {"examples": real + made, "generated": len(made) > len(real)})
-        write_json(out / "format.json", FORMAT)
         report = [f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities", checked]
         if self.examples:
             paths = len(learned.phrasing.taught)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from botmux.errors import BotmuxError
 from botmux.language.analysis import folded_of
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_array, read_json
@@ -31,7 +30,7 @@ from botmux.services.kg.store.names import NameIndex
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate, Fact
 from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
 
-NAME, FORMAT = "kg", 1
+NAME = "kg"
 MAX_QUESTION_CHARACTERS = 300
 _QUICK_WORDS = 30
 
@@ -91,8 +90,6 @@ class GraphBot(Bot):
 
 def load(part: Part) -> Bot:
     folder, settings = part.folder, part.settings
-    if read_json(folder / "format.json") != FORMAT:
-        raise BotmuxError("the graph was built by another version of botmux. Run botmux build again.")
     graph, parser = Graph(folder), Parser.of(settings)
     index = NameIndex(folder / "names", graph.names)
     if "zh" in settings.languages:

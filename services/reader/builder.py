@@ -19,7 +19,6 @@ from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.products import subject_of, write_products
 from botmux.services.reader.building.questions import synthetic_questions
-from botmux.services.reader.engine import FORMAT
 from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
 from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.search import Searcher
@@ -74,7 +73,7 @@ class Documents(Content):
         subjects = {file: subject_of(title, file) for file, title in {p.file: p.title for p in self.passages}.items()}
         write_json(out / "questions.json", synthetic_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
         models = _add_readers(context, keyed)
-        write_json(out / "about.json", {"format": FORMAT, "readers": {key: bool(name) for key, name in models.items()}})
+        write_json(out / "about.json", {"readers": {key: bool(name) for key, name in models.items()}})
         manuals = f", with manuals for {len(products):,} products" if products else ""
         return [
             f"{len(keyed):,} passages from {len(subjects):,} documents{manuals}",

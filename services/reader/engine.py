@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from botmux.errors import BotmuxError
 from botmux.language.detection import Language
 from botmux.language.rewriting import Rewriter
 from botmux.language.words import word_splitter
@@ -23,7 +22,6 @@ from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
 from botmux.v1.bot_pb2 import Analysis, DescribeResponse, ProposeRequest, ProposeResponse
 
-FORMAT = 1
 # The state is the last question without its product's name.
 _STATE = b"\x01"
 # Early exit: reading seldom multiplies a quote's odds by more than this, so a quote that needs more is not read.
@@ -42,8 +40,6 @@ def _last_question(request: ProposeRequest) -> str:
 class ReaderBot(Bot):
     def __init__(self, part: Part) -> None:
         about = read_json(part.folder / "about.json")
-        if about["format"] != FORMAT:
-            raise BotmuxError("another version of botmux built the reader in this release. Build it again.")
         self._folder, self._settings, self._encoder = part.folder, part.settings.reader, part.encoder
         self._split, self._rewriter = word_splitter(part.settings.languages), Rewriter(part.settings.synonyms)
         self._searcher = Searcher(part.folder, self._settings.retrieval)

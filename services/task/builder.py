@@ -17,7 +17,6 @@ from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.records import graph_choices, record, with_other_choices
 from botmux.services.task.spec import TasksFile, TaskSpec
-from botmux.services.task.task import PART_FORMAT
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class TaskContent(Content):
         records = [
             record(name, specs[name], own).model_dump(exclude_defaults=True) for name, own in self.examples.items()
         ]
-        write_json(context.out / "tasks.json", {"format": PART_FORMAT, "tagged": tagged, "tasks": records})
+        write_json(context.out / "tasks.json", {"tagged": tagged, "tasks": records})
         write_json(context.out / "examples.json", [e.text for e in islice(_in_turn(varied.values()), MAX_DESCRIBED)])
         return report
 

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cache, partial
 
 from botmux.content.settings.base import worded
-from botmux.errors import BotmuxError
 from botmux.language.analysis import folded_of
 from botmux.language.lexicon.questions import is_question
 from botmux.language.values.found import Calendar
@@ -28,7 +27,7 @@ from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.recognition.shortlist import Shortlist
 from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
-from botmux.services.task.task import PART_FORMAT, Task, TaskRecord
+from botmux.services.task.task import Task, TaskRecord
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 
@@ -50,9 +49,7 @@ class _TaskTurn:
 class TaskBot(Bot):
     def __init__(self, part: Part) -> None:
         about = read_json(part.folder / "tasks.json")
-        if about["format"] != PART_FORMAT:
-            raise BotmuxError("the tasks of this release were built by another version of botmux. Build it again.")
-        tasks = [Task(TaskRecord.model_validate(record)) for record in about["tasks"]]
+        tasks = [Task(TaskRecord.model_validate(record, extra="ignore")) for record in about["tasks"]]
         self._tasks = {task.name: task for task in tasks}
         self._folder, self._settings, self._handoff = part.folder, part.settings.task, part.settings.replies.handoff
         self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
@@ -75,13 +72,13 @@ class TaskBot(Bot):
         return await carry_out(request, self._tasks, self._settings)
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
-        trace, stored = Trace("task", request.explain), State.load(request.state)
+        trace, state = Trace("task", request.explain), State.load(request.state)
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
         calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
-        flow = Flow(self._tasks, self._settings, stored or State(), calendar, dict(request.known_slots))
+        flow = Flow(self._tasks, self._settings, state, calendar, dict(request.known_slots))
         tag = partial(self._tag, request.analysis)
         turn = _TaskTurn(request, flow, trace, cache(lambda task: SlotExtractor(task, message, calendar, tag)))
-        proposal = await self._respond(turn, flow.state.fit(self._tasks) if stored else "task")
+        proposal = await self._respond(turn, state.fit(self._tasks))
         if trace.wanted:
             trace.step("slots", ", ".join(f"{name}={value}" for name, value in sorted(proposal.slots.items())))
             proposal.steps.extend(trace.steps)

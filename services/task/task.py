@@ -11,7 +11,6 @@ from botmux.language.phrases import PhraseFinder
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.spec import TaskSpec
 
-PART_FORMAT = 1
 _TYPE_NAMES = {
     "date": ("date", "day", "日期", "日子"),
     "time": ("time", "时间"),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from botmux.content.settings.kg import EmbeddingSettings
 from botmux.language.values.quantities import measure
-from botmux.runtime.release.manifest import checksums
+from botmux.runtime.release.files import checksums
 from botmux.services.kg.building.embeddings import predict_links, related_entities, train_embeddings
 from botmux.services.kg.parsing.terms import find_bounds
 from botmux.services.kg.store.embeddings import Embeddings

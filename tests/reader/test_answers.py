@@ -12,7 +12,7 @@ from botmux.building.context import Name
 from botmux.building.training.model_cache import exported
 from botmux.content.settings.bot import MULTILINGUAL_ENCODER
 from botmux.content.settings.reader import ReaderSettings
-from botmux.runtime.release.manifest import checksums
+from botmux.runtime.release.files import checksums
 from botmux.runtime.release.store import link_tree
 from botmux.services.reader.building.products import subject_of
 from botmux.services.reader.reading.extraction import AnswerSpan, read_until_sure

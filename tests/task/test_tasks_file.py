@@ -5,7 +5,7 @@ from botmux.building.context import Name
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
-from botmux.runtime.release.manifest import checksums
+from botmux.runtime.release.files import checksums
 from botmux.services.task.builder import read
 
 HEAD = "tasks:\n  order:\n    examples: [order a lamp]\n"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
+from botmux.runtime.release.files import read_json
 from botmux.services.reader.building.blocks import Block
 from botmux.services.reader.building.formats.lines import read_plain
 from botmux.services.reader.building.formats.markup import read_html, read_markdown, read_word
@@ -17,6 +18,8 @@ MAX_PASSAGES = 500_000
 
 def _blocks(folder: BotFolder, path: Path) -> list[Block]:
     name = folder.name_of(path)
+    if folder.origin == "recovered":  # Already parsed, whatever its name says.
+        return [Block(**block) for block in read_json(path)]
     match path.suffix.lower():
         case ".pdf":
             return read_pdf(name, path, folder.warn)

@@ -102,7 +102,7 @@ def _outcome(flow: Flow, delivery: Delivery, read_only: bool, was_unsettled: boo
 async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings: TaskSettings) -> CommitResponse:
     """The webhook's URL comes from the release, so a request cannot redirect the call."""
     state, task = State.load(request.state), tasks.get(request.action.name)
-    if not state or not state.frames or not task or not task.spec.action or state.frames[-1].task != task.name:
+    if not state.frames or not task or not task.spec.action or state.frames[-1].task != task.name:
         raise InvalidRequestError("this release did not propose that action")
     payload, action = json.loads(request.action.payload), task.spec.action
     state.fit(tasks)

@@ -1,15 +1,21 @@
-"""What the task bot remembers of a session. The router stores it."""
+"""What the task bot remembers of a session. The router stores it.
+
+Every version writes one byte for its number, then a JSON list that begins with the frames and the unsettled
+idempotency keys, so any version can read the keys of any other. A new field needs only a default. Renaming one, or
+changing what it means, needs an entry in _MIGRATIONS.
+"""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, get_args
 
 from botmux.services.task.task import Task
 
-_VERSION = b"\x01"
+# Each takes a stored frame from one version to the next, starting at version 1.
+_MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
 MAX_OPEN = 4
-MAX_UNSETTLED = 16
 
 Stage = Literal["slot", "confirm", "change", "retry", "resume"]
 
@@ -30,6 +36,21 @@ class Frame:
     # A digest of what the user was last asked to confirm, and the idempotency key that goes with it.
     seal: str = ""
     key: str = ""
+    # The fields of a newer version, to be written back as they came.
+    unknown: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, stored: dict[str, Any], version: int) -> "Frame":
+        for migrate in _MIGRATIONS[version - 1 :]:
+            stored = migrate(stored)
+        known = {one.name: stored.pop(one.name) for one in fields(cls) if one.name in stored}
+        frame = cls(**known, unknown=stored)
+        if frame.stage not in get_args(Stage):
+            frame.stage, frame.asked = "resume", ""
+        return frame
+
+    def dump(self) -> dict[str, Any]:
+        return self.unknown | {name: value for name, value in vars(self).items() if name != "unknown"}
 
 
 @dataclass
@@ -40,14 +61,16 @@ class State:
     unsettled: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, data: bytes) -> "State | None":
-        """None if another version wrote it."""
+    def load(cls, data: bytes) -> "State":
+        """Frames that cannot be read become one of no task, which `fit` reports as lost. The keys stay."""
         if not data:
             return cls()
-        if not data.startswith(_VERSION):
-            return None
-        frames, unsettled = json.loads(data[len(_VERSION) :])
-        return cls([Frame(**frame) for frame in frames], unsettled)
+        state = cls([Frame("", "")])
+        with suppress(ValueError, TypeError):
+            frames, state.unsettled, *_ = json.loads(data[1:])
+            if data[0] <= 1 + len(_MIGRATIONS):
+                state.frames = [Frame.load(frame, data[0]) for frame in frames]
+        return state
 
     def fit(self, tasks: Mapping[str, Task]) -> Literal["", "task", "question"]:
         """Drops what a new release no longer has. Says whether that was the open task, or the open question."""
@@ -65,5 +88,5 @@ class State:
     def dump(self) -> bytes:
         if not self.frames and not self.unsettled:
             return b""
-        kept = [vars(frame) for frame in self.frames[-MAX_OPEN:]], dict(list(self.unsettled.items())[-MAX_UNSETTLED:])
-        return _VERSION + json.dumps(kept, ensure_ascii=False).encode()
+        kept = [frame.dump() for frame in self.frames[-MAX_OPEN:]], self.unsettled
+        return bytes([1 + len(_MIGRATIONS)]) + json.dumps(kept, ensure_ascii=False).encode()

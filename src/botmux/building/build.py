@@ -1,26 +1,22 @@
 """Turns a bot folder into a release."""
 
 import asyncio
-import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
-from filelock import FileLock
-
-import botmux
 from botmux.building.context import BuildContext, Content, Name
 from botmux.building.entries import EntryContent
 from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
 from botmux.content.editing.entries import EDITABLE
-from botmux.content.editing.log import read_edits
+from botmux.content.editing.log import edits_to_json, read_edits
 from botmux.content.editing.review import loose_ends
 from botmux.content.files.folder import BotFolder
+from botmux.content.files.listing import list_files
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.content.settings.reading import check_bot_names, read_settings
@@ -29,7 +25,9 @@ from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
 from botmux.router.building.builder import RouterContent
 from botmux.runtime.bots import BUILT_IN, Part, load_bot
-from botmux.runtime.release.manifest import Manifest, PartRecord, checksums, digest
+from botmux.runtime.release.files import checksums, digest, write_json
+from botmux.runtime.release.formats import PART_FORMATS, code_digest
+from botmux.runtime.release.manifest import Manifest, PartRecord
 from botmux.runtime.release.store import Release, ReleaseStore, link_tree
 from botmux.runtime.rpc.remote_bot import RemoteBot
 from botmux.runtime.rpc.replicas import Dialing, replicas_at
@@ -49,20 +47,8 @@ class _Source:
     content: Content
     # Checksums of the files that it was read from.
     files: dict[str, str]
-    # Those of the live edits that its files do not hold yet.
-    stamps: Sequence[str] = ()
-
-
-@cache
-def _code_digest() -> str:
-    """A part is not reused across a change of the code or of the shipped models."""
-    roots = (
-        Path(module.__path__[0])
-        for module in (botmux, import_module("botmux.router"), import_module("botmux.services"))
-    )
-    return digest(
-        [checksums(root, (p for p in root.rglob("*.*") if p.is_file() and p.suffix != ".pyc")) for root in roots]
-    )
+    # The live edits that its files do not hold yet.
+    edits: Sequence[Edit] = ()
 
 
 def _read_sources(folder: BotFolder, settings: Settings, files: dict[str, str]) -> dict[str, _Source]:
@@ -93,8 +79,8 @@ def _edited(
         content = replace(filed if isinstance(filed, EntryContent) else EntryContent(name, (), rejects), edits=edits)
         sheet = content.sheet
         if source or sheet.entries:
-            stamps = [edit.stamp for chain in sheet.pending.values() for edit in chain]
-            edited[name] = _Source(content, source.files if source else {}, stamps)
+            pending = [edit for chain in sheet.pending.values() for edit in chain]
+            edited[name] = _Source(content, source.files if source else {}, pending)
         for entry_id, clash in sheet.clashes.items():
             warn(f"a live edit of {name} clashes with the file over {entry_id}: {clash}. The edit holds.")
         for line in islice((line for e in sheet.entries.values() for line in loose_ends(e, sheet)), _UNUSED_NAMED):
@@ -129,38 +115,41 @@ async def _describe_remote(name: str, address: str) -> DescribeResponse:
 
 
 class _Build:
-    """Makes the parts of one release in a staging folder, reusing those of the last release that did not change."""
+    """Makes the parts of one release in a staging folder, reusing those of other releases that would be the same."""
 
     def __init__(
-        self, root: Path, settings: Settings, names: Callable[[], Sequence[Name]], progress: Callable[[str], None]
+        self,
+        store: ReleaseStore,
+        models: Path,
+        staged: Path,
+        settings: Settings,
+        names: Callable[[], Sequence[Name]],
+        progress: Callable[[str], None],
     ) -> None:
-        self._root, self._settings, self._names, self._progress = root, settings, names, progress
-        self._store = ReleaseStore(root)
-        self._last = None
-        with suppress(BotmuxError):
-            self._last = self._store.last_built()
-        self.staged = self._store.work / "staging"
-        shutil.rmtree(self.staged, ignore_errors=True)
-        link_tree(exported("encoder", settings.encoder, root, progress), self.staged / "encoder")
-        self._encoder = Encoder(self.staged / "encoder")
-        report = (f"{settings.encoder}, for {' and '.join(settings.languages)}",)
-        self.parts = {
-            "encoder": PartRecord(inputs=self._encoder.tag, report=report, files=checksums(self._encoder.folder))
-        }
+        self._store, self._models, self._staged = store, models, staged
+        self._settings, self._names, self._progress = settings, names, progress
+        self.parts: dict[str, PartRecord] = {}
+        link_tree(exported("encoder", settings.encoder, models, progress), staged / "encoder")
+        self._encoder = Encoder(staged / "encoder")
+        self._record("encoder", self._encoder.tag, [f"{settings.encoder}, for {' and '.join(settings.languages)}"])
+
+    def _record(self, name: str, inputs: str, report: Sequence[str]) -> None:
+        files = checksums(self._staged / name)
+        self.parts[name] = PartRecord(format=PART_FORMATS[name], inputs=inputs, report=tuple(report), files=files)
 
     def describe(self, name: str) -> DescribeResponse:
-        return asyncio.run(load_bot(name, Part(self.staged / name, self._settings, self._encoder)).describe())
+        return asyncio.run(load_bot(name, Part(self._staged / name, self._settings, self._encoder)).describe())
 
     def add(self, name: str, content: Content, *inputs: object) -> None:
         others = {"router", "replies", "max_risk", "kg", "task", "reader"} - {name}
-        made_from = digest(_code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
-        out = self.staged / name
-        old = self._last.manifest.parts.get(name) if self._last else None
-        if self._last and old and old.inputs == made_from and self._last.is_intact(name):
-            self._progress(f"{name}: unchanged")
-            link_tree(self._last.folder / name, out)
-            self.parts[name] = old
-            return
+        made_from = digest(code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
+        out = self._staged / name
+        for release in self._store.all():
+            if (old := release.manifest.parts.get(name)) and old.inputs == made_from and release.is_intact(name):
+                self._progress(f"{name}: unchanged")
+                link_tree(release.folder / name, out)
+                self.parts[name] = old
+                return
 
         def progress(line: str) -> None:
             self._progress(f"{name}: {line}")
@@ -169,9 +158,10 @@ class _Build:
         out.mkdir()
         vectors = VectorCache(self._store.work / "cache", self._encoder, progress)
         rewriter = Rewriter(self._settings.synonyms)
-        context = BuildContext(out, self._settings, self._encoder, vectors, rewriter, self._names, progress, self._root)
-        report = tuple(content.build(context))
-        self.parts[name] = PartRecord(inputs=made_from, report=report, files=checksums(out))
+        context = BuildContext(
+            out, self._settings, self._encoder, vectors, rewriter, self._names, progress, self._models
+        )
+        self._record(name, made_from, content.build(context))
 
 
 @dataclass(frozen=True)
@@ -186,13 +176,16 @@ class Reading:
 
 def read_content(root: Path, location: Location, warn: Callable[[str], None]) -> Reading:
     """Reads and checks a bot folder, with the live edits of `location`. Nothing is trained."""
-    folder = BotFolder(root, warn)
-    files = checksums(root, folder.files)
+    return read_folder(BotFolder(root, warn), lambda: _edits_at(location, warn))
+
+
+def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Reading:
+    files = checksums(folder.root, folder.files)
     settings = read_settings(folder)
     models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
     sources = _read_sources(folder, settings, files)
     out_of_scope = read_out_of_scope(folder)
-    sources = _edited(sources, _edits_at(location, warn), out_of_scope, warn)
+    sources = _edited(sources, edits(), out_of_scope, folder.warn)
     _warn_of_unused(folder)
     if not sources:
         raise BotmuxError(
@@ -200,6 +193,23 @@ def read_content(root: Path, location: Location, warn: Callable[[str], None]) ->
         )
     check_bot_names(settings, list(sources))
     return Reading(settings, sources, out_of_scope, files, models)
+
+
+def build_parts(root: Path, models: Path, read: Reading, staged: Path, progress: Callable[[str], None]) -> Manifest:
+    """`models` is the folder that the settings' paths are relative to."""
+    sources, out_of_scope, graph = read.sources, read.out_of_scope, read.sources.get("kg")
+    added = [asyncio.run(_describe_remote(name, address)) for name, address in read.settings.router.bots.items()]
+    settings = _completed(read.settings, sources)
+    job = _Build(ReleaseStore(root), models, staged, settings, cache(graph.content.names) if graph else tuple, progress)
+    for name, source in sources.items():
+        uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
+        job.add(name, source.content, source.files, [edit.stamp for edit in source.edits], read.models, uses_graph)
+    contents = {name: source.content for name, source in sources.items()}
+    job.add("router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope)
+    described = settings.model_dump(mode="json")
+    return Manifest(
+        version=VERSION, code=code_digest(), content=digest(read.files), settings=described, parts=job.parts
+    )
 
 
 def build(
@@ -217,23 +227,11 @@ def build(
     `location`, or else from the bot folder's own stores.
     """
     progress("reading the content")
-    read = read_content(content or root, location or location_of(root, None), warn)
-    settings, sources, out_of_scope = read.settings, read.sources, read.out_of_scope
-    added = [asyncio.run(_describe_remote(name, address)) for name, address in settings.router.bots.items()]
-    settings, graph, store = _completed(settings, sources), sources.get("kg"), ReleaseStore(root)
-    store.work.mkdir(exist_ok=True)
-    (store.work / ".gitignore").write_text("*\n")
-    with FileLock(store.work / "build.lock"):
-        job = _Build(root, settings, cache(graph.content.names) if graph else tuple, progress)
-        try:
-            for name, source in sources.items():
-                uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
-                job.add(name, source.content, source.files, source.stamps, read.models, uses_graph)
-            contents = {name: source.content for name, source in sources.items()}
-            job.add(
-                "router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope
-            )
-            manifest = Manifest(version=VERSION, content=digest(read.files), settings=settings, parts=job.parts)
-            return store.publish(job.staged, manifest, current)
-        finally:
-            shutil.rmtree(job.staged, ignore_errors=True)
+    store = ReleaseStore(root)
+    list_files(content or root)  # Says so if there is no such folder, before anything is written there.
+    with store.building() as staged:
+        # From the copy, and under the lock: what is kept is what was built, and the last build has the newest content.
+        read = read_content(store.keep_content(content or root), location or location_of(root, None), warn)
+        manifest = build_parts(root, root, read, staged, progress)
+        write_json(staged / "edits.json", edits_to_json(edit for one in read.sources.values() for edit in one.edits))
+        return store.publish(staged, manifest, current)

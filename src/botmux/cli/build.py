@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from importlib.util import find_spec
 
 from botmux.cli.options import add_folder, add_state
@@ -18,23 +19,26 @@ def arguments(parser: ArgumentParser) -> None:
     add_state(parser)
 
 
-def run(options: Namespace) -> None:
+def check_can_build() -> None:
     if not find_spec("torch"):
         raise BotmuxError("this installation can only serve, as it has no PyTorch. Use the botmux-build image.")
+
+
+def progress_printer() -> Callable[[str], None]:
+    started = time.monotonic()
+    return lambda line: print(f"[{time.monotonic() - started:5.1f} s] {line}", file=sys.stderr)
+
+
+def warn(line: str) -> None:
+    print(f"warning: {line}", file=sys.stderr)
+
+
+def run(options: Namespace) -> None:
+    check_can_build()
     from botmux.building.build import build
 
-    started = time.monotonic()
-
-    def progress(line: str) -> None:
-        print(f"[{time.monotonic() - started:5.1f} s] {line}", file=sys.stderr)
-
-    release = build(
-        options.folder,
-        progress,
-        lambda line: print(f"warning: {line}", file=sys.stderr),
-        not options.candidate,
-        location=location_of(options.folder, options.state),
-    )
+    started, location = time.monotonic(), location_of(options.folder, options.state)
+    release = build(options.folder, progress_printer(), warn, not options.candidate, location=location)
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.report):
             print(f"{'' if number else name:10}{line}")

@@ -12,7 +12,7 @@ from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
-from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.current import current_release, upgraded
 
 _SHOWN_CHARACTERS = 160
 
@@ -31,7 +31,9 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def _release(name: str, bot_folder: Path) -> Release:
-    return current_release(Path(name), or_last=False) if Path(name).is_dir() else ReleaseStore(bot_folder).named(name)
+    if Path(name).is_dir():
+        return current_release(Path(name), or_last=False)
+    return upgraded(bot_folder, ReleaseStore(bot_folder).named(name))
 
 
 async def _questions(options: Namespace) -> list[Asked]:

@@ -36,6 +36,7 @@ _COMMANDS = {
     "export": ("export", "write the content, with its live edits, as sheets"),
     "diff": ("diff", "show which answers differ between two releases"),
     "releases": ("releases", "list the releases, or go back to one"),
+    "upgrade": ("upgrade", "rebuild the releases for this version of botmux"),
     "canary": ("canary", "start, show, promote or abort a canary"),
     "actions": ("actions", "list the actions that failed, or whose outcome is unknown"),
     "handoffs": ("handoffs", "list the sessions that wait for a person, or release one"),
@@ -58,7 +59,7 @@ def _parser(named: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     named = "".join((sys.argv[1:] if arguments is None else arguments)[:1])
-    if named != "build":
+    if named not in ("build", "upgrade"):
         # A turn's matrices are tiny: a pool of spinning threads would cost more CPU than it saves.
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(name, "1")

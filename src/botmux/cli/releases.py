@@ -7,6 +7,7 @@ from botmux.cli.printing import when
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.errors import BotmuxError
 from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.wiring.current import upgraded
 from botmux.v1.rollout_pb2 import ListReleasesRequest, UseReleaseRequest
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 
@@ -26,7 +27,7 @@ def run(options: Namespace) -> None:
     else:
         store = ReleaseStore(target)
         if options.use:
-            release = store.named(options.use)
+            release = upgraded(target, store.named(options.use))
             for part in release.manifest.parts:
                 release.part(part)
             store.make_current(release.id)

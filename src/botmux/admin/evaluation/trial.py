@@ -16,6 +16,6 @@ async def trying(
     release: Release, state: Path | None = None, clock: Callable[[], float] = time.time
 ) -> AsyncIterator[Assistant]:
     """It has the live edits of its bot folder, or of `state`. Its other stores are in memory."""
-    edits = await read_edits(location_of(bot_folder_of(release.folder), state))
+    edits = await read_edits(location_of(bot_folder_of(release.root), state))
     async with open_assistant(release, clock=clock, edits=edits) as assistant:
         yield assistant

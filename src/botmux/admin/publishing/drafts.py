@@ -51,7 +51,7 @@ class StoredDraft:
         data = read_json(self.folder / "draft.json")
         if data["format"] != FORMAT:
             raise BotmuxError("another version of botmux made this draft. Upload the files again.")
-        return ParseDict(data["draft"], Draft())
+        return ParseDict(data["draft"], Draft(), ignore_unknown_fields=True)
 
     def write(self, draft: Draft) -> None:
         write_json(self.folder / "draft.new", {"format": FORMAT, "draft": MessageToDict(draft)})

@@ -7,9 +7,8 @@ from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.inventory import differing_kinds, items_of
 from botmux.building.build import read_content
 from botmux.errors import BotmuxError
-from botmux.runtime.release.store import ReleaseStore
+from botmux.runtime.release.store import ReleaseStore, content_digest
 from botmux.runtime.stores.location import Location
-from botmux.runtime.wiring.current import content_digest
 from botmux.v1.console_pb2 import DRAFT_STATE_READY, Draft
 
 

@@ -9,9 +9,8 @@ from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.files import replaced_folder, writable_path
 from botmux.building.build import build
 from botmux.errors import BotmuxError
-from botmux.runtime.release.store import ReleaseStore, flush
+from botmux.runtime.release.store import ReleaseStore, content_digest, flush
 from botmux.runtime.stores.location import Location
-from botmux.runtime.wiring.current import content_digest
 from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
 
 

@@ -4,10 +4,12 @@ import asyncio
 import logging
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
+
+from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.runtime.stores.database import Database, Schema, Sql, migrate
@@ -71,7 +73,8 @@ class EditLog:
             for number, edit in enumerate(edits, len(known) + 1):
                 # With a letter first, so that no spreadsheet takes it for a number.
                 edit.number, edit.time, edit.stamp = number, time.time(), f"e{number}-{uuid.uuid4().hex[:10]}"
-            await sql.run_many("INSERT INTO edits VALUES ($1, $2)", [(e.number, e.SerializeToString()) for e in edits])
+            rows = [(edit.number, edit.SerializeToString()) for edit in edits]
+            await sql.run_many("INSERT INTO edits (number, edit) VALUES ($1, $2)", rows)
         with suppress(UnavailableError):
             await self.refresh()
         return edits
@@ -88,6 +91,14 @@ class EditLog:
                     raise
                 except Exception:  # One release's fault must not hold the others back.
                     _log.exception("the edits could not be applied")
+
+
+def edits_to_json(edits: Iterable[Edit]) -> list[dict[str, Any]]:
+    return [MessageToDict(edit) for edit in sorted(edits, key=lambda edit: edit.number)]
+
+
+def edits_from_json(edits: Iterable[dict[str, Any]]) -> list[Edit]:
+    return [ParseDict(edit, Edit(), ignore_unknown_fields=True) for edit in edits]
 
 
 async def open_log(database: Database) -> EditLog:

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from google.protobuf.json_format import MessageToDict, ParseDict
-
 from botmux.content.editing.limits import limits_of
+from botmux.content.editing.log import edits_from_json, edits_to_json
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.errors import BotmuxError
-from botmux.runtime.release.files import read_json, write_json
-from botmux.runtime.release.manifest import checksum
+from botmux.runtime.release.files import checksum, read_json, write_json
 from botmux.runtime.release.store import Release
 from botmux.v1.content_pb2 import Edit, Entry
 
@@ -37,14 +35,13 @@ def _entry(row: Sequence[Any]) -> Entry:
 
 def write_entries(folder: Path, built: Sequence[Entry], sheet: MergedEntries) -> None:
     filed, ids = sheet.filed, {entry.id for entry in built if entry == sheet.filed.entries.get(entry.id)}
-    edits = sorted((edit for chain in sheet.pending.values() for edit in chain), key=lambda edit: edit.number)
     stored = {
         "built": list(map(_row, built)),
         "not_filed": [entry.id for entry in built if entry.id not in ids],
         "only_filed": [_row(entry) for entry in filed.entries.values() if entry.id not in ids],
         "stamp": filed.stamp,
         "stamps": filed.stamps,
-        "edits": [MessageToDict(edit) for edit in edits],
+        "edits": edits_to_json(edit for chain in sheet.pending.values() for edit in chain),
     }
     write_json(folder / _FILE, stored)
 
@@ -62,7 +59,7 @@ class ReleaseEntries:
         filed |= {row[0]: _entry(row) for row in stored["only_filed"]}
         self._filed = FileEntries(filed, stored["stamp"], stored["stamps"])
         self._differing = [*stored["not_filed"], *(row[0] for row in stored["only_filed"])]
-        self._edits = [ParseDict(edit, Edit()) for edit in stored["edits"]]
+        self._edits = edits_from_json(stored["edits"])
         self._last: tuple[Sequence[Edit], MergedEntries] | None = None
 
     @classmethod
@@ -76,7 +73,7 @@ class ReleaseEntries:
     @classmethod
     def of(cls, release: Release, bot: str) -> "ReleaseEntries":
         part, file = (bot, _FILE) if bot in release.manifest.parts else ("router", f"{EMPTY_BOT}/{_FILE}")
-        path = release.folder / part / file
+        path = release.servable().folder / part / file
         if not path.is_file() or checksum(path) != release.manifest.parts[part].files.get(file):
             raise BotmuxError(f"the {part} part of release {release.id} is damaged. Run botmux build again.")
         return cls.load(path.parent, bot)

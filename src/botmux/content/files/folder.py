@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from botmux.content.files.listing import list_files
 from botmux.errors import ContentError
@@ -10,14 +11,16 @@ from botmux.errors import ContentError
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 MAX_FILE_BYTES = 512 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
+# To rebuild a release, its files are those that were kept, or were recovered from its parts. Another version of botmux
+# has checked those, so a key that this one does not know is no typo.
+Origin = Literal["operator", "kept", "recovered"]
 
 
 class BotFolder:
     """Names are matched in any letter case."""
 
-    def __init__(self, root: Path, warn: Callable[[str], None]) -> None:
-        self.root = root
-        self.warn = warn
+    def __init__(self, root: Path, warn: Callable[[str], None], origin: Origin = "operator") -> None:
+        self.root, self.warn, self.origin = root, warn, origin
         self.used: list[Path] = []
 
     @cached_property

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -103,7 +103,8 @@ def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Mod
     root = _compose(file, folder.read_text(path))
     data = _Plain(file).value(root) if root else {}
     try:
-        return YamlFile(model.model_validate(data or {}), file, root)
+        extra: Literal["ignore"] | None = None if folder.origin == "operator" else "ignore"
+        return YamlFile(model.model_validate(data or {}, extra=extra), file, root)
     except ValidationError as failure:
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         keys = ".".join(map(str, error["loc"])) or "the file"

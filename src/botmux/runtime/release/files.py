@@ -1,6 +1,8 @@
 """The data files of a release: JSON and plain arrays, never pickles."""
 
+import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,20 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksums(root: Path, files: Iterable[Path] | None = None) -> dict[str, str]:
+    files = filter(Path.is_file, root.rglob("*")) if files is None else files
+    return {path.relative_to(root).as_posix(): checksum(path) for path in sorted(files)}
+
+
+def digest(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def write_json(path: Path, value: object) -> None:

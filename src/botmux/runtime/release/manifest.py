@@ -1,54 +1,63 @@
-"""Describes a release, and vouches for its files."""
+"""Describes one build of a release, and vouches for its files. What a newer botmux added to it is ignored."""
 
-import hashlib
-from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from botmux.content.settings.base import Section
+from pydantic import BaseModel, Field, ValidationError
+
 from botmux.content.settings.bot import Settings
 from botmux.errors import BotmuxError
 from botmux.runtime.release.files import read_json
+from botmux.runtime.release.formats import PART_FORMATS, code_digest
 
-FORMAT = 1
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+# Of a release as a whole. In format 1, its content was not kept.
+FORMAT = 2
+UPGRADE = "Run `botmux upgrade` on its bot folder. That needs the build libraries, as in the botmux-build image."
 
 
-def checksums(root: Path, files: Iterable[Path] | None = None) -> dict[str, str]:
-    files = filter(Path.is_file, root.rglob("*")) if files is None else files
-    return {path.relative_to(root).as_posix(): checksum(path) for path in sorted(files)}
-
-
-def digest(*things: object) -> str:
-    return hashlib.sha256(repr(things).encode(errors="backslashreplace")).hexdigest()[:16]
-
-
-class PartRecord(Section):
+class PartRecord(BaseModel, frozen=True, defer_build=True):
+    format: int = 1
     # Of all that the part was made from. While it stays the same, the part is reused.
     inputs: str
     report: tuple[str, ...]
     files: dict[str, str]
 
 
-class Manifest(Section):
+class Manifest(BaseModel, frozen=True, defer_build=True):
     format: int = FORMAT
     version: str
-    # Of the bot folder's files.
+    # Digests of the code that built it, and of the bot folder's files.
+    code: str = ""
     content: str
-    settings: Settings
+    # Unparsed, so that a release can be listed and rebuilt whatever has become of its settings.
+    raw_settings: dict[str, Any] = Field(alias="settings")
     parts: dict[str, PartRecord]
 
     @classmethod
     def read(cls, release: Path) -> "Manifest":
         try:
             data = read_json(release / "manifest.json")
-            if data["format"] != FORMAT:
-                raise BotmuxError(f"release {release.name} has format {data['format']}, not {FORMAT}. Build it again.")
+            if data["format"] > FORMAT:
+                raise BotmuxError(f"release {release.name} has format {data['format']}, which needs a newer botmux.")
             return cls.model_validate(data)
-        except (OSError, ValueError, KeyError) as error:
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise BotmuxError(
                 f"release {release.name} cannot be read ({type(error).__name__}). Build it again."
             ) from None
+
+    @cached_property
+    def settings(self) -> Settings:
+        try:
+            return Settings.model_validate(self.raw_settings, extra="ignore")
+        except ValidationError as error:
+            key = ".".join(map(str, error.errors()[0]["loc"]))
+            raise BotmuxError(f"this botmux cannot use the release's setting {key}. {UPGRADE}") from None
+
+    @property
+    def is_servable(self) -> bool:
+        return all(part.format == PART_FORMATS.get(name, part.format) for name, part in self.parts.items())
+
+    @property
+    def is_fresh(self) -> bool:
+        return self.is_servable and self.code == code_digest()

@@ -1,4 +1,9 @@
-"""The releases of a bot folder. They never change, and one small file names the current one."""
+"""The releases of a bot folder. Their content never changes, and one small file names the current one.
+
+releases/ID/                    the first build
+releases/ID/rebuilt/CODE/       the same content, built by other code
+content/DIGEST/                 its files: apart, since a release may be copied and a sheet may have private columns
+"""
 
 import fcntl
 import os
@@ -10,11 +15,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
+from botmux.content.files.listing import list_files
 from botmux.errors import BotmuxError, NotFoundError
-from botmux.runtime.release.manifest import Manifest, checksums, digest
+from botmux.runtime.release.files import checksum, checksums, digest
+from botmux.runtime.release.manifest import UPGRADE, Manifest
 
 WORK_FOLDER = ".botmux"
 KEPT_RELEASES = 5
+# For the code that runs, and for the code before it.
+_KEPT_REBUILDS = 2
 _ID = re.compile("[0-9a-f]{12}")
 
 
@@ -22,7 +33,7 @@ def _link_or_copy(source: str, target: str) -> None:
     try:
         os.link(source, target)
     except OSError:  # Another file system.
-        shutil.copyfile(source, target)
+        shutil.copy(source, target)
 
 
 def link_tree(source: Path, target: Path) -> None:
@@ -41,36 +52,61 @@ def bot_folder_of(folder: Path) -> Path:
     return above.parent if is_release(folder) and above.name == WORK_FOLDER else folder
 
 
+def content_digest(folder: Path) -> str:
+    """What a release that was built from the bot folder as it is has in its manifest."""
+    return digest(checksums(folder, list_files(folder)))
+
+
 @dataclass(frozen=True)
 class Release:
+    root: Path
+    # The build that is used: the root itself, or a rebuild inside it.
     folder: Path
     manifest: Manifest
 
     @classmethod
-    def open(cls, folder: Path) -> "Release":
-        return cls(folder, Manifest.read(folder))
+    def original(cls, root: Path) -> "Release":
+        return cls(root, root, Manifest.read(root))
+
+    @classmethod
+    def open(cls, root: Path) -> "Release":
+        """The build that this code made, or else the newest that it can serve. There may be none."""
+        builds = []
+        for folder in _newest_first(root / "rebuilt"):
+            with suppress(BotmuxError):
+                builds.append(cls(root, folder, Manifest.read(folder)))
+        builds.append(cls.original(root))
+        if len(builds) == 1:
+            return builds[0]
+        return max(builds, key=lambda build: (build.manifest.is_fresh, build.manifest.is_servable))
 
     @property
     def id(self) -> str:
-        return self.folder.name
+        return self.root.name
 
     @property
     def built(self) -> float:
-        return self.folder.stat().st_mtime
+        return self.root.stat().st_mtime
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """While any process holds a release, no build deletes it."""
-        with (self.folder / "manifest.json").open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
+        with (self.root / "manifest.json").open("rb") as first, (self.folder / "manifest.json").open("rb") as used:
+            fcntl.flock(first, fcntl.LOCK_SH)
+            fcntl.flock(used, fcntl.LOCK_SH)
             yield
+
+    def servable(self) -> "Release":
+        if not self.manifest.is_servable:
+            raise BotmuxError(f"release {self.id} was built by another version of botmux. {UPGRADE}")
+        return self
 
     def is_intact(self, part: str) -> bool:
         return checksums(self.folder / part) == self.manifest.parts[part].files
 
     def part(self, name: str) -> Path:
         """A part's folder, once its checksums are found right."""
-        if name not in self.manifest.parts:
+        if name not in self.servable().manifest.parts:
             raise BotmuxError(f"release {self.id} has no {name}: the bot folder has no content for it.")
         if not self.is_intact(name):
             raise BotmuxError(f"the {name} part of release {self.id} is damaged. Run botmux build again.")
@@ -104,7 +140,7 @@ class ReleaseStore:
     def all(self) -> list[Release]:
         """Newest first, without any that cannot be read."""
         releases = []
-        for folder in self._folders():
+        for folder in _newest_first(self._releases):
             with suppress(BotmuxError):
                 releases.append(Release.open(folder))
         return releases
@@ -112,29 +148,86 @@ class ReleaseStore:
     def make_current(self, release_id: str) -> None:
         self._point("current", self.folder_of(release_id).name)
 
+    def hold_back(self, content: str) -> None:
+        """Notes the bot folder's digest at an upgrade, so that the restart which follows does not publish it."""
+        self._point("held-back", content)
+
+    def held_back(self) -> str:
+        return self._pointed("held-back")
+
+    @contextmanager
+    def building(self) -> Iterator[Path]:
+        """One build at a time, each with a staging folder that it has yet to create."""
+        self.work.mkdir(exist_ok=True)
+        (self.work / ".gitignore").write_text("*\n")
+        with FileLock(self.work / "build.lock"):
+            shutil.rmtree(staged := self.work / "staging", ignore_errors=True)
+            try:
+                yield staged
+            finally:
+                shutil.rmtree(staged, ignore_errors=True)
+                self._delete_unused_content()
+
+    def kept_content(self, content: str) -> Path:
+        return self.work / "content" / content
+
+    def keep_content(self, folder: Path) -> Path:
+        """Copies a bot folder's files, while `building`. One that is as it was the last time is on disk once."""
+        earlier, copy = _newest_first(self.work / "content")[:1], self.kept_content(uuid.uuid4().hex)
+        copy.mkdir(parents=True)
+        for path in list_files(folder):
+            (target := copy / (name := path.relative_to(folder))).parent.mkdir(parents=True, exist_ok=True)
+            if earlier and (old := earlier[0] / name).is_file() and checksum(old) == checksum(path):
+                _link_or_copy(str(old), str(target))
+            else:
+                shutil.copy(path, target)
+                flush(target)
+        kept = self.kept_content(content_digest(copy))
+        if kept.is_dir() and content_digest(kept) == kept.name:
+            return kept
+        shutil.rmtree(kept, ignore_errors=True)
+        return copy.rename(kept)
+
     def publish(self, staged: Path, manifest: Manifest, current: bool = True) -> Release:
         """Makes a finished folder a release. Whenever this is cut short, one whole release is current."""
-        described = manifest.model_dump_json(indent=1)
-        (staged / "manifest.json").write_text(described, "utf-8")
-        release = Release(self._releases / digest(described)[:12], manifest)
-        self._releases.mkdir(exist_ok=True)
-        if release.folder.exists() and checksums(release.folder) != checksums(staged):
-            shutil.rmtree(release.folder)
-        if not release.folder.exists():
-            for path in filter(Path.is_file, staged.rglob("*")):
-                flush(path)
-            staged.rename(release.folder)
-        release.folder.touch()
+        root = self._releases / digest(manifest.model_dump_json())[:12]
+        _install(staged, manifest, root)
+        root.touch()
         if current or not self.current_id():
-            self.make_current(release.id)
-        self._point("built", release.id)
-        for old in [folder for folder in self._folders() if folder != release.folder][KEPT_RELEASES - 1 :]:
+            self.make_current(root.name)
+        self._point("built", root.name)
+        (self.work / "held-back").unlink(missing_ok=True)
+        for old in [folder for folder in _newest_first(self._releases) if folder != root][KEPT_RELEASES - 1 :]:
             if old.name != self.current_id():
-                _delete_unless_held(old)
-        return release
+                self._delete_unless_held(old)
+        return Release(root, root, manifest)
 
-    def _folders(self) -> list[Path]:
-        return sorted(filter(Path.is_dir, self._releases.glob("*")), key=lambda path: -path.stat().st_mtime)
+    def add_rebuild(self, release: Release, staged: Path, manifest: Manifest) -> Release:
+        """The first build stays, for the replicas that still run the old code and for going back to it."""
+        folder, before = release.root / "rebuilt" / manifest.code, release.root.stat()
+        if not folder.parent.exists():
+            folder.parent.mkdir()
+            os.utime(release.root, ns=(before.st_atime_ns, before.st_mtime_ns))  # Releases are ordered by it.
+        _install(staged, manifest, folder)
+        for old in [other for other in _newest_first(folder.parent) if other != folder][_KEPT_REBUILDS - 1 :]:
+            self._delete_unless_held(old)
+        return Release(release.root, folder, manifest)
+
+    def _delete_unless_held(self, folder: Path) -> None:
+        """Pruning never fails a build. On NFS a folder cannot be removed while a file in it is open."""
+        trash = self.work / "trash"
+        with suppress(OSError), (folder / "manifest.json").open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            trash.mkdir(exist_ok=True)
+            folder.rename(trash / uuid.uuid4().hex)
+        shutil.rmtree(trash, ignore_errors=True)
+
+    def _delete_unused_content(self) -> None:
+        with suppress(BotmuxError):  # A release that cannot be read may need any of it.
+            used = {Manifest.read(root).content for root in _newest_first(self._releases)}
+            for folder in _newest_first(self.work / "content"):
+                if folder.name not in used:
+                    shutil.rmtree(folder, ignore_errors=True)
 
     def _pointed(self, name: str) -> str:
         return (self.work / name).read_text().strip() if (self.work / name).exists() else ""
@@ -149,10 +242,22 @@ class ReleaseStore:
             raise BotmuxError(f"cannot write to {self.work}: {error.strerror}") from None
 
 
-def _delete_unless_held(folder: Path) -> None:
-    with suppress(BlockingIOError), (folder / "manifest.json").open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+def _newest_first(parent: Path) -> list[Path]:
+    return sorted(filter(Path.is_dir, parent.glob("*")), key=lambda path: -path.stat().st_mtime)
+
+
+def _install(staged: Path, manifest: Manifest, folder: Path) -> None:
+    """A folder that is already there is replaced only if it is damaged."""
+    (staged / "manifest.json").write_text(manifest.model_dump_json(indent=1, by_alias=True), "utf-8")
+    if folder.exists():
+        found = {name: value for name, value in checksums(folder).items() if not name.startswith("rebuilt/")}
+        if found == checksums(staged):
+            return
         shutil.rmtree(folder)
+    for path in filter(Path.is_file, staged.rglob("*")):
+        flush(path)
+    folder.parent.mkdir(exist_ok=True)
+    staged.rename(folder)
 
 
 def flush(path: Path) -> None:

@@ -10,12 +10,13 @@ from contextlib import AsyncExitStack
 
 from prometheus_client import REGISTRY, CollectorRegistry, multiprocess, start_http_server
 
+from botmux.runtime.release.manifest import UPGRADE
 from botmux.runtime.rpc.access import Access
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.host import Listener, cannot_listen
 from botmux.runtime.telemetry.logs import log_to_stderr
 from botmux.runtime.telemetry.traces import exporting_traces
-from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.current import current_release, upgrade_others
 from botmux.runtime.wiring.loading import free_unused
 
 
@@ -42,6 +43,10 @@ async def serve(options: Namespace) -> None:
     gate = Gate(access, options.rate_limit, options.max_in_flight)
     listener = Listener(options.host, options.port, gate, options.health_port, options.workers > 1 or options.as_worker)
     release = current_release(options.folder, build=not options.no_build)
+    if not options.no_build:
+        upgrade_others(options.folder)
+    if not release.manifest.is_fresh:
+        logging.getLogger(__name__).warning("other code built release %s, in the same formats. %s", release.id, UPGRADE)
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)

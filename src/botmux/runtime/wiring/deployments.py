@@ -37,7 +37,7 @@ class DeploymentLoader:
         self._replicas: dict[tuple[str, str], Replicas] = {}
 
     async def load(self, release: Release) -> Deployment:
-        settings = release.manifest.settings
+        settings = release.servable().manifest.settings
         peers, names = {**settings.router.bots, **self.layout.peers}, [*bots_of(release), *settings.router.bots]
         if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
             raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")

@@ -11,7 +11,7 @@ from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.log import EditLog, Follower, open_log
 from botmux.runtime.background import repeating
 from botmux.runtime.bots import BUILT_IN, Bot, Part, load_bot
-from botmux.runtime.release.manifest import digest
+from botmux.runtime.release.files import digest
 from botmux.runtime.release.store import Release
 from botmux.runtime.stores.database import Database
 from botmux.search.models.encoder import Encoder

@@ -1,0 +1,43 @@
+"""Builds a release again from its own content, for new code. It keeps its id, so whatever names it still does."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from botmux.building.build import build_parts, read_folder
+from botmux.building.migration.recovery import recover_content, recover_edits
+from botmux.content.editing.log import edits_from_json
+from botmux.content.files.folder import BotFolder
+from botmux.errors import BotmuxError
+from botmux.runtime.release.files import read_json
+from botmux.runtime.release.store import Release, ReleaseStore, content_digest
+
+
+def _content(root: Path, release: Release, scratch: Path, warn: Callable[[str], None]) -> BotFolder:
+    store, wanted = ReleaseStore(root), release.manifest.content
+    kept = store.kept_content(wanted)
+    if content_digest(root) == wanted:
+        store.keep_content(root)
+    if kept.is_dir() and content_digest(kept) == wanted:
+        return BotFolder(kept, warn, "kept")
+    if Release.original(release.root).manifest.format > 1:
+        raise BotmuxError(f"its content is missing from {kept}, or has been changed. Restore it from a backup.")
+    recover_content(release.root, root, scratch, warn)
+    return BotFolder(scratch, warn, "recovered")
+
+
+def rebuild(root: Path, release_id: str, progress: Callable[[str], None], warn: Callable[[str], None]) -> Release:
+    """It needs no database: the edits that fed the first build feed this one, and later ones apply in serving."""
+    store = ReleaseStore(root)
+    with store.building() as staged, tempfile.TemporaryDirectory(dir=store.work) as scratch:
+        release = store.named(release_id)
+        if release.manifest.is_fresh and all(map(release.is_intact, release.manifest.parts)):
+            return release
+        if Release.original(release.root).manifest.format == 1:
+            edits = recover_edits(release.root)
+        else:
+            edits = read_json(release.root / "edits.json")
+        folder = _content(root, release, Path(scratch), warn)
+        read = read_folder(folder, lambda: edits_from_json(edits))
+        manifest = build_parts(root, folder.root if read.models else root, read, staged, progress)
+        return store.add_rebuild(release, staged, manifest.model_copy(update={"content": release.manifest.content}))

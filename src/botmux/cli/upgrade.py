@@ -1,0 +1,37 @@
+"""botmux upgrade"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from botmux.cli.build import check_can_build, progress_printer, warn
+from botmux.cli.options import add_folder
+from botmux.errors import BotmuxError
+from botmux.runtime.release.store import ReleaseStore, content_digest
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Each keeps its id and its content, and what is live stays live. Older servers may go on running."
+    add_folder(parser)
+    parser.add_argument("--release", action="append", metavar="ID", help="only this one (default: all)")
+
+
+def run(options: Namespace) -> None:
+    check_can_build()
+    from botmux.building.upgrade import rebuild
+
+    store, failed = ReleaseStore(options.folder), []
+    if not store.current_id():
+        raise BotmuxError(f"{options.folder} is not a bot folder that has been built.")
+    releases = list(map(store.named, options.release)) if options.release else store.all()
+    for release in sorted(releases, key=lambda release: release.id != store.current_id()):
+        try:
+            rebuild(options.folder, release.id, progress_printer(), warn)
+        except BotmuxError as error:
+            print(f"error: release {release.id}: {error}", file=sys.stderr)
+            failed.append(release.id)
+            continue
+        if release.id == store.current_id() and not release.manifest.is_fresh:
+            store.hold_back(content_digest(options.folder))
+        print(f"Release {release.id} is up to date.")
+    if failed:
+        raise BotmuxError(f"not rebuilt: {', '.join(failed)}.")
