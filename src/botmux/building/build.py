@@ -16,7 +16,6 @@ from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.log import edits_to_json, read_edits
 from botmux.content.editing.review import loose_ends
 from botmux.content.files.folder import BotFolder
-from botmux.content.files.listing import list_files
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.content.settings.reading import check_bot_names, read_settings
@@ -27,6 +26,7 @@ from botmux.router.building.builder import RouterContent
 from botmux.runtime.bots import BUILT_IN, Part, load_bot
 from botmux.runtime.release.files import checksums, digest, write_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
+from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.manifest import Manifest, PartRecord
 from botmux.runtime.release.store import Release, ReleaseStore, link_tree
 from botmux.runtime.rpc.remote_bot import RemoteBot

@@ -8,9 +8,9 @@ from pathlib import Path
 from botmux.admin.evaluation.cases import CASE_SUFFIXES, Case, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.results import Result
-from botmux.content.files.listing import list_files
 from botmux.errors import UnavailableError
 from botmux.router.deployment import Deployment
+from botmux.runtime.release.listing import list_files
 from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
 
 # Two builds of the same content differ on about this share of cases.

@@ -16,9 +16,9 @@ from typing import BinaryIO
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.admin.publishing.files import DRAFT_ID, MAX_BYTES, is_other_form, writable_path
-from botmux.content.files.listing import list_files
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.runtime.release.files import read_json, write_json
+from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.store import WORK_FOLDER
 from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, DRAFT_STATE_INVALID, Draft, Upload
 

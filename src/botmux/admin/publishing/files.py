@@ -5,9 +5,9 @@ import unicodedata
 from pathlib import Path, PurePosixPath
 
 from botmux.content.files.folder import TABLE_SUFFIXES
-from botmux.content.files.listing import list_files
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.store import WORK_FOLDER
 from botmux.v1.console_pb2 import ContentFile
 

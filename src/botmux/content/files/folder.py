@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from botmux.content.files.listing import list_files
 from botmux.errors import ContentError
+from botmux.runtime.release.listing import list_files
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
 MAX_FILE_BYTES = 512 * 2**20

@@ -17,9 +17,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from botmux.content.files.listing import list_files
 from botmux.errors import BotmuxError, NotFoundError
 from botmux.runtime.release.files import checksum, checksums, digest
+from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.manifest import UPGRADE, Manifest
 
 WORK_FOLDER = ".botmux"
