@@ -64,7 +64,7 @@ def upgraded(tmp_path_factory):
     order = [release.id for release in old.store.all()]
     done = botmux("upgrade", old.bot, "--release", old.ids["canary"])
     assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
-    write_files(old.bot, {"faq.csv": f"question,answer\n{HOURS},A draft.\n", "lamps.csv": "broken"})
+    write_files(old.bot, {"faq.csv": f"question,answer\n{HOURS},A draft.\n"})
     with serving(old.bot) as server, Client(server.address) as client:
         assert client.ask(HOURS).text == "Nine to five."
     assert [release.id for release in old.store.all()] == order

@@ -8,6 +8,8 @@ import pytest
 from support import TINY_FAQ, Talk, botmux, built, faq_sheet, write_files
 
 from botmux.building.upgrade import rebuild
+from botmux.content.files.folder import BotFolder
+from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError
 from botmux.router.actions.ledger import Entry
 from botmux.router.log.turns import ConversationLog, LoggedTurn, LogPolicy
@@ -52,6 +54,11 @@ def test_a_newer_version_s_settings_and_fields_are_ignored_but_a_typo_is_refused
     assert answer(store.current()) == ANSWER
     with pytest.raises(BotmuxError, match="novelty is not a setting"):
         built(store.work.parent, {"bot.yaml": "router: {novelty: 1}"})
+
+
+def test_kept_content_may_have_a_setting_that_this_version_lacks(tmp_path):
+    write_files(tmp_path, {"bot.yaml": "{seed: 3, router: {novelty: 1}}"})
+    assert read_settings(BotFolder(tmp_path, print, "kept")).seed == 3
 
 
 def test_a_part_of_another_format_is_never_loaded_and_is_rebuilt_from_the_kept_content(store):
