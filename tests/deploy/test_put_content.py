@@ -3,6 +3,8 @@ import subprocess
 import pytest
 from support import ROOT, write_files
 
+from botmux.admin.publishing.files import read_file
+
 OLD = {"faq.csv": "old", "docs/gone.md": "old", ".botmux/current": "0123456789ab"}
 
 
@@ -25,6 +27,7 @@ def test_the_content_is_replaced_and_the_releases_and_changed_files_are_kept(tmp
     (kept,) = (f".botmux/replaced/{folder.name}" for folder in (bot / ".botmux/replaced").iterdir())
     replaced = {f"{kept}/faq.csv": "old", f"{kept}/docs/gone.md": "old"}
     assert files(bot) == new | replaced | {".botmux/current": "0123456789ab"}
+    assert read_file(bot, "faq.csv", kept.rpartition("/")[2]) == b"old"
     assert put(bot, packed(tmp_path / "same", new)).returncode == 0
     assert len(list((bot / ".botmux/replaced").iterdir())) == 1
 

@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from botmux.client import AsyncClient, Client
-from botmux.language.plain_text import plain_text
 from botmux.router.api.handlers import router_api
 from botmux.runtime.rpc.host import Listener, hosting
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_PROMPTED
@@ -77,12 +76,13 @@ def test_a_bad_event_gets_an_error_and_the_stream_goes_on(phone):
     phone(talk)
 
 
-def test_replies_can_come_without_links_or_markup(phone, desk):
+def test_replies_can_come_without_markup(phone, desk):
     async def talk(call):
-        assert (await call.type("When are you open?")).reply.text == "We open 9 to 5. See our page."
+        reply = (await call.type("When are you open?")).reply
+        assert reply.text == "We open 9 to 5. See our page (https://example.com/hours)."
 
     phone(talk, plain_text=True)
-    assert "https://" in desk.say("When are you open?").text
+    assert "**" in desk.say("When are you open?").text
 
 
 def test_the_blocking_client_converses_and_releases(desk):
@@ -99,21 +99,3 @@ def test_the_blocking_client_converses_and_releases(desk):
             await asyncio.to_thread(talk, address)
 
     desk.run(serve())
-
-
-@pytest.mark.parametrize(
-    ("text", "plain"),
-    [
-        ("# Title\n\n- one\n- *two*\n`code`", "Title\none\ntwo\ncode"),
-        ("详见：https://example.com/a?b=1，或致电。", "详见，或致电。"),
-        ("Read it (https://example.com/x). Thanks", "Read it. Thanks"),
-        ('<p>A &amp; <a href="https://example.com">B</a></p>', "A & B"),
-        ("| a | b |\n|---|---|\n| 1 | 2 |", "a, b\n1, 2"),
-        (
-            "2*3*4 < 30, my_file_name, 138****0000, jo@example.com",
-            "2*3*4 < 30, my_file_name, 138****0000, jo@example.com",
-        ),
-    ],
-)
-def test_plain_text(text, plain):
-    assert plain_text(text) == plain

@@ -2,14 +2,11 @@
 
 import asyncio
 import sys
-import tempfile
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from shutil import copy2
 
-from botmux.admin.publishing.files import replaced_folder
+from botmux.admin.publishing.files import keep_replaced, new_change_id
 from botmux.cli.options import add_folder, add_state
 from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.log import read_edits
@@ -50,11 +47,9 @@ def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     old = BotFolder(out, _warn).find(sheet.bot)
     usual = "xlsx" if old and old[0].suffix.lower() in (".xlsx", ".xls") else "csv"
     path = out / f"{sheet.bot}.{form or usual}"
-    if old:
-        (replaced := replaced_folder(out)).mkdir(parents=True, exist_ok=True)
-        kept = tempfile.mkdtemp(prefix=time.strftime("export-%Y%m%d-%H%M%S-"), dir=replaced)
-        for file in old:
-            print(f"{file.name} is kept as {copy2(file, kept)}, with any columns that botmux does not read.")
+    kept = keep_replaced(out, [file.name for file in old], new_change_id())
+    for file in old:
+        print(f"{file.name} is kept as {kept / file.name}, with any columns that botmux does not read.")
     write_table(path, *sheet_table(sheet))
     for file in old:
         if not file.samefile(path):

@@ -110,7 +110,7 @@ class AskRequest(_message.Message):
     time_zone: _builtins.str
     """The user's time zone, such as "Europe/London" or "+08:00". The session remembers it. Empty means the bot's own."""
     plain_text: _builtins.bool
-    """Whether to leave links and markup out of the reply's text."""
+    """Whether to leave markup out of the reply's text. A link becomes its words and its address."""
     user_id: _builtins.str
     """The end user: 128 characters at most. A session belongs to the API key and the user that began it."""
     @_builtins.property

@@ -4,18 +4,16 @@ A draft's `content` is the bot folder as it would be: the uploads, and a link to
 """
 
 import fcntl
-import secrets
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
 from google.protobuf.json_format import MessageToDict, ParseDict
 
-from botmux.admin.publishing.files import DRAFT_ID, MAX_BYTES, is_other_form, writable_path
+from botmux.admin.publishing.files import CHANGE_ID, MAX_BYTES, is_other_form, new_change_id, writable_path
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.runtime.release.files import read_json, write_json
 from botmux.runtime.release.listing import list_files
@@ -35,7 +33,7 @@ class StoredDraft:
     @classmethod
     def named(cls, root: Path, draft_id: str) -> "StoredDraft":
         stored = cls(root, draft_id)
-        if not DRAFT_ID.fullmatch(draft_id) or not (stored.folder / "draft.json").is_file():
+        if not CHANGE_ID.fullmatch(draft_id) or not (stored.folder / "draft.json").is_file():
             raise NotFoundError("there is no such draft. Upload the files again.")
         return stored
 
@@ -117,7 +115,7 @@ def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str]) 
     present = {path.relative_to(root).as_posix() for path in list_files(root)}
     draft, names = _plan(root, present, uploads, removals)
     _drop_old(root)
-    stored = StoredDraft(root, f"{datetime.now(UTC):%Y%m%d-%H%M%S%f}-{secrets.token_hex(3)}")
+    stored = StoredDraft(root, new_change_id())
     stored.content.mkdir(parents=True)
     uploaded = dict(zip(names, uploads, strict=True))
     for name in uploaded.keys() | (present - set(draft.removed_files)):

@@ -1,33 +1,27 @@
 """Which files of a bot folder an operator may read and write from afar, and the copies kept of replaced ones."""
 
 import re
+import secrets
+import shutil
 import unicodedata
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from botmux.content.files.folder import TABLE_SUFFIXES
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import InvalidRequestError, NotFoundError
 from botmux.runtime.release.listing import list_files
-from botmux.runtime.release.store import WORK_FOLDER
+from botmux.runtime.release.store import WORK_FOLDER, flush
 from botmux.v1.console_pb2 import ContentFile
 
 MAX_BYTES = 90 * 2**20
-DRAFT_ID = re.compile("[0-9]{8}-[0-9]{12}-[0-9a-f]{6}")
-SUFFIXES = (
-    *TABLE_SUFFIXES,
-    *YAML_SUFFIXES,
-    ".ttl",
-    ".nt",
-    ".txt",
-    ".md",
-    ".markdown",
-    ".html",
-    ".htm",
-    ".pdf",
-    ".docx",
-)
+CHANGE_ID = re.compile("[0-9]{8}-[0-9]{12}-[0-9a-f]{6}")
+_DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".html", ".htm", ".pdf", ".docx")
+SUFFIXES = (*TABLE_SUFFIXES, *YAML_SUFFIXES, ".ttl", ".nt", *_DOCUMENT_SUFFIXES)
 _MAX_DEPTH, _MAX_PART_BYTES = 8, 240
 _LISTED = 200
+_REPLACED = Path(WORK_FOLDER, "replaced")
 
 
 def content_files(root: Path) -> dict[str, Path]:
@@ -68,9 +62,25 @@ def is_other_form(first: str, second: str) -> bool:
     return alike and a.with_suffix("") == b.with_suffix("")
 
 
-def replaced_folder(root: Path) -> Path:
-    """It has a folder for each draft that replaced something. Nothing in it is ever deleted."""
-    return root / WORK_FOLDER / "replaced"
+def new_change_id() -> str:
+    """Names a draft or an export. deploy/put-content makes ids of the same form."""
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S%f}-{secrets.token_hex(3)}"
+
+
+def copy_durably(source: Path, target: Path, mode_of: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    if mode_of.exists():
+        shutil.copymode(mode_of, target)
+    flush(target)
+
+
+def keep_replaced(root: Path, names: Iterable[str], change_id: str) -> Path:
+    """Copies files that a change is about to replace, and returns the copies' folder. Copies are never deleted."""
+    folder = root / _REPLACED / change_id
+    for name in names:
+        copy_durably(root / name, folder / name, root / name)
+    return folder
 
 
 def _described(folder: Path, replaced_by: str = "") -> list[ContentFile]:
@@ -83,14 +93,14 @@ def present_files(root: Path) -> list[ContentFile]:
 
 
 def replaced_files(root: Path) -> list[ContentFile]:
-    folders = sorted(replaced_folder(root).glob("*/"), reverse=True)[:_LISTED]
+    folders = sorted((root / _REPLACED).glob("*/"), reverse=True)[:_LISTED]
     found = [file for folder in folders for file in _described(folder, folder.name)]
     return sorted(found, key=lambda file: -file.time)[:_LISTED]
 
 
 def read_file(root: Path, name: str, replaced_by: str = "") -> bytes:
-    folder = replaced_folder(root) / replaced_by if replaced_by else root
-    known = (not replaced_by or DRAFT_ID.fullmatch(replaced_by)) and folder.is_dir()
+    folder = root / _REPLACED / replaced_by if replaced_by else root
+    known = (not replaced_by or CHANGE_ID.fullmatch(replaced_by)) and folder.is_dir()
     path = content_files(folder).get(name) if known else None
     if path is None:
         raise NotFoundError(f"there is no content file {name[:300]!r}")

@@ -1,15 +1,14 @@
 """Builds a draft, and only then moves its files into the bot folder."""
 
-import shutil
 from pathlib import Path
 
 from filelock import FileLock
 
 from botmux.admin.publishing.drafts import StoredDraft
-from botmux.admin.publishing.files import replaced_folder, writable_path
+from botmux.admin.publishing.files import copy_durably, keep_replaced, writable_path
 from botmux.building.build import build
 from botmux.errors import BotmuxError
-from botmux.runtime.release.store import ReleaseStore, content_digest, flush
+from botmux.runtime.release.store import ReleaseStore, content_digest
 from botmux.runtime.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
 
@@ -22,14 +21,6 @@ def _check_unchanged(root: Path, draft: Draft) -> None:
         raise BotmuxError("the bot folder or its release has changed since the preview. Preview the changes again.")
 
 
-def _copy(source: Path, target: Path, mode_of: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
-    if mode_of.exists():
-        shutil.copymode(mode_of, target)
-    flush(target)
-
-
 def _move_in(stored: StoredDraft, draft: Draft) -> None:
     """All that can fail for lack of room or of rights comes before the first file changes."""
     root, incoming = stored.root, (*draft.added_files, *draft.replaced_files)
@@ -37,9 +28,8 @@ def _move_in(stored: StoredDraft, draft: Draft) -> None:
     hidden = {name: paths[name].with_name(f".{paths[name].name}.new") for name in incoming}
     try:
         for name in incoming:
-            _copy(stored.content / name, hidden[name], paths[name])
-        for name in (*draft.replaced_files, *draft.removed_files):
-            _copy(paths[name], replaced_folder(root) / draft.id / name, paths[name])
+            copy_durably(stored.content / name, hidden[name], paths[name])
+        keep_replaced(root, (*draft.replaced_files, *draft.removed_files), draft.id)
         for name in incoming:
             hidden[name].replace(paths[name])
         for name in draft.removed_files:
