@@ -7,7 +7,7 @@ from botmux.admin.evaluation.cases import read_cases
 from botmux.building.context import BuildContext
 from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
-from botmux.content.entries import Entry, read_entries
+from botmux.content.entries import SheetEntry, read_entries
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
 from botmux.content.settings.matching import MatchingSettings
@@ -20,7 +20,7 @@ from botmux.search.models.encoder import Encoder
 class Pack:
     """A folder with bot/faq.csv and dev.jsonl. Only the answerable cases are kept."""
 
-    entries: list[Entry]
+    entries: list[SheetEntry]
     messages: list[str]
     wanted: list[int]
 

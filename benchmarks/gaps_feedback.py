@@ -16,9 +16,9 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
-from botmux.admin.evaluation.results import Result
+from botmux.admin.evaluation.results import CaseResult
 from botmux.admin.learning.learner import Learner, open_learner
 from botmux.building.build import build
 from botmux.content.editing.entries import question_key
@@ -56,10 +56,10 @@ async def visit(assistant: Assistant, text: str, wanted: str, chance: random.Ran
         await conversations.stores.log.add_feedback(feedback, Owner())
 
 
-async def measure(name: str, assistant: Assistant, cases: list[Case]) -> None:
+async def measure(name: str, assistant: Assistant, cases: list[LabelledCase]) -> None:
     replies = await dry_replies(assistant.conversations.traffic.stable, [(case.text, {}) for case in cases])
     first = [bool(r.candidates) and r.candidates[0].id == case.id for case, r in zip(cases, replies, strict=True)]
-    right = [Result(case, reply).right for case, reply in zip(cases, replies, strict=True)]
+    right = [CaseResult(case, reply).right for case, reply in zip(cases, replies, strict=True)]
     wrong = [reply.outcome == OUTCOME_ANSWERED and not good for reply, good in zip(replies, right, strict=True)]
     sure = [reply.candidates[0].confidence for reply in replies if reply.candidates]
     print(f"| {name} | {' | '.join(f'{100 * sum(flags) / len(cases):.1f}' for flags in (first, sure, right, wrong))} |")
@@ -76,7 +76,7 @@ async def answer_gaps(learner: Learner, entry_of: dict[str, str], count: int) ->
     return added
 
 
-async def one_round(root: Path, release: Release, cases: list[Case], options: Namespace) -> None:
+async def one_round(root: Path, release: Release, cases: list[LabelledCase], options: Namespace) -> None:
     chance, entry_of = random.Random(options.seed), questions_of(options.full)
     seen = {*map(question_key, questions_of(options.small)), *(question_key(case.text) for case in cases)}
     traffic = chance.sample([text for text in entry_of if question_key(text) not in seen], options.turns)
@@ -98,7 +98,7 @@ async def one_round(root: Path, release: Release, cases: list[Case], options: Na
             await measure(f"{await answer_gaps(learner, entry_of, options.gaps)} more from gaps", assistant, cases)
 
 
-async def after_build(root: Path, release: Release, cases: list[Case]) -> None:
+async def after_build(root: Path, release: Release, cases: list[LabelledCase]) -> None:
     async with open_assistant(release, location_of(root, None)) as assistant:
         await measure("After the next build", assistant, cases)
 

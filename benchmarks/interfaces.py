@@ -14,8 +14,8 @@ from measuring.load import percentile
 from measuring.processes import HOST, Cost
 from measuring.report import Results, Row, add_out, progress, table
 
-from botmux.admin.evaluation.cases import Case
-from botmux.admin.evaluation.results import Result, figures
+from botmux.admin.evaluation.cases import LabelledCase
+from botmux.admin.evaluation.results import CaseResult, figures
 from botmux.cli.options import count
 
 COLUMNS = {
@@ -33,13 +33,13 @@ COMMAND_RUNS = 5
 
 
 def through_server(
-    bot: Path, cases: Sequence[Case], options: Sequence[str] = (), caller: product.Caller = callers.unary
+    bot: Path, cases: Sequence[LabelledCase], options: Sequence[str] = (), caller: product.Caller = callers.unary
 ) -> Row:
     load = product.served(bot, [case.text for case in cases], *options, caller=caller)
-    return asdict(load.speed) | {"overall": figures(list(map(Result, cases, load.replies)))["handled right"]}
+    return asdict(load.speed) | {"overall": figures(list(map(CaseResult, cases, load.replies)))["handled right"]}
 
 
-def _ask(work: Path, target: object, cases: Sequence[Case]) -> Row:
+def _ask(work: Path, target: object, cases: Sequence[LabelledCase]) -> Row:
     costs = [product.botmux(work, "ask", "--", target, case.text).run() for case in cases[:COMMAND_RUNS]]
     return {
         "p50_ms": 1e3 * percentile([cost.seconds for cost in costs], 50),
@@ -48,20 +48,20 @@ def _ask(work: Path, target: object, cases: Sequence[Case]) -> Row:
     }
 
 
-def ask_folder(bot: Path, cases: Sequence[Case]) -> Row:
+def ask_folder(bot: Path, cases: Sequence[LabelledCase]) -> Row:
     return _ask(bot.parent, bot, cases)
 
 
-def ask_server(bot: Path, cases: Sequence[Case]) -> Row:
+def ask_server(bot: Path, cases: Sequence[LabelledCase]) -> Row:
     """The CPU time is the command's alone. Its peak memory is hidden by this program's, which a child starts from."""
     with product.serving(bot) as running:
         return _ask(bot.parent, f"{HOST}:{running.port}", cases) | {"memory_mb": None}
 
 
-def evaluate(bot: Path, cases: Sequence[Case]) -> Row:
+def evaluate(bot: Path, cases: Sequence[LabelledCase]) -> Row:
     """A run of one case shows what starting costs, and the rest of a whole run is the turns'."""
 
-    def run(some: Sequence[Case]) -> Cost:
+    def run(some: Sequence[LabelledCase]) -> Cost:
         (path := bot.parent / "cases.jsonl").write_text("\n".join(case.model_dump_json() for case in some), "utf-8")
         return product.botmux(bot.parent, "eval", bot, path, "--min-right=0", "--max-wrong=100").run()
 
@@ -74,7 +74,7 @@ def evaluate(bot: Path, cases: Sequence[Case]) -> Row:
     }
 
 
-INTERFACES: dict[str, tuple[str, Callable[[Path, Sequence[Case]], Row]]] = {
+INTERFACES: dict[str, tuple[str, Callable[[Path, Sequence[LabelledCase]], Row]]] = {
     "grpc": ("gRPC", through_server),
     "split": ("gRPC, `--split`", partial(through_server, options=["--split"])),
     "workers": ("gRPC, `--workers 2`", partial(through_server, options=["--workers", "2"])),

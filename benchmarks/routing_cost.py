@@ -11,14 +11,14 @@ from pathlib import Path
 from statistics import fmean, median
 
 from botmux.admin.evaluation.cases import read_cases
-from botmux.admin.evaluation.results import Result
+from botmux.admin.evaluation.results import CaseResult
 from botmux.runtime.wiring.assistant import open_assistant
 from botmux.runtime.wiring.current import current_release
 from botmux.runtime.wiring.deployments import warm_up_here
 from botmux.v1.router_pb2 import AskRequest
 
 
-def line(name: str, turns: list[tuple[Result, float]]) -> str:
+def line(name: str, turns: list[tuple[CaseResult, float]]) -> str:
     results, spent = zip(*turns, strict=True)
     steps = [step for result in results for step in result.reply.steps]
     asked = Counter(step.detail.partition(":")[0] for step in steps if step.name == "propose")
@@ -32,14 +32,14 @@ def line(name: str, turns: list[tuple[Result, float]]) -> str:
 
 
 async def measure(bot: Path, cases: Path) -> None:
-    turns: dict[str, list[tuple[Result, float]]] = {}
+    turns: dict[str, list[tuple[CaseResult, float]]] = {}
     async with open_assistant(current_release(bot, build=False), edits=()) as assistant:
         await warm_up_here(assistant.conversations.traffic.stable)
         for case in read_cases(cases):
             started = time.process_time()
             reply = await assistant.conversations.ask(AskRequest(text=case.text, explain=True))
             turns.setdefault(case.bot or "nobody", []).append(
-                (Result(case, reply), 1e3 * (time.process_time() - started))
+                (CaseResult(case, reply), 1e3 * (time.process_time() - started))
             )
     for name, some in [*sorted(turns.items()), ("all", [turn for kind in turns.values() for turn in kind])]:
         print(line(name, some))

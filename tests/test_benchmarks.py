@@ -18,8 +18,8 @@ from peers.scoring import best_overall, leads
 from peers.system import reply
 from support import write_files
 
-from botmux.admin.evaluation.cases import Case
-from botmux.admin.evaluation.results import Result, figures
+from botmux.admin.evaluation.cases import LabelledCase
+from botmux.admin.evaluation.results import CaseResult, figures
 from botmux.v1.router_pb2 import AskResponse
 
 
@@ -41,17 +41,20 @@ def test_percentiles_are_by_nearest_rank():
 )
 def test_the_best_threshold_is_the_best_of_trying_each(cases):
     def at(threshold):
-        return [Result(Case(text="?", id=id), reply(got, sure / 4, sure >= threshold)) for id, got, sure in cases]
+        return [
+            CaseResult(LabelledCase(text="?", id=id), reply(got, sure / 4, sure >= threshold))
+            for id, got, sure in cases
+        ]
 
     assert best_overall(at(2)) == pytest.approx(max(figures(at(cut))["handled right"] for cut in range(6)))
 
 
 def test_rasas_fallback_declines_and_keeps_the_first_candidate():
-    entries, case = {"entry_0": "refund"}, Case(text="?", id="refund")
+    entries, case = {"entry_0": "refund"}, LabelledCase(text="?", id="refund")
     fallback, intent = {"name": "nlu_fallback", "confidence": 0.3}, {"name": "entry_0", "confidence": 0.25}
-    declined = Result(case, read_parse(entries, {"intent": fallback, "intent_ranking": [fallback, intent]}))
+    declined = CaseResult(case, read_parse(entries, {"intent": fallback, "intent_ranking": [fallback, intent]}))
     assert declined.found and not declined.answered and declined.best.confidence == 0.25
-    assert Result(case, read_parse(entries, {"intent": intent, "intent_ranking": [intent]})).right
+    assert CaseResult(case, read_parse(entries, {"intent": intent, "intent_ranking": [intent]})).right
     assert not read_parse(entries, {"intent": {"name": None}}).candidates
 
 

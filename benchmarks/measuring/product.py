@@ -11,7 +11,7 @@ from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
-from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.building.training.model_cache import exported
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from botmux.language.detection import languages_of
@@ -59,7 +59,7 @@ def copy_content(source: Path, bot: Path) -> None:
             shutil.copyfile(path, bot / name)
 
 
-def sample_cases(path: Path, most: int | None) -> list[Case]:
+def sample_cases(path: Path, most: int | None) -> list[LabelledCase]:
     """Shuffled alike on every run, so that any first part is a fair sample."""
     cases = read_cases(path)
     random.Random(0).shuffle(cases)

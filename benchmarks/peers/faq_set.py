@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measuring.product import sample_cases
 
-from botmux.admin.evaluation.cases import Case
+from botmux.admin.evaluation.cases import LabelledCase
 from botmux.content.entries import read_entries
 from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
@@ -26,7 +26,7 @@ class FaqSet:
     folder: Path
     questions: Questions
     out_of_scope: list[str]
-    cases: list[Case]
+    cases: list[LabelledCase]
 
     @classmethod
     def read(cls, folder: Path, most_cases: int | None) -> "FaqSet":

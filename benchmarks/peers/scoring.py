@@ -8,8 +8,8 @@ from measuring.load import Speed
 from measuring.processes import Cost
 from measuring.report import Row, table
 
-from botmux.admin.evaluation.cases import Case
-from botmux.admin.evaluation.results import Result, figures
+from botmux.admin.evaluation.cases import LabelledCase
+from botmux.admin.evaluation.results import CaseResult, figures
 
 from .system import Trial
 
@@ -37,7 +37,7 @@ _LEADS = {
 }
 
 
-def best_overall(results: Sequence[Result]) -> float:
+def best_overall(results: Sequence[CaseResult]) -> float:
     """The percentage handled right at the one threshold of confidence that suits these very cases best."""
     ranked = sorted((r for r in results if r.reply.candidates), key=lambda r: -r.best.confidence)
     # No threshold can part cases of equal confidence.
@@ -52,11 +52,11 @@ def speed_row(speed: Speed, echo: Speed) -> Row:
     return asdict(speed) | {"turns_a_cpu_second": rate, "echoes": speed.cpu_ms / echo.cpu_ms}
 
 
-def trial_row(trial: Trial, cases: Sequence[Case], build: Cost, echo: Speed) -> Row:
+def trial_row(trial: Trial, cases: Sequence[LabelledCase], build: Cost, echo: Speed) -> Row:
     row = {"system": trial.name, "cases": len(trial.load.replies)} | speed_row(trial.load.speed, echo)
     if not trial.judged:
         return row | {"start_seconds": None}
-    results = [Result(case, reply) for case, reply in zip(cases, trial.load.replies, strict=True)]
+    results = [CaseResult(case, reply) for case, reply in zip(cases, trial.load.replies, strict=True)]
     found = figures(results)
     return row | {
         "top1": found.get("first candidate right"),

@@ -6,7 +6,7 @@ from botmux.errors import InvalidRequestError
 from botmux.router.api.limits import MAX_TEXT, check_request
 from botmux.router.pipeline import Conversations
 from botmux.router.policy.inputs import Message
-from botmux.runtime.rpc.api import CALLER, CallError, Exchange
+from botmux.runtime.rpc.api import CALLER, CallError, StreamHandler
 from botmux.v1.router_pb2 import AskRequest, ConverseRequest, ConverseResponse, Speech
 
 MAX_ALTERNATIVES = 20
@@ -53,7 +53,7 @@ def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
     return request
 
 
-class Stream(Exchange):
+class Stream(StreamHandler):
     """A bad event gets an error, and does not end the call."""
 
     def __init__(self, conversations: Conversations) -> None:

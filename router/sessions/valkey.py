@@ -14,7 +14,7 @@ from redis.backoff import NoBackoff
 
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.router.sessions.store import Loaded, SessionStore, lifetime
-from botmux.runtime.rpc.breaker import Breaker
+from botmux.runtime.rpc.breaker import CircuitBreaker
 from botmux.runtime.telemetry import metrics
 from botmux.v1.session_pb2 import Session, StoredReply
 
@@ -47,7 +47,7 @@ class RedisSessions(SessionStore):
             raise BotmuxError("BOTMUX_SESSIONS_URL is not a URL that Valkey or Redis takes.") from None
         self._redis: Any = Redis.from_pool(pool)
         self._save: Any = self._redis.register_script(_SAVE)
-        self._clock, self._breaker = clock, Breaker()
+        self._clock, self._breaker = clock, CircuitBreaker()
 
     async def load(self, session_id: str, request_id: str = "") -> Loaded:
         fields = "version", "expires", "data", f"reply:{request_id}"

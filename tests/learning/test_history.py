@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from botmux.admin.learning import history
 from botmux.admin.learning.failures import failed_wordings, kind_of
-from botmux.admin.learning.history import Answer, read_history
-from botmux.admin.learning.settled import SCHEMA, Settled
+from botmux.admin.learning.history import LoggedAnswer, read_history
+from botmux.admin.learning.settled import SCHEMA, SettledGaps
 from botmux.admin.learning.suggestions import suggestions_of
-from botmux.admin.learning.wording import Wording
+from botmux.admin.learning.user_questions import UserQuestion
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.router.log.turns import LoggedTurn, LogPolicy
 from botmux.router.sessions.owner import Owner
@@ -165,16 +165,16 @@ def test_a_question_is_never_suggested_for_two_entries(votes):
 
 def test_masks_are_noticed_and_never_reach_an_id():
     for text in ("order [slot]", "order ［ＮＵＭＢＥＲ］", "call 138 0013 8000", "发到 a@b.cn"):
-        assert Wording.of(text).masked
-    assert not Wording.of("what is an order number").masked
-    assert Wording.of("call 13800138000").id == Wording.of("call [number]").id
+        assert UserQuestion.of(text).masked
+    assert not UserQuestion.of("what is an order number").masked
+    assert UserQuestion.of("call 13800138000").id == UserQuestion.of("call [number]").id
 
 
 def test_a_logged_reply_is_known_masked_or_plain():
     answer = "See [the form](https://example.com/a) or call 400 123 4567."
     for logged in (answer, "See the form or call [number].", "See the form or call [number].\nWhich order?"):
-        assert Answer("faq", "a", logged).is_logged_form_of(answer)
-    assert not Answer("faq", "a", "See the form").is_logged_form_of(answer)
+        assert LoggedAnswer("faq", "a", logged).is_logged_form_of(answer)
+    assert not LoggedAnswer("faq", "a", "See the form").is_logged_form_of(answer)
 
 
 def test_what_is_settled_lasts_as_long_as_the_log(location):
@@ -182,7 +182,7 @@ def test_what_is_settled_lasts_as_long_as_the_log(location):
         async with open_stores(location) as stores:
             await migrate(stores.database, SCHEMA)
             now = [1000.0]
-            settled = Settled(stores.database, lambda: now[0])
+            settled = SettledGaps(stores.database, lambda: now[0])
             await settled.add(["a", "b", "a"], dismissed=True)
             now[0] += 86_400
             await settled.add(["b"], dismissed=False)

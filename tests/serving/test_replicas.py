@@ -14,7 +14,7 @@ from botmux.errors import BotmuxError, UnavailableError
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc import host, remote_bot, replicas
 from botmux.runtime.rpc.bot_server import hosting_bot
-from botmux.runtime.rpc.breaker import Breaker
+from botmux.runtime.rpc.breaker import CircuitBreaker
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.host import Listener
 from botmux.runtime.rpc.remote_bot import RemoteBot
@@ -54,7 +54,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(replicas, "_PATIENCE_SECONDS", 0.2)
     monkeypatch.setattr(replicas, "_TELLING_SECONDS", 0.1)
     monkeypatch.setattr(replicas, "_LOOKUP_SECONDS", 0.02)
-    monkeypatch.setattr(replicas, "Breaker", lambda: Breaker(clock=lambda: 0))
+    monkeypatch.setattr(replicas, "CircuitBreaker", lambda: CircuitBreaker(clock=lambda: 0))
 
 
 @pytest.mark.parametrize("fault", ["hang", UnavailableError("down")])
@@ -96,7 +96,7 @@ def test_the_breaker_opens_for_a_bot_that_hangs_and_not_for_a_message_that_break
 
 def test_an_open_breaker_lets_one_call_through_after_a_pause_and_closes_if_it_succeeds():
     now = [0]
-    breaker = Breaker(lambda: now[0])
+    breaker = CircuitBreaker(lambda: now[0])
     for _ in range(3):
         assert breaker.allows()
         breaker.failed()

@@ -12,7 +12,7 @@ from botmux.building.training.matcher import train_matcher
 from botmux.building.training.off_topic import off_topic_messages
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.content.editing.release_entries import EMPTY_BOT, write_entries
-from botmux.content.entries import Entry, filed_of
+from botmux.content.entries import SheetEntry, filed_of
 from botmux.language.folding import fold
 from botmux.language.words import words
 from botmux.runtime.release.files import write_json
@@ -71,7 +71,7 @@ class EntryContent(Content):
 
     bot: str
     # As the files have them.
-    entries: Sequence[Entry]
+    entries: Sequence[SheetEntry]
     rejects: Sequence[str]
     edits: Sequence[content_pb2.Edit] = ()
 

@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.report import html_report
-from botmux.admin.evaluation.results import Result, confusions, figures
+from botmux.admin.evaluation.results import CaseResult, confusions, figures
+from botmux.admin.evaluation.sandbox import sandbox
 from botmux.admin.evaluation.scripts import run_script
-from botmux.admin.evaluation.trial import trying
 from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, number
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.runtime.release.store import Release
@@ -29,10 +29,10 @@ def arguments(parser: ArgumentParser) -> None:
     add_state(parser)
 
 
-async def _ask_all(release: Release, cases: Sequence[Case], state: Path | None) -> list[Result]:
-    async with trying(release, state) as assistant:
+async def _ask_all(release: Release, cases: Sequence[LabelledCase], state: Path | None) -> list[CaseResult]:
+    async with sandbox(release, state) as assistant:
         replies = await dry_replies(assistant.conversations.traffic.stable, [(case.text, {}) for case in cases])
-    return list(map(Result, cases, replies))
+    return list(map(CaseResult, cases, replies))
 
 
 def run(options: Namespace) -> bool:

@@ -37,7 +37,7 @@ def _warn(line: str) -> None:
 
 
 def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
-    """From the files as they are, so that a change that has not been built yet is not lost."""
+    """Reads the files rather than the release, so that a change that has not been built yet is not lost."""
     if is_release(root):
         return ReleaseEntries.of(Release.open(root), bot).sheet(edits)
     return MergedEntries(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)

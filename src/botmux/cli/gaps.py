@@ -48,7 +48,7 @@ async def _call_here(options: Namespace, method: str, request: Message) -> Any:
     from botmux.runtime.wiring.assistant import open_assistant
     from botmux.runtime.wiring.current import current_release, location_of
 
-    async with stores_of(options):  # It says what is wrong with a folder that has none.
+    async with stores_of(options):  # Raises a helpful error if the folder has no stores.
         release = current_release(options.folder, build=False)
     async with (
         open_assistant(release, location_of(options.folder, options.state)) as assistant,
@@ -89,7 +89,7 @@ def _show_gap(gap: pb.Gap) -> None:
 def _show_suggestion(suggestion: pb.Suggestion) -> None:
     entry, counts = suggestion.entry, _counts(suggestion, "picked", "liked", "disliked", "against")
     print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({counts})")
-    # Whole, since accepting it puts all of it in the FAQ.
+    # Not truncated, since accepting it puts all of it in the FAQ.
     print_line(f"    asked: {suggestion.question.text}")
     if suggestion.kind == pb.SUGGESTION_KIND_REVISE_ANSWER:
         print_line(f"    answer: {_cut(entry.answer)}")

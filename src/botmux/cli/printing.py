@@ -10,6 +10,6 @@ def when(seconds: float) -> str:
 
 
 def print_line(line: str | dict[str, object]) -> None:
-    """Users' text can neither move the cursor nor pass for a line of its own."""
+    """Strips control characters, so that users' text cannot move the cursor or fake a line of output."""
     text = line if isinstance(line, str) else json.dumps(line, ensure_ascii=False)
     print(re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text))

@@ -80,7 +80,7 @@ _SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 
 
 @dataclass
-class Entry:
+class SheetEntry:
     id: str
     place: Place
     # Each with the row that it stands in. The first is the one shown to users.
@@ -89,7 +89,7 @@ class Entry:
     follow_ups: Sequence[str] = ()
     # Whom it is only for, from when and until when, as in content_pb2.Entry.
     limits: tuple[str, str, str] = _NO_LIMITS
-    # Of the last live edit that the sheet held when it was exported.
+    # The stamp of the last live edit that the sheet included when it was exported.
     stamp: str = ""
 
 
@@ -111,17 +111,17 @@ def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, 
 class _Reader:
     def __init__(self, one_answer: bool) -> None:
         self._one_answer = one_answer
-        self._with_id: dict[str, Entry] = {}
+        self._with_id: dict[str, SheetEntry] = {}
         # Entries with no id, by their first question.
-        self._without: dict[str, list[Entry]] = {}
-        self._last: Entry | None = None
+        self._without: dict[str, list[SheetEntry]] = {}
+        self._last: SheetEntry | None = None
         self._count = 0
 
-    def _entry_of(self, row: Record, first: str, answers: list[str], limits: tuple[str, str, str]) -> Entry:
+    def _entry_of(self, row: Record, first: str, answers: list[str], limits: tuple[str, str, str]) -> SheetEntry:
         if row["id"]:
-            return self._with_id.setdefault(row["id"], Entry(row["id"], row.place))
+            return self._with_id.setdefault(row["id"], SheetEntry(row["id"], row.place))
         last = self._last
-        # What a merged cell becomes in CSV: the rows under the first hold only the paraphrases, or only more replies.
+        # A continuation row, as merged cells give in CSV, holds only another paraphrase or another reply.
         continues = not row["question"] and (not answers or (not first and not self._one_answer))
         if continues and last and (last.place.file, last.place.sheet) == (row.place.file, row.place.sheet):
             return last
@@ -134,7 +134,7 @@ class _Reader:
                 a in entry.answers or not any(languages_clash(a, b) for b in entry.answers) for a in answers
             ):
                 return entry
-        same.append(Entry("", row.place))
+        same.append(SheetEntry("", row.place))
         return same[-1]
 
     def add(self, row: Record) -> None:
@@ -171,7 +171,7 @@ class _Reader:
                 raise ContentError(row.place, f"this entry already has another answer in {place}. {advice}")
             entry.answers.setdefault(answer, row.place)
 
-    def entries(self, unanswered: Callable[[Entry], None] | None) -> list[Entry]:
+    def entries(self, unanswered: Callable[[SheetEntry], None] | None) -> list[SheetEntry]:
         for key, same in self._without.items():
             for entry in same:
                 rivals = [other for other in same if other.limits[0] == entry.limits[0]]
@@ -191,8 +191,8 @@ class _Reader:
         return sorted((entry for entry in entries if entry.answers), key=lambda entry: entry.id)
 
 
-def _repeats(entries: list[Entry]) -> Iterator[str]:
-    seen: dict[tuple[str, ...], tuple[Entry, Place]] = {}
+def _repeats(entries: list[SheetEntry]) -> Iterator[str]:
+    seen: dict[tuple[str, ...], tuple[SheetEntry, Place]] = {}
     for entry in entries:
         for question, place in entry.questions.items():
             other, other_place = seen.setdefault((question_key(question), *entry.limits), (entry, place))
@@ -204,9 +204,9 @@ def _repeats(entries: list[Entry]) -> Iterator[str]:
 
 
 def read_sheets(
-    folder: BotFolder, paths: Sequence[Path], one_answer: bool, unanswered: Callable[[Entry], None] | None = None
-) -> list[Entry]:
-    """By id. An entry with no answer is a fault, unless there is `unanswered` to take it."""
+    folder: BotFolder, paths: Sequence[Path], one_answer: bool, unanswered: Callable[[SheetEntry], None] | None = None
+) -> list[SheetEntry]:
+    """The entries by id. One with no answer is an error, unless `unanswered` is given to collect it."""
     reader = _Reader(one_answer)
     for path in paths:
         for row in read_table(folder, path, _COLUMNS):
@@ -214,12 +214,12 @@ def read_sheets(
     return reader.entries(unanswered)
 
 
-def filed_of(entries: Sequence[Entry]) -> FileEntries:
+def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
     """In the order of the files."""
     in_order = sorted(entries, key=lambda entry: (entry.place.file, entry.place.sheet, entry.place.number))
     counts = Counter((entry.place.file, entry.stamp) for entry in entries).most_common()
     usual, of_file = counts[0][0][1] if counts else "", dict(pair for pair, _ in reversed(counts))
-    # A row that was written into an exported file is newer than the edits that the file holds.
+    # A row added to an exported file has no stamp. It takes the file's, being newer than the edits in it.
     stamps = {entry.id: entry.stamp or of_file[entry.place.file] for entry in entries}
     return FileEntries(
         {
@@ -239,7 +239,7 @@ def filed_of(entries: Sequence[Entry]) -> FileEntries:
     )
 
 
-def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[Entry]:
+def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[SheetEntry]:
     """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
     paths = folder.find(stem)
     entries = read_sheets(folder, paths, one_answer)

@@ -24,7 +24,7 @@ def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], l
 
 
 def _with_lasting_follow_ups(entry: Entry, sheet: MergedEntries) -> Entry:
-    """The new file will not know a deleted entry or an old wording, and would show either as a button."""
+    """Rewrites follow-ups that name a deleted entry or an old wording, which the new file would show as buttons."""
     if not entry.follow_ups:
         return entry
     lasting = Entry()

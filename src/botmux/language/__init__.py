@@ -1,1 +1,1 @@
-"""Folding, segmenting, rewriting and correcting text."""
+"""What botmux knows of Chinese and English: folding, words, correction, word classes and typed values."""

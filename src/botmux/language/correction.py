@@ -1,4 +1,4 @@
-"""Corrects typos and misheard words, toward the bot's own vocabulary and nothing else."""
+"""Noisy-channel correction of typos and homophones, toward the bot's own vocabulary only."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ ENGLISH_WORD = re.compile(rf"(?<![^\W{HAN_RANGE}])(?<![@/.'-])[a-z]{{3,24}}(?![^
 _CHINESE_RUN = re.compile(f"[{HAN_RANGE}]{{2,}}")
 _MAX_CORRECTIONS = 8
 _CONTEXT = 24
-# The nats that a correction must gain: for each character changed, for breaking a real word, for each English edit.
+# The channel model, in nats: the cost of changing a character, of breaking a real word, and of an English edit.
 _CHARACTER_COST = 4.5
 _REAL_WORD_COST = 6.0
 _EDIT_COST = 5.0
@@ -38,7 +38,7 @@ class Corrector:
         for word in stored["english"]:
             self._by_length.setdefault(len(word), []).append(word)
         self._dictionary = read_array(folder, "dictionary")
-        # Characters that sound alike become one and the same, so a word's sound is a string of its own length.
+        # Maps homophones to one representative character, so that words that sound alike have equal keys.
         self._to_sound = {ord(char): chars[0] for chars in stored["sounds"] for char in chars}
         self._by_sound: dict[str, list[str]] = {}
         for word in stored["chinese"]:
@@ -75,11 +75,11 @@ class Corrector:
         left, right = units(before)[-1:], units(after)[:1]
         *logs, own = self._model.log_probabilities([[*left, one, *right] for one, _ in (*options, (word, 0))])
         score, best = max((log - _EDIT_COST * far, one) for log, (one, far) in zip(logs, options, strict=True))
-        # A short word is one edit away from many, so its context has to speak for the change.
+        # A short word is one edit away from many, so the language model must favour the change.
         return best if len(word) > 4 or score > own - _EDIT_COST / 2 else word
 
     def _homophones(self, run: str, unseen: list[bool]) -> Iterator[tuple[str, list[int]]]:
-        """The run with one of the bot's words put in for characters that sound like it, and the places that changed."""
+        """Each variant of the run with a homophone from the vocabulary substituted, and the positions that changed."""
         sounds = run.translate(self._to_sound)
         for start in range(len(run) - 1):
             for end in range(start + 2, min(start + LONGEST_CHINESE_WORD, len(run)) + 1):

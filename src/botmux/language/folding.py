@@ -48,7 +48,7 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Folded:
-    """A text, its folded form, and the way back. `offsets` is empty where the two line up."""
+    """A text and its folded form. `offsets` maps the folded text back, and is empty if the two line up."""
 
     original: str
     text: str

@@ -34,7 +34,7 @@ class LanguageModel:
         return found
 
     def log_probabilities(self, texts: Sequence[Sequence[str]]) -> list[float]:
-        """Of texts of one length. A pair counts by how often it was seen, and backs off to its second unit."""
+        """For texts of equal length. Bigram counts are smoothed toward the unigram distribution."""
         ids = np.array(list(map(unit_ids, texts)))
         singles, pairs = self.counts(ids), self.counts(pair_ids(ids))
         alone = (singles[:, 1:] + _SMOOTHING) / (self._total + 1000)

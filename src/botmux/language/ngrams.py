@@ -7,7 +7,7 @@ from zlib import crc32
 
 from botmux.language.detection import HAN
 
-# Whole units and their pairs get even numbers and pieces of words odd ones, so that the two kinds can be weighed apart.
+# Word unigrams and bigrams hash to even numbers and character n-grams to odd ones, so they can be weighted apart.
 _LONGEST_WORD = 24
 
 

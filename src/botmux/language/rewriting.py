@@ -1,4 +1,4 @@
-"""Brings messages and content to one wording before they are compared."""
+"""Normalises messages and content in the same way before they are compared."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -14,7 +14,7 @@ from botmux.v1 import console_pb2 as pb
 from botmux.version import VERSION
 
 
-class _Handlers:
+class _ConsoleHandlers:
     def __init__(self, router: Router) -> None:
         self._router, self._root = router, router.folder
         self._publisher = Publisher(router.folder, router.location.folder)
@@ -61,4 +61,4 @@ class _Handlers:
 
 
 async def console_api(router: Router) -> Api:
-    return Api(pb.DESCRIPTOR.services_by_name["ConsoleService"], _Handlers(router), "admin")
+    return Api(pb.DESCRIPTOR.services_by_name["ConsoleService"], _ConsoleHandlers(router), "admin")

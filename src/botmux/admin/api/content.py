@@ -45,7 +45,7 @@ def _exported(sheet: MergedEntries, suffix: str) -> bytes:
     return table_bytes(suffix, *sheet_table(sheet))
 
 
-class _Handlers:
+class _ContentHandlers:
     def __init__(self, router: Router) -> None:
         self._editor = editor_of(router)
         self._searches = {bot: Search() for bot in EDITABLE}
@@ -107,10 +107,10 @@ class _Handlers:
         return pb.ExportEntriesResponse(name=sheet.bot + suffix, data=await asyncio.to_thread(_exported, sheet, suffix))
 
     async def _reviewed(self, bot: str, entry: pb.Entry) -> tuple[pb.ServedEntry, list[str]]:
-        """The entry as this editor left it, so that its version does not vouch for a later edit."""
+        """The entry as of this edit, so that its version cannot be used to overwrite a later edit unseen."""
         sheet = await self._editor.sheet(bot)
         return _served(sheet, entry), await asyncio.to_thread(warnings_for, entry, sheet)
 
 
 async def content_api(router: Router) -> Api:
-    return Api(pb.DESCRIPTOR.services_by_name["ContentService"], _Handlers(router), "admin")
+    return Api(pb.DESCRIPTOR.services_by_name["ContentService"], _ContentHandlers(router), "admin")

@@ -24,7 +24,7 @@ def _check(plan: pb.CanaryPlan, services: list[str], stable: str) -> None:
         raise BotmuxError(f"release {stable} is already the current one. Make another with: botmux build --candidate")
 
 
-class _Handlers:
+class _RolloutHandlers:
     def __init__(self, router: Router) -> None:
         self._router, self._rollout, self._canaries = router, router.rollout, router.stores.canaries
 
@@ -97,4 +97,4 @@ class _Handlers:
 
 
 def rollout_api(router: Router) -> Api:
-    return Api(pb.DESCRIPTOR.services_by_name["RolloutService"], _Handlers(router), "admin")
+    return Api(pb.DESCRIPTOR.services_by_name["RolloutService"], _RolloutHandlers(router), "admin")

@@ -22,7 +22,7 @@ _COLUMNS = (
 )
 
 
-class Case(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
+class LabelledCase(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
     """A message and what should answer it. With no bot, id or values, nothing should."""
 
     text: str
@@ -41,11 +41,11 @@ class Case(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitesp
         return bool(self.bot or self.id or self.values)
 
 
-def _from_lines(folder: BotFolder, path: Path) -> Iterator[Case]:
+def _from_lines(folder: BotFolder, path: Path) -> Iterator[LabelledCase]:
     for number, line in enumerate(io.StringIO(folder.read_text(path), newline=None), 1):
         try:
             if line.strip():
-                yield Case.model_validate_json(line)
+                yield LabelledCase.model_validate_json(line)
         except ValidationError as failure:
             error = failure.errors()[0]
             raise ContentError(
@@ -53,17 +53,17 @@ def _from_lines(folder: BotFolder, path: Path) -> Iterator[Case]:
             ) from None
 
 
-def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[Case]:
+def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[LabelledCase]:
     for row in read_table(folder, path, _COLUMNS):
         if need_labels and not any(map(row.has, ("id", "answer", "bot"))):
             raise ContentError(path.name, "it needs a column that says what is right: id, answer or bot.")
         if not row["question"]:
             raise ContentError(row.place, "the question is empty.")
         values = tuple(filter(None, map(str.strip, row["answer"].split("|"))))
-        yield Case(text=row["question"], bot=row["bot"], id=row["id"], values=values)
+        yield LabelledCase(text=row["question"], bot=row["bot"], id=row["id"], values=values)
 
 
-def read_cases(path: Path, need_labels: bool = True) -> list[Case]:
+def read_cases(path: Path, need_labels: bool = True) -> list[LabelledCase]:
     folder, as_lines = BotFolder(path.parent, print), path.suffix.lower() in _LINES
     cases = list(_from_lines(folder, path) if as_lines else _from_table(folder, path, need_labels))
     if not cases:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from botmux.admin.evaluation.cases import Case, read_cases
+from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
-from botmux.admin.evaluation.results import Result
-from botmux.admin.evaluation.trial import trying
+from botmux.admin.evaluation.results import CaseResult
+from botmux.admin.evaluation.sandbox import sandbox
 from botmux.router.api.limits import MAX_TEXT
 from botmux.router.log.masking import PRIVATE
 from botmux.runtime.release.store import Release
@@ -26,7 +26,7 @@ class Asked:
     metadata: Mapping[str, str] = field(default_factory=dict)
     times: int = 1
     # What should answer it, where that is known.
-    case: Case | None = None
+    case: LabelledCase | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def questions_of_file(path: Path) -> list[Asked]:
 
 
 async def logged_questions(database: Database, limit: int) -> list[Asked]:
-    """The commonest first. A pick from "did you mean" and what was said within a task mean nothing alone."""
+    """The commonest first. Picks from "did you mean" and replies within a task need context, so they are left out."""
     rows = await database.run(
         "SELECT text, metadata, COUNT(*) FROM"
         f" (SELECT text, metadata, at, picked FROM turns ORDER BY at DESC LIMIT {_RECENT_TURNS}) AS recent"
@@ -64,13 +64,13 @@ def _said(reply: AskResponse) -> str:
 
 
 def _kind(asked: Asked, before: AskResponse, after: AskResponse) -> str:
-    if asked.case and (was := Result(asked.case, before).right) != Result(asked.case, after).right:
+    if asked.case and (was := CaseResult(asked.case, before).right) != CaseResult(asked.case, after).right:
         return "broken" if was else "mended"
     return "newly answered" if not _said(before) else "changed" if _said(after) else "no longer answered"
 
 
 async def _replies(release: Release, asked: Sequence[Asked], state: Path | None = None) -> list[AskResponse]:
-    async with trying(release, state) as assistant:
+    async with sandbox(release, state) as assistant:
         return await dry_replies(assistant.conversations.traffic.stable, [(a.text, a.metadata) for a in asked])
 
 

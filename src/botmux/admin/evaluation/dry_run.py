@@ -1,4 +1,4 @@
-"""Asks a side many first messages, with no session, no log and no action."""
+"""Sends a deployment many first messages, with no session, no log and no action."""
 
 import asyncio
 import time

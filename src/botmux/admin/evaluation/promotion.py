@@ -1,13 +1,13 @@
-"""Tries a canary on the bot's own test cases, beside the stable side."""
+"""Compares a canary with the stable deployment on the bot's own test cases."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from botmux.admin.evaluation.cases import CASE_SUFFIXES, Case, read_cases
+from botmux.admin.evaluation.cases import CASE_SUFFIXES, LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
-from botmux.admin.evaluation.results import Result
+from botmux.admin.evaluation.results import CaseResult
 from botmux.errors import UnavailableError
 from botmux.router.deployment import Deployment
 from botmux.runtime.release.listing import list_files
@@ -19,27 +19,27 @@ _SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Trying:
+class CanaryCheck:
     passed: bool
     summary: str
     regressions: list[str]
 
 
-def cases_of(bot_folder: Path) -> list[Case]:
+def cases_of(bot_folder: Path) -> list[LabelledCase]:
     files = list_files(bot_folder / "tests") if (bot_folder / "tests").is_dir() else []
     return [case for path in files if path.suffix.lower() in CASE_SUFFIXES for case in read_cases(path)]
 
 
-async def try_cases(cases: Sequence[Case], stable: Deployment, canary: Deployment) -> Trying:
+async def try_cases(cases: Sequence[LabelledCase], stable: Deployment, canary: Deployment) -> CanaryCheck:
     """It passes if it has no more wrong answers than the stable side, and handles as many cases right."""
     asked: list[tuple[str, dict[str, str]]] = [(case.text, {}) for case in cases]
     replies = await asyncio.gather(dry_replies(stable, asked), dry_replies(canary, asked))
     if any(reply.outcome == OUTCOME_UNAVAILABLE for side in replies for reply in side):
         raise UnavailableError("a bot was down while the test cases ran, so nothing was decided. Try again.")
-    old, new = ([*map(Result, cases, side)] for side in replies)
+    old, new = ([*map(CaseResult, cases, side)] for side in replies)
     right, wrong = ([sum(getattr(r, kind) for r in side) for side in (old, new)] for kind in ("right", "wrong"))
     allowed = int(_NOISE * len(cases))
-    return Trying(
+    return CanaryCheck(
         right[1] >= right[0] - allowed and wrong[1] <= wrong[0] + allowed,
         f"of {len(cases):,} test cases it handled {right[1]:,} right and answered {wrong[1]:,} wrongly;"
         f" the stable side, {right[0]:,} and {wrong[0]:,}",

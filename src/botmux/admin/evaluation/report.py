@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from botmux.admin.evaluation.results import Result, confusions, coverage_curve, figures
+from botmux.admin.evaluation.results import CaseResult, confusions, coverage_curve, figures
 from botmux.v1.answer_pb2 import Outcome
 
 _MAX_MISSES = 500
@@ -52,7 +52,7 @@ def _plot(curve: Sequence[tuple[float, float, float]], max_risk: float) -> str:
     return f'<svg viewBox="0 0 630 350" role="img" aria-label="Coverage and error">{"".join(parts)}</svg>'
 
 
-def html_report(results: Sequence[Result], release: str, max_risk: float) -> str:
+def html_report(results: Sequence[CaseResult], release: str, max_risk: float) -> str:
     misses = sorted((result for result in results if not result.right), key=lambda r: (not r.wrong, -r.best.confidence))
     rows = (
         (

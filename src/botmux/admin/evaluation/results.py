@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from botmux.admin.evaluation.cases import Case
+from botmux.admin.evaluation.cases import LabelledCase
 from botmux.language.folding import fold
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
 from botmux.v1.router_pb2 import AskResponse
 
 
 @dataclass(frozen=True)
-class Result:
-    case: Case
+class CaseResult:
+    case: LabelledCase
     reply: AskResponse
 
     @property
@@ -26,7 +26,7 @@ class Result:
 
     @cached_property
     def found(self) -> bool:
-        """Whether the first candidate is the right one, however unsure."""
+        """Whether the top candidate is the right one, whatever its confidence."""
         case, best = self.case, self.best
         if not case.answerable or (case.bot and case.bot != best.bot.lower()) or (case.id and case.id != best.id):
             return False
@@ -52,7 +52,7 @@ class Result:
         return f"{self.best.bot}: {self.best.id or self.best.text[:60]}" if self.reply.candidates else "(nothing)"
 
 
-def figures(results: Sequence[Result]) -> dict[str, float]:
+def figures(results: Sequence[CaseResult]) -> dict[str, float]:
     """Percentages by name. Those that the cases cannot show are left out."""
     known = [result for result in results if result.case.answerable]
     shares = {
@@ -67,13 +67,13 @@ def figures(results: Sequence[Result]) -> dict[str, float]:
     return {name: 100 * sum(flags) / len(flags) for name, flags in shares.items() if flags}
 
 
-def confusions(results: Sequence[Result], count: int = 10) -> list[tuple[str, str, int]]:
+def confusions(results: Sequence[CaseResult], count: int = 10) -> list[tuple[str, str, int]]:
     """What was wanted, what came first instead, and how often."""
     pairs = Counter((r.wanted, r.got) for r in results if r.wrong or (r.case.answerable and not r.found))
     return [(wanted, got, times) for (wanted, got), times in pairs.most_common(count)]
 
 
-def coverage_curve(results: Sequence[Result]) -> list[tuple[float, float, float]]:
+def coverage_curve(results: Sequence[CaseResult]) -> list[tuple[float, float, float]]:
     """For each max_risk: the percentage of cases answered, and the percentage of those answers that are wrong."""
     scored = [(result.best.confidence, result.found) for result in results if result.reply.candidates]
     curve = []

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from botmux.admin.evaluation.trial import trying
+from botmux.admin.evaluation.sandbox import sandbox
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import read_yaml
 from botmux.content.settings.base import Section, as_list
@@ -26,7 +26,7 @@ from botmux.v1.answer_pb2 import Outcome
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
-# A backend's JSON response, or what becomes of the call. `handoff` stands for the hand-off's webhook.
+# By task, the mocked JSON response or the way that the call fails. `handoff` names the hand-off's webhook.
 Mocks = dict[str, dict[str, Any] | Literal["failed", "unknown"]]
 
 
@@ -36,7 +36,7 @@ def _with_zone(moment: datetime) -> datetime:
     return moment
 
 
-class Turn(Section):
+class ScriptTurn(Section):
     """What the user does, and what must come of it. Whatever is left out is not checked, except `calls`."""
 
     user: str | None = None
@@ -64,7 +64,7 @@ class Turn(Section):
         return Message.keyed(self.keys) if self.keys else Message([] if self.user is None else [(self.user, 1)])
 
 
-class Setting(Section):
+class Fixture(Section):
     """Given for the whole file, for one conversation, or both."""
 
     now: Annotated[datetime, AfterValidator(_with_zone)] | None = None
@@ -74,16 +74,16 @@ class Setting(Section):
     actions: Mocks = Field(default_factory=dict)
 
 
-class Conversation(Setting):
+class Conversation(Fixture):
     name: str = ""
-    turns: tuple[Turn, ...] = Field(min_length=1)
+    turns: tuple[ScriptTurn, ...] = Field(min_length=1)
 
 
-class Script(Setting):
+class Script(Fixture):
     conversations: tuple[Conversation, ...] = Field(min_length=1)
 
 
-def _faults(turn: Turn, response: AskResponse, calls: list[str]) -> Iterator[str]:
+def _faults(turn: ScriptTurn, response: AskResponse, calls: list[str]) -> Iterator[str]:
     best = response.candidates[0] if response.candidates else None
     compared = (
         ("the outcome", turn.outcome, Outcome.Name(response.outcome).removeprefix("OUTCOME_").lower()),
@@ -100,7 +100,7 @@ def _faults(turn: Turn, response: AskResponse, calls: list[str]) -> Iterator[str
     yield from (f'the reply has "{words}"' for words in turn.not_says if words.casefold() in said)
 
 
-class _Stage:
+class _Fakes:
     """The clock and the backend that the conversations see."""
 
     def __init__(self, script: Script) -> None:
@@ -119,7 +119,7 @@ class _Stage:
         return Delivery("done", "mocked", mock) if isinstance(mock, dict) else Delivery(mock, "mocked")
 
     async def play(self, conversation: Conversation, router: Conversations) -> tuple[int, list[str]] | None:
-        """The first turn that goes wrong, and how. What follows it would only go wrong in consequence."""
+        """Describes the first turn that fails. Later turns are not run, since they depend on it."""
         script, now = self._script, conversation.now or self._script.now
         self._now, self._mocks = now.timestamp() if now else time.time(), script.actions | conversation.actions
         request = AskRequest(
@@ -140,9 +140,9 @@ class _Stage:
 
 
 async def _failures(release: Release, script: Script, state: Path | None) -> list[tuple[int, int, list[str]]]:
-    stage = _Stage(script)
+    stage = _Fakes(script)
     with mocked_webhooks(stage.answer):
-        async with trying(release, state, stage.clock) as assistant:
+        async with sandbox(release, state, stage.clock) as assistant:
             played = [await stage.play(conversation, assistant.conversations) for conversation in script.conversations]
     return [(number, *failure) for number, failure in enumerate(played) if failure]
 

@@ -1,10 +1,10 @@
-"""Checks what an operator accepts, and gives the entries as they are to be."""
+"""Validates the suggestions that an operator accepts, and computes the changed entries."""
 
 from collections.abc import Iterable, Sequence
 from copy import copy
 
 from botmux.admin.learning.faq import shown_for
-from botmux.admin.learning.wording import Wording
+from botmux.admin.learning.user_questions import UserQuestion
 from botmux.content.editing.editor import entry_in
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.merged_entries import MergedEntries
@@ -34,13 +34,15 @@ class _Draft:
         return self.entries[entry_id]
 
     def add_question(self, entry: Entry, text: str) -> None:
-        """Every question that comes from users passes here. Other users will see it as they type."""
+        """The only way that a user's question enters the FAQ. It is checked, because autocomplete shows it to other
+        users.
+        """
         check_text(text)
         question = " ".join("".join(char if char.isprintable() else " " for char in text).split())
         key = question_key(question)
         if not key:
             raise InvalidRequestError("a question is empty")
-        if Wording.of(question).masked:
+        if UserQuestion.of(question).masked:
             raise InvalidRequestError(f'"{question}" holds a mask, a long number or an e-mail address. Reword it.')
         owners = [self._added[key]] if key in self._added else [one.id for one in self._faq.with_question(question)]
         if not owners:

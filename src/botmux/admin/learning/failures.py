@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from botmux.admin.learning.history import Answer, Asker, Exchange
+from botmux.admin.learning.history import Asker, Exchange, LoggedAnswer
+from botmux.admin.learning.replays import Replay
 from botmux.admin.learning.slices import in_slices
-from botmux.admin.learning.trials import Trial
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED
 
-# These word one answer in several ways.
+# These bots vary the text of one answer.
 _VARYING = ("chitchat", "task")
 _UNANSWERED: dict[int, str] = {OUTCOME_DECLINED: "declined", OUTCOME_CLARIFY: "unresolved"}
 
@@ -20,7 +20,7 @@ def askers(exchanges: Iterable[Exchange]) -> set[Asker]:
 
 
 def kind_of(exchange: Exchange) -> str:
-    """The field of Gap that counts it. Empty if the user got what they came for."""
+    """The field of Gap that counts this kind of failure. Empty for a success."""
     if exchange.disliked:
         return "disliked"
     if exchange.picked:
@@ -30,11 +30,11 @@ def kind_of(exchange: Exchange) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """One wording that today's content still fails on."""
+    """One wording that the live content still fails on."""
 
     # Newest first.
     exchanges: Sequence[Exchange]
-    trial: Trial
+    replay: Replay
 
 
 async def failed_wordings(exchanges: Iterable[Exchange], settled: Mapping[str, float]) -> list[list[Exchange]]:
@@ -48,15 +48,15 @@ async def failed_wordings(exchanges: Iterable[Exchange], settled: Mapping[str, f
     return [found[one] for one in sorted(found, key=lambda one: -len(asked_by[one]))]
 
 
-def _is_given_again(disliked: Answer | None, today: Answer) -> bool:
-    if disliked is None or (disliked.bot, disliked.id) != (today.bot, today.id):
+def _is_given_again(disliked: LoggedAnswer | None, live: LoggedAnswer) -> bool:
+    if disliked is None or (disliked.bot, disliked.id) != (live.bot, live.id):
         return False
-    return today.bot in _VARYING or disliked.is_logged_form_of(today.text)
+    return live.bot in _VARYING or disliked.is_logged_form_of(live.text)
 
 
-def still_failing(exchanges: Sequence[Exchange], trial: Trial) -> Failure | None:
+def still_failing(exchanges: Sequence[Exchange], replay: Replay) -> Failure | None:
     """None if the question now gets an answer, and not the one that was disliked."""
-    if today := trial.answer:
-        again = {answer: _is_given_again(answer, today) for answer in {exchange.answer for exchange in exchanges}}
+    if live := replay.answer:
+        again = {answer: _is_given_again(answer, live) for answer in {exchange.answer for exchange in exchanges}}
         exchanges = [exchange for exchange in exchanges if again[exchange.answer]]
-    return Failure(exchanges, trial) if exchanges else None
+    return Failure(exchanges, replay) if exchanges else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from botmux.admin.learning.wording import Wording
+from botmux.admin.learning.user_questions import UserQuestion
 from botmux.language.detection import detect_language
 from botmux.v1.content_pb2 import Entry
 from botmux.v1.learning_pb2 import EntrySummary
@@ -14,6 +14,6 @@ def shown_for(texts: Sequence[str], asked: str) -> str:
     return next((text for text in texts if detect_language(text) in (language, None)), texts[0])
 
 
-def summary(entry: Entry, asked: Wording) -> EntrySummary:
+def summary(entry: Entry, asked: UserQuestion) -> EntrySummary:
     question, answer = shown_for(entry.questions, asked.bare), shown_for(entry.answers, asked.bare)
     return EntrySummary(id=entry.id, question=question, answer=answer)

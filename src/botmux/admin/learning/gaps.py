@@ -21,9 +21,9 @@ def _topics(failures: Sequence[Failure], method: int, references: Floats) -> lis
     if not failures:
         return []
     if method in (TOPIC_METHOD_LSI, TOPIC_METHOD_UNIGRAMS):
-        labels = (by_lsi if method == TOPIC_METHOD_LSI else by_unigrams)([f.trial.terms for f in failures])
+        labels = (by_lsi if method == TOPIC_METHOD_LSI else by_unigrams)([f.replay.terms for f in failures])
     else:
-        labels = by_encoder(np.array([failure.trial.vector for failure in failures]), references)
+        labels = by_encoder(np.array([failure.replay.vector for failure in failures]), references)
     topics: defaultdict[int, list[Failure]] = defaultdict(list)
     for label, failure in zip(labels.tolist(), failures, strict=True):
         topics[label].append(failure)
@@ -45,7 +45,7 @@ async def group(
 
 
 def _most_asked_and_typical(topic: Sequence[Failure]) -> list[Failure]:
-    vectors = np.array([failure.trial.vector for failure in topic])
+    vectors = np.array([failure.replay.vector for failure in topic])
     order = np.lexsort((-vectors @ vectors.sum(axis=0), [-len(askers(failure.exchanges)) for failure in topic]))
     return [topic[index] for index in order]
 
@@ -65,7 +65,7 @@ def _gap(topic: Sequence[Failure], faq: MergedEntries, samples: int) -> Gap:
     )
     nearness: defaultdict[str, float] = defaultdict(float)
     for failure in topic:
-        for entry_id, confidence in failure.trial.candidates.items():
+        for entry_id, confidence in failure.replay.candidates.items():
             nearness[entry_id] += confidence / len(topic)
     if nearest := max((one for one in nearness if one in faq.entries), key=nearness.__getitem__, default=None):
         gap.nearest.CopyFrom(summary(faq.entries[nearest], topic[0].exchanges[0].question))
@@ -76,10 +76,10 @@ def _gap(topic: Sequence[Failure], faq: MergedEntries, samples: int) -> Gap:
 async def gaps_of(topics: Sequence[Sequence[Failure]], faq: MergedEntries, limit: int, samples: int) -> list[Gap]:
     everywhere, questions = Counter[str](), sum(map(len, topics))
     async for failure in in_slices(chain.from_iterable(topics)):
-        everywhere.update(failure.trial.terms.keys())
+        everywhere.update(failure.replay.terms.keys())
     gaps = []
     async for topic in in_slices(topics[:limit]):
         ordered = _most_asked_and_typical(topic)
         gaps.append(_gap(ordered, faq, samples))
-        gaps[-1].keywords[:] = keywords([failure.trial.terms for failure in ordered], everywhere, questions)
+        gaps[-1].keywords[:] = keywords([failure.replay.terms for failure in ordered], everywhere, questions)
     return gaps

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from botmux.admin.learning.slices import in_slices
-from botmux.admin.learning.wording import MASK, Wording
+from botmux.admin.learning.user_questions import MASK, UserQuestion
 from botmux.language.plain_text import plain_text
 from botmux.router.log.masking import masked
 from botmux.router.log.turns import FEEDBACK_OF_TURN
@@ -14,7 +14,7 @@ from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECL
 from botmux.v1.router_pb2 import RATING_DOWN, RATING_UP
 
 MOST_SCANNED = 1_000_000
-# Collecting and freeing what is read holds the event loop, for about a millisecond a thousand turns.
+# Bounds the garbage collector's pauses, which block the event loop for about a millisecond a thousand turns.
 MOST_READ = 25_000
 MOST_CHARACTERS = 15_000_000
 _PAGE = 500
@@ -23,7 +23,7 @@ _ANSWERS = (OUTCOME_ANSWERED, OUTCOME_PROMPTED)
 Asker = tuple[str, str]
 
 
-class _Turn(NamedTuple):
+class _LoggedTurn(NamedTuple):
     id: str
     at: float
     session_id: str
@@ -43,7 +43,7 @@ class _Turn(NamedTuple):
 
 
 _PAGE_OF_TURNS = (
-    f"SELECT turns.{', turns.'.join(_Turn._fields[:-3])}, {', '.join(_Turn._fields[-3:])}"
+    f"SELECT turns.{', turns.'.join(_LoggedTurn._fields[:-3])}, {', '.join(_LoggedTurn._fields[-3:])}"
     f" FROM turns LEFT JOIN feedback ON {FEEDBACK_OF_TURN}"
     " WHERE turns.at >= $1 AND turns.at <= $2 AND (turns.at < $2 OR id < $3)"
     f" AND (outcome IN ({OUTCOME_DECLINED}, {OUTCOME_CLARIFY}) OR picked = 1 OR rating IS NOT NULL)"
@@ -52,13 +52,13 @@ _PAGE_OF_TURNS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class LoggedAnswer:
     bot: str
     id: str
     text: str
 
     def is_logged_form_of(self, text: str) -> bool:
-        """The log may have it masked, without its markup, or with a task's question after it."""
+        """Allows for the logged text being masked, stripped of markup, or followed by a task's question."""
         if "[slot]" in self.text or MASK.fullmatch(self.text):
             return True
         return self.text == text or any(
@@ -72,7 +72,7 @@ class Answer:
 class Exchange:
     """A question and what came of it. A pick from "did you mean" belongs to the question that led to it."""
 
-    question: Wording
+    question: UserQuestion
     asker: Asker
     at: float
     # The request's, as JSON.
@@ -80,7 +80,7 @@ class Exchange:
     outcome: int
     confidence: float
     # What the user got in the end, and the thumb that they gave it.
-    answer: Answer | None
+    answer: LoggedAnswer | None
     liked: bool
     disliked: bool
     # The bot and the id of what the user picked.
@@ -94,9 +94,9 @@ class History:
     truncated: bool = False
 
 
-def _exchange(question: Wording, turn: _Turn, pick: _Turn | None) -> Exchange:
+def _exchange(question: UserQuestion, turn: _LoggedTurn, pick: _LoggedTurn | None) -> Exchange:
     last = pick or turn
-    answer = Answer(last.bot, last.best_id, last.reply) if last.outcome in _ANSWERS else None
+    answer = LoggedAnswer(last.bot, last.best_id, last.reply) if last.outcome in _ANSWERS else None
     picked = (pick.bot, pick.best_id) if pick else None
     for rated in (turn, last):
         if rated.chosen_bot and rated.chosen_id:
@@ -111,11 +111,11 @@ def _exchange(question: Wording, turn: _Turn, pick: _Turn | None) -> Exchange:
     )
 
 
-async def _newest_first(database: Database, since: float) -> AsyncIterator[_Turn]:
+async def _newest_first(database: Database, since: float) -> AsyncIterator[_LoggedTurn]:
     before: tuple[float, str] = (float("inf"), "")
     while rows := await database.run(_PAGE_OF_TURNS, since, *before):
         async for row in in_slices(rows):
-            yield _Turn(*row)
+            yield _LoggedTurn(*row)
         if len(rows) < _PAGE:
             return
         before = rows[-1][1], rows[-1][0]
@@ -126,8 +126,8 @@ async def read_history(database: Database, since: float) -> History:
         "SELECT at FROM turns WHERE at >= $1 ORDER BY at DESC LIMIT 1 OFFSET $2", since, MOST_SCANNED
     )
     history, turns, characters = History(truncated=bool(beyond)), 0, 0
-    wordings: dict[str, Wording | None] = {}
-    picks: dict[tuple[str, str, str], _Turn] = {}
+    wordings: dict[str, UserQuestion | None] = {}
+    picks: dict[tuple[str, str, str], _LoggedTurn] = {}
     async for turn in _newest_first(database, beyond[0][0] if beyond else since):
         turns, characters = turns + 1, characters + len(turn.text) + len(turn.reply) + len(turn.metadata)
         if turns > MOST_READ or characters > MOST_CHARACTERS:
@@ -139,7 +139,7 @@ async def read_history(database: Database, since: float) -> History:
         elif turn.text:  # After a silence the same choices stand.
             pick = picks.pop(session, None)
             if turn.text not in wordings:
-                wording = Wording.of(turn.text)
+                wording = UserQuestion.of(turn.text)
                 wordings[turn.text] = wording if wording.has_words else None
             if question := wordings[turn.text]:
                 history.exchanges.append(_exchange(question, turn, pick if turn.outcome == OUTCOME_CLARIFY else None))

@@ -12,11 +12,11 @@ from botmux.admin.learning.changes import accepting, answering
 from botmux.admin.learning.failures import failed_wordings, still_failing
 from botmux.admin.learning.gaps import gaps_of, group
 from botmux.admin.learning.history import History, read_history
-from botmux.admin.learning.settled import SCHEMA, Settled
+from botmux.admin.learning.live_content import LiveContentCache
+from botmux.admin.learning.replays import Replayer
+from botmux.admin.learning.settled import SCHEMA, SettledGaps
 from botmux.admin.learning.slices import in_slices
 from botmux.admin.learning.suggestions import suggestions_of
-from botmux.admin.learning.today import Watcher
-from botmux.admin.learning.trials import Trials
 from botmux.content.editing.editor import Editor
 from botmux.errors import InvalidRequestError, NotFoundError
 from botmux.runtime.background import repeating
@@ -43,7 +43,7 @@ def _at_most(name: str, value: int, most: int) -> int:
 
 
 def _ids(name: str, ids: Sequence[str], most: int) -> Sequence[str]:
-    """Anything else might be a user's text, which must not be stored."""
+    """Accepts only well-formed ids. Anything else might be a user's text, which must not be stored."""
     _at_most(name, len(ids), most)
     if not all(map(_ID.fullmatch, ids)):
         raise InvalidRequestError(f"{name}: an id is 16 hexadecimal digits, as it was listed")
@@ -54,9 +54,9 @@ class Learner:
     def __init__(self, assistant: Assistant, release: Callable[[], Release], serving: bool) -> None:
         self._stores, self._serving = assistant.conversations.stores, serving
         self._editor = Editor(assistant.loader.edits, release)
-        self._watcher = Watcher(assistant, release, self._editor)
-        self._settled = Settled(self._stores.database, self._stores.clock)
-        self._trials = Trials(self._stores.clock, rests=serving)
+        self._live_content = LiveContentCache(assistant, release, self._editor)
+        self._settled = SettledGaps(self._stores.database, self._stores.clock)
+        self._replayer = Replayer(self._stores.clock, rests=serving)
         # However many operators there are, the router does this work for one at a time.
         self._one_at_a_time, self._last_listed = asyncio.Lock(), 0.0
 
@@ -67,20 +67,20 @@ class Learner:
             raise InvalidRequestError("there is no such method")
         async with self._one_at_a_time:
             self._last_listed = time.monotonic()
-            history, today = await self._history(request.days), await self._watcher.today()
+            history, live = await self._history(request.days), await self._live_content.get()
             wordings = await failed_wordings(history.exchanges, await self._settled.until())
             latest = [exchanges[0] for exchanges in wordings[:MOST_WORDINGS]]
-            await self._trials.run(latest, today, _PATIENCE_SECONDS if self._serving else None)
-            pending, made = len(self._trials.due(latest, today)), dict(self._trials.made)
+            await self._replayer.run(latest, live, _PATIENCE_SECONDS if self._serving else None)
+            pending, made = len(self._replayer.due(latest, live)), dict(self._replayer.made)
             failures = [
                 failure
                 async for exchanges in in_slices(wordings[:MOST_WORDINGS])
-                if (trial := made.get(exchanges[0].question.id)) and (failure := still_failing(exchanges, trial))
+                if (replay := made.get(exchanges[0].question.id)) and (failure := still_failing(exchanges, replay))
             ]
-            references = await self._watcher.references(today)
-            topics = await group(failures, request.method, references, today.side.settings.languages)
+            references = await self._live_content.references(live)
+            topics = await group(failures, request.method, references, live.side.settings.languages)
             return pb.ListGapsResponse(
-                gaps=await gaps_of(topics, today.faq, limit, samples),
+                gaps=await gaps_of(topics, live.faq, limit, samples),
                 total=len(topics),
                 pending=pending,
                 truncated=history.truncated or len(wordings) > MOST_WORDINGS,
@@ -101,14 +101,14 @@ class Learner:
     async def list_suggestions(self, request: pb.ListSuggestionsRequest) -> pb.ListSuggestionsResponse:
         limit = _at_most("limit", request.limit, MOST_LISTED) or _LISTED
         async with self._one_at_a_time:
-            history, today = await self._history(request.days), await self._watcher.today()
-            found = await suggestions_of(history.exchanges, today.faq, await self._settled.until())
+            history, live = await self._history(request.days), await self._live_content.get()
+            found = await suggestions_of(history.exchanges, live.faq, await self._settled.until())
         return pb.ListSuggestionsResponse(suggestions=found[:limit], total=len(found), truncated=history.truncated)
 
     async def accept_suggestions(self, request: pb.AcceptSuggestionsRequest) -> pb.AcceptSuggestionsResponse:
         _ids("suggestions", [accepted.id for accepted in request.suggestions], MOST_LISTED)
         async with self._one_at_a_time:
-            history, faq = await self._history(request.days), (await self._watcher.today()).faq
+            history, faq = await self._history(request.days), (await self._live_content.get()).faq
             listed = {one.id: one for one in await suggestions_of(history.exchanges, faq, await self._settled.until())}
             if unknown := next((one.id for one in request.suggestions if one.id not in listed), None):
                 raise NotFoundError(f"suggestion {unknown} is not on the list. Nothing was changed.")
@@ -124,14 +124,14 @@ class Learner:
         return pb.DismissSuggestionsResponse()
 
     async def tidy(self) -> None:
-        self._watcher.forget_if_replaced()
+        self._live_content.forget_if_replaced()
         if time.monotonic() > self._last_listed + _IDLE_SECONDS:
             async with self._one_at_a_time:
-                await self._trials.clear()
+                await self._replayer.clear()
         await self._settled.sweep(self._stores.log.policy.days)
 
     async def aclose(self) -> None:
-        await self._trials.clear()
+        await self._replayer.clear()
 
     async def _history(self, days: float) -> History:
         if not 0 <= days < math.inf:
@@ -142,7 +142,7 @@ class Learner:
 
 @asynccontextmanager
 async def open_learner(assistant: Assistant, release: Callable[[], Release], serving: bool) -> AsyncIterator[Learner]:
-    """`release` gives the one that is served. Unless it is `serving` users, it works flat out and deletes nothing."""
+    """`release` returns the served release. Unless `serving`, the work is not throttled and nothing is deleted."""
     await migrate(assistant.conversations.stores.database, SCHEMA)
     async with AsyncExitStack() as stack:
         learner = Learner(assistant, release, serving)

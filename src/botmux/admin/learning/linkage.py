@@ -10,7 +10,7 @@ def average_linkage(vectors: Floats, least: float) -> Ints:
     alike = vectors @ vectors.T
     np.fill_diagonal(alike, -np.inf)
     labels, sizes = np.arange(len(vectors)), np.ones(len(vectors), np.float32)
-    # Minus infinity for a group that has joined another, or has none left to join.
+    # A mask: minus infinity for a cluster that was merged into another, or has no neighbour left.
     closed = np.zeros(len(vectors), np.float32)
     chain: list[int] = []
     while chain or not closed.all():

@@ -8,12 +8,12 @@ from botmux.runtime.stores.database import Database, Schema
 SCHEMA = Schema("learning", ["CREATE TABLE settled (id TEXT PRIMARY KEY, at DOUBLE PRECISION, dismissed BIGINT)"])
 
 
-class Settled:
+class SettledGaps:
     def __init__(self, database: Database, clock: Callable[[], float]) -> None:
         self._database, self._clock = database, clock
 
     async def add(self, ids: Iterable[str], dismissed: bool) -> None:
-        """What is dismissed stays off the lists. Otherwise only the turns so far are dealt with."""
+        """A dismissed id is hidden from then on. Any other is hidden only for the turns up to now."""
         now = self._clock()
         await self._database.run_many(
             "INSERT INTO settled (id, at, dismissed) VALUES ($1, $2, $3)"

@@ -11,7 +11,7 @@ _SLICE_SECONDS = 0.001
 
 
 async def in_slices(items: Iterable[Item]) -> AsyncIterator[Item]:
-    """Lets turns run after each millisecond. On a thread the loop would keep the GIL from them for five."""
+    """Yields to the event loop every millisecond. A thread would hold the GIL for five at a time."""
     until = time.perf_counter() + _SLICE_SECONDS
     for item in items:
         yield item

@@ -1,4 +1,4 @@
-"""The edits that users' picks and thumbs speak for."""
+"""Suggests edits from users' picks and thumbs."""
 
 import math
 from collections import defaultdict
@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from botmux.admin.learning.failures import askers
 from botmux.admin.learning.faq import shown_for, summary
-from botmux.admin.learning.history import Answer, Exchange
+from botmux.admin.learning.history import Exchange, LoggedAnswer
 from botmux.admin.learning.slices import in_slices
-from botmux.admin.learning.wording import short_id
+from botmux.admin.learning.user_questions import short_id
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.v1.learning_pb2 import (
@@ -20,13 +20,13 @@ from botmux.v1.learning_pb2 import (
     SuggestionKind,
 )
 
-# From this confidence on a thumb down is taken to be about the answer, and a thumb up teaches the matcher nothing.
+# Above this confidence, a thumb down is blamed on the answer's text, and a thumb up adds no paraphrase.
 SURE = 0.9
 
 
 @dataclass
 class _Votes:
-    """On one entry as the answer to one wording. Each list is newest first."""
+    """The votes on one entry as the answer to one wording. Each list is newest first."""
 
     picked: list[Exchange] = field(default_factory=list)
     liked: list[Exchange] = field(default_factory=list)
@@ -40,7 +40,7 @@ class _Tally:
         self.votes: defaultdict[str, defaultdict[str, _Votes]] = defaultdict(lambda: defaultdict(_Votes))
         # By the question's id, and then the bot and the id of what was picked or liked.
         self._favoured: defaultdict[str, dict[tuple[str, str], list[Exchange]]] = defaultdict(dict)
-        self._current: dict[Answer, bool] = {}
+        self._current: dict[LoggedAnswer, bool] = {}
 
     def count(self, exchange: Exchange) -> None:
         question, answer = exchange.question.id, exchange.answer
@@ -86,10 +86,10 @@ class _Tally:
         return [suggestion for suggestion in found if suggestion]
 
     def _can_spare(self, entry: str, question: str) -> bool:
-        """An entry keeps the question that it is shown by."""
+        """Whether the question may be removed. The one that is shown for the entry may not."""
         return question_key(shown_for(self._faq.entries[entry].questions, question)) != question_key(question)
 
-    def _is_current(self, answer: Answer) -> bool:
+    def _is_current(self, answer: LoggedAnswer) -> bool:
         if answer not in self._current:
             self._current[answer] = any(map(answer.is_logged_form_of, self._faq.entries[answer.id].answers))
         return self._current[answer]

@@ -17,19 +17,19 @@ LEAST_COSINE = 0.3
 LEAST_LATENT_COSINE = 0.1
 SMOOTHING = 0.1
 _RANK = 100
-# So many of the FAQ's questions show what all of them have in common.
+# How many FAQ questions are sampled to estimate the domain's mean vector.
 REFERENCES = 64
-# With this many, half of that is trusted. With none, vectors must be this much closer to make up for it.
+# Shrinkage: with this many references, half of their mean is subtracted. With none, the threshold is raised by
+# _UNCENTRED.
 _HALF_TRUSTED = 4
 _UNCENTRED = 0.1
 _KEYWORDS = 5
 
 
 def by_encoder(vectors: Floats, references: Floats, least: float = LEAST_COSINE) -> Ints:
-    """`references` are the vectors of different entries' questions.
+    """Clusters the vectors after subtracting the mean of `references`, which are different entries' questions.
 
-    Their mean is what any two questions of this business share, in this encoder's eyes. With it taken out, one
-    threshold suits a bank and a shop, and either language.
+    Centring removes what all the questions of a business share, so one threshold suits any domain and language.
     """
     weight = len(references) + _HALF_TRUSTED
     centred = vectors - references.sum(axis=0) / weight
@@ -51,7 +51,7 @@ def keywords(topic: Sequence[Mapping[str, str]], everywhere: Mapping[str, int], 
     spellings = {
         term: word for (term, word), _ in Counter(p for terms in topic for p in terms.items()).most_common()[::-1]
     }
-    # What only one question of many says is not what the topic is about. One character says less than a word.
+    # A keyword of a large topic must occur in two questions. Single characters are down-weighted.
     least = min(2, max(counts.values(), default=0)) if len(topic) > 2 else 1
     scores = {
         term: count * math.log1p(questions / everywhere[term]) / (2 if len(term) == 1 else 1)

@@ -12,8 +12,7 @@ _TOPIC_PRIOR = 0.1
 def mixture_of_unigrams(matrix: Floats, smoothing: float) -> Ints:
     """A label for each row, by EM. A row with no term is a topic of its own.
 
-    Each row is judged on the counts of the others alone. Topics that explain nothing then empty, so that their number
-    need not be known.
+    Likelihoods are leave-one-out, which empties useless topics, so their number need not be known.
     """
     topics = min(_MOST_TOPICS, len(matrix))
     labels, used = topics + np.arange(len(matrix)), matrix.any(axis=1)
@@ -30,7 +29,7 @@ def mixture_of_unigrams(matrix: Floats, smoothing: float) -> Ints:
         scores -= lengths * np.log(np.maximum(counts.sum(axis=0) - lengths * shares, 0) + smoothing * len(counts))
         scores += np.log(np.maximum(shares.sum(axis=0) - shares, 0) + _TOPIC_PRIOR)
         likelihoods = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-        # Half a step, or two questions would swap topics for ever.
+        # Damped, or two questions could swap topics for ever.
         shares = (shares + likelihoods / likelihoods.sum(axis=1, keepdims=True)) / 2
     labels[used] = shares.argmax(axis=1)
     return labels

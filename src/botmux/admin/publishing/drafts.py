@@ -56,7 +56,7 @@ class StoredDraft:
         (self.folder / "draft.new").replace(self.folder / "draft.json")
 
     def lock(self, wait: bool = False) -> BinaryIO | None:
-        """A file that the process which builds the draft keeps open. None if one has it."""
+        """Takes the lock that a build holds as an open file. None if another process has it."""
         file = (self.folder / "lock").open("ab")
         with suppress(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))

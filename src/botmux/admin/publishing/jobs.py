@@ -15,7 +15,7 @@ from botmux.runtime.release.store import WORK_FOLDER, is_release
 from botmux.v1 import console_pb2 as pb
 
 _PREVIEW_SECONDS = 600
-# Turns come first where they share the cores with a build.
+# Builds run at a low priority, so that they do not slow turns down.
 _NICENESS = 10
 _BUILD_LIBRARIES = ("torch", "sentence_transformers", "sklearn", "lightgbm")
 _OBSTACLES = {
@@ -58,7 +58,7 @@ class Publisher:
         return stored.read()
 
     def publish(self, request: pb.PublishDraftRequest) -> pb.Draft:
-        """The build goes on whatever becomes of the caller."""
+        """Starts the build, which continues even if the caller disconnects."""
         self._check_able()
         stored = StoredDraft.named(self._root, request.id)
         # The process of a build that has just ended may still have the lock.

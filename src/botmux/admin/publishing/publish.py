@@ -14,7 +14,7 @@ from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
 
 
 def _check_unchanged(root: Path, draft: Draft) -> None:
-    """What was shown, and perhaps confirmed, must be what happens."""
+    """Refuses to publish if the preview that the operator saw is out of date."""
     current = ReleaseStore(root).current()
     rolled_back = current and current.manifest.content != draft.base and not draft.folder_differs
     if rolled_back or content_digest(root) != draft.base:
@@ -22,7 +22,7 @@ def _check_unchanged(root: Path, draft: Draft) -> None:
 
 
 def _move_in(stored: StoredDraft, draft: Draft) -> None:
-    """All that can fail for lack of room or of rights comes before the first file changes."""
+    """Stages every copy first, so that a full disk or a missing permission changes no file."""
     root, incoming = stored.root, (*draft.added_files, *draft.replaced_files)
     paths = {name: writable_path(root, name) for name in (*incoming, *draft.removed_files)}
     hidden = {name: paths[name].with_name(f".{paths[name].name}.new") for name in incoming}

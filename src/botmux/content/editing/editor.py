@@ -1,4 +1,4 @@
-"""Makes edits, and refuses one that would overwrite what its author has not seen."""
+"""Makes live edits, with optimistic concurrency: an edit based on an outdated version is refused."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
         result = merged(key, sheet.filed.entries.get(key), held[:-1]).entry
     else:
         since = set(touched(after, current)) if after != current else set()
-        # Questions come and go one by one, so later ones are not in the way.
+        # Questions are added and removed individually, so later changes to them do not conflict.
         spared = set() if None in (before, after, current) else {"questions"}
         if since & set(touched(before, after)) - spared:
             raise BotmuxError(f"the entry {edit.id} has changed since edit {edit.number}. Undo the later edits first.")
@@ -58,7 +58,7 @@ def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
 
 
 class Editor:
-    """Each edit is on disk, and holds in this process, when its call returns."""
+    """When a call returns, its edit is durable and is being served by this process."""
 
     def __init__(self, log: EditLog, release: Callable[[], Release]) -> None:
         """`release` gives the one that is served, whose files the editors see."""
@@ -75,7 +75,7 @@ class Editor:
         return await self._thread.run(self._sheet, bot, await self.history())
 
     async def put(self, bot: str, entries: Callable[[MergedEntries], Iterable[Entry]], author: str = "") -> list[Edit]:
-        """Stores new and changed entries, all or none. `entries` sees the sheet while nobody else can edit."""
+        """Stores new and changed entries atomically. `entries` is called with the sheet under the edit lock."""
         return await self._edit(bot, lambda sheet: _puts(sheet, entries(sheet)), author)
 
     async def add(self, bot: str, entry: Entry, author: str = "") -> Edit:

@@ -32,7 +32,7 @@ def short_hash(text: str) -> str:
 
 
 def made_id(key: str, limits: tuple[str, str, str]) -> str:
-    """From the first question's key, so that it survives sorting and a new answer."""
+    """An id derived from the first question, so that it survives sorting the sheet and changing the answer."""
     return f"q{short_hash(key)}" + (f"-{short_hash(limits[0])}" if limits[0] else "")
 
 
@@ -45,7 +45,7 @@ def languages_clash(first: str, second: str) -> bool:
 
 
 def looks_like_id(follow_up: str) -> bool:
-    """Such a follow-up is no message to show, even if it names no entry."""
+    """A follow-up that looks like an id is never shown as a button, even if no entry has that id."""
     return bool(_LIKE_AN_ID.fullmatch(follow_up))
 
 
@@ -58,7 +58,7 @@ def follow_ups_in(cells: Iterable[str]) -> list[str]:
 
 
 def cleaned(texts: Iterable[str]) -> list[str]:
-    """As a sheet's cells are read, without the empty and the repeated."""
+    """Normalised as a sheet's cells are, without empty texts and duplicates."""
     return list(dict.fromkeys(filter(None, (re.sub("\r\n?", "\n", text).strip() for text in texts))))
 
 

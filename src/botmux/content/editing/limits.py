@@ -1,4 +1,4 @@
-"""Whom an entry is for, and when."""
+"""An entry's audience and its period of validity."""
 
 import math
 import re
@@ -28,7 +28,7 @@ def _conditions(text: str) -> dict[str, frozenset[str]]:
 
 
 def plain_conditions(text: str) -> str:
-    """One spelling for each meaning. Raises ValueError."""
+    """The canonical spelling of the conditions. Raises ValueError."""
     return "; ".join(f"{name}={'|'.join(sorted(values))}" for name, values in sorted(_conditions(text).items()))
 
 
@@ -59,5 +59,5 @@ class Limit:
         return cls(_conditions(only_for), start, _seconds(valid_until, zone, True) if valid_until else math.inf)
 
     def allows(self, metadata: Mapping[str, str], now: float) -> bool:
-        """The metadata is folded. A name that it lacks allows nothing."""
+        """`metadata` must be folded. A condition on a key that it lacks fails."""
         return self.start <= now < self.end and all(metadata.get(k) in values for k, values in self.conditions.items())

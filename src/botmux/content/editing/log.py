@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 @runtime_checkable
 class Follower(Protocol):
     async def follow(self, edits: Sequence[Edit]) -> None:
-        """Brings itself up to date with all the edits that there are. Turns go on meanwhile."""
+        """Applies the whole list of edits, without blocking turns."""
 
 
 async def _caught_up(sql: Sql, known: Sequence[Edit]) -> Sequence[Edit]:
@@ -42,7 +42,7 @@ class EditLog:
     def __init__(self, database: Database | None, edits: Sequence[Edit] = ()) -> None:
         """With no database, it holds `edits` and takes no more."""
         self.edits, self._database = edits, database
-        # What each has followed so far. A release that is dropped stops following.
+        # The edits that each follower has applied. Weak, so that a dropped release stops following.
         self._followers: WeakKeyDictionary[Follower, Sequence[Edit]] = WeakKeyDictionary()
         self._reading, self._telling = asyncio.Lock(), asyncio.Lock()
 
@@ -64,7 +64,7 @@ class EditLog:
         await self._tell()
 
     async def append(self, make: Callable[[Sequence[Edit]], Awaitable[list[Edit]]]) -> list[Edit]:
-        """Stores all that `make` gives, or nothing. It sees every earlier edit, and no other is made meanwhile."""
+        """Appends what `make` returns, atomically. `make` runs under the lock, and sees every earlier edit."""
         if self._database is None:
             raise BotmuxError("there is no database to keep edits in.")
         async with self._database.transaction("edits") as sql:
@@ -86,7 +86,7 @@ class EditLog:
                 self._followers[follower] = edits
                 try:
                     await follower.follow(edits)
-                except asyncio.CancelledError:  # The editor has gone, so the next refresh takes over.
+                except asyncio.CancelledError:  # The caller has gone. The next refresh will apply the edit.
                     self._followers[follower] = []
                     raise
                 except Exception:  # One release's fault must not hold the others back.
@@ -109,7 +109,7 @@ async def open_log(database: Database) -> EditLog:
 
 
 async def read_edits(location: Location) -> Sequence[Edit]:
-    """It makes no database where there is none."""
+    """Reads the edits, without creating a database if there is none."""
     if not location.database_url and not (location.folder and (location.folder / "botmux.db").exists()):
         return ()
     async with open_database(location) as database:

@@ -17,10 +17,10 @@ def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
 
 
 class FileEntries:
-    """The entries of a file. An exported file holds the edits up to one, and names that by its stamp."""
+    """The entries of a file. An exported file already includes some edits, and records the last by its stamp."""
 
     def __init__(self, entries: Mapping[str, Entry], stamp: str = "", stamps: Mapping[str, str] | None = None) -> None:
-        """`stamp` is that of most rows, and so speaks for the rows that were deleted. `stamps` has the others'."""
+        """`stamp` is the commonest stamp, and is assumed for deleted rows. `stamps` has those of rows that differ."""
         self.entries, self.stamp, self.stamps = entries, stamp, stamps or {}
 
     @cached_property
@@ -29,12 +29,12 @@ class FileEntries:
 
 
 class MergedEntries:
-    """It never changes, and nobody may change its entries."""
+    """A file's entries with the live edits overlaid. Immutable: callers must not change its entries."""
 
     def __init__(
         self, bot: str, filed: FileEntries, edits: Sequence[Edit], earlier: "MergedEntries | None" = None
     ) -> None:
-        """`edits` are both bots', oldest first. What has not changed since `earlier` is not merged again."""
+        """`edits` are those of the FAQ and chit-chat, oldest first. Unchanged entries are reused from `earlier`."""
         self.bot, self.filed, self.revision = bot, filed, len(edits)
         self.stamp = edits[-1].stamp if edits else filed.stamp
         places = {edit.stamp: place for place, edit in enumerate(edits)}
@@ -67,14 +67,14 @@ class MergedEntries:
         self.clashes = {entry_id: result.clash for entry_id, result in self.merged.items() if result.clash}
 
     def _target(self, edit: Edit, last: Edit | None) -> str:
-        """Rows get numbered anew, and a sheet gains an id column. The edit then goes where its question went."""
+        """The id of the entry that an edit applies to. If ids have changed in the file, it is found by its question."""
         if last and (last.after == edit.before or edit.undoes == last.number):
             return self.targets[last.stamp]
         asked, filed = edit.before.questions, self.filed.entries.get(edit.id)
         if not asked or edit.had_twin or (filed is not None and not set(asked).isdisjoint(filed.questions)):
             return edit.id
         found = [self.filed.entries[key] for key in self.filed.by_question.get(question_key(asked[0]), ())]
-        # A deleted question that the file answers anew is another entry.
+        # If the file has a new answer to a deleted question, that is a new entry, and the deletion does not apply.
         same = {entry.id for entry in found if edit.HasField("after") or entry.answers == edit.before.answers}
         return same.pop() if len(same) == 1 else edit.id
 

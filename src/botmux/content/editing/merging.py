@@ -1,4 +1,4 @@
-"""Applies an entry's edits to whatever the file holds. An edit changes only the fields that it changed."""
+"""A three-way merge of an entry's live edits into the file's version, field by field."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -65,7 +65,7 @@ def _holding(edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> str:
-    """The file clashes where it has a value that no editor saw, in a field that one of them changed."""
+    """A conflict: an edit changed a field, and the file has a value for it that no editor saw."""
     changes = list(map(sides, edits))
     if filed is None:
         added = any(before is None for before, _ in changes)
@@ -75,7 +75,7 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
     unseen = [f for f in _FIELDS if f in fields and all(getattr(filed, f) != getattr(entry, f) for entry in seen)]
     replaced = any(entry is None for change in changes for entry in change)
     asked = {question for entry in seen for question in entry.questions}
-    # With neither a question nor the answer in common, the id may have gone to another entry.
+    # With no question or answer in common, the id has probably been reused for another entry.
     strange = bool(seen) and asked.isdisjoint(filed.questions) and all(filed.answers != e.answers for e in seen)
     if strange or (replaced and not asked.issuperset(filed.questions)):
         unseen.insert(0, "questions")

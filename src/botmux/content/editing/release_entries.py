@@ -1,4 +1,4 @@
-"""The entries in a release: those that its matcher knows, the file's, and the edits that were between the two."""
+"""The entries in a release: those that were indexed, those of the file, and the edits that were built in."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from botmux.runtime.release.files import checksum, read_json, write_json
 from botmux.runtime.release.store import Release
 from botmux.v1.content_pb2 import Edit, Entry
 
-# In the router's part, a matcher with no entries, for a bot that has no file until someone adds an entry.
+# An empty matcher in the router's part, which serves live edits to a bot that has no file.
 EMPTY_BOT = "spare"
 _FILE = "entries.json"
 _loaded: "WeakValueDictionary[tuple[Path, str], ReleaseEntries]" = WeakValueDictionary()
@@ -79,7 +79,7 @@ class ReleaseEntries:
         return cls.load(path.parent, bot)
 
     def sheet(self, edits: Sequence[Edit]) -> MergedEntries:
-        """The edits that fed the build hold also where the release is served with another database."""
+        """Edits that were built in still apply if the release is served with another database."""
         last = self._last
         if last and last[0] is edits:
             return last[1]

@@ -37,7 +37,7 @@ class Search:
 
 
 def loose_ends(entry: Entry, sheet: MergedEntries) -> Iterator[str]:
-    """Chit-chat's follow-ups may name entries of the FAQ, so only the FAQ's can be checked by themselves."""
+    """Warnings about dangling follow-ups. Only the FAQ's are checked, since chit-chat's may point into the FAQ."""
     for text in entry.follow_ups if sheet.bot == "faq" else ():
         ids = sheet.named_by(text)
         if (ids or looks_like_id(text)) and not any(key in sheet.entries for key in ids):

@@ -24,7 +24,7 @@ def _csv(rows: Rows) -> bytes:
     text = io.StringIO()
     stripped = (map(str.strip, row) for row in rows)
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(["'" * bool(_FORMULA.match(c)) + c for c in r] for r in stripped)
-    # Without the mark, Excel takes UTF-8 for the system's own code page.
+    # Without a BOM, Excel takes UTF-8 for the system's own code page.
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -37,7 +37,7 @@ def _xlsx(rows: Rows) -> bytes:
     for row in texts:
         cells = [WriteOnlyCell(sheet, "'" * bool(GUARDED.match(text)) + text) for text in row]
         for cell in cells:
-            # As text, also once someone has edited it.
+            # Formatted as text, so that it stays text when someone edits it.
             cell.data_type, cell.number_format = "s", "@"
         sheet.append(cells)
     book.save(data)

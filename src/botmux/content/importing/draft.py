@@ -1,4 +1,4 @@
-"""A bot folder before it is written."""
+"""An imported bot in memory, before it is written to a folder."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +8,7 @@ from botmux.v1.content_pb2 import Entry
 
 
 @dataclass
-class Draft:
+class ImportedBot:
     faq: list[Entry] = field(default_factory=list)
     chitchat: list[Entry] = field(default_factory=list)
     # As they will stand in tasks.yaml and bot.yaml.

@@ -1,7 +1,7 @@
-"""Makes a draft's follow-ups such that a sheet can hold them, and its bot can show them."""
+"""Rewrites imported follow-ups into a form that a sheet can store and its bot can resolve."""
 
 from botmux.content.editing.entries import MAX_FOLLOW_UPS, follow_ups_in
-from botmux.content.importing.draft import Draft
+from botmux.content.importing.draft import ImportedBot
 from botmux.v1.content_pb2 import Entry
 
 
@@ -12,7 +12,7 @@ def _stays_whole(text: str) -> bool:
         return False
 
 
-def _fit(entry: Entry, draft: Draft, faq: dict[str, Entry], chitchat: dict[str, Entry]) -> None:
+def _fit(entry: Entry, draft: ImportedBot, faq: dict[str, Entry], chitchat: dict[str, Entry]) -> None:
     fitting = []
     for text in entry.follow_ups:
         # The FAQ does not know chit-chat's ids. A question names an entry as well as its id does.
@@ -29,7 +29,7 @@ def _fit(entry: Entry, draft: Draft, faq: dict[str, Entry], chitchat: dict[str, 
     entry.follow_ups[:] = fitting[:MAX_FOLLOW_UPS]
 
 
-def fit_follow_ups(draft: Draft) -> None:
+def fit_follow_ups(draft: ImportedBot) -> None:
     faq, chitchat = ({entry.id: entry for entry in entries} for entries in (draft.faq, draft.chitchat))
     for entry in (*draft.faq, *draft.chitchat):
         _fit(entry, draft, faq, chitchat)

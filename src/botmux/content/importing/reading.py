@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from botmux.content.entries import Entry, filed_of, read_sheets
+from botmux.content.entries import SheetEntry, filed_of, read_sheets
 from botmux.content.files.folder import TABLE_SUFFIXES
 from botmux.content.files.yaml_files import YAML_SUFFIXES
-from botmux.content.importing.draft import Draft
+from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.convert import add_pairs
 from botmux.content.importing.qna.markdown import read_qna_files
 from botmux.content.importing.qna.sheets import is_export, read_export
@@ -25,8 +25,8 @@ def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in suffixes]
 
 
-def _read_plain_sheets(draft: Draft, folder: Source, paths: list[Path]) -> None:
-    def unanswered(entry: Entry) -> None:
+def _read_plain_sheets(draft: ImportedBot, folder: Source, paths: list[Path]) -> None:
+    def unanswered(entry: SheetEntry) -> None:
         draft.report.lost("Questions with no answer.", f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
 
     draft.faq += filed_of(read_sheets(folder, paths, True, unanswered)).entries.values()
@@ -34,7 +34,7 @@ def _read_plain_sheets(draft: Draft, folder: Source, paths: list[Path]) -> None:
         draft.report.lost("Any columns that a FAQ sheet does not have, such as a category.", folder.name_of(path))
 
 
-def _read_questions(draft: Draft, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
+def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
     exports = [path for path in _with_suffix(paths, *TABLE_SUFFIXES, ".txt") if is_export(folder, path)]
     pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
     pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
@@ -46,11 +46,11 @@ def _read_questions(draft: Draft, folder: Source, paths: list[Path], limits: Col
         draft.report.lost(remark, folder.name_of(path))
 
 
-def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> Draft:
+def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> ImportedBot:
     """`webhook` is for Rasa's custom actions, and `limits` for QnA Maker's metadata."""
     if not source.exists():
         raise BotmuxError(f"there is no {source}. {_WANTED}")
-    draft, path = Draft(), Path(os.path.normpath(source.absolute()))
+    draft, path = ImportedBot(), Path(os.path.normpath(source.absolute()))
     folder = Source(path if path.is_dir() else path.parent, lambda line: draft.report.lost("Worksheets.", line))
     paths = folder.files if path.is_dir() else [path]
     if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:

@@ -12,7 +12,7 @@ from botmux.content.exporting import entry_table
 from botmux.content.files.folder import TABLE_SUFFIXES, BotFolder
 from botmux.content.files.writing import write_table
 from botmux.content.files.yaml_files import YAML_SUFFIXES
-from botmux.content.importing.draft import Draft
+from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.follow_ups import fit_follow_ups
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.reading import read_settings
@@ -34,7 +34,7 @@ def _write_sheet(path: Path, entries: Sequence[Entry], labels: dict[str, str]) -
     write_table(path, header, rows)
 
 
-def _write(draft: Draft, root: Path) -> None:
+def _write(draft: ImportedBot, root: Path) -> None:
     fit_follow_ups(draft)
     for name, entries in (("faq.csv", draft.faq), ("chitchat.csv", draft.chitchat)):
         if entries:
@@ -48,7 +48,7 @@ def _write(draft: Draft, root: Path) -> None:
         (root / "out_of_scope.txt").write_text("".join(f"{line}\n" for line in draft.out_of_scope), "utf-8")
 
 
-def _read_back(draft: Draft, root: Path) -> list[str]:
+def _read_back(draft: ImportedBot, root: Path) -> list[str]:
     """Reads the files as a build will, and says what they hold."""
     folder = BotFolder(root, lambda line: draft.report.to_do("The build will warn of these.", line))
     task_builder.read(folder, read_settings(folder))
@@ -83,7 +83,7 @@ def _copy_new(written: list[Path], target: Path) -> None:
         raise
 
 
-def save(draft: Draft, target: Path) -> tuple[list[str], Path]:
+def save(draft: ImportedBot, target: Path) -> tuple[list[str], Path]:
     """Gives a line on each kind of content, and the file that holds the whole report."""
     if target.exists() and not target.is_dir():
         raise BotmuxError(f"{target} is a file. Name a folder for the bot.")

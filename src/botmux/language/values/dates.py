@@ -173,7 +173,7 @@ _RULES: tuple[_Rule, ...] = (
         _slashed,
     ),
 )
-# What only a question about a date makes one: a keypad's 20270315 or 0315, and 3.15.
+# Forms that count as dates only in reply to a question for one: a keypad's 20270315 or 0315, and 3.15.
 _BARE: tuple[_Rule, ...] = (
     (re.compile(r"^(?P<year>[0-9]{4})(?P<month>[0-9]{2})(?P<day>[0-9]{2})$"), _month_and_day),
     (re.compile(r"^(?P<year>)(?P<month>[0-9]{2})(?P<day>[0-9]{2})$"), _month_and_day),

@@ -14,7 +14,7 @@ class Found:
     end: int
     # In the type's standard form. Empty if the words are of the right kind but name nothing: 30 February.
     value: str
-    # Whether it shows its type by itself, as "5 dollars" does and "5" does not.
+    # Whether its type is evident without context, as for "5 dollars" and not for "5".
     sure: bool = True
     # Another reading, for when the first is outside the slot's limits: "at 8" may be 20:00.
     otherwise: str = ""
@@ -27,14 +27,14 @@ class Found:
 
 @dataclass(frozen=True, slots=True)
 class Calendar:
-    """What dates and times are read against."""
+    """The reference time and the day-month order for reading dates."""
 
     now: datetime
     day_first: bool | None = None
 
 
 def longest(finds: Iterable[Found]) -> list[Found]:
-    """Those that no longer one overlaps, from the left."""
+    """Resolves overlaps in favour of the longest value, and sorts by position."""
     kept: list[Found] = []
     taken: set[int] = set()
     for found in sorted(finds, key=lambda found: found.start - found.end):

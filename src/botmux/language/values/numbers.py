@@ -1,4 +1,4 @@
-"""Finds quantities and amounts of money in folded text."""
+"""Finds counts in folded text: numerals with their sign, scale and decimals, and idioms such as "a dozen"."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Finds quantities in folded text, in units that can be compared."""
+"""Finds measurements in folded text, converted to base units so that they can be compared."""
 
 import re
 from dataclasses import dataclass

@@ -36,7 +36,7 @@ def is_loopback(host: str) -> bool:
 
 
 def _digest(key: str) -> bytes:
-    """Keys are looked up by their hash, so the time that it takes tells nothing of them."""
+    """Keys are looked up by their hash, which prevents timing attacks."""
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
@@ -78,7 +78,7 @@ def tls_of(environment: Mapping[str, str]) -> Tls | None:
 @dataclass(frozen=True)
 class Access:
     callers: Mapping[bytes, Caller] = field(default_factory=dict, repr=False)
-    # For serving. Its `ca` vouches for clients, which must then all have a certificate.
+    # The server's TLS. If it has a `ca`, every client must present a certificate signed by it.
     tls: Tls | None = None
 
     @classmethod
@@ -105,7 +105,7 @@ class Access:
             )
 
     def is_open(self, role: Role) -> bool:
-        """Whether a call needs no key. Keys for clients mean that strangers can reach it, so they close every role."""
+        """Whether a call needs no key. Setting client keys implies a public port, so every role then needs one."""
         if self.has_key_for(role) or self.has_key_for("client"):
             return False
         return role != "admin" or not self.is_mutual

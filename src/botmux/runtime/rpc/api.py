@@ -36,23 +36,23 @@ _log = logging.getLogger(__name__)
 
 
 class CallError(Exception):
-    """What the caller is told."""
+    """An error with the status code and message that the caller gets."""
 
     def __init__(self, code: StatusCode, details: str) -> None:
         self.code, self.details = code, details
 
 
-class Exchange(Protocol):
+class StreamHandler(Protocol):
     """What a streaming method's handler returns, for one stream. Each request gets one response."""
 
     async def respond(self, request: Any) -> Any: ...
 
     def refusal(self, request: Any, error: CallError) -> Any:
-        """The response where `respond` failed, or the gate refused. To end the stream instead, it raises the error."""
+        """The in-band response to a failed or refused request. It may raise instead, to end the stream."""
 
 
-class Repeated(Exchange):
-    """A unary handler, for one request after another."""
+class Repeated(StreamHandler):
+    """Serves a unary handler over a stream, one request at a time."""
 
     def __init__(self, handler: Handler) -> None:
         self._handler = handler
@@ -84,7 +84,7 @@ class Method:
         try:
             gate.enter(caller)
             try:
-                # A bot's queue is no longer than its routers' limits.
+                # Only client calls are held: the routers' own limits already bound a bot's queue.
                 if self.role == "client" and (held := gate.backlog.hold()):
                     await held
                 with span(self._span, headers):

@@ -1,8 +1,7 @@
-"""Brings the calls that wait inside gRPC into view, so that those past the limit can be refused.
+"""Drains gRPC's hidden queue of calls, so that load shedding can count them.
 
-gRPC hands over one call for each turn of the event loop. While turns keep the loop busy, the others queue where nothing
-can count them, and only one seems to be under way. So a busy service now and then holds its calls for a moment, in
-which the whole queue is handed over.
+gRPC delivers one call per iteration of the event loop, so on a busy loop the others wait uncounted. A busy service
+therefore pauses its admitted calls briefly now and then, which lets the whole queue arrive.
 """
 
 import asyncio
@@ -10,11 +9,11 @@ import math
 import time
 
 _EVERY_SECONDS = 0.25
-# Of the time since the last look, the share in which calls were under way.
+# The utilisation since the last drain above which the service counts as busy.
 _BUSY = 0.5
-# The longer moment is for an overload, in which gRPC's thread may have to wait for a core.
+# The lengths of a pause. The longer is for overload, when gRPC's thread may have to wait for a core.
 _MOMENT_SECONDS, _LONG_MOMENT_SECONDS = 0.002, 0.02
-# While calls are handed over this much faster than they come on average, they are from the queue.
+# Calls that arrive this much faster than the average rate are taken to come from the queue.
 _FASTER = 1.25
 
 
@@ -32,7 +31,7 @@ class Backlog:
         self._busy_seconds += time.monotonic() - self._busy_since
 
     def hold(self) -> "asyncio.Future[None] | None":
-        """What a call that was just let in must wait for, if anything."""
+        """The pause that a newly admitted call must await, if any."""
         now = time.monotonic()
         if self._looking is None and (seconds := now - self._looked) > _EVERY_SECONDS:
             self._rate += (self.arrivals / (now - self._counted_from) - self._rate) / 4

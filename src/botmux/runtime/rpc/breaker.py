@@ -7,7 +7,7 @@ _FAILURES_TO_OPEN = 3
 _PAUSE_SECONDS = 1.0
 
 
-class Breaker:
+class CircuitBreaker:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._failures = 0
@@ -21,7 +21,7 @@ class Breaker:
         return not self.is_open or self._clock() >= self._next_try
 
     def calling(self, seconds: float) -> None:
-        """While it is open, a call that may take this long is the only one."""
+        """Records the start of a call. While the breaker is open, no other probe is allowed for this long."""
         if self.is_open:
             self._next_try = self._clock() + seconds
 

@@ -4,7 +4,7 @@ import time
 from contextvars import ContextVar
 
 _DEADLINE: ContextVar[float | None] = ContextVar("deadline", default=None)
-# Left over, so that the caller hears "unavailable" from the router rather than nothing.
+# The share of the deadline that is passed on. The rest leaves the router time to reply "unavailable".
 _SHARE = 0.9
 
 

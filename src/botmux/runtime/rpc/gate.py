@@ -1,4 +1,4 @@
-"""Refuses a call at once if its caller is over the rate limit, or the service has all that it can take."""
+"""Admission control: rate limiting for each caller, and load shedding for the service."""
 
 import math
 import time
@@ -26,11 +26,11 @@ class Gate:
         self.access = access or Access()
         self._rate, self._max_in_flight, self._clock = rate, max_in_flight, clock
         self._in_flight, self.backlog = 0, Backlog()
-        # For each caller, the time at which its calls so far would be over, had they come at the allowed rate.
+        # Each caller's theoretical arrival time, as in the generic cell rate algorithm.
         self._due: dict[str, float] = {}
 
     def enter(self, caller: Caller) -> None:
-        """An operator gets in whatever the load, to be able to mend it."""
+        """Admits or refuses a call. Operators are never shed, so that they can fix an overload."""
         self.backlog.arrivals += 1
         if caller.role != "admin" and self._in_flight >= self._max_in_flight:
             self.backlog.refused_at = time.monotonic()

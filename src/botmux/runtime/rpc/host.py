@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection
 
 from botmux.errors import BotmuxError
 from botmux.runtime.rpc.access import Caller, is_loopback
-from botmux.runtime.rpc.api import Api, CallError, Exchange, Method
+from botmux.runtime.rpc.api import Api, CallError, Method, StreamHandler
 from botmux.runtime.rpc.deadline import set_time_left
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.telemetry.traces import is_tracing
@@ -19,7 +19,7 @@ from botmux.runtime.telemetry.traces import is_tracing
 GRACE_SECONDS = 10
 MAX_REQUEST_BYTES = 2**20
 _OPTIONS = (("grpc.max_receive_message_length", MAX_REQUEST_BYTES), ("grpc.enable_channelz", 0))
-# A client looks for new replicas when it is asked to connect again. Its calls and streams under way go on.
+# Limits a connection's age, so that clients resolve the name again and find new replicas. Calls in flight finish.
 _RECONNECT = (("grpc.max_connection_age_ms", 30_000),)
 
 
@@ -31,7 +31,7 @@ class Listener:
     gate: Gate = field(default_factory=Gate)
     # For health checks alone, without TLS, which Kubernetes' probes do not speak, and with a queue of their own.
     health_port: int | None = None
-    # Whether other workers listen on the port too. Otherwise a second server must fail, not take half of the calls.
+    # SO_REUSEPORT, for several workers. Without it a second server fails to bind, rather than taking half of the calls.
     shared: bool = False
 
 
@@ -66,7 +66,7 @@ def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
     async def stream(_: object, context: Any) -> None:
         try:
             caller, headers = identify(context)
-            exchange: Exchange = method.handler()
+            exchange: StreamHandler = method.handler()
             while (request := await context.read()) is not grpc.aio.EOF:
                 set_time_left(context.time_remaining())
                 try:

@@ -37,7 +37,9 @@ def _json(body: object, status: int = 200) -> web.Response:
 
 
 def _check_sender(request: web.Request, keyless: bool) -> None:
-    """Keeps other web pages out. A browser cannot send JSON across origins unasked, nor hide the name that it used."""
+    """Blocks CSRF and DNS rebinding: a browser cannot send JSON across origins without a preflight, nor fake its
+    Host.
+    """
     if request.content_type != "application/json":
         raise CallError(StatusCode.INVALID_ARGUMENT, "send JSON, with Content-Type: application/json")
     if not keyless:

@@ -44,7 +44,7 @@ class RemoteBot(Bot):
         return response
 
     async def commit(self, request: CommitRequest) -> CommitResponse:
-        """Never sent twice unasked: only the operator's backend knows whether a repeat is harmless."""
+        """Never retried automatically, since only the operator's backend knows whether a repeat is harmless."""
         request.release = self._release
         response: CommitResponse = await self._replicas.call(_METHODS["Commit"], request, COMMIT_SECONDS, False)
         return response

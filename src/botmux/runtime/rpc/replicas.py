@@ -1,6 +1,6 @@
-"""Calls the replicas of another service: the least busy one first, and another if that is safe.
+"""Client-side load balancing: calls the least busy replica, and retries on another where that is safe.
 
-gRPC's own balancer would do for the first, but it cannot send a retry to a different replica, nor a call to all.
+gRPC's own balancer cannot send a retry to a different replica, nor a call to all of them.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from botmux.errors import UnavailableError
 from botmux.runtime.background import repeating
 from botmux.runtime.rpc.access import first_key, tls_of
 from botmux.runtime.rpc.api import CallError
-from botmux.runtime.rpc.breaker import Breaker
+from botmux.runtime.rpc.breaker import CircuitBreaker
 from botmux.runtime.rpc.deadline import timeout
 from botmux.runtime.rpc.discovery import Target, check_address, discover
 from botmux.runtime.rpc.streams import Streams
@@ -32,7 +32,7 @@ _LOOKUP_SECONDS = 1
 _ATTEMPTS = 3
 # How long one replica is waited for while there is another to ask.
 _PATIENCE_SECONDS = 3
-# A caller's shorter deadline says nothing against a replica.
+# A timeout shorter than this is the caller's doing, and does not count against the replica.
 _TELLING_SECONDS = 1
 # After one failure is logged, others are only counted for this long.
 _QUIET_SECONDS = 10
@@ -53,7 +53,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Dialing:
-    """How one service proves itself to another."""
+    """The credentials with which one service calls another."""
 
     key: str = field(default="", repr=False)
     tls: Tls | None = None
@@ -71,10 +71,10 @@ class _Replica:
             if dialing.tls
             else grpc.aio.insecure_channel(target.address, options)
         )
-        self.breaker, self.busy, self.last_used = Breaker(), 0, 0
+        self.breaker, self.busy, self.last_used = CircuitBreaker(), 0, 0
         self._headers = (("authorization", f"Bearer {dialing.key}"),) if dialing.key else ()
         self._stubs: dict[MethodDescriptor, Any] = {}
-        # None once the replica has said that it lacks the method's streaming twin.
+        # The open streams of each method. None if the replica has no streaming version of it.
         self._streams: dict[MethodDescriptor, Streams | None] = {}
 
     def is_connected(self) -> bool:
@@ -89,7 +89,7 @@ class _Replica:
             self._prepare(method)
         self.busy += 1
         try:
-            # A trace goes on in a call's headers, which a stream sends only once.
+            # Traced calls are unary, since trace context travels in headers, which a stream sends only once.
             if (streams := self._streams.get(method)) and not is_tracing():
                 try:
                     return await streams.call(request, seconds)
@@ -153,7 +153,7 @@ class Replicas:
     async def call(self, method: MethodDescriptor, request: Any, at_most: float, repeatable: bool) -> Any:
         left = [replica for replica in self._replicas.values() if replica.breaker.allows()]
         left.sort(key=lambda replica: (not replica.is_connected(), replica.busy, replica.last_used))
-        if not repeatable:  # It has only one chance, which is not spent on trying a replica out.
+        if not repeatable:  # It cannot be retried, so it is never used to probe an open breaker.
             left = sorted(left, key=lambda replica: replica.breaker.is_open)[:1]
         failure = "has no replica that answers"
         for replica in left[:_ATTEMPTS]:
@@ -176,7 +176,7 @@ class Replicas:
         raise UnavailableError(f"{self.name} at {self.address} {failure}")
 
     def _count(self, replica: _Replica, code: grpc.StatusCode, seconds: float) -> None:
-        """A fault that one message causes must not shut a replica to all."""
+        """Updates the breaker. An error caused by one bad message does not count against the replica."""
         metrics.PEER_FAILURES.labels(self.name, code.name).inc()
         if code == _Code.UNAVAILABLE or (code == _Code.DEADLINE_EXCEEDED and seconds >= _TELLING_SECONDS):
             replica.breaker.failed()

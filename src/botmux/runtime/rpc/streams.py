@@ -10,7 +10,7 @@ import grpc
 from botmux.runtime.rpc.api import CallError
 
 _MOST_IDLE = 32
-# How a stream that was left open ends when its server has gone or started again.
+# The codes with which an idle stream ends when its server has stopped or restarted.
 _STALE = (grpc.StatusCode.OK, grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
 
@@ -44,6 +44,6 @@ class Streams:
             raise
 
     def trim(self, connected: bool) -> None:
-        """A server that is stopping waits for its streams to end."""
+        """Closes idle streams, which would otherwise delay a server's graceful stop."""
         while len(self._idle) > _MOST_IDLE * connected:
             self._idle.pop(0).cancel()

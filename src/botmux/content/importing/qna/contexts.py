@@ -1,4 +1,4 @@
-"""Lets a context-only pair stand alone. QnA Maker gives one only after a prompt, and botmux has no such state."""
+"""Rewrites QnA Maker's context-only pairs as standalone questions, since botmux keeps no prompt state."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from botmux.language.detection import detect_language
 
 Limits = dict[str, list[str]]
 
-# Of a longer way to a pair, its question names the start and the last steps.
+# A long chain of prompts is abbreviated to its start and this many last steps.
 _LAST_STEPS = 4
 
 
@@ -28,7 +28,7 @@ class Contexts:
         for parent, own in enumerate(links):
             for prompt, target in own:
                 self._leading[target].append((parent, prompt))
-        # A way to each pair that a user can reach: a question, and the prompts that follow it.
+        # For each reachable pair, a path to it: a question, and the prompts that follow.
         self._ways = {index: pair.questions[:1] for index, pair in enumerate(pairs) if not self.is_bound(index)}
         self._parents: dict[int, int] = {}
         # A pair with several parents goes with one that everyone may see, if it has one.
@@ -53,7 +53,7 @@ class Contexts:
         return self._pairs[index].context_only or any(prompt.context_only for _, prompt in self._leading[index])
 
     def questions(self, index: int) -> list[str]:
-        """Empty for a pair that nobody can reach. Alone, a "Yes" would be answered in any conversation."""
+        """The questions with their context, or a bare "Yes" would match anywhere. Empty for an unreachable pair."""
         pair = self._pairs[index]
         if index not in self._parents:
             return pair.questions if index in self._ways else []
@@ -66,5 +66,5 @@ class Contexts:
         return list(dict.fromkeys(map(_worded, ways)))
 
     def only_for(self, index: int) -> Limits:
-        """Those who could not see a pair's parent could not reach the pair, so it takes on the parent's limits."""
+        """A pair inherits its parent's audience limits, since it could be reached only through the parent."""
         return self._limits[index]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from botmux.content.importing.draft import Draft
+from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.contexts import Contexts
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.content.importing.report import Report
@@ -69,7 +69,7 @@ def _whole(pair: Pair, report: Report) -> bool:
 
 
 def _sendable(text: str, report: Report) -> str:
-    """A sign that parts conditions in the column `only for` would let in requests that QnA Maker kept out."""
+    """Guards against separators of the column `only for`, which would admit requests that QnA Maker kept out."""
     plain = _SEPARATORS.sub(" ", fold(text)).strip() or "-"
     if plain != fold(text):
         report.to_do("Send this metadata as it is now spelled.", f"{text} → {plain}")
@@ -94,7 +94,7 @@ def _metadata(pair: Pair, limits: Collection[str] | None, report: Report) -> tup
     return only_for, labels
 
 
-def add_pairs(draft: Draft, read: Sequence[Pair], limits: Collection[str] | None) -> None:
+def add_pairs(draft: ImportedBot, read: Sequence[Pair], limits: Collection[str] | None) -> None:
     """`limits` are the names of the metadata that says who may see a pair. None takes all but the usual labels."""
     report = draft.report
     pairs = [pair for pair in read if _whole(pair, report)]

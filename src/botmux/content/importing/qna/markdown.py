@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from botmux.content.files.folder import BotFolder
-from botmux.content.importing.draft import Draft
+from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.errors import ContentError, Place
 
@@ -24,7 +24,7 @@ _DEFERRAL = "intent=DeferToRecognizer_"
 
 
 class _File:
-    def __init__(self, name: str, text: str, draft: Draft) -> None:
+    def __init__(self, name: str, text: str, draft: ImportedBot) -> None:
         self.pairs: list[Pair] = []
         self.links: list[tuple[Place, str]] = []
         self._draft = draft
@@ -91,7 +91,7 @@ class _File:
             self.pairs[-1].questions.append(item)
 
 
-def read_qna_files(folder: BotFolder, paths: list[Path], draft: Draft) -> Iterator[Pair]:
+def read_qna_files(folder: BotFolder, paths: list[Path], draft: ImportedBot) -> Iterator[Pair]:
     """The pairs of these files, and of the .qna files in the folder that they link to."""
     queue = list(paths)
     for path in queue:

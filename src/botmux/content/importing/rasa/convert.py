@@ -1,10 +1,10 @@
-"""Gives each intent of a Rasa project its place: the FAQ, chit-chat, a task, or what is declined."""
+"""Maps each intent of a Rasa project to the FAQ, chit-chat, a task or out_of_scope."""
 
 import math
 import re
 
-from botmux.content.importing.draft import Draft, has_words
-from botmux.content.importing.rasa.dialogues import Dialogues, Standing
+from botmux.content.importing.draft import ImportedBot, has_words
+from botmux.content.importing.rasa.dialogues import Dialogues, Generality
 from botmux.content.importing.rasa.files import NULLS
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.rasa.responses import Reply, Responses, payload_entities, payload_intent
@@ -24,7 +24,7 @@ _FALLBACKS = ("action_default_fallback", "action_two_stage_fallback")
 
 
 class _Conversion:
-    def __init__(self, project: Project, draft: Draft, webhook: str) -> None:
+    def __init__(self, project: Project, draft: ImportedBot, webhook: str) -> None:
         self._project, self._draft, self._report = project, draft, draft.report
         self._dialogues = Dialogues(project, draft.report)
         self._responses = Responses(project.responses, draft.report)
@@ -52,11 +52,11 @@ class _Conversion:
         return list(dict.fromkeys(" ".join(example.text.split()) for example in self._project.intents[intent]))
 
     def _actions(self, intent: str) -> list[str]:
-        """What the intent gets in any conversation. If nothing, the report says why."""
+        """The actions that follow the intent in any context. If there are none, the report says why."""
         group = intent.partition("/")[0]
         reaction = self._dialogues.after_intent(intent) or self._dialogues.after_intent(group)
         own = f"utter_{intent}"
-        if _ANSWERS.fullmatch(intent.lower()) and (not reaction or reaction.standing > Standing.OPENING):
+        if _ANSWERS.fullmatch(intent.lower()) and (not reaction or reaction.generality > Generality.OPENING):
             self._report.lost("Intents that answer the bot's questions. Tasks read such answers themselves.", intent)
         elif not reaction and own in self._responses:
             if group == intent:
@@ -66,10 +66,10 @@ class _Conversion:
             return [own]
         elif not reaction:
             self._report.lost("Intents that no rule or story answers.", intent)
-        elif not reaction.actions or reaction.standing == Standing.CONDITIONAL:
+        elif not reaction.actions or reaction.generality == Generality.CONDITIONAL:
             self._report.lost("Intents whose reply depends on a slot, an entity or an earlier turn.", intent)
         else:
-            if reaction.standing > Standing.OPENING:
+            if reaction.generality > Generality.OPENING:
                 remark = "Only later turns of stories, or turns with entities, answer these. Now they always are."
                 self._report.changed(remark, intent)
             if reaction.varies:
@@ -101,7 +101,7 @@ class _Conversion:
             self._report.lost(remark, f"{intent}: {', '.join(actions)}")
 
     def _fixed_reply(self, actions: list[str]) -> Reply | None:
-        """Rasa says a {name} that is no slot as it stands."""
+        """A {name} that is not a slot stays literal, as it does in Rasa."""
         said = [action for action in actions if not self._tasks.is_custom(action)]
         return self._responses.reply(said, set(self._responses.slots_in(said)) - self._fillable)
 
@@ -172,6 +172,6 @@ class _Conversion:
                 )
 
 
-def add_project(draft: Draft, project: Project, webhook: str) -> None:
+def add_project(draft: ImportedBot, project: Project, webhook: str) -> None:
     """`webhook` is the address under which each task that needs one is given its own."""
     _Conversion(project, draft, webhook).run()

@@ -10,15 +10,15 @@ from botmux.content.importing.rasa.files import NULLS, Step, Story
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.report import Report
 
-# What steers Rasa's own state. botmux does the like by itself, and empties a task's slots when it ends.
+# Actions that only manage Rasa's state. botmux needs none, and empties a task's slots when it ends.
 _HOUSEKEEPING = re.compile(
     r"action_(?:listen|restart|session_start|deactivate_(?:loop|form)|back|revert_fallback_events|unlikely_intent"
     r"|extract_slots|(?:reset|clear)_(?:\w+_)?slots?|slots?_reset)"
 )
 
 
-class Standing(IntEnum):
-    """How far a turn says what its intent gets in any conversation. The lowest says most."""
+class Generality(IntEnum):
+    """How well a story's turn generalises to its intent in any context. The lowest is the most general."""
 
     RULE = 0
     OPENING = 1
@@ -28,17 +28,17 @@ class Standing(IntEnum):
 
 
 @dataclass(frozen=True)
-class _Turn:
-    standing: Standing
+class _StoryTurn:
+    generality: Generality
     actions: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Reaction:
-    """`actions` is empty where the turns that stand best do not agree."""
+    """What follows an intent. `actions` is empty if the most general turns disagree."""
 
     actions: list[str]
-    standing: Standing
+    generality: Generality
     # Whether some rule or story does something else.
     varies: bool
 
@@ -47,12 +47,12 @@ def _loop(step: Step) -> str:
     return "" if step.active_loop is None or step.active_loop in NULLS else step.active_loop
 
 
-def _reaction(turns: Sequence[_Turn]) -> Reaction | None:
+def _reaction(turns: Sequence[_StoryTurn]) -> Reaction | None:
     turns = [turn for turn in turns if turn.actions]
     if not turns:
         return None
-    best = min(turn.standing for turn in turns)
-    side_by_side = zip(*(turn.actions for turn in turns if turn.standing == best), strict=False)
+    best = min(turn.generality for turn in turns)
+    side_by_side = zip(*(turn.actions for turn in turns if turn.generality == best), strict=False)
     agreed = [step[0] for step in takewhile(lambda step: len(set(step)) == 1, side_by_side)]
     return Reaction(agreed, best, any(turn.actions != agreed for turn in turns))
 
@@ -60,14 +60,14 @@ def _reaction(turns: Sequence[_Turn]) -> Reaction | None:
 class Dialogues:
     def __init__(self, project: Project, report: Report) -> None:
         self._report = report
-        self._after_intent: dict[str, list[_Turn]] = {}
-        self._after_form: dict[str, list[_Turn]] = {}
+        self._after_intent: dict[str, list[_StoryTurn]] = {}
+        self._after_form: dict[str, list[_StoryTurn]] = {}
         stories = (*project.rules, *project.stories)
         self.forms = {*project.forms, *(_loop(step) for story in stories for step in story.steps)} - {""}
         for story in project.rules:
-            self._read(story, Standing.RULE)
+            self._read(story, Generality.RULE)
         for story in project.stories:
-            self._read(story, Standing.OPENING)
+            self._read(story, Generality.OPENING)
 
     def after_intent(self, intent: str) -> Reaction | None:
         """The actions end with a form if they start one."""
@@ -76,11 +76,11 @@ class Dialogues:
     def after_form(self, form: str) -> Reaction | None:
         return _reaction(self._after_form.get(form, ()))
 
-    def _read(self, story: Story, first: Standing) -> None:
+    def _read(self, story: Story, first: Generality) -> None:
         loop = next(filter(None, map(_loop, story.condition)), "")
         guarded = any(step.slot_was_set for step in story.condition)
-        standing = Standing.CONDITIONAL if guarded else first
-        later = Standing.CONDITIONAL if first == Standing.RULE else Standing.MID_STORY
+        generality = Generality.CONDITIONAL if guarded else first
+        later = Generality.CONDITIONAL if first == Generality.RULE else Generality.MID_STORY
         actions: list[str] = []
         last = ""
         for step, following in zip(story.steps, [*story.steps[1:], Step()], strict=False):
@@ -89,8 +89,8 @@ class Dialogues:
             if said := [option for option in (step, *step.either) if option.intent or option.user]:
                 actions, last = [], ""
                 for option in said:
-                    narrowed = Standing.WITH_ENTITIES if option.entities or following.slot_was_set else standing
-                    turn = _Turn(Standing.CONDITIONAL if loop else max(standing, narrowed), actions)
+                    narrowed = Generality.WITH_ENTITIES if option.entities or following.slot_was_set else generality
+                    turn = _StoryTurn(Generality.CONDITIONAL if loop else max(generality, narrowed), actions)
                     self._after_intent.setdefault(option.intent, []).append(turn)
             elif step.action:
                 last = step.action
@@ -102,8 +102,8 @@ class Dialogues:
                 loop = _loop(step)
                 if not loop and last in self.forms:
                     actions = []
-                    self._after_form.setdefault(last, []).append(_Turn(first, actions))
-            elif step.slot_was_set and standing == first:
+                    self._after_form.setdefault(last, []).append(_StoryTurn(first, actions))
+            elif step.slot_was_set and generality == first:
                 # A story that begins with a slot tells what happens only while it is set.
-                standing = Standing.CONDITIONAL
-            standing = max(standing, later) if step.active_loop is None else standing
+                generality = Generality.CONDITIONAL
+            generality = max(generality, later) if step.active_loop is None else generality

@@ -12,7 +12,7 @@ _ANNOTATION = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class EntityAnnotation:
     text: str
     entity: str
     role: str
@@ -20,25 +20,27 @@ class Mention:
     value: str
 
 
-def _mention(match: re.Match[str]) -> Mention:
+def _mention(match: re.Match[str]) -> EntityAnnotation:
     text = match["text"]
     if match["entity"]:
-        return Mention(text, match["entity"].strip(), "", match["value"] or text)
+        return EntityAnnotation(text, match["entity"].strip(), "", match["value"] or text)
     try:
         fields = json.loads(match["one"]) if match["one"] else json.loads(match["several"])[0]
     except (ValueError, RecursionError):
         raise ValueError(f"the annotation of [{text}] is not valid JSON") from None
-    return Mention(text, str(fields.get("entity", "")), str(fields.get("role") or ""), str(fields.get("value") or text))
+    return EntityAnnotation(
+        text, str(fields.get("entity", "")), str(fields.get("role") or ""), str(fields.get("value") or text)
+    )
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
-    parts: tuple[str | Mention, ...]
+class AnnotatedExample:
+    parts: tuple[str | EntityAnnotation, ...]
 
     @classmethod
-    def parse(cls, annotated: str) -> "Example":
+    def parse(cls, annotated: str) -> "AnnotatedExample":
         """Raises ValueError for an annotation that cannot be read."""
-        parts: list[str | Mention] = []
+        parts: list[str | EntityAnnotation] = []
         done = 0
         for match in _ANNOTATION.finditer(annotated):
             parts += (annotated[done : match.start()], _mention(match))
@@ -50,14 +52,16 @@ class Example:
         return "".join(part if isinstance(part, str) else part.text for part in self.parts)
 
     @property
-    def mentions(self) -> list[Mention]:
-        return [part for part in self.parts if isinstance(part, Mention)]
+    def mentions(self) -> list[EntityAnnotation]:
+        return [part for part in self.parts if isinstance(part, EntityAnnotation)]
 
-    def marked(self, slot_of: Callable[[Mention], str]) -> str:
-        """As tasks.yaml has it. Brackets that mark nothing are dropped, as they would be taken for a slip there."""
+    def marked(self, slot_of: Callable[[EntityAnnotation], str]) -> str:
+        """In the syntax of tasks.yaml. Brackets that mark nothing are dropped, as they would be reported as typos
+        there.
+        """
         text = ""
         for part in self.parts:
-            if isinstance(part, Mention) and part.text.strip() and (slot := slot_of(part)):
+            if isinstance(part, EntityAnnotation) and part.text.strip() and (slot := slot_of(part)):
                 text += f"[{part.text}]({slot})"
             else:
                 plain = re.sub(r"[\[\]【】]", " ", part if isinstance(part, str) else part.text)

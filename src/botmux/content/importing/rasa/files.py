@@ -52,7 +52,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Block(_Part):
+class NluBlock(_Part):
     """One item of `nlu`. It has one of the four names."""
 
     intent: str = ""
@@ -92,7 +92,7 @@ class Mapping(_Part):
         return intent not in self.not_intent and (not self.intent or intent in self.intent)
 
 
-class Slot(_Part):
+class DomainSlot(_Part):
     type: str = "any"
     values: Many[str] = []
     initial_value: Any = ""
@@ -132,14 +132,14 @@ class Sessions(_Part):
 class RasaFile(_Part):
     """Rasa lets training data and the domain be spread over files in any way, so one shape stands for all."""
 
-    nlu: Many[Block] = []
+    nlu: Many[NluBlock] = []
     rules: Many[Story] = []
     stories: Many[Story] = []
     intents: Named[Intent] = {}
     responses: Named[
         Many[Annotated[Variation, BeforeValidator(lambda v: {"text": v} if isinstance(v, str) else v)]]
     ] = {}
-    slots: Named[Slot] = {}
+    slots: Named[DomainSlot] = {}
     forms: Named[Annotated[dict[str, Many[Mapping]], BeforeValidator(_form)]] = {}
     actions: Named[Any] = {}
     session_config: Sessions | None = None

@@ -10,8 +10,8 @@ from typing import TypeVar
 from botmux.content.editing.entries import MAX_QUESTION_CHARACTERS
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES, read_yaml
-from botmux.content.importing.rasa.examples import Example
-from botmux.content.importing.rasa.files import Block, Mapping, RasaFile, Slot, Story, Variation
+from botmux.content.importing.rasa.examples import AnnotatedExample
+from botmux.content.importing.rasa.files import DomainSlot, Mapping, NluBlock, RasaFile, Story, Variation
 from botmux.content.importing.report import Report
 from botmux.errors import ContentError
 
@@ -24,14 +24,14 @@ Value = TypeVar("Value")
 
 @dataclass
 class Project:
-    intents: dict[str, list[Example]] = field(default_factory=dict)
+    intents: dict[str, list[AnnotatedExample]] = field(default_factory=dict)
     synonyms: dict[str, list[str]] = field(default_factory=dict)
     lookups: dict[str, list[str]] = field(default_factory=dict)
     regexes: dict[str, list[str]] = field(default_factory=dict)
     rules: list[Story] = field(default_factory=list)
     stories: list[Story] = field(default_factory=list)
     responses: dict[str, list[Variation]] = field(default_factory=dict)
-    slots: dict[str, Slot] = field(default_factory=dict)
+    slots: dict[str, DomainSlot] = field(default_factory=dict)
     # The slots of each form, with the mappings that Rasa 2 keeps there.
     forms: dict[str, dict[str, list[Mapping]]] = field(default_factory=dict)
     actions: list[str] = field(default_factory=list)
@@ -63,14 +63,14 @@ def _merge(known: dict[str, Value], more: dict[str, Value], file: str, report: R
             report.lost("Second definitions of one name. The first was taken.", f"{file}: {name}")
 
 
-def _add_block(project: Project, block: Block, report: Report) -> None:
+def _add_block(project: Project, block: NluBlock, report: Report) -> None:
     texts = [text.strip() for text in block.examples if text.strip()]
     if block.intent:
         examples = project.intents.setdefault(block.intent, [])
         for text in texts:
             example = None
             with suppress(ValueError):
-                example = Example.parse(text) if len(text) <= MAX_QUESTION_CHARACTERS else None
+                example = AnnotatedExample.parse(text) if len(text) <= MAX_QUESTION_CHARACTERS else None
             if example:
                 examples.append(example)
             else:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from botmux.content.importing.draft import has_words
-from botmux.content.importing.rasa.examples import Mention
-from botmux.content.importing.rasa.files import Button, Mapping, Slot
+from botmux.content.importing.rasa.examples import EntityAnnotation
+from botmux.content.importing.rasa.files import Button, DomainSlot, Mapping
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.rasa.responses import payload_entities, payload_intent
 from botmux.content.importing.report import Report
@@ -35,20 +35,20 @@ _YES_AND_NO = ({"true", "false"}, {"yes", "no"})
 
 def mappings_of(project: Project, name: str, form: str) -> list[Mapping]:
     """How a slot is filled while this form is active, or with "" while none is."""
-    declared = project.slots.get(name, Slot()).mappings
+    declared = project.slots.get(name, DomainSlot()).mappings
     if declared is None:
         return project.forms.get(form, {}).get(name) or [Mapping(type="from_entity", entity=name)]
     return [m for m in declared if not m.conditions or any(c.get("active_loop") == form for c in m.conditions)]
 
 
-def fills(mapping: Mapping, mention: Mention) -> bool:
+def fills(mapping: Mapping, mention: EntityAnnotation) -> bool:
     return mapping.entity == mention.entity and mapping.role in ("", mention.role)
 
 
 class SlotTypes:
     def __init__(self, project: Project, report: Report) -> None:
         self._project, self._report = project, report
-        self._mentions: dict[str, list[Mention]] = {}
+        self._mentions: dict[str, list[EntityAnnotation]] = {}
         mentions = (m for examples in project.intents.values() for example in examples for m in example.mentions)
         for mention in dict.fromkeys(mentions):
             self._mentions.setdefault(mention.entity, []).append(mention)
@@ -58,11 +58,11 @@ class SlotTypes:
 
     def is_yes_or_no(self, name: str, mappings: Sequence[Mapping]) -> bool:
         values = {str(mapping.value).lower() for mapping in mappings if mapping.type == "from_intent"}
-        return self._project.slots.get(name, Slot()).type == "bool" or values in _YES_AND_NO
+        return self._project.slots.get(name, DomainSlot()).type == "bool" or values in _YES_AND_NO
 
     def spec(self, name: str, mappings: Sequence[Mapping], question: str, buttons: Sequence[Button]) -> dict[str, Any]:
         """The keys of tasks.yaml that say which values the slot takes."""
-        slot = self._project.slots.get(name, Slot())
+        slot = self._project.slots.get(name, DomainSlot())
         entities = list(dict.fromkeys(mapping.entity for mapping in mappings if mapping.entity))
         by_intent = [mapping for mapping in mappings if mapping.type == "from_intent"]
         if any(mapping.type == "custom" for mapping in mappings):
@@ -92,7 +92,7 @@ class SlotTypes:
             self._report.changed("These slots hold what the user typed, not a synonym's or an intent's value.", name)
         return {"type": "text"}
 
-    def _of(self, entities: Iterable[str]) -> list[Mention]:
+    def _of(self, entities: Iterable[str]) -> list[EntityAnnotation]:
         return [mention for entity in entities for mention in self._mentions.get(entity, ())]
 
     def _offered(self, buttons: Sequence[Button], names: list[str], by_intent: list[Mapping]) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from botmux.content.importing.draft import has_words
 from botmux.content.importing.rasa.dialogues import Dialogues
-from botmux.content.importing.rasa.examples import Mention
+from botmux.content.importing.rasa.examples import EntityAnnotation
 from botmux.content.importing.rasa.files import Mapping
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.rasa.responses import Reply, Responses
@@ -27,7 +27,7 @@ def _key(slot: str) -> str:
     return re.sub(r"[^\w\-]|^-", "_", slot)
 
 
-def _slot_of(slots: dict[str, list[Mapping]], intent: str, mention: Mention) -> str:
+def _slot_of(slots: dict[str, list[Mapping]], intent: str, mention: EntityAnnotation) -> str:
     """Rasa leaves an entity alone that two slots would take, and so does this."""
     takers = [name for name, own in slots.items() if any(fills(m, mention) and m.holds_for(intent) for m in own)]
     return _key(takers[0]) if len(takers) == 1 else ""

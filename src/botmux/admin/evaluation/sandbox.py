@@ -1,4 +1,4 @@
-"""Opens a release to try it out."""
+"""Opens a release for evaluation, without touching the stores that serve users."""
 
 import time
 from collections.abc import AsyncIterator, Callable
@@ -12,7 +12,7 @@ from botmux.runtime.wiring.current import location_of
 
 
 @asynccontextmanager
-async def trying(
+async def sandbox(
     release: Release, state: Path | None = None, clock: Callable[[], float] = time.time
 ) -> AsyncIterator[Assistant]:
     """It has the live edits of its bot folder, or of `state`. Its other stores are in memory."""

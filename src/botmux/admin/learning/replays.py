@@ -1,4 +1,4 @@
-"""Asks today's content the questions that failed, in the background, to see which of them still do."""
+"""Replays failed questions against the live content, in the background, to see which still fail."""
 
 import asyncio
 import json
@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import Context
 from dataclasses import dataclass
 
-from botmux.admin.learning.history import Answer, Exchange
+from botmux.admin.learning.history import Exchange, LoggedAnswer
+from botmux.admin.learning.live_content import LiveContent
 from botmux.admin.learning.terms import terms_of
-from botmux.admin.learning.today import Today
 from botmux.errors import UnavailableError
 from botmux.language.detection import HAN
 from botmux.language.words import chinese_segmenter
@@ -26,10 +26,10 @@ _WORK_SECONDS = 0.02
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class Replay:
     version: tuple[str, str]
     at: float
-    answer: Answer | None
+    answer: LoggedAnswer | None
     # The probability of each of the FAQ's candidates.
     candidates: Mapping[str, float]
     terms: Mapping[str, str]
@@ -37,53 +37,51 @@ class Trial:
     vector: Floats
 
 
-async def _try(exchange: Exchange, today: Today, now: float) -> Trial:
-    side, question = today.side, exchange.question
+async def _replay(exchange: Exchange, live: LiveContent, now: float) -> Replay:
+    side, question = live.side, exchange.question
     turn, message = ProposeRequest(metadata=json.loads(exchange.metadata), now=now), question.text[:MAX_TEXT]
     _, decision = await side.hearing.decide(Message([(message, 1)]), turn, Loaded.empty().session, Trace("", False))
     proposal, answer = decision.proposal, None
     if proposal.outcome == OUTCOME_UNAVAILABLE:
         raise UnavailableError("a bot is down, so the questions cannot be tried on today's content")
     if proposal.outcome in (OUTCOME_ANSWERED, OUTCOME_PROMPTED):
-        answer = Answer(decision.bot, proposal.candidates[0].id if proposal.candidates else "", proposal.text)
+        answer = LoggedAnswer(decision.bot, proposal.candidates[0].id if proposal.candidates else "", proposal.text)
     candidates = [candidate for candidate in proposal.candidates if candidate.bot == "faq"]
     if not candidates and "faq" in side.bots:
         candidates = list((await side.bots["faq"].propose(turn)).candidates)
-    # Masks would make a topic of all the questions that have one.
-    vector = await today.encoder.vector(
-        side.front.analyzer.analyse(question.bare) if question.masked else turn.analysis
-    )
+    # Masks are removed, or all the masked questions would cluster together.
+    vector = await live.encoder.vector(side.front.analyzer.analyse(question.bare) if question.masked else turn.analysis)
     if "zh" not in side.settings.languages and HAN.search(question.bare):
         await asyncio.to_thread(chinese_segmenter)
     nearest = {candidate.id: candidate.confidence for candidate in candidates}
-    return Trial(today.version, now, answer, nearest, terms_of(question.bare), today.encoder.tag, vector)
+    return Replay(live.version, now, answer, nearest, terms_of(question.bare), live.encoder.tag, vector)
 
 
-class Trials:
-    """One question at a time. With `rests` it works half of the time at most, and leaves the rest to users."""
+class Replayer:
+    """Replays one question at a time. With `rests`, it sleeps for at least as long as it works."""
 
     def __init__(self, clock: Callable[[], float], rests: bool) -> None:
         self._clock, self._rests = clock, rests
-        # By the question's id. The last trial stands until there is a newer one.
-        self.made: dict[str, Trial] = {}
-        self._waiting: list[tuple[Exchange, Today]] = []
+        # By the question's id. The last replay stands until there is a newer one.
+        self.made: dict[str, Replay] = {}
+        self._waiting: list[tuple[Exchange, LiveContent]] = []
         self._worker: asyncio.Task[None] | None = None
 
-    def due(self, exchanges: Sequence[Exchange], today: Today) -> list[Exchange]:
-        """A question that failed after its trial is tried again too, since an entry may be limited by dates."""
+    def due(self, exchanges: Sequence[Exchange], live: LiveContent) -> list[Exchange]:
+        """A question that failed after its replay is tried again too, since an entry may be limited by dates."""
         return [
             exchange
             for exchange in exchanges
-            if (trial := self.made.get(exchange.question.id)) is None
-            or trial.version != today.version
-            or (trial.answer and trial.at < exchange.at <= self._clock())
+            if (replay := self.made.get(exchange.question.id)) is None
+            or replay.version != live.version
+            or (replay.answer and replay.at < exchange.at <= self._clock())
         ]
 
-    async def run(self, exchanges: Sequence[Exchange], today: Today, seconds: float | None) -> None:
-        """Tries these, the first first, and forgets all others. After `seconds` it returns, and the work goes on."""
-        trials = ((exchange.question.id, self.made.get(exchange.question.id)) for exchange in exchanges)
-        self.made = {one: trial for one, trial in trials if trial and trial.encoder == today.encoder.tag}
-        self._waiting = [(exchange, today) for exchange in reversed(self.due(exchanges, today))]
+    async def run(self, exchanges: Sequence[Exchange], live: LiveContent, seconds: float | None) -> None:
+        """Replays these in order, and forgets all others. Returns after `seconds`, while the work goes on."""
+        replays = ((exchange.question.id, self.made.get(exchange.question.id)) for exchange in exchanges)
+        self.made = {one: replay for one, replay in replays if replay and replay.encoder == live.encoder.tag}
+        self._waiting = [(exchange, live) for exchange in reversed(self.due(exchanges, live))]
         if self._worker is None or self._worker.done():
             # Not this call's context, which has its deadline.
             self._worker = asyncio.create_task(self._work(), context=Context())
@@ -101,10 +99,10 @@ class Trials:
     async def _work(self) -> None:
         started = time.perf_counter()
         while self._waiting:
-            exchange, today = self._waiting.pop()
-            await asyncio.sleep(max(0, today.holds_from - time.monotonic()))
-            trial = await _try(exchange, today, self._clock())
-            self.made[exchange.question.id] = trial
+            exchange, live = self._waiting.pop()
+            await asyncio.sleep(max(0, live.holds_from - time.monotonic()))
+            replay = await _replay(exchange, live, self._clock())
+            self.made[exchange.question.id] = replay
             worked = time.perf_counter() - started
             if self._rests and worked > _WORK_SECONDS:
                 await asyncio.sleep(min(worked, 1))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from botmux.admin.learning.topics import REFERENCES
-from botmux.admin.learning.wording import short_id
+from botmux.admin.learning.user_questions import short_id
 from botmux.content.editing.editor import Editor
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.language.folding import fold
@@ -25,25 +25,25 @@ _SPREAD_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Today:
+class LiveContent:
     side: Deployment
     encoder: Encoder
     faq: MergedEntries
     # The release, and the stamp of the last edit.
     version: tuple[str, str]
-    # The monotonic time from which every bot has that edit.
+    # The monotonic time by which that edit has reached every bot.
     holds_from: float
 
 
-class Watcher:
-    """Keeps what is dear to make until the content changes."""
+class LiveContentCache:
+    """Caches the live content and its reference vectors until the release or an edit changes them."""
 
     def __init__(self, assistant: Assistant, release: Callable[[], Release], editor: Editor) -> None:
         self._assistant, self._release, self._editor = assistant, release, editor
-        self._last: Today | None = None
+        self._last: LiveContent | None = None
         self._vectors: dict[tuple[str, str], Floats] = {}
 
-    async def today(self) -> Today:
+    async def get(self) -> LiveContent:
         side, sheet = self._assistant.conversations.traffic.stable, await self._editor.sheet("faq")
         await self._assistant.loader.edits.refresh()  # So that the bots here have all that the sheet has.
         version = side.release, sheet.stamp
@@ -51,12 +51,12 @@ class Watcher:
             encoder = await asyncio.to_thread(lambda: self._assistant.loader.part(self._release(), "encoder").encoder)
             holds_from = time.monotonic() + _SPREAD_SECONDS * any(isinstance(b, RemoteBot) for b in side.bots.values())
             await asyncio.to_thread(sheet.with_question, "")  # It makes its index on first use.
-            self._last = Today(side, encoder, sheet, version, holds_from)
+            self._last = LiveContent(side, encoder, sheet, version, holds_from)
         return self._last
 
-    async def references(self, today: Today) -> Floats:
-        """The vectors of some entries' first questions. They are drawn by hash, so an edit changes one at most."""
-        entries, encoder = today.faq.entries, today.encoder
+    async def references(self, live: LiveContent) -> Floats:
+        """The vectors of a sample of the entries' questions. It is sampled by hash, so an edit changes one at most."""
+        entries, encoder = live.faq.entries, live.encoder
 
         def encode() -> Floats:
             drawn = heapq.nsmallest(REFERENCES, entries, key=short_id)

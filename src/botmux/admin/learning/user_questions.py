@@ -18,7 +18,7 @@ def short_id(*parts: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class UserQuestion:
     id: str
     text: str
     # Folded, and without what is or would be masked.
@@ -26,7 +26,7 @@ class Wording:
     masked: bool
 
     @classmethod
-    def of(cls, text: str) -> "Wording":
+    def of(cls, text: str) -> "UserQuestion":
         """The id is of the masked text even if the log is not masked, since a hash would not hide a phone number."""
         folded = fold(masked(text))
         bare, masks = MASK.subn(" ", folded)
