@@ -172,7 +172,8 @@ def test_masks_are_noticed_and_never_reach_an_id():
 
 def test_a_logged_reply_is_known_masked_or_plain():
     answer = "See [the form](https://example.com/a) or call 400 123 4567."
-    for logged in (answer, "See the form or call [number].", "See the form or call [number].\nWhich order?"):
+    plain = "See the form (https://example.com/a) or call [number]."
+    for logged in (answer, plain, f"{plain}\nWhich order?"):
         assert LoggedAnswer("faq", "a", logged).is_logged_form_of(answer)
     assert not LoggedAnswer("faq", "a", "See the form").is_logged_form_of(answer)
 

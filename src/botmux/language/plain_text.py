@@ -12,8 +12,8 @@ _HTML = (
     (r"<br ?/?>|</(?:p|div|li|tr|h[1-6])>", "\n"),
     (r"</?(?:a|b|i|u|s|p|em|strong|span|div|ul|ol|li|img|code|pre|font|table|t[rdh]|h[1-6])(?:\s[^<>]*)?/?>", ""),
 )
-# Signs that CommonMark would take for emphasis, in 2*3*4 or in an address, hide as private-use characters.
-_LITERAL = re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])|https?://[!-~]*[A-Za-z0-9/]")
+# Signs that CommonMark would take for emphasis, in 2*3*4, 138****0000 or an address, hide as private-use characters.
+_LITERAL = re.compile(r"(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])|\*{4,}(?=\d)|(?<=\d)\*{4,}|https?://[!-~]*[A-Za-z0-9/]")
 _HIDE, _SHOW = str.maketrans("*_", "\U0010fff0\U0010fff1"), str.maketrans("\U0010fff0\U0010fff1", "*_")
 # CommonMark misses bold text that ends in punctuation with no space after it, as in **注意：**请.
 _BOLD = re.compile(r"\*\*(?=[^\s*])([^\n*]{1,500}[^\w\s*]|[^\w\s*][^\n*]{1,500})\*\*")

@@ -13,5 +13,5 @@ CURRENCIES = {
 }
 _ANY = "|".join(f"(?P<{code}>{'|'.join(map(re.escape, signs.split()))})" for code, signs in CURRENCIES.items())
 # The name of the group that matched is the currency's code.
-CURRENCY_BEFORE = re.compile(rf"(?<![a-z])(?:{_ANY}) ?$")
+CURRENCY_BEFORE = re.compile(rf"(?<![a-z])(?![元块圆])(?:{_ANY}) ?$")
 CURRENCY_AFTER = re.compile(rf" ?(?:{_ANY})(?![a-z])")
