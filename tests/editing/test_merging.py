@@ -96,6 +96,7 @@ def test_any_run_of_edits_survives_export_and_a_rollback(tmp_path, name):
                 answers=[chance.choice(texts)],
                 only_for=chance.choice(["", "Channel = App, web"]),
                 valid_until=chance.choice(["", "2030/1/2", "2030-01-02 9:30"]),
+                urgent=chance.random() < 0.3,
             )
             after = None if key in served and len(served) > 1 and chance.random() < 0.3 else checked(made, "faq")
             changes.append((served.pop(key, None), after))

@@ -19,6 +19,7 @@ from botmux.content.editing.merged_entries import FileEntries
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
+from botmux.language.folding import fold
 from botmux.language.values.written_dates import iso_moment
 from botmux.v1 import content_pb2
 
@@ -72,10 +73,14 @@ _COLUMNS = (
         ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至"),
         required=False,
     ),
+    Column("urgent", ("紧急", "是否紧急", "is urgent"), required=False),
     Column("exported", ("导出标记",), required=False, exact=True),
 )
 _NO_LIMITS = ("", "", "")
 _LIMIT_NAMES = ("only for", "from", "until")
+_YES = {"yes", "y", "true", "t", "1", "x", "urgent", "是", "是的", "对", "真", "紧急", *"✓✔☑✅√"}
+# A cross, unlike the letter x, is the opposite of a tick.
+_NO = {"", "no", "n", "false", "f", "0", "-", "否", "不", "不是", "假", "不紧急", *"✗✘×❌☐—–"}
 _SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 
 
@@ -89,12 +94,20 @@ class SheetEntry:
     follow_ups: Sequence[str] = ()
     # Whom it is only for, from when and until when, as in content_pb2.Entry.
     limits: tuple[str, str, str] = _NO_LIMITS
+    urgent: bool = False
     # The stamp of the last live edit that the sheet included when it was exported.
     stamp: str = ""
 
 
 def _limits_in(row: Record) -> tuple[str, str, str]:
     return plain_conditions(";".join(row.all("only for"))), iso_moment(row["from"]), iso_moment(row["until"])
+
+
+def _is_urgent(cell: str) -> bool:
+    mark = cell and fold(cell).strip(" .!。\N{VARIATION SELECTOR-16}")
+    if mark not in _YES and mark not in _NO:
+        raise ValueError(f'"{cell[:40]}" under "urgent" is neither yes nor no. Write yes, or leave the cell empty.')
+    return mark in _YES
 
 
 def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, str, str]:
@@ -147,7 +160,8 @@ class _Reader:
         similar = (text.strip() for cell in row.all("similar question") for text in _SIMILAR_SEPARATOR.split(cell))
         questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
         limits, follow_ups = _limits_in(row) if any(map(row.has, _LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
-        if not questions and not answers and not follow_ups and limits == _NO_LIMITS:
+        urgent = _is_urgent(row["urgent"])
+        if not (questions or answers or follow_ups or urgent) and limits == _NO_LIMITS:
             return
         self._count += len(questions)
         if self._count > MAX_QUESTIONS or any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
@@ -156,6 +170,7 @@ class _Reader:
             )
         self._last = entry = self._entry_of(row, "".join(questions[:1]), answers, limits)
         entry.stamp = entry.stamp or row["exported"]
+        entry.urgent |= urgent
         if follow_ups:
             entry.follow_ups = follow_ups_in([*entry.follow_ups, *follow_ups])
         if limits != _NO_LIMITS:
@@ -231,6 +246,7 @@ def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
                 only_for=e.limits[0],
                 valid_from=e.limits[1],
                 valid_until=e.limits[2],
+                urgent=e.urgent,
             )
             for e in in_order
         },

@@ -7,7 +7,7 @@ from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.v1.content_pb2 import Entry
 
-_HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until", "exported")
+_HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until", "urgent", "exported")
 _ALWAYS = 3
 
 
@@ -15,7 +15,7 @@ def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], l
     """The header and the rows: a row for each question, and no column that would be empty."""
     rows = []
     for entry in entries:
-        rest = ["\n".join(entry.follow_ups), *limits_of(entry), stamp]
+        rest = ["\n".join(entry.follow_ups), *limits_of(entry), "yes" if entry.urgent else "", stamp]
         for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):
             rows.append([entry.id, question, answer, *rest])
             rest = [""] * len(rest)

@@ -31,6 +31,7 @@ class Entry(_message.Message):
     ONLY_FOR_FIELD_NUMBER: _builtins.int
     VALID_FROM_FIELD_NUMBER: _builtins.int
     VALID_UNTIL_FIELD_NUMBER: _builtins.int
+    URGENT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never changes. 200 characters at most."""
     only_for: _builtins.str
@@ -39,6 +40,8 @@ class Entry(_message.Message):
     """When it begins to hold, in the bot's time zone: "2030-01-31" or "2030-01-31 09:00". Empty means always."""
     valid_until: _builtins.str
     """The last day on which it holds, or the minute at which it ends."""
+    urgent: _builtins.bool
+    """Whether it is about an emergency, such as gas, fire or fraud. It is then preferred to routine advice."""
     @_builtins.property
     def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The first in the user's language is the one shown. Each has 2,000 characters at most."""
@@ -63,10 +66,11 @@ class Entry(_message.Message):
         only_for: _builtins.str = ...,
         valid_from: _builtins.str = ...,
         valid_until: _builtins.str = ...,
+        urgent: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "follow_ups", b"follow_ups", "id", b"id", "only_for", b"only_for", "questions", b"questions", "valid_from", b"valid_from", "valid_until", b"valid_until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "follow_ups", b"follow_ups", "id", b"id", "only_for", b"only_for", "questions", b"questions", "urgent", b"urgent", "valid_from", b"valid_from", "valid_until", b"valid_until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -34,6 +34,7 @@ def _entries(content: EntryContent) -> Iterator[Item]:
             *(first, *(f"A: {answer}" for answer in entry.answers), *others),
             *(f"Follow-up: {follow_up}" for follow_up in entry.follow_ups),
             *(f"{name}: {value}" for name, value in limits.items() if value),
+            *(["Urgent"] if entry.urgent else []),
         )
         yield Item(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
 

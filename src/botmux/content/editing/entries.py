@@ -89,6 +89,7 @@ def checked(entry: Entry, bot: str) -> Entry:
             only_for=plain_conditions(entry.only_for),
             valid_from=iso_moment(entry.valid_from),
             valid_until=iso_moment(entry.valid_until),
+            urgent=entry.urgent,
         )
         check_order(tidy.valid_from, tidy.valid_until)
         _check_texts(tidy, bot)

@@ -15,6 +15,7 @@ _FIELDS = {
     "only_for": "whom it is for",
     "valid_from": "when it begins",
     "valid_until": "when it ends",
+    "urgent": "whether it is urgent",
 }
 
 

@@ -22,14 +22,16 @@ _loading = threading.Lock()
 
 
 def _row(entry: Entry) -> list[Any]:
-    row: list[Any] = [entry.id, list(entry.questions), list(entry.answers)]
-    return [*row, list(entry.follow_ups), *limits_of(entry)] if entry.follow_ups or any(limits_of(entry)) else row
+    """It ends early where the rest is unset, as it is in most entries."""
+    row = [entry.id, list(entry.questions), list(entry.answers), list(entry.follow_ups), *limits_of(entry)]
+    return [*row, True] if entry.urgent else row if any(row[3:]) else row[:3]
 
 
 def _entry(row: Sequence[Any]) -> Entry:
     entry = Entry(id=row[0], questions=row[1], answers=row[2])
     if len(row) > 3:
-        entry.follow_ups[:], entry.only_for, entry.valid_from, entry.valid_until = row[3:]
+        entry.follow_ups[:], entry.only_for, entry.valid_from, entry.valid_until = row[3:7]
+        entry.urgent = any(row[7:8])
     return entry
 
 

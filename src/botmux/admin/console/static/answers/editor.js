@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { t } from "../language.js";
-import { button, field, row } from "../ui/controls.js";
+import { button, choice, field, row } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/toasts.js";
@@ -56,6 +56,7 @@ export function editEntry(bot, given, changed = () => {}, version = "") {
     only_for: "",
     valid_from: "",
     valid_until: "",
+    urgent: false,
     ...given,
   };
   const questions = linesBox(entry.questions, { required: true });
@@ -64,6 +65,7 @@ export function editEntry(bot, given, changed = () => {}, version = "") {
   const onlyFor = h("input", { value: entry.only_for, placeholder: "channel=app|web; region=eu" });
   const from = h("input", { value: entry.valid_from, placeholder: "2030-01-31 09:00" });
   const until = h("input", { value: entry.valid_until, placeholder: "2030-12-31" });
+  const urgent = h("input", { type: "checkbox", checked: entry.urgent });
 
   async function onSubmit() {
     const limits = { only_for: onlyFor.value, valid_from: from.value, valid_until: until.value };
@@ -72,6 +74,7 @@ export function editEntry(bot, given, changed = () => {}, version = "") {
       questions: questions.lines(),
       answers: answers.values(),
       follow_ups: followUps.lines(),
+      urgent: urgent.checked,
       ...limits,
     };
     if (!typed.answers.length) throw new Error(t("Write an answer.", "请填写答案。"));
@@ -111,12 +114,17 @@ export function editEntry(bot, given, changed = () => {}, version = "") {
     ),
   );
   const hint = t("One a line. More wordings make it easier to find.", "每行一个。问法越多，越容易匹配。");
+  const urgency = t(
+    "Urgent: prefer it to routine advice (gas, fire, fraud)",
+    "紧急：优先于常规解答（如燃气泄漏、火灾、诈骗）",
+  );
   return formDialog({
     title: version ? t("Edit entry", "编辑条目") : t("New entry", "新建条目"),
     wide: true,
     body: [
       field(t("Questions", "问题"), questions, hint),
       answers.element,
+      bot === "faq" && choice(urgency, urgent),
       more,
       version && h("small", {}, t("Id ", "编号 "), h("code", {}, entry.id)),
     ],

@@ -32,6 +32,7 @@ function linesOf(entry) {
     [t("Only for: ", "仅适用于："), [entry.only_for]],
     [t("From: ", "生效时间："), [entry.valid_from]],
     [t("Until: ", "截止时间："), [entry.valid_until]],
+    ["", [entry.urgent && t("Urgent", "紧急")]],
   ];
   return parts.flatMap(([label, values]) => values.filter(Boolean).map((value) => label + value));
 }

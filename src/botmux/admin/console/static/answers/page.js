@@ -27,6 +27,7 @@ function entryView(bot, { entry, edited, clashes: clashing }, reload) {
           row(
             clashing && badge(t("Clash", "有冲突"), "bad"),
             edited && badge(t("Edited", "已编辑"), "accent"),
+            entry.urgent && badge(t("Urgent", "紧急"), "warn"),
             entry.only_for && badge(entry.only_for, "info"),
             (entry.valid_from || entry.valid_until) && badge(`${entry.valid_from} – ${entry.valid_until}`, "info"),
             others > 0 && h("small", {}, `+${count(others, "wording", "wordings", "种问法")}`),
