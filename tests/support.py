@@ -48,6 +48,13 @@ def write_files(root, files):
     return root
 
 
+def build_context(work, *languages):
+    """For one step of a build, with the default encoder of these languages."""
+    encoder = Encoder(exported("encoder", MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER, work, print))
+    vectors = VectorCache(work / "cache", encoder, print)
+    return BuildContext(work, Settings(languages=languages), encoder, vectors, Rewriter({}), tuple, print, work)
+
+
 class LoneBot:
     """One service, built from `root` into `work` and asked with no router."""
 
