@@ -66,6 +66,13 @@ def test_what_did_not_change_is_reused_and_the_same_content_gives_the_same_relea
     assert second.id != first.id
 
 
+def test_a_new_calibration_of_the_confidence_rebuilds_no_part(tmp_path):
+    first = built(tmp_path, {"faq.csv": FAQ})
+    second = built(tmp_path, {"bot.yaml": "confidence: {scale: 0.8, shift: -0.5}"})
+    assert second.manifest.settings.confidence.shift == -0.5
+    assert second.manifest.parts == first.manifest.parts
+
+
 def test_only_the_newest_releases_are_kept_and_none_holds_a_pickle(tmp_path):
     ids = [built(tmp_path, {"faq.csv": FAQ, "bot.yaml": f"max_risk: 0.{n + 1}"}).id for n in range(KEPT_RELEASES + 1)]
     assert {path.name for path in (tmp_path / ".botmux/releases").iterdir()} == set(ids[1:])
@@ -126,11 +133,14 @@ def test_eval_reports_and_fails_on_a_missed_limit(tmp_path):
             "cases.jsonl": '{"text": "when do you open", "bot": "faq"}\n{"text": "xq zzk", "bot": null}\n',
         },
     )
-    failed = botmux("eval", tmp_path / "bot", tmp_path / "cases.csv", "--html", tmp_path / "report.html")
+    reports = "--html", tmp_path / "report.html", "--json", tmp_path / "report.json"
+    failed = botmux("eval", tmp_path / "bot", tmp_path / "cases.csv", *reports)
     assert failed.returncode == 1
     assert "66.7%  handled right" in failed.stdout
     assert "1  At nine. → faq: " in failed.stdout
     report = (tmp_path / "report.html").read_text()
     assert "<polyline" in report
+    assert "<td>helped</td>" in report
+    assert json.loads((tmp_path / "report.json").read_text())["figures"]["solved"] == 50
     assert "&lt;b&gt;now&lt;/b&gt;" in report
     assert botmux("eval", tmp_path / "bot", tmp_path / "cases.jsonl").returncode == 0

@@ -141,7 +141,7 @@ class _Build:
         return asyncio.run(load_bot(name, Part(self._staged / name, self._settings, self._encoder)).describe())
 
     def add(self, name: str, content: Content, *inputs: object) -> None:
-        others = {"router", "replies", "max_risk", "kg", "task", "reader"} - {name}
+        others = {"router", "replies", "max_risk", "confidence", "kg", "task", "reader"} - {name}
         made_from = digest(code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
         out = self._staged / name
         for release in self._store.all():

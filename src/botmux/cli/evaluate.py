@@ -1,11 +1,13 @@
 """botmux eval"""
 
 import asyncio
+import json
 import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from botmux.admin.evaluation.calibration import Calibration, fit_confidence
 from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.report import html_report
@@ -14,6 +16,7 @@ from botmux.admin.evaluation.sandbox import sandbox
 from botmux.admin.evaluation.scripts import run_script
 from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, number
 from botmux.content.files.yaml_files import YAML_SUFFIXES
+from botmux.errors import BotmuxError
 from botmux.runtime.release.store import Release
 from botmux.runtime.wiring.current import current_release
 
@@ -24,6 +27,8 @@ def arguments(parser: ArgumentParser) -> None:
     add_folder(parser)
     add("cases", metavar="CASES", type=Path, help="a table of question and id (empty: no answer), JSONL, or YAML")
     add("--html", type=Path, metavar="FILE", help="write a report with a coverage/error plot")
+    add("--json", type=Path, metavar="FILE", help="write the figures as JSON")
+    add("--fit", action="store_true", help="fit the confidence to the cases, and print the lines for bot.yaml")
     add("--min-right", type=percent, default=80, metavar="PERCENT", help="cases handled right (default: %(default)s)")
     add("--max-wrong", type=percent, default=10, metavar="PERCENT", help="wrong answers (default: %(default)s)")
     add_state(parser)
@@ -35,10 +40,22 @@ async def _ask_all(release: Release, cases: Sequence[LabelledCase], state: Path 
     return list(map(CaseResult, cases, replies))
 
 
+def _print_fit(fit: Calibration) -> None:
+    print(f"Confidence fitted to {fit.cases:,} cases", "     now   fitted  (cross-validated)", sep="\n")
+    for name in ("solved", "precision", "calibration error"):
+        print(*(f"{side[name]:7.1f}%" if name in side else f"{'-':>8}" for side in (fit.before, fit.after)), f" {name}")
+    if fit.after["calibration error"] >= fit.before["calibration error"]:
+        print("The fit is no better calibrated than what is in force, so bot.yaml can stay as it is.")
+    print("To use the fit, put this in bot.yaml:", "confidence:", sep="\n")
+    print(f"  scale: {fit.settings.scale:g}", f"  shift: {fit.settings.shift:g}", sep="\n")
+
+
 def run(options: Namespace) -> bool:
     """Whether a limit was missed."""
     logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
     if options.cases.suffix.lower() in YAML_SUFFIXES:
+        if options.fit or options.json:
+            raise BotmuxError("--fit and --json need labelled cases, in a table or JSONL, and not scripts.")
         return not run_script(options.folder, options.cases, options.state)
     cases = read_cases(options.cases)
     release = current_release(options.folder, or_last=False)
@@ -49,8 +66,14 @@ def run(options: Namespace) -> bool:
         print(f"{value:7.1f}%  {name}")
     if confused := confusions(results):
         print("Most confused", *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
+    settings = release.manifest.settings
     if options.html:
-        options.html.write_text(html_report(results, release.id, release.manifest.settings.max_risk), "utf-8")
+        options.html.write_text(html_report(results, release.id, settings.max_risk), "utf-8")
+    if options.json:
+        summary = {"release": release.id, "cases": len(cases), "figures": found}
+        options.json.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+    if options.fit:
+        _print_fit(fit_confidence(results, settings.confidence, settings.max_risk))
     missed = [f"under {options.min_right:g}% handled right"] * (found["handled right"] < options.min_right)
     missed += [f"over {options.max_wrong:g}% wrong answers"] * (found["wrong answers"] > options.max_wrong)
     print(f"Failed: {' and '.join(missed)}." if missed else "Passed.")

@@ -25,7 +25,11 @@ async def dry_replies(side: Deployment, messages: Sequence[tuple[str, Mapping[st
         turn, session = ProposeRequest(metadata=metadata, now=now), Loaded.empty().session
         proposal = (await side.hearing.decide(Message([(text, 1)]), turn, session, Trace("router", False)))[1].proposal
         return AskResponse(
-            outcome=proposal.outcome, text=proposal.text, candidates=proposal.candidates, slots=proposal.slots
+            outcome=proposal.outcome,
+            text=proposal.text,
+            candidates=proposal.candidates,
+            slots=proposal.slots,
+            suggestions=proposal.suggestions,
         )
 
     replies: list[AskResponse] = []

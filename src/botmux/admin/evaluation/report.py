@@ -68,6 +68,8 @@ def html_report(results: Sequence[CaseResult], release: str, max_risk: float) ->
 <html lang="en"><meta charset="utf-8"><title>botmux eval</title><style>{_STYLE}</style>
 <h1>Release {escape(release)} on {len(results):,} cases</h1>
 {_table(("Figure", "Share"), ((name, f"{value:.1f}%") for name, value in figures(results).items()))}
+<p>Solved: answerable cases answered rightly. Precision: answers that are right.
+Helped: answerable cases solved, or offered the right choice among the first three.</p>
 <h2>Coverage and error</h2>
 <p>Each dot is a value of <code>max_risk</code> in bot.yaml. A lower one gives fewer answers, and fewer wrong ones.</p>
 {_plot(coverage_curve(results), max_risk)}

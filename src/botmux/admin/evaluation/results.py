@@ -10,6 +10,14 @@ from botmux.language.folding import fold
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
 from botmux.v1.router_pb2 import AskResponse
 
+_CHOICES_READ = 3
+
+
+def _offers(label: str, candidate: Candidate) -> bool:
+    """A choice is labelled with its question, and with the start of its answer where two have the same question."""
+    with_answer = f"{candidate.question} ({candidate.text[:40]}".replace("\n", " ")
+    return label == candidate.question or label.startswith(with_answer)
+
 
 @dataclass(frozen=True)
 class CaseResult:
@@ -27,13 +35,28 @@ class CaseResult:
     @cached_property
     def found(self) -> bool:
         """Whether the top candidate is the right one, whatever its confidence."""
-        case, best = self.case, self.best
-        if not case.answerable or (case.bot and case.bot != best.bot.lower()) or (case.id and case.id != best.id):
+        return self._is_right(self.best)
+
+    def _is_right(self, candidate: Candidate) -> bool:
+        case = self.case
+        if (
+            not case.answerable
+            or (case.bot and case.bot != candidate.bot.lower())
+            or (case.id and case.id != candidate.id)
+        ):
             return False
         # The graph's values are whole answers: 12 is not found in 120.
-        if best.bot == "kg" and best.values and case.values:
-            return not set(map(fold, case.values)).isdisjoint([*map(fold, best.values), fold(best.text)])
-        return not case.values or any(fold(value) in fold(best.text) for value in case.values)
+        if candidate.bot == "kg" and candidate.values and case.values:
+            return not set(map(fold, case.values)).isdisjoint([*map(fold, candidate.values), fold(candidate.text)])
+        return not case.values or any(fold(value) in fold(candidate.text) for value in case.values)
+
+    @property
+    def helped(self) -> bool:
+        """Whether the right candidate is the answer, or among the first choices of "did you mean"."""
+        if self.reply.outcome != OUTCOME_CLARIFY:
+            return self.answered and self.found
+        labels = self.reply.suggestions[:_CHOICES_READ]
+        return any(_offers(label, c) for c in filter(self._is_right, self.reply.candidates) for label in labels)
 
     @property
     def wrong(self) -> bool:
@@ -56,6 +79,9 @@ def figures(results: Sequence[CaseResult]) -> dict[str, float]:
     """Percentages by name. Those that the cases cannot show are left out."""
     known = [result for result in results if result.case.answerable]
     shares = {
+        "solved": [result.right for result in known],
+        "precision": [result.found for result in results if result.answered],
+        "helped": [result.helped for result in known],
         "handled right": [result.right for result in results],
         "wrong answers": [result.wrong for result in results],
         "declined": [not r.answered and r.reply.outcome not in (OUTCOME_CLARIFY, OUTCOME_HANDOFF) for r in results],

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from botmux.content.settings.base import Section, Word, Words
+from botmux.content.settings.confidence import ConfidenceSettings
 from botmux.content.settings.kg import GraphSettings
 from botmux.content.settings.matching import MatchingSettings
 from botmux.content.settings.reader import ReaderSettings
@@ -21,6 +22,7 @@ class Settings(Section):
     encoder: str = ""
     # An answer is given if the chance that it is wrong is no more than this.
     max_risk: float = Field(0.65, gt=0, lt=1)
+    confidence: ConfidenceSettings = Field(default_factory=ConfidenceSettings)
     seed: int = Field(0, ge=0, lt=2**31)
     synonyms: dict[Word, Words] = Field(default_factory=dict)
     replies: Replies = Field(default_factory=Replies)
