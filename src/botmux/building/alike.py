@@ -16,7 +16,7 @@ from botmux.search.retrieval.dense import DenseIndex, dense_index
 from botmux.v1.content_pb2 import Entry
 
 # The cosines from which two questions are alike: whatever their words, and where one has all the other's content words.
-# At these, 11 pairs are named among the 3,128 entries of 115 businesses in the support corpus, which has no duplicates.
+# At these, 18 pairs are named among the 3,128 entries of 115 businesses in the support corpus, which has no duplicates.
 _ALIKE, _ALIKE_IF_CONTAINED = 0.9, 0.8
 _NEIGHBOURS, _SHOWN, _QUOTED_CHARACTERS = 10, 10, 80
 
