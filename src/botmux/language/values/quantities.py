@@ -49,6 +49,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "charge": {"mah 毫安时 毫安": 1, "ah": 1e3},
     "light": {"lm lumen lumens 流明": 1},
     "data": {"kb": 1e-3, "mb": 1, "gb": 1e3, "tb": 1e6},
+    "bandwidth": {"kbps": 1e-3, "mbps": 1, "gbps": 1e3},
     "frequency": {"hz 赫兹": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
     "celsius": {"°c 摄氏度 度": 1},
     "speed": {"km/h kph 公里/小时": 1, "mph": 1.609344},
