@@ -10,11 +10,13 @@ from botmux.search.models.workers import SlowTurnError, Workers, quickly
 from botmux.services.kg.answering.answerer import Answerer, GraphTurn
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.checks import Checks
+from botmux.services.kg.answering.differences import Differences
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.answering.suggestions import Suggester
 from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.linking.rows import Rows
 from botmux.services.kg.parsing.conditions import ConditionParser
 from botmux.services.kg.parsing.followups import Memory
 from botmux.services.kg.parsing.question import Parser
@@ -94,18 +96,20 @@ def load(part: Part) -> Bot:
     index = NameIndex(folder / "names", graph.names)
     if "zh" in settings.languages:
         parser.around("三十个问题", 0, 0)  # Loads the segmenter and the reader of numerals.
-    ranker = PathRanker(graph, RelationLabels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"))
+    rows = Rows(graph, index, parser.split)
+    ranker = PathRanker(graph, RelationLabels(folder / "labels"), parser, Phrasing.load(folder / "phrasing"), rows)
     embeddings, measures = Embeddings.load(folder / "embeddings"), Measures(folder / "measures")
     verbalizer, degrees = Verbalizer(graph, settings.kg), Degrees(graph)
     early_exit = PathEarlyExit(ranker, read_json(folder / "early_stop.json"))
     lookups = Lookups(graph, ranker, read_array(folder, "weights"), early_exit, embeddings, verbalizer)
     answerer = Answerer(
         graph,
-        Linker(graph, index),
+        Linker(graph, index, rows),
         lookups,
         Checks(graph, measures, lookups, degrees),
         ConditionParser(ranker, measures, degrees),
         Selections(graph, index, measures, verbalizer, lookups),
+        Differences(graph, lookups),
     )
     related = read_array(folder / "embeddings", "related")
     return GraphBot(folder, answerer, Suggester(graph, embeddings, related, verbalizer, settings.kg.suggestions))

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from botmux.services.kg.store.graph import RelationPath, Triple
 
-# The fixed confidence of a count, comparison or filter whose parse consumed every word.
-PARSED = 0.92
-
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -23,6 +20,10 @@ class Answer:
     question: str = ""
     # Whether it is a list that an unexplained word of the message may be meant to filter.
     narrowed: bool = False
+    # Whether it is a count, filter, comparison or verdict, and not the value at the end of a path.
+    computed: bool = False
+    # The entities that "them" would now mean, the latest first.
+    discussed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,4 +35,7 @@ class Answers:
 
     @property
     def confidence(self) -> float:
+        """That the first answer is right, or if it is ambiguous, that one of them is."""
+        if self.ambiguous:
+            return min(1.0, sum(answer.confidence for answer in self.answers))
         return self.answers[0].confidence if self.answers else 0.0

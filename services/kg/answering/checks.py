@@ -8,7 +8,8 @@ from itertools import pairwise
 from botmux.language.lexicon.questions import is_polar_question
 from botmux.language.values.found import blanked
 from botmux.language.values.quantities import find_quantities
-from botmux.services.kg.answering.answers import PARSED, Answer
+from botmux.services.kg.answering.answers import Answer
+from botmux.services.kg.answering.differences import MAX_COMPARED
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.parsing.question import without_courtesies
@@ -19,7 +20,6 @@ from botmux.services.kg.store.measures import Measures
 _AND = re.compile(r" ?(?:[,、&]|,? ?(?:and|or|vs\.?|versus|with|to)|以及|[和与跟及]) ?(?:the )?")
 _ALSO = re.compile(r"\band\b|以及|[和及、]")
 _WORDS = {"zh": ("不是", "是"), "en": ("No", "Yes")}
-_MAX_COMPARED = 6
 
 
 def _joined(parts: Sequence[str], language: str) -> str:
@@ -37,7 +37,7 @@ class Checks:
         graph, text = self.graph, links.text.text
         mentions = [m for m in links.disjoint() if m.rarity > 0.15 or m.marked]
         things = [m for m in mentions if (m.rarity > 0.7 or m.marked) and any(map(graph.is_subject, m.nodes))]
-        if not things or len(things) > _MAX_COMPARED:
+        if not things or len(things) > MAX_COMPARED:
             return None
         rest = blanked(text, ((m.start, m.end) for m in things))
         plain = without_courtesies(rest)
@@ -54,9 +54,9 @@ class Checks:
         pairs = ((thing, other) for thing in things for other in mentions if other is not thing)
         return next(filter(None, (self._linked(thing, other, text, language) for thing, other in pairs)), None)
 
-    def _facts(self, nodes: Sequence[int], step: int, language: str) -> list[Answer]:
+    def _facts(self, nodes: Sequence[int], step: int, confidence: float, language: str) -> list[Answer]:
         """Each node's fact for this step, or nothing if any node lacks it."""
-        facts = [fact for node in nodes if (fact := self.lookups.follow(node, (step,), False, PARSED, language))]
+        facts = [fact for node in nodes if (fact := self.lookups.follow(node, (step,), False, confidence, language))]
         return facts if len(facts) == len(nodes) else []
 
     @staticmethod
@@ -64,7 +64,8 @@ class Checks:
         opening: str, values: Sequence[str], facts: Sequence[Answer], node: int | None, language: str
     ) -> Answer:
         text = _joined([*filter(None, [opening]), *(fact.text for fact in facts)], language)
-        return Answer(text, values, [triple for fact in facts for triple in fact.triples], PARSED, node, facts[0].path)
+        triples, confidence = [triple for fact in facts for triple in fact.triples], min(f.confidence for f in facts)
+        return Answer(text, values, triples, confidence, node, facts[0].path, computed=True)
 
     def _verdict(self, holds: bool, facts: Sequence[Answer], language: str) -> Answer:
         word = _WORDS["zh" if language == "zh" else "en"][holds]
@@ -85,7 +86,7 @@ class Checks:
             return None
         best = max(sign * amount.value for amount in amounts)
         winners = [node for node, amount in zip(nodes, amounts, strict=True) if sign * amount.value == best]
-        facts = self._facts(nodes, 2 * relation, language)
+        facts = self._facts(nodes, 2 * relation, rest.confidence, language)
         if closed:
             return self._verdict(winners == nodes[:1], facts, language)
         names, verbalizer = [self.graph.names[node] for node in winners], self.lookups.verbalizer
@@ -99,26 +100,23 @@ class Checks:
     def _each(self, things: list[Mention], links: Links, language: str) -> Answer | None:
         """ "The price of A and B" is read as "the price of A"."""
         first, ranker = replace(things[0], end=things[-1].end), self.lookups.ranker
-        interpretations = ranker.read_one(
-            first, ranker.parser.around(links.text.text, first.start, first.end), links.text
-        )
+        interpretations = ranker.read_one(first, ranker.parser.around(links.text.text, first.start, first.end), links)
         probabilities = interpretations.probabilities(self.lookups.weights)
         path = interpretations.items[int(probabilities.argmax())].path
-        facts = self._facts([m.nodes[0] for m in things], path[0], language) if len(path) == 1 else []
-        if not facts:
-            return None
-        answer = self._together("", [value for fact in facts for value in fact.values], facts, None, language)
-        return replace(answer, confidence=float(probabilities.max()))
+        nodes, confidence = [mention.nodes[0] for mention in things], float(probabilities.max())
+        facts = self._facts(nodes, path[0], confidence, language) if len(path) == 1 else []
+        values = [value for fact in facts for value in fact.values]
+        return self._together("", values, facts, None, language) if facts else None
 
     def _several(self, thing: Mention, text: str, language: str) -> Answer | None:
         """Several attributes of one entity, as in "the price and weight of A"."""
         facts = []
-        for part in _ALSO.split(text)[:_MAX_COMPARED] if len(thing.nodes) == 1 else ():
+        for part in _ALSO.split(text)[:MAX_COMPARED] if len(thing.nodes) == 1 else ():
             rest = Remainder(self.lookups.ranker, part)
             relation = rest.take(self._relations(thing.nodes))
             if relation is None or not rest.is_consumed:
                 return None
-            facts += self._facts(thing.nodes, 2 * relation, language)
+            facts += self._facts(thing.nodes, 2 * relation, rest.confidence, language)
         if len({fact.path for fact in facts}) < 2:
             return None
         return self._together("", [value for fact in facts for value in fact.values], facts, thing.nodes[0], language)
@@ -137,7 +135,9 @@ class Checks:
         bound = bound_of(">" if measure[1] > 0 else "<", quantities[0], degree.span) if degree else bounds[0]
         if bound.dimension and amount.dimension and bound.dimension != amount.dimension:
             return None
-        return self._verdict(bound.admits(amount.value), self._facts([node], 2 * measure[0], language), language)
+        return self._verdict(
+            bound.admits(amount.value), self._facts([node], 2 * measure[0], rest.confidence, language), language
+        )
 
     def _linked(self, thing: Mention, other: Mention, text: str, language: str) -> Answer | None:
         """ "Is it black". The answer is no only if the graph gives it other values of that same relation."""
@@ -153,4 +153,6 @@ class Checks:
         relations = (true or shared) if named is None else [named]
         if not rest.is_consumed or not relations or (len(relations) > 1 and not true):
             return None
-        return self._verdict(relations[0] in true, self._facts([node], 2 * relations[0], language), language)
+        return self._verdict(
+            relations[0] in true, self._facts([node], 2 * relations[0], rest.confidence, language), language
+        )

@@ -18,9 +18,12 @@ from botmux.services.kg.store.graph import Graph, RelationPath, Walk
 from botmux.services.kg.store.names import split_qualifier
 
 COUNTING = re.compile(r"\bhow many\b|\bnumber of\b|(?:多少|几)[个款种部家位本名项类处]|有多少(?![钱元])|总数|个数")
-_MAX_ANSWERS, _MAX_TRIED, _MAX_CHOICES = 3, 8, 9
+_MAX_ANSWERS, _MAX_TRIED, _MAX_CHOICES = 4, 8, 9
 _STRANGEST = FEATURES.index("strangest")
-_WORTH_LISTING = 0.05
+# The least probability of a further answer in a large graph, and of any answer whose row is only loosely named.
+_WORTH_LISTING, _WORTH_GUESSING = 0.05, 0.003
+# The user is asked to choose only if namesakes together, or the first of several relations, are this likely.
+_WORTH_ASKING = 0.35
 # A namesake is offered as a choice if its probability is at least this share of the best one's.
 _RIVAL = 0.3
 # The same for another relation of the one entity.
@@ -48,8 +51,10 @@ class Lookups:
         answers: list[Answer] = []
         for at in top(probabilities, _MAX_TRIED).tolist():
             interpretation, probability = interpretations.items[at], float(probabilities[at])
-            if answers and (probability < _WORTH_LISTING or len(answers) == _MAX_ANSWERS):
+            if len(answers) == _MAX_ANSWERS or (answers and probability < _WORTH_LISTING and self.graph.is_large):
                 break
+            if probability < _WORTH_GUESSING and interpretation.mention.how in ("words", "meaning"):
+                continue
             # A dead-end path is a missing fact. Its probability is not redistributed to the others.
             answer = self.follow(
                 interpretation.node, interpretation.path, self._counts(interpretation), probability, language
@@ -66,10 +71,11 @@ class Lookups:
                     and share >= _RIVAL * probability
                 ]
                 result = self.of_namesakes(answer, dict(namesakes), interpretation.mention, links.text, language)
-                if result.ambiguous:
+                if not result.ambiguous:
+                    answer = result.answers[0]
+                elif result.confidence >= _WORTH_ASKING:
                     return result
-                answer = result.answers[0]
-            same = next((n for n, other in enumerate(answers) if set(other.values) == set(answer.values)), None)
+            same = next((n for n, other in enumerate(answers) if self._repeats(answer, other)), None)
             if same is None:
                 answers.append(answer)
             elif answers[same].node == answer.node:
@@ -81,7 +87,13 @@ class Lookups:
             for a in answers
             if a.question and a.node == answers[0].node and a.confidence >= _TIED * answers[0].confidence
         ]
-        return Answers(tied, ambiguous=True) if len(tied) > 1 and tied[0] is answers[0] else Answers(answers)
+        asks = len(tied) > 1 and tied[0] is answers[0] and tied[0].confidence >= _WORTH_ASKING
+        return Answers(tied, ambiguous=True) if asks else Answers(answers)
+
+    def _repeats(self, answer: Answer, other: Answer) -> bool:
+        """A large graph has relations that are synonyms. Two columns of a row that both say "Yes" are not."""
+        columns = not self.graph.is_large and answer.path != other.path and answer.question and other.question
+        return set(answer.values) == set(other.values) and not columns
 
     def of_namesakes(
         self, first: Answer, probabilities: dict[int, float], mention: Mention, text: Folded, language: str
@@ -89,8 +101,9 @@ class Lookups:
         """Asks which entity is meant, if several have the fact and their answers differ."""
         others = [node for node in probabilities if node != first.node][: _MAX_CHOICES - 1]
         found = [first, *filter(None, (self.follow(n, first.path, first.counted, 0, language) for n in others))]
+        whole = mention.how in ("name", "typo")
         total = min(1.0, sum(probabilities[answer.node] for answer in found if answer.node is not None))
-        if len(found) == 1 or (mention.how != "part" and all(set(a.values) == set(first.values) for a in found)):
+        if len(found) == 1 or (whole and all(set(a.values) == set(first.values) for a in found)):
             return Answers([replace(first, confidence=total)])
         start, end = text.span(mention.start, mention.end)
         choices: list[Answer] = []
@@ -98,10 +111,10 @@ class Lookups:
             assert answer.node is not None
             name = self.graph.names[answer.node]
             # Without quotes, a name that has no qualifier would be as ambiguous as before.
-            name = name if mention.how == "part" or split_qualifier(name)[1] else f"“{name}”"
+            name = f"“{name}”" if whole and not split_qualifier(name)[1] else name
             asked = text.original[:start] + name + text.original[end:]
-            # The first choice carries the probability that any of the choices is right.
-            choices.append(replace(answer, question=asked, confidence=probabilities[answer.node] if choices else total))
+            asked = self.verbalizer.question(name, answer.path[0], language) if answer.question else asked
+            choices.append(replace(answer, question=asked, confidence=probabilities[answer.node]))
         return Answers(choices, ambiguous=True)
 
     def _counts(self, interpretation: Interpretation) -> bool:
@@ -126,6 +139,7 @@ class Lookups:
             path,
             counted,
             self.verbalizer.question(self.graph.names[node], path[0], language) if plain else "",
+            computed=counted,
         )
 
     def _ordered(self, walk: Walk) -> list[int]:

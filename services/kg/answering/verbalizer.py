@@ -9,6 +9,7 @@ from typing import Literal
 from botmux.content.settings.base import worded
 from botmux.content.settings.kg import PLACEHOLDER, GraphSettings
 from botmux.language.detection import HAN
+from botmux.language.values.quantities import PLAIN
 from botmux.services.kg.parsing.lexicon import lexicon
 from botmux.services.kg.ranking.labels import readable, relation_key
 from botmux.services.kg.store.graph import Graph, RelationPath
@@ -16,7 +17,13 @@ from botmux.services.kg.store.names import split_qualifier
 
 _PASSIVE = re.compile(r"(?:is |was )?(?!\w+s )(.+ (?:by|in|at|on|of|to|from|with|for|as))")
 _ACTIVE = re.compile(r"\w+s (?:in|at|on|to|from|with|for|as)")
-_ADJECTIVE = re.compile(r"(?:in |on ).+|.*(?:able|ible|proof|less|ed|ant|ent)")
+_ADJECTIVE = re.compile(r"(?:in |on ).+|.*(?:able|ible|proof|less|[^e]ed|istant|liant|cient|safe|friendly|free|ready)")
+_VERB = re.compile(r"(?:includes|covers|contains|supports|requires|allows|fits|suits|serves|sleeps|holds)\b.*")
+# Such a yes-or-no column as "Pets allowed".
+_CLAUSE = re.compile(r"(.+) (included|allowed|required|needed|provided|supported|accepted|available)")
+_CHINESE_FLAG = re.compile(r"支持|包|含|带|可|能|需|提供|送|有|防|免|限")
+_EXTREMES = ((("容量", "面积", "尺寸"), "小大"), (("重量",), "轻重"), (("数", "量"), "少多"))
+_PLURAL = re.compile(r"(?!.* (?:of|per) )[a-z ]*[^siu ]s")
 _CHINESE_VERB = re.compile(r".*[于自]$|支持|包含|包括|含有|兼容|适合|提供|需要")
 _DATED = re.compile(r"\b(?:date|year)$|年份$|日期$")
 _PERSON = re.compile(r".*(?:[人者师]|导演|父亲|母亲|主任|经理|\bby|author|designer|director|writer|founder|manager)$")
@@ -41,7 +48,7 @@ def _label(name: str, is_flag: bool) -> RelationPhrase:
         return RelationPhrase(
             text.removeprefix("is ").removeprefix("has ").removeprefix("是否").rstrip("?？"), "flag", note
         )
-    if _ACTIVE.fullmatch(text) or _CHINESE_VERB.fullmatch(text):
+    if _ACTIVE.fullmatch(text) or _VERB.fullmatch(text) or _CHINESE_VERB.fullmatch(text):
         return RelationPhrase(text, "active", note)
     if passive := _PASSIVE.fullmatch(text):
         nouns = (attribute.names[0] for attribute in lexicon().attributes if passive[1] in attribute.names)
@@ -53,6 +60,26 @@ def _plural(noun: str) -> str:
     if noun.endswith("s") or " of " in noun or not noun.isascii():
         return noun
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "sh", "x")) else "s")
+
+
+def _infinitive(verb: str) -> str:
+    return re.sub(r"s\b", "", verb, count=1)
+
+
+def _flag_forms(name: str, label: str) -> tuple[str, str, str]:
+    """A yes-or-no column in English: affirmed, denied and asked."""
+    if clause := _CLAUSE.fullmatch(label):
+        thing, state = clause.groups()
+        if state != "included":
+            be = "are" if _PLURAL.fullmatch(thing) else "is"
+            said = f"{state} for {name}"
+            return f"{thing} {be} {said}", f"{thing} {be} not {said}", f"{be.capitalize()} {thing} {said}?"
+        label = f"includes {thing}"
+    if _VERB.fullmatch(label):
+        return f"{name} {label}", f"{name} does not {_infinitive(label)}", f"Does {name} {_infinitive(label)}?"
+    if _ADJECTIVE.fullmatch(label):
+        return f"{name} is {label}", f"{name} is not {label}", f"Is {name} {label}?"
+    return f"{name} has {label}", f"{name} has no {label}", f"Does {name} have {label}?"
 
 
 def sentence(text: str, language: str) -> str:
@@ -76,6 +103,9 @@ class Verbalizer:
         if not note or not name[-1].isdigit() or not name[0].isdigit():
             return name
         return note + name if note in "$¥€£" else f"{name}{'' if HAN.match(note) else ' '}{note}"
+
+    def _is_count(self, step: int) -> bool:
+        return list(self._graph.relations[step >> 1].dimensions) == [PLAIN]
 
     def listed(self, names: Sequence[str], total: int, language: str) -> str:
         shown = list(names[: self.max_listed])
@@ -105,14 +135,17 @@ class Verbalizer:
             subject, many, value = (values, total > 1, name) if back else (name, False, values)
             verb = f"{'are' if many else 'is'} {label.text}"
             if label.form == "active":
-                verb = label.text.replace("s ", " ", int(many))
+                verb = _infinitive(label.text) if many else label.text
             return sentence(f"{subject} {verb} {value}", language)
         if len(path) == 1 and back:
             return sentence(
                 f"{name.capitalize() if name.islower() else name} is the {label.text} of {values}", language
             )
+        plural = label.form == "noun" and _PLURAL.fullmatch(label.text)
+        if plural and len(path) == 1 and values.isdigit() and self._is_count(step):
+            return f"{name} has {values} {label.text.removesuffix('s') if values == '1' else label.text}."
         phrase = self._english(name, path, total > 1)
-        joint = (" are " if total > 1 else " is ") if label.form == "noun" and not back else ": "
+        joint = (" are " if total > 1 or plural else " is ") if label.form == "noun" and not back else ": "
         return sentence(f"{phrase[0].upper()}{phrase[1:]}{joint}{values}", language)
 
     def count(self, node: int, path: RelationPath, ends: Sequence[int], total: int, language: str) -> str:
@@ -131,7 +164,9 @@ class Verbalizer:
         dated = "date" in dimensions or bool(_DATED.search(label))
         lasting = "duration" in dimensions and label not in ("age", "年龄")
         if language == "zh":
-            ends = "早晚" if dated else "短长" if lasting else "少多" if label.endswith(("数", "量")) else "低高"
+            ends = (
+                "早晚" if dated else "短长" if lasting else next((v for k, v in _EXTREMES if label.endswith(k)), "低高")
+            )
             return f"{label}{'更' if of_two else '最'}{ends[sign > 0]}的是{names}。"
         word = (("earli", "lat") if dated else ("short", "long") if lasting else ("low", "high"))[sign > 0]
         word += "er" if of_two else "est"
@@ -144,10 +179,13 @@ class Verbalizer:
     @staticmethod
     def _flag(name: str, label: str, value: str, holds: bool, language: str) -> str:
         if language == "zh":
-            return f"{name}是否{label}：{value}。"
-        if _ADJECTIVE.fullmatch(label):
-            return f"{value[0].upper()}{value[1:]}, {name} is {'' if holds else 'not '}{label}."
-        return f"{value[0].upper()}{value[1:]}, {name} has {'' if holds else 'no '}{label}."
+            if not _CHINESE_FLAG.match(label):
+                verb = {"有": "有", "无": "有", "没有": "有", "支持": "支持", "不支持": "支持"}.get(value)
+                if verb is None:
+                    return f"{name}是否{label}：{value}。"
+                label = verb + label
+            return f"{name}{'' if holds else '没' if label[0] == '有' else '不'}{label}。"
+        return f"{'Yes' if holds else 'No'}, {_flag_forms(name, label)[not holds]}."
 
     def _chinese(self, phrase: str, path: RelationPath) -> str:
         for hop, step in enumerate(path):
@@ -196,13 +234,15 @@ class Verbalizer:
                 return f"哪些{text}{name}？" if label.form == "active" else f"{text}是{name}的有哪些？"
             if label.form != "noun":
                 return f"{name}是否{text}？" if label.form == "flag" else f"{name}{text}什么？"
-            amount = about.dimensions and "date" not in about.dimensions
+            amount = about.price or (about.dimensions and "date" not in about.dimensions)
             return f"{name}的{text}是{'谁' if person else '多少' if amount else '什么'}？"
         if label.form == "flag" and not step & 1:
-            return f"Is {name} {text}?" if _ADJECTIVE.fullmatch(text) else f"Does {name} have {text}?"
+            return _flag_forms(name, text)[2]
+        if not step & 1 and label.form == "noun" and _PLURAL.fullmatch(text):
+            return f"How many {text} does {name} have?" if self._is_count(step) else f"What are the {text} of {name}?"
         word = "Who" if person else "What"
         if label.form == "passive":
             return f"Which are {text} {name}?" if step & 1 else f"{word} is {name} {text}?"
         if label.form == "active":
-            return f"What {text} {name}?" if step & 1 else f"What does {name} {text.replace('s ', ' ', 1)}?"
+            return f"What {text} {name}?" if step & 1 else f"What does {name} {_infinitive(text)}?"
         return f"Whose {text} is {name}?" if step & 1 else f"{word} is the {text} of {name}?"

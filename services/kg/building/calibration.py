@@ -26,7 +26,9 @@ class RankingCase:
     weight: float
 
 
-def ranking_cases(ranker: PathRanker, examples: Iterable[TrainingExample]) -> Iterator[RankingCase]:
+def ranking_cases(
+    ranker: PathRanker, examples: Iterable[TrainingExample], missing: float = _MISSING
+) -> Iterator[RankingCase]:
     """Each answerable example also yields a negative case, with its right interpretations removed."""
     for example in examples:
         interpretations = ranker.read(example.links, example.query)
@@ -38,7 +40,7 @@ def ranking_cases(ranker: PathRanker, examples: Iterable[TrainingExample]) -> It
                 interpretations.features[~right],
                 interpretations.penalties[~right],
                 right[~right],
-                _MISSING * example.weight,
+                missing * example.weight,
             )
 
 
@@ -49,13 +51,13 @@ def early_exit_outcomes(ranker: PathRanker, method: str, examples: Iterable[Trai
             yield (found[0].node, found[0].path) in example.right
 
 
-def fit_weights(cases: Sequence[RankingCase], prior: Floats, l2: float, keep_signs: bool = False) -> Floats:
-    """The MAP weights. With `keep_signs`, each keeps its sign and at least half the size of its prior."""
+def fit_weights(cases: Sequence[RankingCase], prior: Floats, l2: float, floor: float | None = None) -> Floats:
+    """The MAP weights. With a `floor`, each keeps the sign of its prior and at least that share of its size."""
     # "None of these" is the first option of each case, with no features.
     features = np.concatenate([np.pad(case.features, ((1, 0), (0, 0))) for case in cases], dtype=float)
     offsets = -np.concatenate([np.pad(case.penalties, (1, 0)) for case in cases])
     right = np.concatenate([np.append(not case.right.any(), case.right) for case in cases])
     sizes, counts = [len(case.right) + 1 for case in cases], np.array([case.weight for case in cases])
-    bounds = [(w / 2, None) if w > 0 else (None, w / 2) for w in prior.tolist()] if keep_signs else None
+    bounds = None if floor is None else [(w * floor, None) if w > 0 else (None, w * floor) for w in prior.tolist()]
     solver = {"method": "L-BFGS-B", "bounds": bounds, "options": {"maxiter": 200}}
     return fit_softmax(features, sizes, right, counts, prior, l2, offsets, **solver)

@@ -7,6 +7,7 @@ import numpy as np
 
 from botmux.errors import ContentError, Place
 from botmux.runtime.release.files import Ints
+from botmux.services.kg.store.graph import Sheet
 
 MAX_TRIPLES = 5_000_000
 MAX_RELATIONS = 20_000
@@ -22,6 +23,7 @@ class Facts:
     triples: Ints
     aliases: dict[int, list[str]]
     relation_aliases: dict[int, list[str]]
+    sheets: list[Sheet]
 
 
 class FactList:
@@ -32,6 +34,7 @@ class FactList:
         self.relations: dict[str, int] = {}
         self.aliases: dict[int, list[str]] = {}
         self.relation_aliases: dict[int, list[str]] = {}
+        self.sheets: list[Sheet] = []
         self._numbers = array("i")
 
     @property
@@ -66,4 +69,4 @@ class FactList:
         triples = np.array(self._numbers, np.int32).reshape(-1, 3)
         triples = triples[np.lexsort(triples.T[::-1])]
         triples = triples[np.diff(triples, axis=0, prepend=-1).any(1)]
-        return Facts(list(self.nodes), list(self.relations), triples, self.aliases, self.relation_aliases)
+        return Facts(list(self.nodes), list(self.relations), triples, self.aliases, self.relation_aliases, self.sheets)

@@ -8,6 +8,7 @@ from botmux.services.kg.building.names import write_names
 from botmux.services.kg.building.storing import write_graph
 from botmux.services.kg.building.weak_supervision import CachedGraph
 from botmux.services.kg.linking.linker import Linker
+from botmux.services.kg.linking.rows import Rows
 from botmux.services.kg.parsing.question import Parser
 from botmux.services.kg.ranking.labels import RelationLabels
 from botmux.services.kg.ranking.phrasing import Phrasing
@@ -20,6 +21,6 @@ def index(facts: Facts, parser: Parser, out: Path) -> tuple[Linker, PathRanker]:
     write_names(facts, out / "names")
     write_labels(facts, relations, parser, out / "labels")
     graph = CachedGraph(out)
-    return Linker(graph, NameIndex(out / "names", graph.names)), PathRanker(
-        graph, RelationLabels(out / "labels"), parser, Phrasing()
-    )
+    names = NameIndex(out / "names", graph.names)
+    rows = Rows(graph, names, parser.split)
+    return Linker(graph, names, rows), PathRanker(graph, RelationLabels(out / "labels"), parser, Phrasing(), rows)

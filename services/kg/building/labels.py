@@ -20,7 +20,7 @@ from botmux.services.kg.parsing.lexicon import Lexicon
 from botmux.services.kg.parsing.question import ParsedQuestion, Parser
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.labels import attribute_term, readable
-from botmux.services.kg.store.graph import Relation
+from botmux.services.kg.store.graph import Relation, main_price
 from botmux.services.kg.store.names import split_qualifier
 
 _MAX_TOKENS, _MAX_ATTRIBUTES, _SAMPLED_VALUES = 8, 4, 12
@@ -30,9 +30,12 @@ _PERSON = re.compile(r"(?:[人者师员手]|[^全总身体时片周波]长|(?<!c
 _PLACE = re.compile(r"[省市县区镇乡村国州路街]$|[市区].*[路街]\d|\b(?:street|road|avenue|city)\b")
 
 
-def _spellings(facts: Facts, relation: int) -> list[str]:
+def _spellings(facts: Facts, relation: int, is_price: bool) -> list[str]:
+    """A sheet's main price goes by that name too, whatever its header says."""
     name = readable(facts.relations[relation])
-    return list(dict.fromkeys([split_qualifier(name)[0], *facts.relation_aliases.get(relation, ())]))
+    return list(
+        dict.fromkeys([split_qualifier(name)[0], *facts.relation_aliases.get(relation, ()), *["price"] * is_price])
+    )
 
 
 def _kinds(label: ParsedQuestion, values: Sequence[str], relation: Relation, lexicon: Lexicon) -> Floats:
@@ -60,7 +63,8 @@ def _value_vector(values: Sequence[str], parser: Parser) -> Floats:
 
 
 def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, out: Path) -> None:
-    spellings = [_spellings(facts, relation) for relation in range(len(relations))]
+    prices = {main_price(relations, sheet.relations) for sheet in facts.sheets}
+    spellings = [_spellings(facts, relation, relation in prices) for relation in range(len(relations))]
     # A label is parsed as a question whose entity comes last.
     labels = [parser.parse(parser.rewriter.prepare(text)) for texts in spellings for text in texts]
     firsts = np.cumsum([0, *map(len, spellings)]).tolist()
@@ -114,4 +118,6 @@ def write_labels(facts: Facts, relations: Sequence[Relation], parser: Parser, ou
     for row, label in enumerate(labels):
         gists.setdefault(label.gist, []).append(row)
     texts = [f" {' '.join(label.tokens[:-1])} " for label in labels]
-    write_json(out / "labels.json", {"texts": texts, "firsts": firsts, "gists": gists})
+    # The columns of a sheet are different attributes, while a graph's relations may be synonyms.
+    distinct = bool(facts.sheets)
+    write_json(out / "labels.json", {"texts": texts, "firsts": firsts, "gists": gists, "distinct": distinct})

@@ -37,8 +37,9 @@ class RankerTrainer:
     seed: int
 
     def learn(self, examples: Sequence[TrainingExample], progress: Callable[[str], None]) -> TrainedRanker:
+        shipped = shipped_weights(self.ranker.graph)
         if len(examples) < MIN_TO_TRAIN:
-            return TrainedRanker(learn_words(examples), shipped_weights(), {})
+            return TrainedRanker(learn_words(examples), shipped, {})
         linker, parser, relations = self.linker, self.ranker.parser, self.ranker.graph.relations
         # Synthetic questions keep the scorer from ruling out relations that have no examples.
         plain = list(self.generator.examples(min(24 * len(relations), max(len(examples) // 3, 240)), linker, parser, 1))
@@ -68,4 +69,4 @@ class RankerTrainer:
             method: sum(rights) / (len(rights) + 1) for method, rights in stops.items() if len(rights) >= often
         }
         early_exit = {method: precision for method, precision in precisions.items() if precision >= _MIN_PRECISION}
-        return TrainedRanker(phrasing(examples), fit_weights(cases, shipped_weights(), _L2), early_exit)
+        return TrainedRanker(phrasing(examples), fit_weights(cases, shipped, _L2), early_exit)

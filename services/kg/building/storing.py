@@ -10,14 +10,12 @@ from pyoxigraph import Quad, Store
 
 from botmux.language.folding import fold
 from botmux.language.lexicon.yes_no import FALSE_VALUES, TRUE_VALUES
-from botmux.language.values.quantities import DATE, PLAIN, measure, unit_named
 from botmux.runtime.release.files import Ints, write_arrays, write_json
+from botmux.services.kg.building.amounts import price_rank, read_amounts
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.store.graph import Relation, node_term, relation_term
-from botmux.services.kg.store.names import split_qualifier
 
-_MEASURED_SHARE, _LEADING_SHARE = 0.6, 0.3
-_SAMPLE = 50
+_LEADING_SHARE = 0.3
 
 
 def write_strings(folder: Path, name: str, texts: Sequence[str]) -> None:
@@ -53,23 +51,6 @@ def _write_store(facts: Facts, folder: Path) -> None:
     (folder / "LOG").unlink(missing_ok=True)  # It names this machine's paths.
 
 
-def _amounts(facts: Facts, relation: int, objects: list[int]) -> dict[int, tuple[str, float]]:
-    """The dimension and amount of each value, if most of them are quantities."""
-    sample = objects[:: 1 + len(objects) // _SAMPLE]
-    if sum(measure(fold(facts.names[node])) is not None for node in sample) < _MEASURED_SHARE * len(sample):
-        return {}
-    found = {node: quantity for node in objects if (quantity := measure(fold(facts.names[node])))}
-    # A bare number is in the unit of the header, as in "Weight (kg)", or else in the one unit that the others have.
-    unit = unit_named(fold(split_qualifier(facts.relations[relation])[1]))
-    others = {(quantity.dimension, quantity.size) for quantity in found.values()} - {(PLAIN, 1.0)}
-    if unit[0] == PLAIN and len(others) == 1:
-        unit = others.pop()
-    return {
-        node: (q.dimension, q.value) if q.dimension else (unit[0], q.value * (1 if unit[0] == DATE else unit[1]))
-        for node, q in found.items()
-    }
-
-
 def _yes_values(facts: Facts, objects: list[int]) -> list[int] | None:
     if len(objects) > len(TRUE_VALUES | FALSE_VALUES) or any(
         fold(facts.names[node]) not in TRUE_VALUES | FALSE_VALUES for node in objects
@@ -78,9 +59,9 @@ def _yes_values(facts: Facts, objects: list[int]) -> list[int] | None:
     return [node for node in objects if fold(facts.names[node]) in TRUE_VALUES]
 
 
-def _scales(triples: Ints, amounts: dict[int, tuple[str, float]]) -> Iterator[tuple[str, np.ndarray]]:
+def _scales(triples: Ints, amounts: dict[int, list[tuple[str, float]]]) -> Iterator[tuple[str, np.ndarray]]:
     """For each dimension, commonest first, its rows of amount, subject and object."""
-    rows = [(*amounts[value], subject, value) for subject, _, value in triples.tolist() if value in amounts]
+    rows = [(*end, subject, value) for subject, _, value in triples.tolist() for end in amounts.get(value, ())]
     for dimension, _ in Counter(row[0] for row in rows).most_common():
         yield dimension, np.array(sorted(row[1:] for row in rows if row[0] == dimension))
 
@@ -94,18 +75,19 @@ def write_graph(facts: Facts, out: Path) -> list[Relation]:
     is_subject = np.bincount(facts.triples[:, 0], minlength=len(facts.names)) > 0
     for number, triples in enumerate(by_relation(facts)):
         objects = np.unique(triples[:, 2]).tolist()
-        amounts = _amounts(facts, number, objects)
+        header, cells = facts.relations[number], {node: facts.names[node] for node in objects}
+        amounts = read_amounts(header, cells)
         scales = dict(_scales(triples, amounts)) if amounts else {}
         for dimension, rows in scales.items():
             places.append((number, dimension, end, end := end + len(rows)))
             tables.append(rows)
         many = bool((np.diff(triples[:, 0]) == 0).any())
         leads_on = bool(is_subject[objects].mean() >= _LEADING_SHARE)
-        yes = _yes_values(facts, objects)
-        relations.append(Relation(facts.relations[number], len(triples), many, leads_on, yes, list(scales)))
+        yes, price = _yes_values(facts, objects), price_rank(header, cells.values(), scales)
+        relations.append(Relation(header, len(triples), many, leads_on, yes, list(scales), price))
     values, subjects, objects = np.concatenate(tables).T
     write_arrays(out / "measures", values=values, subjects=subjects.astype(np.int32), objects=objects.astype(np.int32))
     write_json(out / "measures" / "scales.json", places)
     about = {"relations": [asdict(relation) for relation in relations], "subjects": int(is_subject.sum())}
-    write_json(out / "graph.json", about)
+    write_json(out / "graph.json", about | {"sheets": [asdict(sheet) for sheet in facts.sheets]})
     return relations

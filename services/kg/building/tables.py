@@ -12,6 +12,7 @@ from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.ranking.labels import relation_key
+from botmux.services.kg.store.graph import Sheet
 
 MAX_EXAMPLES = 50_000
 _TRIPLE = (
@@ -24,6 +25,8 @@ _ALIAS = (
     Column("alias", ("别名", "aliases", "同义词", "synonym", "synonyms"), repeats=True),
 )
 _EXAMPLE = (Column("question", ("问题", "问句")), Column("answer", ("答案", "回答", "answers")))
+# The rows under "Plan name" are plans, and those under 车型 are 车.
+_OF_NAMES = re.compile(r" ?(?:\b(?:name|type|list)s?|名称|名字|类型|种类|列表|[名型表])$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +84,12 @@ def sheet_path(folder: BotFolder, sheet: SheetSettings) -> Path:
     return paths[0]
 
 
+def row_nouns(*titles: str) -> list[str]:
+    """What a sheet's rows may be called, going by its first header and its file's name."""
+    keys = [relation_key(title.replace("-", " ")) for title in titles]
+    return list(dict.fromkeys(noun for key in keys for noun in (key, _OF_NAMES.sub("", key)) if noun))
+
+
 def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSettings) -> None:
     """Only the listed columns are ever taken from a row."""
     published = [column for column in dict.fromkeys(sheet.columns) if column not in (sheet.subject, sheet.aliases)]
@@ -102,6 +111,9 @@ def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSetti
                 raise found.over_limit(record.place)
         if facts and (aliases := split_cell(record[sheet.aliases], sheet.separator)):
             found.aliases.setdefault(found.nodes[subject], []).extend(aliases)
+    rows = [found.nodes[subject] for subject in first_rows if subject in found.nodes]
+    relations = [found.relations[column] for column in published if column in found.relations]
+    found.sheets.append(Sheet(row_nouns(sheet.subject, path.stem), rows, relations))
     warn_of_rows(folder.warn, unnamed, f"{sheet.subject} is empty, so the row was left out.")
     problem = "an earlier row has this name, so the two are one thing. If not, add a qualifier: Name (2024)."
     warn_of_rows(folder.warn, repeated, problem)

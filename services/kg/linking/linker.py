@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from botmux.language.folding import Folded, fold
 from botmux.runtime.release.files import Ints
 from botmux.services.kg.linking.mentions import Family, Links, Mention, TokenizedMessage
+from botmux.services.kg.linking.rows import Rows
 from botmux.services.kg.linking.typos import homophones, misspelt
 from botmux.services.kg.parsing.vocabulary import vocabulary
 from botmux.services.kg.store.graph import Graph
@@ -18,8 +19,8 @@ _CONNECTIVES = {"的", "the", "a", "an"}
 
 
 class Linker:
-    def __init__(self, graph: Graph, index: NameIndex) -> None:
-        self._graph, self._index = graph, index
+    def __init__(self, graph: Graph, index: NameIndex, rows: Rows) -> None:
+        self._graph, self._index, self._rows = graph, index, rows
 
     def link(self, text: Folded) -> Links:
         message = TokenizedMessage(text, self._index.longest + 1)
@@ -39,7 +40,10 @@ class Linker:
         ]
         named += [typo for typo in typos if any(map(self._graph.is_subject, typo.nodes))]
         families = [Family(message.places[a][0], message.places[b - 1][1], forms) for a, b, forms in heads]
-        return Links(text, [*exact, *typos, *self._parts(message, heads + starts, named)], families)
+        rows, loose = self._rows.match(message)
+        loose = [mention for mention in loose if not any(map(mention.overlaps, named))]
+        loose = [mention for mention in loose if not any(map(mention.within, sure))]
+        return Links(text, [*exact, *typos, *self._parts(message, heads + starts, named)], families, rows, loose)
 
     def node_named(self, name: str) -> int | None:
         """The node with exactly this name, or else the first with it as a surface form."""

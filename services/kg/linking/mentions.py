@@ -1,6 +1,6 @@
 """Mentions: spans of a message that may name an entity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from botmux.language.detection import HAN
@@ -12,8 +12,10 @@ from botmux.services.kg.parsing.vocabulary import vocabulary
 from botmux.services.kg.store.names import span_hashes
 
 _OPENING, _CLOSING = "《「\"'【[", "》」\"'】]"
+_PECULIAR = 0.7
 
-How = Literal["name", "typo", "part"]
+# A part is the start or end of a name. The last two are loose: any words of a name, or a word that is like one.
+How = Literal["name", "typo", "part", "words", "meaning"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +49,34 @@ class Family:
     forms: Ints
 
 
+@dataclass(frozen=True, slots=True)
+class RowMatch:
+    """How well a whole message names one row."""
+
+    # The share of the name that it spells.
+    share: float = 0.0
+    # The sum of all the evidence. A word that no other row has is worth 1.
+    score: float = 0.0
+    # How like the name, or how peculiar to its cells, some other word is.
+    meaning: float = 0.0
+    cell: float = 0.0
+
+
 @dataclass(frozen=True)
 class Links:
     text: Folded
     mentions: list[Mention]
     families: list[Family]
+    # Only in a small graph. Loose mentions are too weak for a filter or a yes or no.
+    rows: dict[int, RowMatch] = field(default_factory=dict)
+    loose: list[Mention] = field(default_factory=list)
+
+    def with_loose(self) -> "Links":
+        """Takes as mentions the loose ones that spell a word peculiar to one row."""
+        single = (m for m in self.loose if m.how == "words" and len(m.nodes) == 1)
+        return replace(
+            self, mentions=[*self.mentions, *(m for m in single if self.rows[m.nodes[0]].score >= _PECULIAR)]
+        )
 
     def disjoint(self) -> list[Mention]:
         """The longest mentions that do not overlap, from left to right."""

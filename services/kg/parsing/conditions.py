@@ -1,14 +1,16 @@
 """Reads a question about a set of things: "how many black lamps are under $50", 最便宜的台灯."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from botmux.language.lexicon.negation import EXCLUSION
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import light_stem, singular
 from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import Quantity, find_quantities
 from botmux.services.kg.answering.lookups import COUNTING
 from botmux.services.kg.linking.mentions import Family, Links, Mention
+from botmux.services.kg.parsing.question import without_courtesies
 from botmux.services.kg.parsing.terms import Bound, Degree, Degrees, Remainder, bound_of, find_bounds
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.ranker import PathRanker
@@ -20,11 +22,16 @@ _LISTING = re.compile(
     r"|\b(?:which|list|show|any|what (?!is|was|about)\w+|you (?:have|sell))\b"
 )
 _WHICH = re.compile(r"哪[些几]|列出|\b(?:which|list)\b")
+# "How many rooms can I book" is about the customer's case, not about the sheet.
+_PERSONAL = re.compile(r"\b(?:i|my|we|our|can|may|should|need|left)\b|我|能|可以|要|剩")
+_WHAT = re.compile(r"^(?:\W*what|.*有(?:什么|啥))")
+_CHOOSING = re.compile(r"[哪谁]|\b(?:which|who|one|product|item)s?\b")
 _EITHER = re.compile(r"\bor\b|或")
 _THAN = re.compile(r" than (?:the )?$|比$")
 _MAX_TOP, _SURE_CLASS = 20, 200
 # In a graph of films "movies" means any subject, even if a few titles end in that word.
 _CLASS_SHARE = 0.1
+_NOT_THE_SHEET = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +47,8 @@ class ValueFilter:
 class Conditions:
     having: list[ValueFilter] = field(default_factory=list)
     family: Family | None = None
+    # The sheet whose rows are asked about.
+    sheet: int | None = None
     bounds: list[tuple[int, Bound]] = field(default_factory=list)
     # The relation to rank by, 1 for the greatest or -1 for the least, and how many are wanted.
     ranking: tuple[int, int, int] | None = None
@@ -48,6 +57,8 @@ class Conditions:
     counted: bool = False
     # Whether some condition is a common word that may be a name only by chance.
     doubtful: bool = False
+    # By how much of the message the parse accounts for.
+    confidence: float = 0.0
 
     @property
     def is_plain(self) -> bool:
@@ -65,10 +76,14 @@ class ConditionParser:
         self._graph: Graph = ranker.graph
         relations = list(enumerate(self._graph.relations))
         self._measured = [number for number, relation in relations if relation.dimensions]
+        self._nouns = {singular(noun) for sheet in self._graph.sheets for noun in sheet.nouns}
         self._flags = [number for number, relation in relations if relation.yes]
 
     def read(self, links: Links, plain: bool) -> Conditions | None:
-        """None unless the parse consumes every word. With `plain`, a question with only value filters is parsed too."""
+        """None if words are left over, but for one in a question about a sheet, which costs most of the confidence.
+
+        With `plain`, a question with only value filters is parsed too.
+        """
         mentions = links.disjoint()
         things = [m for m in mentions if m.rarity > 1 and m.how != "part" and self._is_thing(m)]
         text = blanked(links.text.text, ((m.start, m.end) for m in things))
@@ -97,7 +112,9 @@ class ConditionParser:
         found = Conditions(family=self._family(links, spans), counted=counted)
         spans += [(found.family.start, found.family.end)] if found.family else []
         rest = Remainder(self._ranker, blanked(text, spans))
-        if not self._measure(found, rest, bounds, degree, pivot, int(wanted.value) if wanted else 1):
+        found.sheet = rest.take_sheet()
+        graded_by = self._graded_by(blanked(text, spans), degree, rest, found) if degree else []
+        if not self._measure(found, rest, bounds, degree, graded_by, pivot, int(wanted.value) if wanted else 1):
             return None
         negated = next((m for m in values if negation and m.start >= negation.end()), None)
         found.having = [self._having(mention, rest, mention is negated) for mention in values]
@@ -121,8 +138,17 @@ class ConditionParser:
         found.doubtful = self._graph.is_large and any(size < _SURE_CLASS for size in sizes)
         if found.doubtful and (min(sizes) < 2 or (found.is_plain and not counted and not _WHICH.search(text))):
             return None
-        has_condition = found.having or found.family or found.bounds or found.ranking
-        return found if rest.is_consumed and has_condition and (plain or not found.is_plain) else None
+        found.confidence = rest.confidence
+        if not (found.having or found.bounds or found.ranking):
+            asks_all = found.sheet is not None and (counted or _WHICH.search(text) or _WHAT.search(text))
+            if not (found.family or asks_all) or not rest.is_consumed:
+                return None
+            found.confidence *= _NOT_THE_SHEET if _PERSONAL.search(without_courtesies(text)) else 1
+        elif degree and not (found.having or found.family or found.sheet is not None or _CHOOSING.search(text)):
+            # "What is the maximum weight" asks for a limit, and "what is the cheapest" for a thing.
+            found.confidence *= 1 if pivot or degree.meanings[0][0] == "price" else _NOT_THE_SHEET
+        allowed = bool(self._graph.sheets) and not found.is_plain
+        return found if rest.left_over <= allowed and (plain or not found.is_plain) else None
 
     def _is_thing(self, mention: Mention) -> bool:
         """Whether the mention is never the object of a fact, and so cannot be a filter's value."""
@@ -158,6 +184,7 @@ class ConditionParser:
             family
             for family in links.families
             if not _overlap((family.start, family.end), taken)
+            and singular(links.text.text[family.start : family.end]) not in self._nouns
             and not self._means_anything(links.text.text[family.start : family.end], len(family.forms))
         ]
         return max(free, key=lambda family: family.end - family.start, default=None)
@@ -173,23 +200,35 @@ class ConditionParser:
         choices: list[Mention | Quantity] = [*named, *find_quantities(text)]
         return next((choice for choice in choices if _THAN.search(text, 0, choice.start)), None)
 
+    def _columns(self, found: Conditions) -> list[int]:
+        own = None if found.sheet is None else self._graph.sheets[found.sheet].relations
+        return [relation for relation in self._measured if own is None or relation in own]
+
+    def _graded_by(self, text: str, degree: Degree, rest: Remainder, found: Conditions) -> list[int]:
+        """The relations that a degree may be about. In 容量最大的多少钱 it is the one beside it, and not the price."""
+        (start, end), columns = degree.span, self._columns(found)
+        beside = " ".join(text[end:].split()[:2]) if text.isascii() else text[:start]
+        named = Remainder(self._ranker, beside).take(columns)
+        return [named] if named is not None else rest.implied_by(degree, columns) or columns
+
     def _measure(
         self,
         found: Conditions,
         rest: Remainder,
         bounds: list[Bound],
         degree: Degree | None,
+        graded_by: Sequence[int],
         pivot: Mention | Quantity | None,
         wanted: int,
     ) -> bool:
         """Finds the relation of each bound and of the degree."""
         for bound in bounds:
-            if not (measure := rest.take_measure(self._measured, None, bound.dimension)):
+            if not (measure := rest.take_measure(self._columns(found), None, bound.dimension)):
                 return False
             found.bounds.append((measure[0], bound))
         if degree is None:
             return True
-        if not (measure := rest.take_measure(self._measured, degree)):
+        if not (measure := rest.take_measure(graded_by, degree)):
             return False
         if degree.superlative:
             found.ranking = (*measure, wanted)

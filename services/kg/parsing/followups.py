@@ -23,22 +23,24 @@ class Memory:
     subject: str = ""
     steps: tuple[tuple[str, bool], ...] = ()
     counted: bool = False
+    discussed: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, answer: Answer, graph: Graph) -> "Memory":
         steps = tuple((graph.relations[step >> 1].name, bool(step & 1)) for step in answer.path)
-        return cls("" if answer.node is None else graph.names[answer.node], steps, answer.counted)
+        return cls("" if answer.node is None else graph.names[answer.node], steps, answer.counted, answer.discussed)
 
     def dump(self) -> bytes:
-        return _VERSION + json.dumps([self.subject, self.steps, self.counted]).encode()
+        return _VERSION + json.dumps([self.subject, self.steps, self.counted, *self.discussed]).encode()
 
     @classmethod
     def load(cls, state: bytes) -> "Memory":
         """A state of another version is forgotten."""
         if state[:1] == _VERSION:
             with suppress(ValueError, TypeError):
-                subject, steps, counted = json.loads(state[1:])
-                return cls(str(subject), tuple((str(name), bool(back)) for name, back in steps), bool(counted))
+                subject, steps, counted, *discussed = json.loads(state[1:])
+                path = tuple((str(name), bool(back)) for name, back in steps)
+                return cls(str(subject), path, bool(counted), tuple(map(str, discussed)))
         return cls()
 
     def path(self, relations: dict[str, int]) -> RelationPath:

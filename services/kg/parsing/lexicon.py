@@ -52,6 +52,9 @@ class Lexicon:
                 tokens = [light_stem(unit) for unit in units(phrase)]
                 self._by_first[tokens[0]].append((tokens, number, phrase in attribute.names))
 
+    def asks_price(self, cues: Sequence[Cue]) -> bool:
+        return any("price" in self.attributes[cue.attribute].names for cue in cues)
+
     def find(self, tokens: list[str], alone: Sequence[bool]) -> list[Cue]:
         """`alone` says of each token whether it is a whole word: the 高 of 高校 is not a height."""
         cues = [

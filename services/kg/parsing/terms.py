@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from math import inf, nextafter
+from dataclasses import dataclass, replace
+from math import exp, inf, nextafter
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from botmux.language.stemming import light_stem
 from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import DATE, PLAIN, Quantity, find_quantities
 from botmux.services.kg.parsing.question import ParsedQuestion, Parser
-from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT
+from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.labels import COVERED, CUED, RelationLabels, relation_key
 from botmux.services.kg.ranking.ranker import PathRanker
-from botmux.services.kg.store.graph import Graph, RelationPath
+from botmux.services.kg.store.graph import Graph, RelationPath, main_price
 
 # What each word of degree is about, likeliest first, and its words for more and for less.
 _DEGREES = (
@@ -61,13 +61,18 @@ _AFTER = {
 }
 _BEFORE_PATTERNS = [(sign, re.compile(rf"(?<![a-z])(?:{words}) ?$")) for sign, words in _BEFORE.items()]
 _AFTER_PATTERNS = [(sign, re.compile(rf" ?(?:{words})")) for sign, words in _AFTER.items()]
-_RANGE = re.compile(r" ?(?:to|and|-|~|到|至|和) ?")
+RANGE = re.compile(r" ?(?:to|and|[-–—~]|到|至|和) ?")
+# A number whose dots may part its thousands.
+DOTTED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\.\d{3})+(?!\d)")
 _ANYTHING = """
 product item thing anything something option model sell stock offer available kind type than versus vs
 产品 商品 款式 型号 卖 列出 推荐 比 比较 相比 还是 跟 之间 更 一款 几款 几种 几家 几部 哪一款 哪一个 哪几 一种 一家
 店里 这里
 """
-_GENERIC = frozenset(map(light_stem, _ANYTHING.split()))
+_GENERIC = frozenset(map(light_stem, _ANYTHING.split())) | {"what", "whats", "ur", "u", "pls", "hi", "hello", "你好"}
+# The confidence of a parse that accounts for every word, and the doubt that a vague word adds.
+CERTAIN, _VAGUE = 0.97, 0.04
+_LIKE_NOUN, _SYNONYM = 0.6, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,9 +133,18 @@ def bound_of(sign: str, quantity: Quantity, span: Span) -> Bound:
     return Bound(span, *limits[sign], quantity.dimension)
 
 
+def with_plain_dashes(text: str) -> str:
+    """In "$150-$180" the second sign would be read as the first number's unit."""
+    return re.sub(r"-(?=[$¥€£])", "~", text)
+
+
 def find_bounds(text: str) -> list[Bound]:
+    text = with_plain_dashes(text)
     bounds: list[Bound] = []
-    quantities = find_quantities(text)
+    quantities = [
+        replace(q, value=round(q.value * 1000)) if q.dimension == "euro" and DOTTED.search(text, q.start, q.end) else q
+        for q in find_quantities(text)
+    ]
     for quantity, following in zip(quantities, [*quantities[1:], None], strict=False):
         if bounds and quantity.start < bounds[-1].span[1]:
             continue
@@ -140,7 +154,7 @@ def find_bounds(text: str) -> list[Bound]:
             bounds.append(bound_of(min(before)[1], quantity, (min(before)[0], quantity.end)))
         elif after:
             bounds.append(bound_of(max(after)[1], quantity, (quantity.start, max(after)[0])))
-        elif following and _RANGE.fullmatch(text, quantity.end, following.start):
+        elif following and RANGE.fullmatch(text, quantity.end, following.start):
             # In "20 to 50 dollars" the unit is said once.
             ends = [
                 q.value * (1 if q.dimension else other.size)
@@ -167,6 +181,16 @@ class Remainder:
             if self.question.weights[at] > LIGHT_WEIGHT and word not in _GENERIC
         }
         self._optional = {at for at in self.open if self.question.stems[at] in ranker.phrasing.familiar}
+        self._doubt = _VAGUE * (int((self.question.weights > 0).sum()) - len(self.open))
+
+    @property
+    def confidence(self) -> float:
+        """Falls with each word that is left over, or that only resembles what it was taken for."""
+        return CERTAIN * exp(-self._doubt - sum(_VAGUE if at in self._optional else 1.1 for at in self.open))
+
+    @property
+    def left_over(self) -> int:
+        return len(self.open - self._optional)
 
     @property
     def is_consumed(self) -> bool:
@@ -183,6 +207,33 @@ class Remainder:
         for step in path:
             self.take([step >> 1])
         return self.is_consumed
+
+    def take_sheet(self) -> int | None:
+        """The sheet whose rows the words name, as "plans" does, if any. Those words are consumed."""
+        question, best = self.question, None
+        for number, sheet in enumerate(self._graph.sheets):
+            nouns = [word for noun in sheet.nouns for word in (noun, *self._parser.split(noun))]
+            stems = {light_stem(noun) for noun in nouns if vocabulary().weight(noun) > LIGHT_WEIGHT}
+            cosines = (question.vectors @ vocabulary().of(nouns).T).max(1, initial=0).tolist()
+            found = {at: cosines[at] for at in self.open if cosines[at] >= _LIKE_NOUN}
+            alike = {cue.attribute for noun in sheet.nouns for cue in self._parser.parse(noun).cues if cue.names}
+            synonyms = (question.owners[cue.start] for cue in question.cues if cue.names and cue.attribute in alike)
+            found |= {at: _SYNONYM for at in synonyms if at in self.open}
+            # Chinese segmentation may leave a classifier on the noun, as in 款车.
+            exact = {
+                at: 1.0
+                for at, stem in enumerate(question.stems)
+                if stem in stems
+                or (not stem.isascii() and stem[1:] in stems and not vocabulary().weight(stem[0]) > 0.2)
+            }
+            found = exact or dict(sorted(found.items(), key=lambda item: -item[1])[:1])
+            if found and (best is None or max(found.values()) > max(best[1].values())):
+                best = (number, found)
+        if best is None:
+            return None
+        self.open -= set(best[1])
+        self._doubt += 1 - max(best[1].values())
+        return best[0]
 
     def likely_relations(self) -> list[int]:
         return self._labels.likely(self.question)
@@ -202,10 +253,11 @@ class Remainder:
             strengths = np.maximum(strengths * named, 0.65 * np.array(known))
             merit = float(strengths[strengths >= 0.6].sum()) * (0.5 + float(scores[COVERED]))
             if merit > (best[0] if best else 0):
-                best = (merit, relation, {at for at, strength in zip(left, strengths, strict=True) if strength >= 0.6})
+                best = (merit, relation, {at: s for at, s in zip(left, strengths.tolist(), strict=True) if s >= 0.6})
         if best is None:
             return None
-        self.open -= best[2]
+        self.open -= set(best[2])
+        self._doubt += sum(1 - strength for strength in best[2].values()) / 3
         return best[1]
 
     def take_measure(
@@ -217,17 +269,29 @@ class Remainder:
             r for r in relations if about[r].dimensions and comparable(about[r].dimensions, dimension) is not None
         ]
         meanings = degree.meanings if degree else ()
+        # Of columns that are named equally well, as by "cost", the main price wins.
+        fitting.sort(key=lambda relation: -about[relation].price)
         if (named := self.take(fitting)) is not None:
+            if any(attribute == "price" for attribute, _ in meanings) and not about[named].price:
+                return None  # "The cheapest with a warranty" does not ask for the shortest warranty.
             implied = [sign for attribute, sign in meanings if self._named(attribute, [named]) is not None]
             return named, (implied or [sign for _, sign in meanings] or [1])[0]
         for attribute, sign in meanings:
-            if (relation := self._named(attribute, fitting)) is not None:
+            relation = main_price(about, fitting) if attribute == "price" else self._named(attribute, fitting)
+            if relation is not None:
                 return relation, sign
         if dimension and len(fitting) == 1 and not meanings:
             return fitting[0], 1
         # A bare number or a sum of money is a price, unless the question says otherwise.
-        price = None if meanings else self._named("price", fitting)
+        price = None if meanings else main_price(about, fitting)
         return None if price is None else (price, 1)
+
+    def implied_by(self, degree: Degree, relations: Sequence[int]) -> list[int]:
+        """The relation that a word such as "heaviest" is about by itself, if there is one."""
+        doubt, measured = self._doubt, [r for r in relations if self._graph.relations[r].dimensions]
+        found = [self._named(attribute, measured) for attribute, _ in degree.meanings if attribute != "price"]
+        self._doubt = doubt
+        return [relation for relation in found if relation is not None][:1]
 
     def _named(self, attribute: str, relations: Sequence[int]) -> int | None:
         if not attribute or not relations:
@@ -235,7 +299,11 @@ class Remainder:
         matches = self._labels.match(self._parser.parse(attribute), relations)
         shares = [float(matches.scores[matches.rows[relation], CUED]) for relation in relations]
         best = max(shares)
-        return relations[shares.index(best)] if best >= 0.4 and shares.count(best) == 1 else None
+        if best < 0.4 or (shares.count(best) > 1 and self._graph.is_large):
+            return None
+        # Of "Download speed" and "Upload speed", a sheet puts the main one first.
+        self._doubt += 0.15 * (shares.count(best) > 1)
+        return relations[shares.index(best)]
 
 
 def comparable(dimensions: Sequence[str], asked: str) -> str | None:

@@ -29,7 +29,7 @@ SCORES = (
 )
 CUED, COVERED = SCORES.index("cued"), SCORES.index("covered")
 _RIVALS, _FEW = 8, 40
-_CLAIMED = 0.4
+_CLAIMED, _DISTINCT = 0.4, 0.5
 _PREPOSITIONS = ("of", "by", "in", "for", "with")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
@@ -72,6 +72,7 @@ class RelationLabels:
         self._texts: list[str] = about["texts"]
         self._firsts: list[int] = about["firsts"]
         self._gists: dict[str, list[int]] = about["gists"]
+        self._distinct: bool = about["distinct"]
         self._postings = Postings(folder)
         self._relations = read_array(folder, "relations")
         self._tokens, self._token_weights, self._token_words, self._attributes = (
@@ -141,6 +142,13 @@ class RelationLabels:
             taken = (~hit.any(1) & phrasal) @ spans
             same &= ~taken[:, None]
             cosines *= ~(taken @ owned)[:, None]
+        overall = self._vectors[labels] @ question.vector
+        if self._distinct and cues:
+            # The lexicon knows both 有货 and 品类, as two attributes, so their likeness is discounted.
+            elsewhere = (spans.any(0) & ~(hit.any(1) @ spans)) @ owned
+            known = attributes[0, 0].T >= 0
+            cosines *= 1 - _DISTINCT * (known[:, :, None] & elsewhere[:, None])
+            overall *= 1 - known.any(1) * (elsewhere @ question.weights) / (question.weights.sum() + 0.1)
         literal = same.any(2)
         cued, accounted = literal | hit.any(2), same.any(1) | (hit.any(1) @ spans)
         nearest = cosines.max(2)
@@ -155,7 +163,7 @@ class RelationLabels:
             [self._texts[label] in spaced for label in labels.tolist()],
             (nearest * weights).sum(1),
             (np.maximum(cued, _strength(nearest)) * weights).sum(1),
-            self._vectors[labels] @ question.vector,
+            overall,
             nearest.max(1),
             (self._values[relations] @ question.vectors.T).max(1),
             agrees,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,8 +15,10 @@ from botmux.language.stemming import light_stem
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.linking.rows import Rows
 from botmux.services.kg.parsing.question import ParsedQuestion, Parser
 from botmux.services.kg.parsing.vocabulary import DATA, LIGHT_WEIGHT, vocabulary
+from botmux.services.kg.ranking.cells import CELL_FEATURES, CellMatcher
 from botmux.services.kg.ranking.labels import COVERED, CUED, SCORES, LabelMatches, RelationLabels
 from botmux.services.kg.ranking.paths import PathComposer
 from botmux.services.kg.ranking.phrasing import Phrasing
@@ -38,24 +40,24 @@ _PATH = (
 _LEARNED = ("log_chance", "chance")
 _MENTION = ("bias", "rarity", "common", "marked", "bare", "personal")
 _JOINT = ("fit", "guess", "echoed", "tells", "how_to", "elsewhere")
-FEATURES = (*SCORES, *_WORDS, *_PATH, *_LEARNED, *_MENTION, *_JOINT)
+FEATURES = (*SCORES, *_WORDS, *_PATH, *_LEARNED, *_MENTION, *_JOINT, *CELL_FEATURES)
 
 _MAX_MENTIONS, _MAX_STEPS, _MAX_TAUGHT = 3, 60, 4
 _FLOOR = -12.0
 # Early exit: above this log-probability for a path seen in training, no other paths are composed.
 _SURE = -0.05
 # Fixed log-odds penalties, for cases that are too rare in the examples to learn.
-_LINK_PENALTY = {"name": 0.0, "typo": 0.7, "part": 1.0}
+_LINK_PENALTY = {"name": 0.0, "typo": 0.7, "part": 1.0, "words": 1.0, "meaning": 1.0}
 _LONGER_NAME, _NARROWED = 8.0, 8.0
 _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
 _NARROWING = re.compile(EXCLUDING_WORDS + r"|no|before|after|most|least|\w{3,}est|[不没非最].?|除了")
 _BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
 
 
-def shipped_weights() -> Floats:
+def shipped_weights(graph: Graph) -> Floats:
     """For a graph with few examples or none. Written by scripts/train_graph_ranker.py."""
-    weights = read_json(DATA / "weights.json")
-    return np.array([weights[feature] for feature in FEATURES], np.float32)
+    weights = read_json(DATA / ("weights.json" if graph.is_large else "small_weights.json"))
+    return np.array([weights.get(feature, 0) for feature in FEATURES], np.float32)
 
 
 def _joint_features(features: Floats, question: ParsedQuestion) -> Floats:
@@ -96,6 +98,7 @@ class PathRanker:
     labels: RelationLabels
     parser: Parser
     phrasing: Phrasing
+    rows: Rows
 
     def salience(self, mention: Mention, text: Folded) -> float:
         familiar = light_stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
@@ -119,10 +122,19 @@ class PathRanker:
         ranked = sorted(((self.salience(m, links.text), m) for m in free), key=lambda pair: -pair[0])
         return [mention for salience, mention in ranked[:_MAX_MENTIONS] if salience >= 0.55 * ranked[0][0]]
 
+    def _with_loose(self, links: Links) -> list[Mention]:
+        """Adds loose mentions of other rows. One that takes in more of a name replaces the parts within it."""
+        mentions = self.likely_mentions(links)
+        wider = [loose for loose in links.loose if loose.how == "words"]
+        mentions = [m for m in mentions if m.how != "part" or not any(map(m.within, wider))]
+        linked = {node for mention in mentions for node in mention.nodes}
+        loose = (replace(m, nodes=tuple(node for node in m.nodes if node not in linked)) for m in links.loose)
+        return mentions + [mention for mention in loose if mention.nodes]
+
     def read(self, links: Links, query: str = "") -> Interpretations:
         parts = [
-            self.read_one(mention, self.parser.around(links.text.text, mention.start, mention.end, query), links.text)
-            for mention in self.likely_mentions(links)
+            self.read_one(mention, self.parser.around(links.text.text, mention.start, mention.end, query), links)
+            for mention in self._with_loose(links)
         ]
         return Interpretations(
             [item for part in parts for item in part.items],
@@ -130,8 +142,8 @@ class PathRanker:
             np.concatenate([np.empty(0, np.float32), *(part.penalties for part in parts)]),
         )
 
-    def read_one(self, mention: Mention, question: ParsedQuestion, text: Folded) -> Interpretations:
-        scorer = self.phrasing.scorer
+    def read_one(self, mention: Mention, question: ParsedQuestion, links: Links) -> Interpretations:
+        scorer, text = self.phrasing.scorer, links.text
         probabilities = scorer.log_probabilities(question) if scorer else np.empty(0, np.float32)
 
         def log_probability(path: RelationPath) -> float:
@@ -156,7 +168,13 @@ class PathRanker:
         if not scorer or max(log_probability(path) for _, path in pairs) < _SURE:
             pairs = list(dict.fromkeys(pairs + [(node, path) for node in steps for path in composer.paths(node)]))
         paths = [path for _, path in pairs]
-        by_words, strange = self._word_features(question, matches, paths)
+        about_money = self.parser.lexicon.asks_price(question.cues)
+        by_cell, of_row = CellMatcher(self.graph, self.rows).match(
+            links, mention, question, pairs, matches, about_money
+        )
+        by_words, strange = self._word_features(question, matches, paths, of_row)
+        # "How much is delivery" asks about money, but not for the price.
+        by_cell[:, CELL_FEATURES.index("money")] *= 1 - by_words[:, FEATURES.index("foreign")]
         owned, owner, which = question.asks_for_owned, question.asks_for_owner, question.asks_which
         by_mention = self._mention_features(mention, question, text)
         rows = []
@@ -181,14 +199,14 @@ class PathRanker:
                 )
             )
         features = np.hstack([by_words, np.array(rows, np.float32)])
-        features = np.hstack([features, _joint_features(features, question)])
+        features = np.hstack([features, _joint_features(features, question), by_cell])
         penalties = self._penalties(mention, question, text, paths, strange)
         return Interpretations(
             [Interpretation(mention, question, node, path) for node, path in pairs], features, penalties
         )
 
     def _word_features(
-        self, question: ParsedQuestion, matches: LabelMatches, paths: Sequence[RelationPath]
+        self, question: ParsedQuestion, matches: LabelMatches, paths: Sequence[RelationPath], of_row: Floats
     ) -> tuple[Floats, Floats]:
         """The SCORES and _WORDS features of each path, and how far its labels and examples leave each word
         unexplained.
@@ -200,7 +218,7 @@ class PathRanker:
         # Only the last hop says what sort of value the answer is, and only when it ends at an object.
         of_values = SCORES.index("values")
         scores[:, of_values:] = matches.scores[last, of_values:] * forth[:, None]
-        explained = matches.explained[hops].max(1)
+        explained = np.maximum(matches.explained[hops].max(1), of_row)
         for at, word in enumerate(question.stems):
             if word in question.content and word in question.stems[:at]:
                 explained[[len(path) == 1 for path in paths], at] = 0  # 父亲的父亲 is not 父亲.
@@ -252,14 +270,13 @@ class PathRanker:
                 penalties += _NARROWED * (np.array(lists) & (strange[:, at] > 0.05))
         return penalties
 
-    @staticmethod
-    def _lengthens(word: str, follows: bool, mention: Mention, text: Folded) -> bool:
+    def _lengthens(self, word: str, follows: bool, mention: Mention, text: Folded) -> bool:
         """Whether a word beside the mention makes it a name that the graph lacks, such as Nova Buds Max."""
         side = text.text[mention.end :].lstrip() if follows else text.text[: mention.start].rstrip()
         if not (side.startswith(word) if follows else side.endswith(word)):
             return False
-        if mention.how == "part":
-            return True
+        if mention.how == "part" and self.graph.is_large:
+            return True  # In a small graph this is the learned feature "renamed".
         start = len(text.text) - len(side) if follows else len(side) - len(word)
         capital = start > 0 and text.as_typed(start, start + 1).isupper() and not text.original[1:].istitle()
         return (capital and mention.marked) or (follows and bool(_VARIANT.fullmatch(word)))

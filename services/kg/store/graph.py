@@ -63,6 +63,22 @@ class Relation:
     yes: Sequence[int] | None
     # What its values measure, if they are quantities.
     dimensions: Sequence[str]
+    # 0 if its values are not money, 1 for such money as a deposit, and more for a likelier main price.
+    price: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    # What its rows are called, folded: the first header and the file's name.
+    nouns: list[str]
+    rows: list[int]
+    relations: list[int]
+
+
+def main_price(relations: Sequence[Relation], among: Iterable[int]) -> int | None:
+    """What "how much is it" and "the cheapest" are about. Of equals, it is the first column."""
+    prices = [relation for relation in sorted(among) if relations[relation].price > 1]
+    return max(prices, key=lambda relation: relations[relation].price, default=None)
 
 
 @dataclass(frozen=True)
@@ -95,6 +111,7 @@ class Graph:
         self.names = Strings(folder, "names")
         about = read_json(folder / "graph.json")
         self.relations = [Relation(**relation) for relation in about["relations"]]
+        self.sheets = [Sheet(**sheet) for sheet in about["sheets"]]
         self.subject_count: int = about["subjects"]
         # In a large graph nearly every common word matches some name, so linking is stricter.
         self.is_large = self.subject_count > _MANY_SUBJECTS
