@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from heapq import nlargest
 
-import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -13,6 +13,7 @@ from botmux.language.detection import HAN
 from botmux.language.folding import fold
 from botmux.language.stemming import light_stem
 from botmux.language.words import units
+from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import How, Mention, RowMatch, TokenizedMessage
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.store.graph import Graph
@@ -105,7 +106,9 @@ class Rows:
                     hits[node].append((at, token, strength))
         matches: dict[int, RowMatch] = {}
         spans: dict[int, tuple[int, int, How]] = {}
-        for node, found in hits.items():
+        rough = {node: sum(1 / len(self._named[token]) for _, token, _ in found) for node, found in hits.items()}
+        for node in nlargest(2 * _MAX_ROWS, rough, key=rough.__getitem__):
+            found = hits[node]
             if runs := self._runs(message, found):
                 run = min(runs[0]), max(runs[0]) + 1
                 strengths = {token: strength for at, token, strength in found if any(at in one for one in runs)}
@@ -148,7 +151,7 @@ class Rows:
             if all(token in self._named for token in tokens_of(word)):
                 continue
             cosines = self._vectors @ vocabulary().vector(word)
-            for at in np.flatnonzero(cosines > _MIN_COSINE).tolist():
+            for at in top(cosines, 2 * _MAX_ROWS, above=_MIN_COSINE).tolist():
                 node, like = self._words[at]
                 strength = (float(cosines[at]) - _MIN_COSINE) / (1 - _MIN_COSINE)
                 yield node, (first, end), RowMatch(score=strength / self._sharing[like], meaning=strength)

@@ -128,7 +128,10 @@ class PathRanker:
         wider = [loose for loose in links.loose if loose.how == "words"]
         mentions = [m for m in mentions if m.how != "part" or not any(map(m.within, wider))]
         linked = {node for mention in mentions for node in mention.nodes}
-        loose = (replace(m, nodes=tuple(node for node in m.nodes if node not in linked)) for m in links.loose)
+        # Beside a row that is named in full, weak mentions of others only cost time.
+        named = any(m.how == "name" and m.rarity > 1 and not links.rows.keys().isdisjoint(m.nodes) for m in mentions)
+        others = [m for m in links.loose if not named or links.rows[m.nodes[0]].share > 0.5]
+        loose = (replace(m, nodes=tuple(node for node in m.nodes if node not in linked)) for m in others)
         return mentions + [mention for mention in loose if mention.nodes]
 
     def read(self, links: Links, query: str = "") -> Interpretations:
