@@ -80,7 +80,9 @@ async def main(folder: Path, cache_folder: Path) -> None:
                     analyses, context.vectors([a.query for a in analyses]), pack.wanted, strict=True
                 ):
                     analysis.embedding.encoder, analysis.embedding.vector = context.encoder.tag, vector.tobytes()
-                    right += [match.entry for match in await matcher.match(analysis, Trace("", False))][:1] == [wanted]
+                    right += [match.entry for match in (await matcher.match(analysis, Trace("", False))).matches][
+                        :1
+                    ] == [wanted]
                 label = f"{folder.name} {name}, {'corrected' if correct else 'as sent'}"
                 print(f"{label}: {100 * right / len(messages):.1f}%, analysed in {ms:.2f} ms")
 

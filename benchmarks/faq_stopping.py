@@ -26,7 +26,7 @@ async def measure(pack: Pack, matcher: Matcher, analyzer: Analyzer) -> str:
     started = time.process_time()
     for analysis, wanted in zip(analyses, pack.wanted, strict=True):
         trace = Trace("faq", True)
-        right += [match.entry for match in await matcher.match(analysis, trace)][:1] == [wanted]
+        right += [match.entry for match in (await matcher.match(analysis, trace)).matches][:1] == [wanted]
         last_steps[trace.steps[-1].name] += 1
         await asyncio.sleep(0)  # A server's loop turns between messages.
     ms = 1e3 * (time.process_time() - started) / len(analyses)

@@ -42,9 +42,9 @@ def built(root: Path, entries: Sequence[Entry]) -> Release:
     return build(root, lambda _: None, lambda _: None)
 
 
-async def report(label: str, side: Deployment, cases: Sequence[tuple[str, str]], held: set[str]) -> None:
+async def report(label: str, deployment: Deployment, cases: Sequence[tuple[str, str]], held: set[str]) -> None:
     started = time.process_time()
-    replies = await dry_replies(side, [(text, {}) for text, _ in cases])
+    replies = await dry_replies(deployment, [(text, {}) for text, _ in cases])
     line = f"  {label:20}{1e3 * (time.process_time() - started) / len(cases):6.2f} ms"
     given = [reply.candidates[0].id if reply.outcome == OUTCOME_ANSWERED else "" for reply in replies]
     for name, wanted in (("held out", True), ("others", False)):
@@ -57,16 +57,16 @@ async def report(label: str, side: Deployment, cases: Sequence[tuple[str, str]],
 async def compare(whole: Release, without: Release, held: Sequence[Entry], cases: Sequence[tuple[str, str]]) -> None:
     ids = {entry.id for entry in held}
     async with open_assistant(without) as assistant:
-        side = assistant.conversations.traffic.stable
-        await report("built without them", side, cases, ids)
+        deployment = assistant.conversations.traffic.stable
+        await report("built without them", deployment, cases, ids)
         await Editor(assistant.loader.edits, lambda: without).put("faq", lambda _: held)
-        await report("added live", side, cases, ids)
+        await report("added live", deployment, cases, ids)
     async with open_assistant(whole) as assistant:
-        side, editor = assistant.conversations.traffic.stable, Editor(assistant.loader.edits, lambda: whole)
-        await report("built with them", side, cases, ids)
+        deployment, editor = assistant.conversations.traffic.stable, Editor(assistant.loader.edits, lambda: whole)
+        await report("built with them", deployment, cases, ids)
         for entry in held:
             await editor.delete("faq", entry.id)
-        await report("deleted live", side, cases, ids)
+        await report("deleted live", deployment, cases, ids)
 
 
 def quality(pack: Path, scratch: Path) -> None:

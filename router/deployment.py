@@ -1,37 +1,42 @@
-"""One way to decide a turn: a release, and the bots that answer from it."""
+"""One way to decide a turn: a release, and the bots that answer from it. It is the stable one, or a canary."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from botmux.content.settings.bot import Settings
-from botmux.router.policy.decider import Decider, Decision
-from botmux.router.policy.inputs import InputResolver, Message
 from botmux.router.policy.models import RouterModels
+from botmux.router.policy.situation import Decision, Situation
 from botmux.runtime.bots import Bot, Trace
-from botmux.v1.bot_pb2 import ProposeRequest
-from botmux.v1.session_pb2 import Session
 
 
-class Policy(Protocol):
-    async def decide(
-        self, message: Message, turn: ProposeRequest, session: Session, trace: Trace
-    ) -> tuple[str, Decision]:
-        """The reading that was taken, and what to do about it. It has no side effect, but fills in `turn`."""
+class Decider(Protocol):
+    async def decide(self, situation: Situation, trace: Trace) -> Decision: ...
 
 
 @dataclass(frozen=True)
 class Deployment:
     release: str
     settings: Settings
-    front: RouterModels
+    models: RouterModels
     bots: Mapping[str, Bot]
-    hearing: Policy
     name: str = "stable"
+    # Another router, which decides in this one's place while it is itself the canary.
+    remote: Decider | None = None
 
-    @classmethod
-    def of(cls, release: str, settings: Settings, front: RouterModels, bots: Mapping[str, Bot]) -> "Deployment":
-        return cls(release, settings, front, bots, InputResolver(Decider(settings, front, bots), settings))
+    def has(self, name: str) -> bool:
+        return name in self.bots or name in self.models.overlay.empty_bots
+
+    def bot(self, name: str) -> Bot:
+        return self.bots.get(name) or self.models.overlay.empty_bots[name]
 
     def with_bot(self, name: str, bot: Bot) -> "Deployment":
-        return replace(Deployment.of(self.release, self.settings, self.front, {**self.bots, name: bot}), name=self.name)
+        return replace(self, bots={**self.bots, name: bot})
+
+    @property
+    def has_person(self) -> bool:
+        """Whether someone can take a conversation over, so that offering it is no empty promise."""
+        router = self.settings.router
+        if router.offer_person is not None:
+            return router.offer_person
+        return router.handoff is not None or self.models.faq_answers_for_person

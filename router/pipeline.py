@@ -1,153 +1,71 @@
-"""One turn of a conversation: load the session, decide, commit, store."""
+"""A turn, from the message to the reply.
 
-import asyncio
-import uuid
-from weakref import WeakValueDictionary
+Deciding has no side effect, so a canary can decide beside the stable deployment, and a turn that loses the race for its
+session is simply taken again.
+"""
 
-from botmux.errors import InvalidRequestError, UnavailableError
-from botmux.language.plain_text import plain_text
-from botmux.router.actions.two_phase import carry_out
-from botmux.router.api.limits import check_pairs, check_request
-from botmux.router.canary.traffic import Question, Traffic
-from botmux.router.policy.arbitration import SMALL_TALK
-from botmux.router.policy.decider import Decision, said
-from botmux.router.policy.inputs import Message
-from botmux.router.sessions.memory import remember_line, remember_options, stop_waiting
-from botmux.router.sessions.owner import Owner
-from botmux.router.sessions.store import Loaded
-from botmux.router.stores import Stores
-from botmux.router.turn import Turn
+from functools import partial
+
+from botmux.router.actions.committing import Committer
+from botmux.router.canary.traffic import Traffic
+from botmux.router.deployment import Deployment
+from botmux.router.policy.choices import picked
+from botmux.router.policy.context import from_context, with_fallbacks
+from botmux.router.policy.decision import Verdict, decided
+from botmux.router.policy.features import options_of
+from botmux.router.policy.inputs import best_reading
+from botmux.router.policy.parts import read_in_parts
+from botmux.router.policy.proposals import Proposals
+from botmux.router.policy.routing import route_of
+from botmux.router.policy.situation import Decision, Situation
+from botmux.router.policy.verifier import SURE
+from botmux.router.sessions.loading import load_session
+from botmux.router.turn import Finished, Turn
 from botmux.runtime.bots import Trace
-from botmux.runtime.telemetry import metrics
-from botmux.runtime.telemetry.traces import annotate
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE, Outcome
-from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
-from botmux.v1.router_pb2 import AskRequest, AskResponse
-from botmux.v1.session_pb2 import Session, StoredReply
-
-_ATTEMPTS = 16
-_POLL_SECONDS = 0.05
-_OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in Outcome.items()}
+from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
+from botmux.v1.bot_pb2 import ProposeResponse
 
 
-def _has_side_effect(decision: Decision, session: Session) -> bool:
-    proposal = decision.proposal
-    return proposal.HasField("action") or (proposal.outcome == OUTCOME_HANDOFF and not session.handoff_key)
+async def take_turn(turn: Turn, traffic: Traffic, committer: Committer) -> Finished | None:
+    """None if another router stored the session first."""
+    loaded = await load_session(turn, committer.stores, traffic.deployment_of(turn.session_id))
+    if loaded.repeat:
+        return Finished(loaded.repeat)
+    deployment, decision = await traffic.decide(turn.session_id, partial(decide, loaded.situation), turn.trace)
+    return await committer.commit(turn, loaded, deployment, decision)
 
 
-class Conversations:
-    """A session's turns wait for each other in this process. Between routers, compare-and-set puts them in order."""
+async def decide(situation: Situation, deployment: Deployment, trace: Trace) -> Decision:
+    if situation.session.handoff_key:  # A person has the conversation, so the bot stays silent.
+        heard = next((text for text, _ in situation.message.readings), "")
+        return Decision("", ProposeResponse(outcome=OUTCOME_HANDOFF), situation.session.language, heard=heard)
+    if deployment.remote:
+        return await deployment.remote.decide(situation, trace)
+    return await best_reading(situation, deployment.settings, partial(_decide_text, situation, deployment, trace))
 
-    def __init__(self, traffic: Traffic, stores: Stores) -> None:
-        self.traffic, self.stores = traffic, stores
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._under_way: set[asyncio.Task[StoredReply | None]] = set()
 
-    async def ask(self, request: AskRequest, caller: str = "") -> AskResponse:
-        return (await self.take_turn(request, Message([(request.text, 1)]), caller)).response
+async def _decide_text(situation: Situation, deployment: Deployment, trace: Trace, text: str) -> Decision:
+    choice = picked(text, situation.session.choices)
+    analysis = deployment.models.analyse(choice.question if choice else text, situation.session.language, trace)
+    ruling = deployment.models.rule(analysis, situation.metadata, trace)
+    proposals = Proposals(deployment, situation, analysis, ruling, trace)
+    decision = await from_context(choice, proposals)
+    if decision is None:
+        decision = await decided(await read_in_parts(await consult(proposals), consult))
+    return await with_fallbacks(decision, proposals)
 
-    async def take_turn(self, request: AskRequest, message: Message, caller: str = "") -> StoredReply:
-        check_request(request)
-        session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
-        lock, trace = self._locks.setdefault(session_id, asyncio.Lock()), Trace("router", request.explain)
-        turn = Turn(request, message, session_id, owner, self.traffic.stable, self.stores.clock(), lock.locked(), trace)
-        async with lock:
-            # A proposal has no side effect, so a turn that loses the race for its session is simply taken again.
-            for _ in range(_ATTEMPTS):
-                if reply := await self._attempt(turn):
-                    if request.plain_text:
-                        reply.response.text = plain_text(reply.response.text)
-                    self._record(turn, reply.response)
-                    return reply
-                turn.early, turn.bot = True, None
-        raise UnavailableError("too many messages of this session arrived at once")
 
-    async def drain(self) -> None:
-        """Waits for the actions whose callers have gone, and for a canary's comparisons."""
-        await asyncio.gather(*self._under_way, self.traffic.settle(), return_exceptions=True)
-
-    async def _attempt(self, turn: Turn) -> StoredReply | None:
-        """None if another router stored the session first."""
-        try:
-            loaded = await self._load(turn)
-        except UnavailableError:
-            session = Loaded.empty().session
-            return self._unstored(turn, await self._decide(turn, session), session, known=not turn.request.session_id)
-        session = loaded.session
-        turn.owner.check(session)
-        if loaded.reply and loaded.reply.HasField("response"):
-            if loaded.reply.text_hash != turn.message.digest():
-                raise InvalidRequestError("this request_id was used in this session with another text")
-            return loaded.reply
-        decision, waiting = await self._decide(turn, session), session.awaiting_bot
-        if decision.proposal.outcome == OUTCOME_UNAVAILABLE:
-            return turn.reply(decision, session)
-        try:
-            if _has_side_effect(decision, session):
-                # Once it is recorded it runs to its end, whether or not the caller is still there.
-                task = asyncio.create_task(carry_out(turn, decision, loaded, self.stores))
-                self._under_way.add(task)
-                task.add_done_callback(self._under_way.discard)
-                return await asyncio.shield(task)
-            reply = turn.conclude(decision, session)
-            return reply if await self.stores.sessions.save(turn.session_id, session, loaded.version, reply) else None
-        except UnavailableError:
-            return self._unstored(turn, decision, session, known=not waiting)
-
-    def _unstored(self, turn: Turn, decision: Decision, session: Session, known: bool) -> StoredReply:
-        """The reply while the session store is down. Unless it is `known` that no task is open, a message that has no
-        answer of its own may be a value or a "yes", and its sender must not think that it was taken.
-        """
-        proposal = decision.proposal
-        complete = proposal.outcome == OUTCOME_ANSWERED and decision.bot not in (SMALL_TALK, "task")
-        needs_memory = proposal.awaiting or decision.choices or _has_side_effect(decision, session)
-        if needs_memory or not (complete or known):
-            decision = said(OUTCOME_UNAVAILABLE, turn.side.settings.replies.cannot_go_on, decision.language)
-            turn.note(decision, session)
-        return turn.reply(decision, Session())
-
-    async def _load(self, turn: Turn) -> Loaded:
-        """Waits for an action that is under way. If its router has died, that is until the action's time is up."""
-        while True:
-            loaded = await self.stores.sessions.load(turn.session_id, turn.request.request_id)
-            if loaded.session.busy_until <= self.stores.clock():
-                return loaded
-            turn.early = True
-            await asyncio.sleep(_POLL_SECONDS)
-
-    async def _decide(self, turn: Turn, session: Session) -> Decision:
-        request, message = turn.request, turn.message
-        if request.known_slots or request.time_zone:
-            remember_options(session, request)
-            check_pairs("known_slots", session.known_slots)
-        if session.awaiting_bot and session.awaiting_bot not in self.traffic.deployment_of(turn.session_id).bots:
-            stop_waiting(session)
-        if session.handoff_key:
-            turn.heard = message.readings[0][0] if message.readings else ""
-            decision = Decision("", ProposeResponse(outcome=OUTCOME_HANDOFF), session.language)
-        else:
-            asked = ProposeRequest(
-                metadata=request.metadata,
-                explain=request.explain,
-                time_zone=session.time_zone,
-                now=turn.now,
-                known_slots=session.known_slots,
-                keypad=message.keypad,
-                unprompted=turn.early or session.unprompted,
-            )
-            decided = await self.traffic.decide(turn.session_id, Question(message, asked, session), turn.trace)
-            turn.side, turn.heard, decision = decided.side, decided.heard, decided.decision
-        turn.note(decision, session)
-        if message.readings:
-            remember_line(session, "user", turn.heard, turn.now)
-        else:
-            session.digressions = 0
-        return decision
-
-    def _record(self, turn: Turn, response: AskResponse) -> None:
-        if turn.bot is not None:
-            logged, bot, outcome = turn.logged(response), turn.bot or "router", _OUTCOMES.get(response.outcome, "other")
-            self.stores.log.add(logged)
-            metrics.TURNS.labels(bot, outcome, logged.side).inc()
-            metrics.TURN_SECONDS.labels(bot).observe(logged.seconds)
-            annotate(bot=bot, outcome=outcome, side=logged.side, release=response.release)
+async def consult(proposals: Proposals) -> Verdict:
+    """Classify, propose and verify: first with the one bot that the classifier is sure of, then with all."""
+    route, verifier, verdict = await route_of(proposals), proposals.deployment.models.verifier, Verdict(proposals, ())
+    for names in route.rounds:
+        made = await proposals.of_all(names)
+        down = [name for name in names if made[name] is None]
+        if route.likeliest in down:
+            return Verdict(proposals, (), incomplete=True)
+        options = [one for name, own in made.items() if own for one in options_of(name, own, route.shares[name])]
+        ranked = await verifier.verify(proposals.analysis.query, options, proposals.ruling.boosts, proposals.trace)
+        verdict = Verdict(proposals, ranked, incomplete=any(map(route.is_plausible, down)))
+        if verdict.confidence >= SURE:
+            break
+    return verdict

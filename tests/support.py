@@ -8,10 +8,12 @@ import sys
 import time
 import uuid
 from contextlib import AsyncExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from botmux.building.build import build
 from botmux.building.context import BuildContext
+from botmux.building.encoders import default_encoder
 from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
 from botmux.content.files.folder import BotFolder
@@ -20,11 +22,15 @@ from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, S
 from botmux.language.analysis import Analyzer
 from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
-from botmux.runtime.bots import Part, load_bot
+from botmux.router.building.verifier import write_verifier
+from botmux.router.policy.features import options_of
+from botmux.router.policy.verifier import Verifier
+from botmux.runtime.bots import Part, Trace, load_bot
 from botmux.runtime.wiring.assistant import open_assistant
 from botmux.runtime.wiring.deployments import Layout
 from botmux.search.models.encoder import Encoder
-from botmux.v1.bot_pb2 import ProposeRequest
+from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED
+from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 from botmux.v1.router_pb2 import AskRequest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -49,14 +55,14 @@ def write_files(root, files):
 
 
 def build_context(work, *languages):
-    """For one step of a build, with the default encoder of these languages."""
+    """For one step of a build, with the stock encoder of these languages."""
     encoder = Encoder(exported("encoder", MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER, work, print))
     vectors = VectorCache(work / "cache", encoder, print)
     return BuildContext(work, Settings(languages=languages), encoder, vectors, Rewriter({}), tuple, print, work)
 
 
 class LoneBot:
-    """One service, built from `root` into `work` and asked with no router."""
+    """One service, built from `root` into `work` and asked with no router but its verifier."""
 
     def __init__(self, name, root, work, names=()):
         self.warnings = []
@@ -64,24 +70,48 @@ class LoneBot:
         settings = read_yaml(folder, root / "bot.yaml", Settings).value if (root / "bot.yaml").exists() else Settings()
         content = __import__(f"botmux.services.{name}.builder", fromlist=["read"]).read(folder, settings)
         languages = settings.languages or languages_of(content.texts())
-        model = MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER
-        self.settings = settings.model_copy(update={"languages": languages, "encoder": model})
-        encoder = Encoder(exported("encoder", model, root, print))
+        settings = settings.model_copy(update={"languages": languages})
+        model = settings.encoder or default_encoder(settings, {name: content})
+        self.name, self.settings = name, settings.model_copy(update={"encoder": model})
+        self.encoder = encoder = Encoder(exported("encoder", model, root, print))
         rewriter = Rewriter(settings.synonyms)
         self.out = work / name
         self.out.mkdir(parents=True, exist_ok=True)
         vectors = VectorCache(work / "cache", encoder, print)
-        self.report = content.build(
-            BuildContext(self.out, self.settings, encoder, vectors, rewriter, lambda: names, print, root)
-        )
+        self._context = BuildContext(self.out, self.settings, encoder, vectors, rewriter, lambda: names, print, root)
+        self.report = content.build(self._context)
         self.bot = load_bot(name, Part(self.out, self.settings, encoder))
         self.analyzer = Analyzer(languages, rewriter)
 
     def request(self, text, **fields):
-        return ProposeRequest(analysis=self.analyzer.analyse(text), min_confidence=1 - self.settings.max_risk, **fields)
+        return ProposeRequest(analysis=self.analyzer.analyse(text), **fields)
+
+    @cached_property
+    def _verifier(self):
+        write_verifier(folder := self.out.with_name(f"{self.name}-verifier"), self._context)
+        return Verifier(folder, self.settings)
 
     def propose(self, text, **fields):
-        return asyncio.run(self.bot.propose(self.request(text, **fields)))
+        """The proposal for the candidate that the verifier accepts, or a refusal. Candidates have its probabilities."""
+        return asyncio.run(self._verified(self.request(text, **fields)))
+
+    async def _verified(self, request):
+        proposal = await self.bot.propose(request)
+        if request.chosen or proposal.continues:
+            return proposal
+        options = list(options_of(self.name, proposal, 1))
+        ranked = await self._verifier.verify(request.analysis.query, options, {}, Trace("", False))
+        candidates, best = [one.candidate() for one in ranked], ranked and ranked[0]
+        if not best or best.probability < 1 - self.settings.max_risk or best.option.evidence.offer_only:
+            return ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates, steps=proposal.steps)
+        if proposal.outcome == OUTCOME_CLARIFY:
+            return proposal
+        if proposal.outcome == OUTCOME_DECLINED or best.option is not options[0]:
+            request.chosen = candidates[0].id
+            proposal = await self.bot.propose(request)
+        del proposal.candidates[:]
+        proposal.candidates.extend(candidates)
+        return proposal
 
 
 class Talk:

@@ -2,10 +2,10 @@
 
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
+from botmux.router.api.conversations import Conversations
 from botmux.router.api.limits import MAX_SUGGESTIONS, check_ids, check_pairs, check_text
 from botmux.router.api.stream import Stream
 from botmux.router.handoff import transfer as handoff
-from botmux.router.pipeline import Conversations
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import router_pb2
@@ -76,14 +76,13 @@ class _Handlers:
         check_pairs("metadata", request.metadata)
         if request.limit > MAX_SUGGESTIONS:
             raise InvalidRequestError(f"limit is over {MAX_SUGGESTIONS}")
-        side = self._conversations.traffic.deployment_of(request.session_id)
-        if not side.front.rules.apply(fold(request.text), request.metadata).allows("faq"):
+        deployment = self._conversations.traffic.deployment_of(request.session_id)
+        if not deployment.models.rules.apply(fold(request.text), request.metadata).allows("faq"):
             return SuggestResponse()
         typed = CompleteRequest(
             text=request.text, metadata=request.metadata, limit=request.limit or _SUGGESTIONS, now=self._stores.clock()
         )
-        faq = side.bots.get("faq") or side.front.live.empty_bots["faq"]
-        return SuggestResponse(suggestions=(await faq.complete(typed)).questions)
+        return SuggestResponse(suggestions=(await deployment.bot("faq").complete(typed)).questions)
 
 
 def router_api(conversations: Conversations) -> Api:

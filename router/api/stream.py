@@ -3,9 +3,9 @@
 import uuid
 
 from botmux.errors import InvalidRequestError
+from botmux.router.api.conversations import Conversations
 from botmux.router.api.limits import MAX_TEXT, check_request
-from botmux.router.pipeline import Conversations
-from botmux.router.policy.inputs import Message
+from botmux.router.policy.situation import Message
 from botmux.runtime.rpc.api import CALLER, CallError, StreamHandler
 from botmux.v1.router_pb2 import AskRequest, ConverseRequest, ConverseResponse, Speech
 

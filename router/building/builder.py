@@ -1,4 +1,4 @@
-"""Builds the router's part of a release: the corrector, the rules and the classifier."""
+"""Builds the router's part of a release: the corrector, the rules, the classifier and the verifier."""
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,6 +17,8 @@ from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter
 from botmux.router.building.classifier import ruled_examples, train_classifier
+from botmux.router.building.escalation import write_escalation
+from botmux.router.building.verifier import write_verifier
 from botmux.router.handoff.requests import asks_for_person
 from botmux.router.policy.classifier import NOBODY, stored_code
 from botmux.router.policy.rules import Rules
@@ -60,7 +62,7 @@ class RouterContent(Content):
         settings, report = context.settings, []
         if settings.matching.correct_typos:
             synonyms = [word for standard, others in settings.synonyms.items() for word in (standard, *others)]
-            sources = [*(content.texts() for content in (self, *self.bots.values())), synonyms]
+            sources = [*(content.vocabulary() for content in (self, *self.bots.values())), synonyms]
             known = write_corrector(context.out / "corrector", sources, settings.languages)
             report.append(f"corrects typos toward {known:,} words")
         if not set(EDITABLE) <= set(self.bots):
@@ -68,7 +70,12 @@ class RouterContent(Content):
         spellings = [_spellings(rule, context) for rule in settings.router.rules]
         faq = self.bots.get("faq")
         has_own_way = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())
-        write_json(context.out / "router.json", {"spellings": spellings, "faq_answers_for_person": has_own_way})
+        write_json(
+            context.out / "router.json",
+            {"spellings": spellings, "faq_answers_for_person": has_own_way, "out_of_scope": len(self.out_of_scope)},
+        )
+        report.append(write_verifier(context.out / "verifier", context))
+        write_escalation(context.out / "escalation", context)
         classes = [*self.bots, *(description.name for description in self.added)]
         # The FAQ and chit-chat learn out_of_scope.txt themselves.
         if self.out_of_scope and not set(classes) <= {"faq", "chitchat"}:

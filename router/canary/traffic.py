@@ -4,22 +4,19 @@ import asyncio
 import hashlib
 import logging
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import ContextVar
-from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from botmux.errors import BotmuxError
 from botmux.router.canary.verdict import Observed, add_evidence, compared
 from botmux.router.deployment import Deployment
-from botmux.router.policy.decider import Decision
-from botmux.router.policy.inputs import Message
+from botmux.router.policy.situation import Decision
 from botmux.runtime.bots import Bot, Trace
 from botmux.runtime.rpc.deadline import set_time_left, timeout
 from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
 from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 from botmux.v1.rollout_pb2 import CANARY_STATE_RUNNING, Canary, CanaryEvidence
-from botmux.v1.session_pb2 import Session
 
 # A side that takes longer has failed, and the user of a canary gets the stable side's reply.
 _PATIENCE_SECONDS = 3
@@ -30,25 +27,7 @@ _CALLS: ContextVar[list[bool]] = ContextVar("calls")
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
-    message: Message
-    turn: ProposeRequest
-    session: Session
-
-    def copy(self) -> "Question":
-        return Question(self.message, copy(self.turn), copy(self.session))
-
-
-@dataclass(frozen=True, slots=True)
-class Decided:
-    side: Deployment
-    heard: str
-    decision: Decision
-
-
-async def decide_on(side: Deployment, question: Question, trace: Trace) -> Decided:
-    return Decided(side, *await side.hearing.decide(question.message, question.turn, question.session, trace))
+Decide = Callable[[Deployment, Trace], Awaitable[Decision]]
 
 
 class WatchedBot(Bot):
@@ -74,33 +53,33 @@ class WatchedBot(Bot):
 @dataclass(frozen=True, slots=True)
 class _Tried:
     # None where the side failed.
-    decided: Decided | None
+    decision: Decision | None
     observed: Observed
     calls: list[bool]
 
 
-async def _try(side: Deployment, question: Question, trace: Trace) -> _Tried:
+async def _try(deployment: Deployment, decide: Decide, trace: Trace) -> _Tried:
     calls: list[bool] = []
-    started, token, decided = time.perf_counter(), _CALLS.set(calls), None
+    started, token, decision = time.perf_counter(), _CALLS.set(calls), None
     try:
         async with asyncio.timeout(timeout(2 * _PATIENCE_SECONDS) / 2):
-            decided = await decide_on(side, question, trace)
+            decision = await decide(deployment, trace)
     except Exception as error:
         if not isinstance(error, BotmuxError | TimeoutError):
-            _log.exception("the %s side failed", side.name)
+            _log.exception("the %s side failed", deployment.name)
     finally:
         _CALLS.reset(token)
-    if decided is None or decided.decision.proposal.outcome == OUTCOME_UNAVAILABLE or not all(calls):
+    if decision is None or decision.proposal.outcome == OUTCOME_UNAVAILABLE or not all(calls):
         return _Tried(None, Observed(None, time.perf_counter() - started), calls)
-    return _Tried(decided, Observed(copy(decided.decision.proposal), time.perf_counter() - started), calls)
+    return _Tried(decision, Observed(decision.proposal, time.perf_counter() - started), calls)
 
 
 @dataclass
-class Trial:
+class RunningCanary:
     """A canary as one router runs it."""
 
     canary: Canary
-    side: Deployment
+    deployment: Deployment
     # What this router has seen and not yet stored.
     unreported: CanaryEvidence = field(default_factory=CanaryEvidence)
 
@@ -126,26 +105,27 @@ class Traffic:
 
     def __init__(self, stable: Deployment) -> None:
         self.stable = stable
-        self.trial: Trial | None = None
+        self.trial: RunningCanary | None = None
         self._comparing: set[asyncio.Task[None]] = set()
 
     def deployment_of(self, session_id: str) -> Deployment:
         trial = self.trial
-        return trial.side if trial and not trial.is_shadow and session_id and trial.takes(session_id) else self.stable
+        return (
+            trial.deployment
+            if trial and not trial.is_shadow and session_id and trial.takes(session_id)
+            else self.stable
+        )
 
-    async def decide(self, session_id: str, question: Question, trace: Trace) -> Decided:
+    async def decide(self, session_id: str, decide: Decide, trace: Trace) -> tuple[Deployment, Decision]:
         stable, trial = self.stable, self.trial
-        if trial is None or not trial.takes(session_id):
-            return await decide_on(stable, question, trace)
-        comparing = trial.canary.state == CANARY_STATE_RUNNING and len(self._comparing) < _COMPARED_AT_ONCE
-        if trial.is_shadow:
-            if comparing:
-                self._later(self._compare(trial, stable, question.copy(), None))
-            return await decide_on(stable, question, trace)
-        tried = await _try(trial.side, replace(question, turn=copy(question.turn)), trace)
-        if comparing and trial.is_reached_by(tried):
-            self._later(self._compare(trial, stable, question.copy(), tried))
-        return tried.decided or await decide_on(stable, question, trace)
+        if trial is not None and trial.takes(session_id):
+            comparing = trial.canary.state == CANARY_STATE_RUNNING and len(self._comparing) < _COMPARED_AT_ONCE
+            tried = None if trial.is_shadow else await _try(trial.deployment, decide, trace)
+            if comparing and (tried is None or trial.is_reached_by(tried)):
+                self._later(self._compare(trial, stable, decide, tried))
+            if tried and tried.decision:
+                return trial.deployment, tried.decision
+        return stable, await decide(stable, trace)
 
     async def settle(self) -> None:
         """Waits for the comparisons under way."""
@@ -155,9 +135,9 @@ class Traffic:
         self._comparing.add(task := asyncio.create_task(comparison))
         task.add_done_callback(self._comparing.discard)
 
-    async def _compare(self, trial: Trial, stable: Deployment, question: Question, tried: _Tried | None) -> None:
+    async def _compare(self, trial: RunningCanary, stable: Deployment, decide: Decide, tried: _Tried | None) -> None:
         set_time_left(None)
-        tried = tried or await _try(trial.side, question.copy(), Trace("router", False))
+        tried = tried or await _try(trial.deployment, decide, Trace("router", False))
         if trial.is_reached_by(tried):
-            usual = await _try(stable, question, Trace("router", False))
+            usual = await _try(stable, decide, Trace("router", False))
             add_evidence(trial.unreported, compared(usual.observed, tried.observed))

@@ -8,22 +8,22 @@ from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.language.folding import Folded, fold
 from botmux.language.rewriting import Rewriter
+from botmux.language.terms import content_terms
 from botmux.language.words import UNIT, units, word_splitter
 from botmux.router.handoff.requests import asks_for_person
 from botmux.runtime.bots import Bot
+from botmux.runtime.release.files import read_json
 from botmux.runtime.release.store import Release
 from botmux.search.entries.index import new_questions
-from botmux.search.matching.added_questions import telling_terms
 from botmux.search.models.workers import Workers
 from botmux.v1.content_pb2 import Edit
 
 
 @dataclass(frozen=True)
-class Fresh:
+class Additions:
     """What the classifier and the corrector were not trained on."""
 
-    # For each bot that has any: the entries with new questions, and the words that point to those.
-    ids: dict[str, set[str]] = field(default_factory=dict)
+    # For each bot that has new questions, their terms.
     terms: dict[str, set[str]] = field(default_factory=dict)
     # Words, and pairs of Chinese characters.
     spellings: set[str] = field(default_factory=set)
@@ -39,18 +39,28 @@ class _Read:
 
 class EditOverlay:
     def __init__(self, release: Release, empty_bots: Mapping[str, Bot]) -> None:
-        """`spares` answer for the FAQ or chit-chat where the release has none. They run in the router's process."""
-        self.empty_bots, self.fresh = empty_bots, Fresh()
+        """`empty_bots` answer for the FAQ or chit-chat where the release has none. They run in the router's process."""
+        self.empty_bots, self.added = empty_bots, Additions()
         self._release, self._thread = release, Workers("edits", 1)
         settings = release.manifest.settings
         self._rewriter, self._split = Rewriter(settings.synonyms), word_splitter(settings.languages)
+        self._declines = bool(read_json(release.folder / "router/router.json")["out_of_scope"])
         self._stored: dict[str, ReleaseEntries] = {}
         self._read: dict[str, _Read] = {}
 
-    async def follow(self, edits: Sequence[Edit]) -> None:
-        self.fresh = await self._thread.run(self._fresh_of, edits)
+    @property
+    def unbuilt(self) -> list[str]:
+        """The empty bots that have something to say: entries that were added, or out-of-scope examples."""
+        return [name for name in self.empty_bots if name in self.added.terms or (name == "faq" and self._declines)]
 
-    def _fresh_of(self, edits: Sequence[Edit]) -> Fresh:
+    def bots_for(self, words: Sequence[str]) -> list[str]:
+        """Those with a new question that shares a term with the message."""
+        return [bot for bot, terms in self.added.terms.items() if not terms.isdisjoint(content_terms(words))]
+
+    async def follow(self, edits: Sequence[Edit]) -> None:
+        self.added = await self._thread.run(self._additions, edits)
+
+    def _additions(self, edits: Sequence[Edit]) -> Additions:
         added: dict[str, dict[str, list[str]]] = {}
         for bot in (bot for bot in EDITABLE if any(edit.bot == bot for edit in edits)):
             stored = self._stored[bot] = self._stored.get(bot) or ReleaseEntries.of(self._release, bot)
@@ -59,8 +69,7 @@ class EditOverlay:
                     added.setdefault(bot, {})[entry_id] = questions
         asked = {bot: [text for texts in entries.values() for text in texts] for bot, entries in added.items()}
         self._read = read = {q: self._read.get(q) or self._reading(q) for texts in asked.values() for q in texts}
-        return Fresh(
-            {bot: set(entries) for bot, entries in added.items()},
+        return Additions(
             {bot: {term for text in texts for term in read[text].terms} for bot, texts in asked.items()},
             {spelling for question in read.values() for spelling in question.spellings},
             any(read[text].asks_for_person for text in asked.get("faq", ())),
@@ -68,7 +77,7 @@ class EditOverlay:
 
     def _reading(self, question: str) -> _Read:
         folded = fold(question)
-        found, terms = units(folded), telling_terms(self._split(self._rewriter.rewrite(folded)))
+        found, terms = units(folded), content_terms(self._split(self._rewriter.rewrite(folded)))
         pairs = [a + b for a, b in pairwise(found) if not a.isascii() and not b.isascii()]
         return _Read(terms, [*filter(str.isascii, found), *pairs], asks_for_person(folded))
 
@@ -76,7 +85,7 @@ class EditOverlay:
         """A corrector that leaves the new words as they are. `correct` replaces words and characters one for one."""
 
         def spared(folded: Folded) -> str:
-            corrected, known = correct(folded), self.fresh.spellings
+            corrected, known = correct(folded), self.added.spellings
             if not known or corrected == folded.text:
                 return corrected
             typed = ["", *units(folded.text), ""]

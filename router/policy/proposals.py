@@ -1,69 +1,89 @@
 """Asks the bots for their proposals."""
 
+import asyncio
 import logging
-from collections.abc import Container, Mapping
-from copy import copy
+from collections.abc import Iterable, Mapping
 
 from botmux.errors import UnavailableError
-from botmux.runtime.bots import Bot, Trace
-from botmux.v1.answer_pb2 import Outcome
-from botmux.v1.bot_pb2 import CompleteRequest, ProposeRequest, ProposeResponse
-from botmux.v1.session_pb2 import Session
+from botmux.router.deployment import Deployment
+from botmux.router.policy.rules import Ruling
+from botmux.router.policy.situation import Situation
+from botmux.runtime.bots import Trace
+from botmux.v1.bot_pb2 import Analysis, CompleteRequest, ProposeRequest, ProposeResponse
 
 _log = logging.getLogger(__name__)
 
 
 class Proposals:
-    """The bots' proposals for one turn. Each bot is asked once at most."""
+    """The bots' proposals for one analysed text. A bot that is down has None."""
 
     def __init__(
-        self, bots: Mapping[str, Bot], turn: ProposeRequest, session: Session, trace: Trace, keep: Container[str] = ()
+        self, deployment: Deployment, situation: Situation, analysis: Analysis, ruling: Ruling, trace: Trace
     ) -> None:
-        self._bots, self._turn, self._session, self._trace = bots, turn, session, trace
+        self.deployment, self.situation, self.analysis = deployment, situation, analysis
+        self.ruling, self.trace = ruling, trace
         self._made: dict[str, ProposeResponse | None] = {}
-        self._keep, self._kept = keep, dict[str, ProposeResponse]()
 
-    async def follow_ups(self, proposal: ProposeResponse, language: str) -> list[str]:
-        """Small talk's buttons may lead to the FAQ, which alone knows what this request may see of it."""
-        asked = CompleteRequest(
-            follow_ups=proposal.suggestions, language=language, metadata=self._turn.metadata, now=self._turn.now
-        )
-        try:
-            return list((await self._bots["faq"].complete(asked)).questions)
-        except UnavailableError:
-            return []
+    def about(self, text: str) -> "Proposals":
+        """For a part of the message, or for the message joined to the last question."""
+        analysis = self.deployment.models.analyzer.analyse(text)
+        analysis.language = self.analysis.language
+        return Proposals(self.deployment, self.situation, analysis, self.ruling, self.trace)
 
-    async def unweighed(self, name: str) -> ProposeResponse | None:
-        """One of the bots named in `keep`: its proposal as it made it, before any contest."""
-        await self.of(name)
-        return self._kept.get(name)
-
-    async def of(self, name: str, needed: float = 0) -> ProposeResponse | None:
-        """None if the bot is down. A bot that is told what confidence it needs to win can give up early."""
+    async def of(self, name: str) -> ProposeResponse | None:
         if name not in self._made:
-            self._turn.state = self._session.states.get(name, b"")
-            self._turn.spoke_last = name == self._session.last_bot
-            needed = 0 if name in self._keep else needed
-            usual, self._turn.min_confidence = self._turn.min_confidence, needed or self._turn.min_confidence
-            try:
-                self._made[name] = proposal = await self._bots[name].propose(self._turn)
-            except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
-                if not isinstance(error, UnavailableError):  # That one is logged once, and not for each turn.
-                    _log.exception("%s did not propose", name)
-                self._made[name] = None
-                self._trace.step("propose", f"{name} is down")
-                return None
-            finally:
-                self._turn.min_confidence = usual
-            for candidate in proposal.candidates:
-                candidate.bot = name
-            if name in self._keep:
-                self._kept[name] = copy(proposal)
-            if self._trace.wanted:
-                self._trace.steps += proposal.steps
-                self._trace.step("propose", f"{name}: {Outcome.Name(proposal.outcome)} {confidence_of(proposal):.2f}")
+            self._made[name] = await self.ask(name)
         return self._made[name]
 
+    async def of_all(self, names: Iterable[str]) -> Mapping[str, ProposeResponse | None]:
+        """Asked at once. The sentence vector is made first, since each would otherwise make its own."""
+        wanted = list(names)
+        if len(wanted) == 1:
+            return {wanted[0]: await self.of(wanted[0])}
+        await self.deployment.models.encoder.vector(self.analysis)
+        return dict(zip(wanted, await asyncio.gather(*map(self.of, wanted)), strict=True))
 
-def confidence_of(proposal: ProposeResponse) -> float:
-    return proposal.candidates[0].confidence if proposal.candidates else 0.0
+    async def ask(self, name: str, chosen: str = "", unclaimed: bool = False) -> ProposeResponse | None:
+        situation, session, trace = self.situation, self.situation.session, self.trace
+        request = ProposeRequest(
+            analysis=self.analysis,
+            state=session.states.get(name, b""),
+            spoke_last=name == session.last_bot,
+            subject=session.subject,
+            metadata=situation.metadata,
+            min_confidence=1 - self.deployment.settings.max_risk,
+            explain=trace.wanted,
+            chosen=chosen,
+            time_zone=session.time_zone,
+            now=situation.now,
+            known_slots=session.known_slots,
+            keypad=situation.message.keypad,
+            unprompted=situation.unprompted,
+            unclaimed=unclaimed,
+        )
+        try:
+            proposal = await self.deployment.bot(name).propose(request)
+        except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
+            if not isinstance(error, UnavailableError):  # That one is logged once, and not for each turn.
+                _log.exception("%s did not propose", name)
+            trace.step("propose", f"{name} is down")
+            return None
+        if not self.analysis.HasField("embedding") and request.analysis.HasField("embedding"):
+            self.analysis.embedding.CopyFrom(request.analysis.embedding)
+        for candidate in proposal.candidates:
+            candidate.bot = name
+        if trace.wanted:
+            trace.steps += proposal.steps
+            trace.step("propose", f"{name}: {len(proposal.candidates)} candidates")
+        return proposal
+
+    async def follow_ups(self, buttons: Iterable[str]) -> list[str]:
+        """Small talk's buttons may lead to the FAQ, which alone knows what this request may see of it."""
+        situation = self.situation
+        asked = CompleteRequest(
+            follow_ups=buttons, language=self.analysis.language, metadata=situation.metadata, now=situation.now
+        )
+        try:
+            return list((await self.deployment.bot("faq").complete(asked)).questions) * self.ruling.allows("faq")
+        except UnavailableError:
+            return []

@@ -1,6 +1,8 @@
 """What a session keeps of a turn."""
 
-from botmux.router.policy.decider import Decision
+from botmux.router.policy.choices import SMALL_TALK
+from botmux.router.policy.situation import Decision
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 from botmux.v1.router_pb2 import AskRequest
 from botmux.v1.session_pb2 import Session
 
@@ -30,6 +32,12 @@ def remember_decision(session: Session, decision: Decision) -> str:
     """Only the winner's state is kept. Returns the question to repeat after the reply, if there is one."""
     bot, proposal = decision.bot, decision.proposal
     session.language = decision.language
+    failed = not bot and proposal.outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY)
+    session.failures = session.failures + 1 if failed else 0
+    if bot != SMALL_TALK:
+        answered = proposal.candidates[:1] if proposal.outcome == OUTCOME_ANSWERED and decision.question else ()
+        session.last_question = decision.question[-_LINE_LENGTH:] if answered else ""
+        session.last_id = answered[0].id if answered else ""
     if session.choices or decision.choices:
         del session.choices[:]
         session.choices.extend(decision.choices)

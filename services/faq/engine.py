@@ -1,4 +1,4 @@
-"""The FAQ bot: answers with an entry, asks back on a close call, and suggests questions while a user types."""
+"""The FAQ bot: answers with an entry, and suggests questions while a user types."""
 
 from functools import cached_property
 
@@ -9,11 +9,8 @@ from botmux.search.entries.index import EntryIndex
 from botmux.search.matching.questions import Mask
 from botmux.search.models.workers import Workers
 from botmux.services.faq.completion import Completions
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY
+from botmux.v1.answer_pb2 import OUTCOME_CLARIFY
 from botmux.v1.bot_pb2 import CompleteRequest, CompleteResponse, ProposeRequest, ProposeResponse
-
-# A runner-up with this share of the best one's confidence makes it a close call.
-_CLOSE = 0.85
 
 
 class FaqBot(EntryBot):
@@ -27,14 +24,23 @@ class FaqBot(EntryBot):
         self._added_completions: tuple[EntryIndex, Completions] | None = None
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
-        response = await self.answer(request, 0)
-        close = [c for c in response.candidates if c.confidence >= _CLOSE * response.candidates[0].confidence]
-        if response.outcome == OUTCOME_ANSWERED and len(close) > 1:
-            return ProposeResponse(outcome=OUTCOME_CLARIFY, candidates=close, steps=response.steps)
-        return response
+        """A question that stands under several answers is asked back, since no evidence can tell them apart."""
+        response = await self.answer(request)
+        pairs = list(zip(response.candidates, response.evidence, strict=True))
+        twins = [
+            c
+            for c, own in pairs
+            if (own.stored and pairs[0][1].stored) or (own.title and own.title == pairs[0][1].title)
+        ]
+        if len({candidate.text for candidate in twins}) < 2:
+            return response
+        choices = {candidate.text: candidate for candidate in twins}.values()
+        return ProposeResponse(
+            outcome=OUTCOME_CLARIFY, candidates=choices, evidence=response.evidence[:1], steps=response.steps
+        )
 
     async def complete(self, request: CompleteRequest) -> CompleteResponse:
-        index = self._state.catalog
+        index = self._served.index
         visible = index.visible(request.metadata, request.now)
         if request.follow_ups:
             arguments = request.follow_ups, request.language, visible, True

@@ -1,12 +1,12 @@
 """Serves the graph."""
 
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from botmux.language.analysis import folded_of
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_array, read_json
-from botmux.search.models.workers import SlowTurnError, Workers, quickly
+from botmux.search.models.workers import Workers
 from botmux.services.kg.answering.answerer import Answerer, GraphTurn
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.checks import Checks
@@ -30,17 +30,22 @@ from botmux.services.kg.store.graph import Graph
 from botmux.services.kg.store.measures import Measures
 from botmux.services.kg.store.names import NameIndex
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate, Fact
-from botmux.v1.bot_pb2 import DescribeResponse, ProposeRequest, ProposeResponse
+from botmux.v1.bot_pb2 import DescribeResponse, Evidence, ProposeRequest, ProposeResponse
 
 NAME = "kg"
 MAX_QUESTION_CHARACTERS = 300
 _QUICK_WORDS = 30
+# A follow-up that is less likely than this competes with the other bots.
+_FOLLOWS_FROM = 0.5
+# Nothing in the message points to a fact that is less likely than this, so it may be offered but not stated.
+_GUESS_BELOW = 0.02
 
 
 class GraphBot(Bot):
     def __init__(self, folder: Path, answerer: Answerer, suggester: Suggester) -> None:
         self._folder, self._answerer, self._suggester = folder, answerer, suggester
-        self._graph = answerer.graph
+        # A ranker that was fitted to the operator's own examples needs no second opinion.
+        self._graph, self._fitted = answerer.graph, not read_json(folder / "examples.json")["generated"]
         # The work holds the GIL, so more threads would gain nothing.
         self._workers = Workers(NAME, 2)
 
@@ -50,24 +55,29 @@ class GraphBot(Bot):
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         if not request.analysis.words or len(request.analysis.folded) > MAX_QUESTION_CHARACTERS:
             return ProposeResponse(outcome=OUTCOME_DECLINED)
-        if len(request.analysis.words) <= _QUICK_WORDS:
-            with suppress(SlowTurnError), quickly():
-                return self._propose(request)
-        return await self._workers.run(self._propose, request)
+        return await self._workers.run(self._propose, request, brief=len(request.analysis.words) <= _QUICK_WORDS)
 
     def _propose(self, request: ProposeRequest) -> ProposeResponse:
         analysis, trace = request.analysis, Trace(NAME, request.explain)
         memory = Memory.load(request.state if request.spoke_last else b"")
-        memory = Memory(request.subject or memory.subject, memory.steps, memory.counted)
+        memory = replace(memory, subject=request.subject or memory.subject)
         result, follows = self._answerer.answer(
             GraphTurn(folded_of(analysis), analysis.query, analysis.language, memory, trace)
         )
-        response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=map(self._candidate, result.answers))
-        if result.answers and result.confidence >= request.min_confidence:
-            best = result.answers[0]
+        answers = sorted(result.answers, key=lambda one: self._id(one) != request.chosen)
+        is_verified = bool(answers) and self._is_look_up(answers[0]) and not self._fitted
+        if is_verified:
+            # Rivals that cannot be read are on another scale, and a path's own first steps would read as well as it.
+            answers = list(filter(self._is_look_up, answers if len(answers[0].path) == 1 else answers[:1]))
+        response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=map(self._candidate, answers))
+        if answers:
+            best = answers[0]
+            response.evidence.extend(map(self._evidence, answers if is_verified else ()))
+            # A longer path has no question of its own, and can still be offered under the user's.
+            response.candidates[0].question = best.question or analysis.text
             remembered = Memory.of(best, self._graph)
-            response.continues = follows and request.spoke_last
-            if result.ambiguous:
+            response.continues = follows and request.spoke_last and result.confidence >= _FOLLOWS_FROM
+            if result.ambiguous and self._id(best) != request.chosen:
                 response.outcome, response.state = OUTCOME_CLARIFY, Memory("", remembered.steps, best.counted).dump()
             else:
                 response.outcome, response.text = OUTCOME_ANSWERED, best.text
@@ -76,12 +86,28 @@ class GraphBot(Bot):
         response.steps.extend(trace.steps)
         return response
 
-    def _candidate(self, answer: Answer) -> Candidate:
+    @staticmethod
+    def _is_look_up(answer: Answer) -> bool:
+        """The verifier reads these. A reversed path, a count or a comparison is taken at its confidence."""
+        is_forward = answer.node is not None and bool(answer.path) and not any(step & 1 for step in answer.path)
+        return is_forward and not (answer.counted or answer.computed or answer.contested)
+
+    def _evidence(self, answer: Answer) -> Evidence:
+        assert answer.node is not None
+        relations = (self._graph.relations[step >> 1].name for step in answer.path)
+        title, guessed = " ".join([self._graph.names[answer.node], *relations]), answer.confidence < _GUESS_BELOW
+        return Evidence(title=title, body=", ".join(answer.values[:5]), offer_only=guessed)
+
+    def _id(self, answer: Answer) -> str:
         names, relations = self._graph.names, self._graph.relations
         relation_path = "/".join("^" * (step & 1) + relations[step >> 1].name for step in answer.path)
+        return relation_path if answer.node is None else f"{names[answer.node]}/{relation_path}"
+
+    def _candidate(self, answer: Answer) -> Candidate:
+        names, relations = self._graph.names, self._graph.relations
         return Candidate(
             bot=NAME,
-            id=relation_path if answer.node is None else f"{names[answer.node]}/{relation_path}",
+            id=self._id(answer),
             text=answer.text,
             values=answer.values,
             confidence=answer.confidence,

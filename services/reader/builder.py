@@ -19,6 +19,7 @@ from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.products import subject_of, write_products
 from botmux.services.reader.building.questions import synthetic_questions
+from botmux.services.reader.building.sections import write_sections
 from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
 from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.search import Searcher
@@ -65,6 +66,7 @@ class Documents(Content):
         context.progress(f"indexing {len(self.passages):,} passages")
         keyed = with_keys(self.passages, context.rewriter.prepare)
         write_index(out, keyed, retrieval)
+        write_sections(keyed, context)
         if retrieval.dense:
             write_dense(out, keyed, context.vectors)
         if retrieval.expansion == "neural":

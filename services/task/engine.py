@@ -35,6 +35,8 @@ from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeR
 _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
 # A longer message takes too long to read on the event loop.
 _QUICK_LENGTH = 160
+_MAX_GUESSES = 3
+_WORTH_OPENING = 0.3
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class TaskBot(Bot):
         self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
         resources = LexicalResources.load(part.folder / "knowledge", part.encoder.tokenizer)
         self._tagger = Tagger(part.folder / "tagger", resources) if about["tagged"] else None
-        self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources)
+        self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources, part.settings.languages)
         self._workers = Workers("task", 1)
         if "zh" in part.settings.languages:
             find_numbers("十二")  # Loads cn2an.
@@ -88,8 +90,7 @@ class TaskBot(Bot):
         """`lost` says whether a new release has removed the open task or the slot that was asked for."""
         request, flow = turn.request, turn.flow
         if request.chosen in self._tasks:
-            flow.open(self._tasks[request.chosen], request.analysis.language)
-            return flow.advance()
+            return await self._open(turn, self._tasks[request.chosen])
         if lost == "task":
             flow.state.frames.clear()
             text = worded(self._settings.replies.restarted, request.analysis.language)
@@ -106,8 +107,8 @@ class TaskBot(Bot):
 
     async def _guesses(self, turn: _TaskTurn) -> list[IntentGuess]:
         request = turn.request
-        matches = await self._shortlist.match(request.analysis, turn.trace) if request.analysis.words else []
-        first = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches]
+        matches = (await self._shortlist.match(request.analysis, turn.trace)).matches if request.analysis.words else []
+        first = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches[:_MAX_GUESSES]]
         guesses = await self._run(lambda: judge(first, request, turn.extractor_of), turn)
         if turn.trace.wanted:
             turn.trace.step(
@@ -115,18 +116,39 @@ class TaskBot(Bot):
             )
         return guesses
 
-    async def _start(self, turn: _TaskTurn, guesses: list[IntentGuess]) -> ProposeResponse:
-        flow, language = turn.flow, turn.request.analysis.language
-        candidates = [guess.candidate(language) for guess in guesses]
-        if not guesses or guesses[0].speech_act or guesses[0].confidence < turn.request.min_confidence:
-            return ProposeResponse(outcome=OUTCOME_DECLINED, candidates=candidates)
-        flow.open(guesses[0].task, language)
-        proposal = await self._run(lambda: flow.advance(flow.take(turn.extractor_of(flow.task).opening)), turn)
-        if not proposal.HasField("action"):
-            candidates[0].text = proposal.text
+    async def _open(self, turn: _TaskTurn, task: Task) -> ProposeResponse:
+        """A choice that was picked comes as the task's title, which holds no values."""
+        flow, analysis = turn.flow, turn.request.analysis
+        if flow.state.frames and cues.ABANDONS.search(analysis.folded):
+            flow.state.frames.pop()
+        flow.open(task, analysis.language)
+        if turn.request.chosen and analysis.text in (task.title("zh"), task.title("en")):
+            return flow.advance()
+        return await self._run(lambda: flow.advance(flow.take(turn.extractor_of(task).opening)), turn)
+
+    def _offer(
+        self, turn: _TaskTurn, guesses: list[IntentGuess], proposal: ProposeResponse, may_start: bool
+    ) -> ProposeResponse:
+        analysis = turn.request.analysis
         del proposal.candidates[:]
-        proposal.candidates.extend(candidates)
+        for guess in guesses:
+            proposal.candidates.append(candidate := guess.candidate(analysis.language))
+            evidence = self._shortlist.evidence(self._entries.index(guess.task), candidate.question, analysis)
+            if guess.fits:  # The verifier would be misled by the values, which the slot parse has accounted for.
+                evidence.ClearField("title")
+            evidence.offer_only = not may_start or bool(guess.speech_act)
+            evidence.features["not_a_request"] = bool(guess.speech_act)
+            proposal.evidence.append(evidence)
         proposal.continues = False
+        return proposal
+
+    async def _start(self, turn: _TaskTurn, guesses: list[IntentGuess]) -> ProposeResponse:
+        """An unlikely task is not opened, which costs the tagger. The router asks again if it wants that one."""
+        if not guesses or guesses[0].speech_act or guesses[0].confidence < _WORTH_OPENING:
+            return self._offer(turn, guesses, ProposeResponse(outcome=OUTCOME_DECLINED), may_start=True)
+        proposal = self._offer(turn, guesses, await self._open(turn, guesses[0].task), may_start=True)
+        if not proposal.HasField("action"):
+            proposal.candidates[0].text = proposal.text
         return proposal
 
     async def _go_on(self, turn: _TaskTurn) -> ProposeResponse:
@@ -139,7 +161,7 @@ class TaskBot(Bot):
         if proposal := await self._run(repair.unambiguous, turn):
             return proposal
         guesses = await self._guesses(turn)
-        needed = max(request.min_confidence, _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH)
+        needed = _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH
         sure = (guess.task for guess in guesses[:1] if guess.confidence >= needed and not guess.speech_act)
         # A mistyped code resembles whichever task has such codes, and asks for none of them.
         wanted = next((task for task in sure if weight(text, task.words) or len(units(text)) > 2), None)
@@ -147,14 +169,12 @@ class TaskBot(Bot):
         # The "send it to" before an address is no request to redirect a parcel.
         answer = text[slice(*cues.answer_span(text))]
         if other and (not repair.wants_free_text or weight(answer, other.words) >= 2 * KEY_SHARE):
-            if cues.ABANDONS.search(text):
-                flow.state.frames.pop()
-            return await self._start(turn, guesses)
+            return await self._start(turn, [guess for guess in guesses if guess.task is not current])
         proposal = await self._run(lambda: repair.fallback(restated=wanted is current), turn)
-        others = [
-            g.candidate(language) for g in guesses if g.task is not current and g.confidence < request.min_confidence
-        ]
-        return proposal or ProposeResponse(outcome=OUTCOME_DECLINED, candidates=others)
+        others = [guess for guess in guesses if guess.task is not current]
+        return proposal or self._offer(
+            turn, others, ProposeResponse(outcome=OUTCOME_DECLINED), not repair.wants_free_text
+        )
 
 
 def load(part: Part) -> Bot:

@@ -47,7 +47,7 @@ def test_a_rebuild_and_a_rollback_keep_the_edits_and_a_clash_is_reported(edited,
     assert "by live edits: 1 added, 1 changed, 1 deleted" in release.manifest.parts["faq"].report
     new = desk(folder, own(folder))
     assert answers(new) == answers(old) == ["At ten.", None, "=Yes"]
-    assert not new.assistant.conversations.traffic.stable.front.live.fresh.ids
+    assert not new.assistant.conversations.traffic.stable.models.overlay.added.terms
     assert main(["export", str(folder)]) == 2
     kept = new.resolve("faq", "open", False)
     assert (new.sheet("faq").clashes, answers(new)[0]) == ({}, "At ten.")

@@ -155,7 +155,7 @@ def test_new_words_are_not_corrected_away(shop_folder, shebao_folder, desk):
         (shebao_folder, "社宝小程序是什么", "介绍一下社宝小程序", "社宝"),
     ]:
         bot = desk(folder)
-        analyse = bot.assistant.conversations.traffic.stable.front.analyzer.analyse
+        analyse = bot.assistant.conversations.traffic.stable.models.analyzer.analyse
         assert word not in analyse(message).query
         bot.add("faq", entry(question))
         assert word in analyse(message).query

@@ -115,7 +115,7 @@ def test_every_format_gives_the_same_sheets(imported, lamps, files):
 def test_the_imported_bot_offers_the_prompts_and_keeps_to_the_filters(lamps):
     talk = Talk(built(lamps.root, {}))
     try:
-        first = talk.ask("my lamp does not light", metadata={"region": "uk"})
+        first = talk.ask("my lamp stays dark", metadata={"region": "uk"})
         assert first.suggestions == ["My lamp is dark: Still dark", "How do I reach you?"]
         assert talk.ask(first.suggestions[0]).text == "Send it back."
         assert talk.ask("How do I reach you?", metadata={"region": "uk"}).text == "Call 0100."

@@ -125,7 +125,7 @@ def test_a_hidden_entry_is_never_matched_and_the_others_keep_their_own(english):
 
     def entries(text):
         matches = matcher.match(english.analyzer.analyse(text), Trace("faq", False), np.arange(5) != 1)
-        return [match.entry for match in asyncio.run(matches)]
+        return [match.entry for match in asyncio.run(matches).matches]
 
     assert 1 not in entries("How long does delivery take?")
     assert entries("is paying by card possible")[0] == 2

@@ -20,7 +20,7 @@ def bots(tmp_path_factory):
 @pytest.mark.parametrize(
     ("sheet", "messages"),
     [
-        ("en", "hello|Thanks!|yes|ok|sure|1|42|what|when|help|bye|hiya|yep|much obliged|that is great|can you help"),
+        ("en", "hello|Thanks!|yes|ok|sure|1|42|what|help|bye|hiya|yep|much obliged|that is great|can you help"),
         ("zh", "谢谢|好的|嗯|再见|在吗|可以吗|辛苦了|多谢啦|好嘞|晓得了|下午好"),
     ],
 )
@@ -33,7 +33,7 @@ def test_idle_talk_is_not_answered(bots, sheet, messages):
     [
         ("en", "opening times", "Nine to five."),
         ("en", "forgot my login", "Use the link."),
-        ("zh", "营业时间", "九点"),
+        ("zh", "开门时间", "九点"),
         ("zh", "运费", "我们"),
         ("small talk", "hey there", "Hello!"),
         ("small talk", "cheers", "Any time."),

@@ -20,7 +20,7 @@ WORDS = st.lists(st.sampled_from(["a", "b", "c", "灯", "退款"]), min_size=1, 
 def test_postings_score_as_rank_bm25_does(tmp_path_factory, documents, query):
     folder = tmp_path_factory.mktemp("postings")
     write_postings(folder, *bm25_matrix(documents))
-    scores = Postings(folder).scores([*query, "unknown"])
+    scores = Postings.load(folder).scores([*query, "unknown"])
     assert scores == pytest.approx(BM25Plus(documents, k1=1.2, delta=0).get_scores(query), rel=1e-4)
     assert [score > 0 for score in scores] == [bool(set(query) & set(document)) for document in documents]
 

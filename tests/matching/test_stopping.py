@@ -69,7 +69,7 @@ def test_strange_words_an_opposite_and_a_lone_question_are_not_lost_to_a_guess(b
 def test_a_guess_at_a_hidden_entry_goes_on_and_never_names_it(bot, tmp_path):
     matcher = Matcher(bot.out / "matcher", Encoder(exported("encoder", ENGLISH_ENCODER, tmp_path, print)))
     text, trace = "how can i track my parcel", Trace("faq", True)
-    matches = asyncio.run(matcher.match(Analysis(query=text, words=text.split()), trace, np.arange(11) != 1))
+    matches = asyncio.run(matcher.match(Analysis(query=text, words=text.split()), trace, np.arange(11) != 1)).matches
     assert trace.steps[-1].name == "rank"
     assert 1 not in [match.entry for match in matches]
 
@@ -88,6 +88,6 @@ def test_every_entry_has_a_voter_before_any_has_two():
     assert sorted(entries[order[:5]]) == list(range(5))
 
 
-@pytest.mark.parametrize("text", ["how do i", "can i", "help me please", "yes"])
+@pytest.mark.parametrize("text", ["how do i", "can i", "help me please", "ok"])
 def test_a_message_with_no_subject_never_stops_early(bot, text):
-    assert asked(bot, text) == ("", ["encode", "rank"])
+    assert asked(bot, text) == ("", ["encode", "rank", "recall"])

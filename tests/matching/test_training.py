@@ -138,5 +138,5 @@ def test_a_tuned_encoder_and_a_tuned_cross_encoder_are_served(tmp_path):
         f"{{tune_encoder: true, cross_encoder: {CROSS_ENCODER}, tune_cross_encoder: true, training_steps: 10}}",
     )
     reply = bot.propose("where is my package", explain=True)
-    assert (reply.text, reply.steps[-1].name) == ("Answer 1.", "rerank")
+    assert (reply.text, reply.steps[-2].name) == ("Answer 1.", "rerank")
     assert "tuned encoder, cross-encoder" in bot.report[1]

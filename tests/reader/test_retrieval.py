@@ -109,4 +109,4 @@ def test_dense_retrieval_finds_a_paraphrase(tmp_path):
     bot, found = built(tmp_path, "{dense: true}")
     response = bot.propose("How long does the warranty last?")
     assert response.candidates[0].values == ["two years"]
-    assert found.search(terms("guarantee period"), 1, None, np.frombuffer(response.embedding.vector, "<f4")) == [5]
+    assert found.search(terms("guarantee period"), 1, None, bot.encoder.encode("guarantee period")) == [5]

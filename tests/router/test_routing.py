@@ -47,7 +47,7 @@ def who(reply):
 @pytest.mark.parametrize("pick", ["第二个", "2", "the second one"])
 def test_did_you_mean_is_settled_by_the_next_message(ruled, pick):
     asked, answered, later = ruled("is gift wrap free", pick, pick)
-    assert (asked.outcome, len(asked.suggestions)) == (OUTCOME_CLARIFY, 2)
+    assert (asked.outcome, len(asked.suggestions)) == (OUTCOME_CLARIFY, 3)
     assert f"2. {asked.suggestions[1]}" in asked.text
     assert (answered.outcome, answered.text) == (OUTCOME_ANSWERED, asked.candidates[1].text)
     assert later.outcome == OUTCOME_DECLINED

@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import pytest
 from support import built
 
+from botmux.router.api.conversations import Conversations
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
-from botmux.router.pipeline import Conversations
 from botmux.router.policy.models import RouterModels
 from botmux.router.policy.overlay import EditOverlay
 from botmux.router.stores import open_stores
@@ -128,7 +128,7 @@ class Loaded:
     def __init__(self, release):
         self.release, self.settings, loader = release, release.manifest.settings, Loader()
         self.bots = {name: load_bot(name, loader.part(release, name)) for name in bots_of(release)}
-        self.front = RouterModels.load(loader.part(release, "router"), EditOverlay(release, {}))
+        self.models = RouterModels(loader.part(release, "router"), EditOverlay(release, {}))
 
 
 class Remote(Bot):
@@ -155,7 +155,7 @@ class Desk:
         loaded = loaded or self.loaded
         settings, bots = loaded.settings, loaded.bots | {"task": Remote(loaded.bots["task"])} | bots
         self.stores = self.run(self._stack.enter_async_context(open_stores(self.location, None, lambda: self.now)))
-        return Conversations(Traffic(Deployment.of(loaded.release.id, settings, loaded.front, bots)), self.stores)
+        return Conversations(Traffic(Deployment(loaded.release.id, settings, loaded.models, bots)), self.stores)
 
     def restart(self, loaded=None, **bots):
         self.run(self._stack.aclose())

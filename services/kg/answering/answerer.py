@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from botmux.language.folding import Folded
 from botmux.language.lexicon.negation import EXCLUSION
-from botmux.language.lexicon.pronouns import PRONOUN
+from botmux.language.lexicon.pronouns import PRONOUN, is_elliptical
 from botmux.language.lexicon.questions import INTERROGATIVE
 from botmux.language.values.found import blanked
 from botmux.runtime.bots import Trace
@@ -21,7 +21,7 @@ from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.parsing.conditions import ConditionParser
-from botmux.services.kg.parsing.followups import Memory, bare, is_elliptical, with_subject
+from botmux.services.kg.parsing.followups import Memory, bare, with_subject
 from botmux.services.kg.parsing.terms import Remainder, find_bounds
 from botmux.services.kg.store.graph import Graph
 

@@ -22,6 +22,9 @@ class Answer:
     narrowed: bool = False
     # Whether it is a count, filter, comparison or verdict, and not the value at the end of a path.
     computed: bool = False
+    # Whether the graph knows of something against it that one fact does not show: the message names a variant of
+    # the entity, more likely asks for a fact that is missing, or has a subject that only a cue word ties to it.
+    contested: bool = False
     # The entities that "them" would now mean, the latest first.
     discussed: tuple[str, ...] = ()
 

@@ -12,14 +12,14 @@ from botmux.services.kg.answering.answers import Answer, Answers
 from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.ranking.early_exit import PathEarlyExit
-from botmux.services.kg.ranking.ranker import FEATURES, Interpretation, PathRanker
+from botmux.services.kg.ranking.ranker import FEATURES, LONGER_NAME, Interpretation, PathRanker
 from botmux.services.kg.store.embeddings import Embeddings
 from botmux.services.kg.store.graph import Graph, RelationPath, Walk
 from botmux.services.kg.store.names import split_qualifier
 
 COUNTING = re.compile(r"\bhow many\b|\bnumber of\b|(?:多少|几)[个款种部家位本名项类处]|有多少(?![钱元])|总数|个数")
 _MAX_ANSWERS, _MAX_TRIED, _MAX_CHOICES = 4, 8, 9
-_STRANGEST = FEATURES.index("strangest")
+_STRANGEST, _ELSEWHERE, _CUED = map(FEATURES.index, ("strangest", "elsewhere", "cued"))
 # The least probability of a further answer in a large graph, and of any answer whose row is only loosely named.
 _WORTH_LISTING, _WORTH_GUESSING = 0.05, 0.003
 # The user is asked to choose only if namesakes together, or the first of several relations, are this likely.
@@ -49,6 +49,7 @@ class Lookups:
         interpretations = self.ranker.read(links, query)
         probabilities = interpretations.probabilities(self.weights)
         answers: list[Answer] = []
+        missing = False
         for at in top(probabilities, _MAX_TRIED).tolist():
             interpretation, probability = interpretations.items[at], float(probabilities[at])
             if len(answers) == _MAX_ANSWERS or (answers and probability < _WORTH_LISTING and self.graph.is_large):
@@ -60,7 +61,11 @@ class Lookups:
                 interpretation.node, interpretation.path, self._counts(interpretation), probability, language
             )
             if answer is None:
+                missing = missing or not answers
                 continue
+            features, is_variant = interpretations.features[at], interpretations.penalties[at] >= LONGER_NAME
+            if missing or is_variant or features[_ELSEWHERE] * features[_CUED] > 0.5:
+                answer = replace(answer, contested=True)
             if interpretation.path[-1] & 1 and interpretations.features[at, _STRANGEST] > 0.4:
                 answer = replace(answer, narrowed=True)
             if not answers and len(interpretation.mention.nodes) > 1:

@@ -1,19 +1,15 @@
 """Carries the subject or the relation over from one turn to the next."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
 from botmux.language.folding import Folded
-from botmux.language.lexicon.pronouns import POSSESSIVES, PRONOUN
+from botmux.language.lexicon.pronouns import ELLIPSIS, POSSESSIVES, PRONOUN
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.store.graph import Graph, RelationPath
 
 _VERSION = b"1"
-_ELLIPSIS = re.compile(
-    r"^\W*(?:(?:ok|okay|so|then|and|what about|how about)\b[ ,]*)+|^\W*(?:那么|那(?![个款家些])|还有|然后)|呢\W*$"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +44,8 @@ class Memory:
         return tuple(2 * relations[name] + back for name, back in self.steps) if known else ()
 
 
-def is_elliptical(folded: str) -> bool:
-    """ "And the price?", 那功率呢."""
-    return bool(_ELLIPSIS.search(folded))
-
-
 def bare(folded: str) -> str:
-    return _ELLIPSIS.sub(" ", folded)
+    return ELLIPSIS.sub(" ", folded)
 
 
 def with_subject(text: str, subject: str) -> Folded:

@@ -73,7 +73,7 @@ class RelationLabels:
         self._firsts: list[int] = about["firsts"]
         self._gists: dict[str, list[int]] = about["gists"]
         self._distinct: bool = about["distinct"]
-        self._postings = Postings(folder)
+        self._postings = Postings.load(folder)
         self._relations = read_array(folder, "relations")
         self._tokens, self._token_weights, self._token_words, self._attributes = (
             read_array(folder, name) for name in ("tokens", "token_weights", "token_words", "attributes")

@@ -48,7 +48,7 @@ _FLOOR = -12.0
 _SURE = -0.05
 # Fixed log-odds penalties, for cases that are too rare in the examples to learn.
 _LINK_PENALTY = {"name": 0.0, "typo": 0.7, "part": 1.0, "words": 1.0, "meaning": 1.0}
-_LONGER_NAME, _NARROWED = 8.0, 8.0
+LONGER_NAME, _NARROWED = 8.0, 8.0
 _VARIANT = re.compile(r"pro|max|mini|plus|lite|ultra|air|xl|xs|se|ii|iii|iv|[a-z]{0,2}\d[\w.]*|[b-hj-z]|[二三四]代")
 _NARROWING = re.compile(EXCLUDING_WORDS + r"|no|before|after|most|least|\w{3,}est|[不没非最].?|除了")
 _BOUNDING = re.compile(r"under|over|below|above|than|以[上下内]|[低高大小]于|超过")
@@ -266,7 +266,7 @@ class PathRanker:
             if question.weights[at] <= LIGHT_WEIGHT:
                 continue
             if abs(at - question.place) == 1 and self._lengthens(word, at > question.place, mention, text):
-                penalties += _LONGER_NAME * (strange[:, at] > 0.5)
+                penalties += LONGER_NAME * (strange[:, at] > 0.5)
             if (bounds := _BOUNDING.fullmatch(word)) or _NARROWING.fullmatch(word):
                 # "Which are not black" must not get the black ones.
                 lists = [bool(bounds) or any(step & 1 for step in path) for path in paths]

@@ -1,7 +1,6 @@
 """Finds the quotes that may answer a message, in the manual of the product that it is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from botmux.language.lexicon.pronouns import THING_PRONOUN
 from botmux.runtime.release.files import Floats
@@ -12,7 +11,7 @@ from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, QuoteRanker
 from botmux.services.reader.retrieval.search import Mask, Searcher
 from botmux.services.reader.retrieval.terms import LIGHT_KEYS
 
-# Early exit: a message is declined unless some top passage has this IDF-weighted share of its words.
+# Early exit: quotes are ranked only if some top passage has this IDF-weighted share of its words.
 _MIN_COVERAGE = 0.3
 _PASSAGES_GLANCED_AT = 2
 _PLAUSIBLE = 0.3
@@ -23,18 +22,6 @@ _WORTH_ASKING = 0.5
 _MAX_PRODUCTS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class CoverageCheck:
-    """The quote that has most of a message's words, and the share of them that its passage has."""
-
-    quote: Quote
-    coverage: float
-
-    @property
-    def is_promising(self) -> bool:
-        return self.coverage >= _MIN_COVERAGE
-
-
 def best_probability(quotes: Sequence[Quote]) -> float:
     return float(probabilities([quote.score for quote in quotes])[0]) if quotes else 0.0
 
@@ -43,17 +30,14 @@ class Finder:
     def __init__(self, searcher: Searcher, ranker: QuoteRanker, products: Products) -> None:
         self._searcher, self._ranker, self._products = searcher, ranker, products
 
-    def check_coverage(self, question: ReaderQuery) -> CoverageCheck:
-        """A sub-millisecond check, since most messages that reach the reader are for other bots."""
+    def is_promising(self, question: ReaderQuery) -> bool:
+        """A sub-millisecond check of the words, since most messages that reach the reader are for other bots."""
         found = [self._searcher.passages[index] for index in self._searcher.first(question.terms, _PASSAGES_GLANCED_AT)]
-        found = found or [self._searcher.passages[0]]
+        if not found or LIGHT_KEYS.issuperset(question.words):
+            return False
         weights = word_weights(question, self._searcher.rarity)
         shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
-        keyed = found[shares.argmax()]
-        shares *= not LIGHT_KEYS.issuperset(question.words)
-        return CoverageCheck(
-            Quote(keyed, int((held(question.words, keyed.quotes) @ weights).argmax()), 0), float(shares.max())
-        )
+        return bool(shares.max() >= _MIN_COVERAGE)
 
     def _ranked(self, question: ReaderQuery, allowed: Mask | None, vector: Floats | None) -> list[Quote]:
         found = self._searcher.search(question.terms, PASSAGES, allowed, vector)

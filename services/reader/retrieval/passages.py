@@ -48,6 +48,8 @@ class KeyedPassage:
     title: str
     section: str
     quotes: tuple[str, ...]
+    # Its place in the release.
+    number: int = 0
 
     @property
     def whole(self) -> str:
@@ -55,7 +57,9 @@ class KeyedPassage:
 
 
 def write_passages(folder: Path, passages: Iterable[KeyedPassage]) -> None:
-    records = [json.dumps(astuple(keyed), ensure_ascii=False, separators=(",", ":")).encode() for keyed in passages]
+    records = [
+        json.dumps(astuple(keyed)[:-1], ensure_ascii=False, separators=(",", ":")).encode() for keyed in passages
+    ]
     write_arrays(folder, records=np.frombuffer(b"".join(records), np.uint8), starts=np.cumsum([0, *map(len, records)]))
 
 
@@ -70,4 +74,4 @@ class PassageFile:
         record = self._records[self._starts[index] : self._starts[index + 1]].tobytes()
         (file, title, headings, kind, quotes, pages, lead), language, title_key, section_key, keys = json.loads(record)
         passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), lead)
-        return KeyedPassage(passage, language, title_key, section_key, tuple(keys))
+        return KeyedPassage(passage, language, title_key, section_key, tuple(keys), index)

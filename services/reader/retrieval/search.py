@@ -51,7 +51,7 @@ class Searcher:
     def __init__(self, folder: Path, settings: RetrievalSettings) -> None:
         self.settings = settings
         self.passages = PassageFile(folder / "passages")
-        self._postings = Postings(folder / "postings")
+        self._postings = Postings.load(folder / "postings")
         self.size = self._postings.size
         self._background = read_array(folder, "background")
         self._offsets = read_array(folder, "offsets") if settings.scoring == "likelihood" else None

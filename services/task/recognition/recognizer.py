@@ -11,9 +11,6 @@ from botmux.services.task.task import Task
 from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.bot_pb2 import ProposeRequest
 
-_NEGATED = 0.02
-# The cap for a how-to question or a complaint: enough to offer the task, too little to start it.
-_MENTIONED = 0.33
 # A long slot value lowers the matcher's score. Between these confidences, a good slot parse multiplies the odds.
 _NEGLIGIBLE, _SETTLED = 0.03, 0.7
 _ODDS_IF_IT_FITS = 4
@@ -23,13 +20,14 @@ _ODDS_IF_IT_FITS = 4
 class IntentGuess:
     task: Task
     confidence: float
-    # Empty for a request. Any other speech act keeps the task from starting.
+    # Empty for a request. Any other, such as a how-to question or a complaint, gets the task offered and not started.
     speech_act: str = ""
+    # Whether the message is worded around its values as the examples are.
+    fits: bool = False
 
     def candidate(self, language: str) -> Candidate:
         title = self.task.title(language)
-        offered = "" if self.speech_act.startswith("negated") else title
-        return Candidate(bot="task", id=self.task.name, text=title, question=offered, confidence=self.confidence)
+        return Candidate(bot="task", id=self.task.name, text=title, question=title, confidence=self.confidence)
 
 
 def _speech_act(text: str, task: Task, extractor: SlotExtractor) -> str:
@@ -51,18 +49,15 @@ def _is_orphan_reply(text: str, task: Task) -> bool:
 def judge(
     matches: Sequence[IntentGuess], request: ProposeRequest, extractor_of: Callable[[Task], SlotExtractor]
 ) -> list[IntentGuess]:
-    """Rescores the shortlist by slot evidence and speech act. Best first."""
+    """Rescores the shortlist by slot evidence, best first. A task that the message says not to do is left out."""
     unsure = matches[:2] if matches and matches[0].confidence < _SETTLED else ()
     fitting = [m for m in unsure if m.confidence > _NEGLIGIBLE and extractor_of(m.task).fits_around_values()]
     total = 1 + (_ODDS_IF_IT_FITS - 1) * sum(match.confidence for match in fitting)
     guesses, text = [], request.analysis.folded
     for match in matches:
         confidence = match.confidence * (_ODDS_IF_IT_FITS if match in fitting else 1) / total
-        kind = _speech_act(text, match.task, extractor_of(match.task)) if confidence > _NEGATED else ""
-        if _is_orphan_reply(text, match.task):
-            confidence = min(confidence, _NEGATED)
-        if kind:
-            ceiling = _NEGATED if kind.startswith("negated") else min(_MENTIONED, 0.95 * request.min_confidence)
-            confidence = min(confidence, ceiling)
-        guesses.append(IntentGuess(match.task, confidence, kind))
+        kind = _speech_act(text, match.task, extractor_of(match.task))
+        if not kind.startswith("negated") and not _is_orphan_reply(text, match.task):
+            fits = match in fitting or (match is matches[0] and extractor_of(match.task).fits_around_values())
+            guesses.append(IntentGuess(match.task, confidence, kind, fits))
     return sorted(guesses, key=lambda guess: -guess.confidence)

@@ -5,17 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
+from botmux.language.folding import fold
+from botmux.language.terms import content_terms
+from botmux.language.words import word_splitter
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.matching.judge import Match, ranked, softmax
-from botmux.search.matching.matcher import Matcher
+from botmux.search.matching.matcher import Matched, Matcher
 from botmux.search.models.encoder import Encoder
 from botmux.services.task.classifying.classifier import IntentClassifier
 from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Prediction
 from botmux.services.task.recognition.resources import LexicalResources
-from botmux.v1.bot_pb2 import Analysis
+from botmux.v1.bot_pb2 import Analysis, Evidence
 
-MAX_GUESSES = 3
+_SHOWN, _WELL_KNOWN = 3, 40
 # The matcher's weight in a product of experts. The classifier, with 1, is better at telling tasks apart.
 _MATCHER_SAY = 0.5
 _LEAST_SHARE = 0.03
@@ -41,36 +44,54 @@ def _together(matches: Sequence[Match], prediction: Prediction, trust: float) ->
 
 
 class Shortlist:
-    def __init__(self, folder: Path, encoder: Encoder, resources: LexicalResources) -> None:
+    def __init__(self, folder: Path, encoder: Encoder, resources: LexicalResources, languages: Sequence[str]) -> None:
+        self._split = word_splitter(languages)
         self._matcher, self._encoder = Matcher(folder / "matcher", encoder), encoder
         self._classifier = (
             IntentClassifier(folder / "classifier", resources) if (folder / "classifier").exists() else None
         )
 
-    async def match(self, analysis: Analysis, trace: Trace) -> list[Match]:
-        """The likeliest few, best first."""
+    async def match(self, analysis: Analysis, trace: Trace) -> Matched:
         classifier = self._classifier
         inputs = classifier and not self._matcher.exactly(analysis.query, None) and classifier.read(analysis)
         if not classifier or not inputs:
-            return (await self._matcher.match(analysis, trace))[:MAX_GUESSES]
+            return await self._matcher.match(analysis, trace)
         prediction = classifier.quickly(inputs)
         task, confidence = prediction.task, prediction.any_task * prediction.share
         sure = prediction.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
         if trace.wanted:
             trace.step("wording", f"{'stopped' if sure else 'went on'}: the classifier is {confidence:.3f} sure")
         if sure:
-            return [Match(task, confidence)]
+            return Matched([Match(task, confidence)], True)
         if classifier.may_stop:
             prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
             trace.step("encode")
             if prediction.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, prediction.task):
-                return _ranked(MARGIN_TO_LOGIT * np.array(prediction.margins, np.float32), prediction.any_task)[
-                    :MAX_GUESSES
-                ]
-        if not (matches := await self._matcher.match(analysis, trace)):
-            return []
+                logits = MARGIN_TO_LOGIT * np.array(prediction.margins, np.float32)
+                return Matched(_ranked(logits, prediction.any_task), False)
+        if not (matches := (await self._matcher.match(analysis, trace)).matches):
+            return Matched([], False)
         agreed = matches[0].entry == task or max(matches[0].confidence, prediction.any_task) < _NEGLIGIBLE
         if not agreed or self._encoder.known(analysis) is not None:
             prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
         together = _together(matches, prediction, classifier.trust)
-        return (matches if classifier.overlooks(analysis.query, together[0].entry) else together)[:MAX_GUESSES]
+        return Matched(matches if classifier.overlooks(analysis.query, together[0].entry) else together, False)
+
+    def evidence(self, task: int, title: str, analysis: Analysis) -> Evidence:
+        """A task is shown to the verifier by its title and a few of its examples, always the same ones."""
+        index, vector = self._matcher.index, self._matcher.encoder.known(analysis)
+        if any(match.entry == task for match in self._matcher.exactly(analysis.query, None)):
+            return Evidence(stored=True)
+        # The classifier was sure enough to spare the encoder, or knows the task better than three examples can show.
+        if vector is None or index.sizes[task] >= _WELL_KNOWN:
+            return Evidence()
+        examples, (cosine, nearest) = index.written(task), index.nearest(task, vector) or (0, "")
+        terms = set(content_terms(analysis.words))
+        known = set(content_terms(self._split(f"{fold(title)} {nearest}")))
+        features = {
+            "cosine": cosine,
+            "coverage": len(terms & known) / max(len(terms), 1),
+            "brevity": 1 / max(len(terms), 1),
+        }
+        shown = "; ".join(examples[:: max(1, len(examples) // _SHOWN)][:_SHOWN])
+        return Evidence(title=title, body=shown, features=features, trust=self._matcher.trust(task))

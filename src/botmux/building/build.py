@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from botmux.building.context import BuildContext, Content, Name
+from botmux.building.encoders import default_encoder
 from botmux.building.entries import EntryContent
 from botmux.building.training.model_cache import exported
 from botmux.building.vectors import VectorCache
@@ -17,7 +18,7 @@ from botmux.content.editing.log import edits_to_json, read_edits
 from botmux.content.editing.review import loose_ends
 from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
-from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
+from botmux.content.settings.bot import Settings
 from botmux.content.settings.reading import check_bot_names, read_settings
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.language.detection import languages_of
@@ -90,9 +91,9 @@ def _edited(
 
 def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
     sample = (text for source in sources.values() for text in islice(source.content.texts(), _LANGUAGE_SAMPLE))
-    languages = settings.languages or languages_of(sample)
-    encoder = settings.encoder or (MULTILINGUAL_ENCODER if "zh" in languages else ENGLISH_ENCODER)
-    return settings.model_copy(update={"languages": languages, "encoder": encoder})
+    settings = settings.model_copy(update={"languages": settings.languages or languages_of(sample)})
+    contents = {name: source.content for name, source in sources.items()}
+    return settings.model_copy(update={"encoder": settings.encoder or default_encoder(settings, contents)})
 
 
 def _warn_of_unused(folder: BotFolder) -> None:

@@ -54,7 +54,11 @@ class Content(Protocol):
     uses_names: ClassVar[bool] = False
 
     def texts(self) -> Iterable[str]:
-        """The words that users may use with this bot, as typed. They decide the languages, and are never corrected."""
+        """The words that users may use with this bot, as typed. They decide the languages."""
+
+    def vocabulary(self) -> Iterable[str]:
+        """All that messages are matched against, whose words are never corrected."""
+        return self.texts()
 
     def names(self) -> Sequence[Name]:
         return ()

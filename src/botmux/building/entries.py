@@ -7,15 +7,16 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import ClassVar
 
+from botmux.building.alike import alike_entries
 from botmux.building.context import BuildContext, Content
 from botmux.building.training.matcher import train_matcher
-from botmux.building.training.off_topic import off_topic_messages
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.content.editing.release_entries import EMPTY_BOT, write_entries
 from botmux.content.entries import SheetEntry, filed_of
 from botmux.language.folding import fold
-from botmux.language.words import words
+from botmux.language.words import word_splitter, words
 from botmux.runtime.release.files import write_json
+from botmux.search.entries.texts import Row, Segment, answer_rows
 from botmux.v1 import content_pb2
 
 _COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
@@ -54,15 +55,17 @@ def _write(
     write_entries(context.out, built, sheet)
     chinese = "zh" in context.settings.languages and sheet.bot == "faq"
     write_json(context.out / "pinyin.json", _pinyin(q for asked in questions for q in asked) if chinese else [])
-    return train_matcher(questions, context.out / "matcher", context, rejects, [entry.id for entry in built])
+    rows = [row for number, entry in enumerate(built) for row in answer_rows(number, entry.questions, entry.answers)]
+    rows += (Row(len(built), text) for text in rejects if sheet.bot == "faq")
+    split = word_splitter(context.settings.languages)
+    Segment.of(rows, context.rewriter.prepare, split, context.vectors).save(context.out / "texts")
+    ids = [entry.id for entry in built]
+    return train_matcher(questions, context.out / "matcher", context, rejects, ids) if built else []
 
 
 def write_empty_bot(rejects: Sequence[str], context: BuildContext) -> None:
-    """A bot that serves nothing until an entry is added. Its hidden entries only say which words are common."""
-    hidden = enumerate(off_topic_messages(context.settings.languages))
-    # No id that is read or edited begins with a space.
-    built = [content_pb2.Entry(id=f" {number}", questions=[text]) for number, text in hidden]
-    _write(built, MergedEntries("faq", FileEntries({}), ()), rejects, replace(context, out=context.out / EMPTY_BOT))
+    """A bot that serves nothing until an entry is added."""
+    _write([], MergedEntries("faq", FileEntries({}), ()), rejects, replace(context, out=context.out / EMPTY_BOT))
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,11 @@ class EntryContent(Content):
         for entry in self._built:
             yield from entry.questions
 
+    def vocabulary(self) -> Iterator[str]:
+        yield from self.texts()
+        for entry in self._built:
+            yield from entry.answers[:2]
+
     def build(self, context: BuildContext) -> list[str]:
         sheet, chose = self.sheet, _write(self._built, self.sheet, self.rejects, context)
         report = [
@@ -99,4 +107,4 @@ class EntryContent(Content):
         )
         if kinds:
             report.append(f"by live edits: {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}")
-        return [*report, *chose]
+        return [*report, *chose, *(alike_entries(self._built, context) if self.bot == "faq" else ())]

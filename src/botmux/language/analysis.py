@@ -13,18 +13,18 @@ class Analyzer:
     def __init__(
         self, languages: Sequence[Language], rewriter: Rewriter, correct: Callable[[Folded], str] | None = None
     ) -> None:
-        self._default = languages[0]
+        self._default, self._has_english = languages[0], "en" in languages
         self._rewriter = rewriter
         self._correct = correct
         self._split = word_splitter(languages)
 
     def analyse(self, text: str, last_language: str = "") -> Analysis:
-        """`last_language` is the session's, which a bare name, code or "ok" does not change."""
+        """`last_language` is the session's. A bare name, code or "ok" changes neither that nor a Chinese bot's."""
         folded = Folded.of(text)
         query = self._rewriter.rewrite(self._correct(folded) if self._correct else folded.text)
         found = self._split(query)
         language = detect_language(folded.text)
-        if language == "en" and last_language and len(found) < 3:
+        if language == "en" and (last_language or not self._has_english) and len(found) < 3:
             language = None
         return Analysis(
             text=text,

@@ -260,11 +260,13 @@ class ProposeRequest(_message.Message):
     subject: _builtins.str
     """What the session last spoke about, from whichever bot: ProposeResponse.subject."""
     min_confidence: _builtins.float
-    """The confidence from which the router will give an answer. Below it, a bot should propose OUTCOME_DECLINED."""
+    """The confidence from which the router will give an answer. A bot that sends no evidence may decline below it."""
     explain: _builtins.bool
     """Whether to fill ProposeResponse.steps."""
     chosen: _builtins.str
-    """The id of this bot's candidate that the user picked from "did you mean". The message is then its question."""
+    """The id of the candidate to answer with. Either the verifier preferred it to the first, or the user picked it from
+    "did you mean", and the message is then its question.
+    """
     release: _builtins.str
     """The release to answer from. A bot that does not have it answers from its own."""
     time_zone: _builtins.str
@@ -356,6 +358,8 @@ class ProposeResponse(_message.Message):
     EMBEDDING_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
+    OUT_OF_SCOPE_FIELD_NUMBER: _builtins.int
     NOT_UNDERSTOOD_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """What the turn would be if the offer wins."""
@@ -375,7 +379,7 @@ class ProposeResponse(_message.Message):
     """Whether the message made no sense as an answer, so that another reading of the same speech may do better."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
-        """Best first, and filled even when the bot declines. The first one's confidence is the offer's."""
+        """Best first, and filled even when the bot declines. The rest of the offer is the reply for the first one."""
 
     @_builtins.property
     def slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -399,6 +403,14 @@ class ProposeResponse(_message.Message):
     def suggestions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Questions that the user may want to ask next."""
 
+    @_builtins.property
+    def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
+        """What each candidate rests on, in the same order. A candidate with none is taken at its confidence."""
+
+    @_builtins.property
+    def out_of_scope(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
+        """Messages that the operator wants declined and that resemble this one. They count for "none of these"."""
+
     def __init__(
         self,
         *,
@@ -414,15 +426,91 @@ class ProposeResponse(_message.Message):
         embedding: Global___Embedding | None = ...,
         steps: _abc.Iterable[_answer_pb2.Step] | None = ...,
         suggestions: _abc.Iterable[_builtins.str] | None = ...,
+        evidence: _abc.Iterable[Global___Evidence] | None = ...,
+        out_of_scope: _abc.Iterable[Global___Evidence] | None = ...,
         not_understood: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "not_understood", b"not_understood", "outcome", b"outcome", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ProposeResponse: _TypeAlias = ProposeResponse  # noqa: Y015
+
+@_typing.final
+class Evidence(_message.Message):
+    """What the router's verifier judges a candidate by."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class FeaturesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    BODY_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    TRUST_FIELD_NUMBER: _builtins.int
+    UNMATCHED_FIELD_NUMBER: _builtins.int
+    STORED_FIELD_NUMBER: _builtins.int
+    URGENT_FIELD_NUMBER: _builtins.int
+    OFFER_ONLY_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """What the candidate is about: a question, the headings over a passage, or a task's title. If it is empty, the
+    candidate is taken at its confidence. A bot of your own that fills it is judged as the FAQ is.
+    """
+    body: _builtins.str
+    """The part of the answer that may matter, in about a hundred words at most."""
+    trust: _builtins.float
+    """From 0 to 1, how far the bot's confidence was fitted to examples of this very candidate."""
+    unmatched: _builtins.bool
+    """Whether the bot's confidence says nothing, because its model was built before a likely candidate was added."""
+    stored: _builtins.bool
+    """Whether the message is one of the candidate's stored questions."""
+    urgent: _builtins.bool
+    """Whether the operator marked the candidate as urgent."""
+    offer_only: _builtins.bool
+    """Whether the candidate may be offered as a choice, but never given unasked."""
+    @_builtins.property
+    def features(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Named measurements, such as a cosine. The verifier ignores those that it was not fitted with."""
+
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        body: _builtins.str = ...,
+        features: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        trust: _builtins.float = ...,
+        unmatched: _builtins.bool = ...,
+        stored: _builtins.bool = ...,
+        urgent: _builtins.bool = ...,
+        offer_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "features", b"features", "offer_only", b"offer_only", "stored", b"stored", "title", b"title", "trust", b"trust", "unmatched", b"unmatched", "urgent", b"urgent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Evidence: _TypeAlias = Evidence  # noqa: Y015
 
 @_typing.final
 class Action(_message.Message):

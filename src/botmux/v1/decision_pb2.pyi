@@ -70,12 +70,18 @@ class DecideResponse(_message.Message):
     LANGUAGE_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    PREFACE_FIELD_NUMBER: _builtins.int
     heard: _builtins.str
     """The reading that was taken."""
     bot: _builtins.str
     """The winner. Empty where the router speaks for itself."""
     language: _builtins.str
     """The language of the turn."""
+    question: _builtins.str
+    """The question that was answered."""
+    preface: _builtins.str
+    """The answers to the message's other questions."""
     @_builtins.property
     def proposal(self) -> _bot_pb2.ProposeResponse:
         """Its offer."""
@@ -97,10 +103,12 @@ class DecideResponse(_message.Message):
         language: _builtins.str = ...,
         choices: _abc.Iterable[_answer_pb2.Candidate] | None = ...,
         steps: _abc.Iterable[_answer_pb2.Step] | None = ...,
+        question: _builtins.str = ...,
+        preface: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["proposal", b"proposal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "choices", b"choices", "heard", b"heard", "language", b"language", "proposal", b"proposal", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "choices", b"choices", "heard", b"heard", "language", b"language", "preface", b"preface", "proposal", b"proposal", "question", b"question", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -107,6 +107,9 @@ class Session(_message.Message):
     CALLER_FIELD_NUMBER: _builtins.int
     USER_FIELD_NUMBER: _builtins.int
     LIFETIME_SECONDS_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
+    LAST_QUESTION_FIELD_NUMBER: _builtins.int
+    LAST_ID_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -139,6 +142,12 @@ class Session(_message.Message):
     """A hash of its end user's id, if the caller named one."""
     lifetime_seconds: _builtins.float
     """How long it is kept after a turn."""
+    failures: _builtins.int
+    """Turns in a row that got no answer."""
+    last_question: _builtins.str
+    """The question that the last turn answered, for a follow-up to build on. Empty if it answered none."""
+    last_id: _builtins.str
+    """The id of that answer."""
     @_builtins.property
     def states(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Each bot's own state."""
@@ -183,10 +192,13 @@ class Session(_message.Message):
         caller: _builtins.str = ...,
         user: _builtins.str = ...,
         lifetime_seconds: _builtins.float = ...,
+        failures: _builtins.int = ...,
+        last_question: _builtins.str = ...,
+        last_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "lifetime_seconds", b"lifetime_seconds", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

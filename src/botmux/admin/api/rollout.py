@@ -47,11 +47,11 @@ class _RolloutHandlers:
         plan, stable = request.plan, self._router.traffic.stable
         _check(plan, ["router", *stable.bots], stable.release)
         async with AsyncExitStack() as connections:
-            side = await self._rollout.side_for(plan, connections)
+            deployment = await self._rollout.deployment_for(plan, connections)
             if plan.service == "router":
-                await dry_replies(side, [("", {})])
+                await dry_replies(deployment, [("", {})])
             elif plan.service:
-                await side.bots[plan.service].describe()
+                await deployment.bots[plan.service].describe()
         canary = await self._canaries.start(plan, stable.release)
         await self._rollout.follow_canary()
         return pb.StartCanaryResponse(canary=canary)
@@ -64,11 +64,11 @@ class _RolloutHandlers:
         traffic = self._router.traffic
         if traffic.trial is None or traffic.trial.canary.state != pb.CANARY_STATE_RUNNING:
             raise BotmuxError("no canary is running.")
-        seen, side = traffic.trial.canary, traffic.trial.side
+        seen, deployment = traffic.trial.canary, traffic.trial.deployment
         cases = await asyncio.to_thread(cases_of, self._router.folder)
         if not cases and not request.allow_untested:
             raise BotmuxError("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
-        tried = await try_cases(cases, traffic.stable, side)
+        tried = await try_cases(cases, traffic.stable, deployment)
         await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.
         state = pb.CANARY_STATE_PROMOTED if tried.passed else pb.CANARY_STATE_ROLLED_BACK
         canary = await self._canaries.move(seen, state, tried.summary if cases else "it was not tested")

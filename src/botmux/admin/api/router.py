@@ -28,7 +28,7 @@ class Router:
         return self.assistant.conversations.traffic
 
     def release(self) -> Release:
-        """The one that the stable side serves."""
+        """The one that the stable deployment serves."""
         if is_release(self.folder):
             return Release.open(self.folder)
         return ReleaseStore(self.folder).named(self.traffic.stable.release)

@@ -6,27 +6,26 @@ from collections.abc import Mapping, Sequence
 
 from botmux.router.api.limits import check_text
 from botmux.router.deployment import Deployment
-from botmux.router.policy.inputs import Message
-from botmux.router.sessions.store import Loaded
+from botmux.router.pipeline import decide
+from botmux.router.policy.situation import Message, Situation
 from botmux.runtime.bots import Trace
-from botmux.v1.bot_pb2 import ProposeRequest
 from botmux.v1.router_pb2 import AskResponse
 
 # Enough to keep the encoder busy, and few enough to leave a serving router room for its users.
 _AT_ONCE = 4
 
 
-async def dry_replies(side: Deployment, messages: Sequence[tuple[str, Mapping[str, str]]]) -> list[AskResponse]:
+async def dry_replies(deployment: Deployment, messages: Sequence[tuple[str, Mapping[str, str]]]) -> list[AskResponse]:
     """Each message is a text and its request's metadata."""
     now = time.time()
 
     async def reply(text: str, metadata: Mapping[str, str]) -> AskResponse:
         check_text(text)
-        turn, session = ProposeRequest(metadata=metadata, now=now), Loaded.empty().session
-        proposal = (await side.hearing.decide(Message([(text, 1)]), turn, session, Trace("router", False)))[1].proposal
+        decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("router", False))
+        proposal = decision.proposal
         return AskResponse(
             outcome=proposal.outcome,
-            text=proposal.text,
+            text=decision.text,
             candidates=proposal.candidates,
             slots=proposal.slots,
             suggestions=proposal.suggestions,

@@ -17,8 +17,8 @@ from botmux.content.settings.base import Section, as_list
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.language.values.time_zones import time_zone
-from botmux.router.pipeline import Conversations
-from botmux.router.policy.inputs import Message
+from botmux.router.api.conversations import Conversations
+from botmux.router.policy.situation import Message
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
 from botmux.runtime.wiring.current import current_release

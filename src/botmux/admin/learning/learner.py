@@ -78,7 +78,7 @@ class Learner:
                 if (replay := made.get(exchanges[0].question.id)) and (failure := still_failing(exchanges, replay))
             ]
             references = await self._live_content.references(live)
-            topics = await group(failures, request.method, references, live.side.settings.languages)
+            topics = await group(failures, request.method, references, live.deployment.settings.languages)
             return pb.ListGapsResponse(
                 gaps=await gaps_of(topics, live.faq, limit, samples),
                 total=len(topics),

@@ -26,7 +26,7 @@ _SPREAD_SECONDS = 1
 
 @dataclass(frozen=True)
 class LiveContent:
-    side: Deployment
+    deployment: Deployment
     encoder: Encoder
     faq: MergedEntries
     # The release, and the stamp of the last edit.
@@ -44,14 +44,16 @@ class LiveContentCache:
         self._vectors: dict[tuple[str, str], Floats] = {}
 
     async def get(self) -> LiveContent:
-        side, sheet = self._assistant.conversations.traffic.stable, await self._editor.sheet("faq")
+        deployment, sheet = self._assistant.conversations.traffic.stable, await self._editor.sheet("faq")
         await self._assistant.loader.edits.refresh()  # So that the bots here have all that the sheet has.
-        version = side.release, sheet.stamp
-        if self._last is None or self._last.version != version or self._last.side is not side:
+        version = deployment.release, sheet.stamp
+        if self._last is None or self._last.version != version or self._last.deployment is not deployment:
             encoder = await asyncio.to_thread(lambda: self._assistant.loader.part(self._release(), "encoder").encoder)
-            holds_from = time.monotonic() + _SPREAD_SECONDS * any(isinstance(b, RemoteBot) for b in side.bots.values())
+            holds_from = time.monotonic() + _SPREAD_SECONDS * any(
+                isinstance(b, RemoteBot) for b in deployment.bots.values()
+            )
             await asyncio.to_thread(sheet.with_question, "")  # It makes its index on first use.
-            self._last = LiveContent(side, encoder, sheet, version, holds_from)
+            self._last = LiveContent(deployment, encoder, sheet, version, holds_from)
         return self._last
 
     async def references(self, live: LiveContent) -> Floats:
@@ -70,5 +72,5 @@ class LiveContentCache:
 
     def forget_if_replaced(self) -> None:
         """So that an old release's memory is freed."""
-        if self._last and self._last.side is not self._assistant.conversations.traffic.stable:
+        if self._last and self._last.deployment is not self._assistant.conversations.traffic.stable:
             self._last = None

@@ -14,8 +14,8 @@ from botmux.errors import UnavailableError
 from botmux.language.detection import HAN
 from botmux.language.words import chinese_segmenter
 from botmux.router.api.limits import MAX_TEXT
-from botmux.router.policy.inputs import Message
-from botmux.router.sessions.store import Loaded
+from botmux.router.pipeline import decide
+from botmux.router.policy.situation import Message, Situation
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
@@ -38,20 +38,24 @@ class Replay:
 
 
 async def _replay(exchange: Exchange, live: LiveContent, now: float) -> Replay:
-    side, question = live.side, exchange.question
-    turn, message = ProposeRequest(metadata=json.loads(exchange.metadata), now=now), question.text[:MAX_TEXT]
-    _, decision = await side.hearing.decide(Message([(message, 1)]), turn, Loaded.empty().session, Trace("", False))
+    deployment, question, metadata = live.deployment, exchange.question, json.loads(exchange.metadata)
+    text, analyse = question.text[:MAX_TEXT], deployment.models.analyzer.analyse
+    decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("", False))
     proposal, answer = decision.proposal, None
     if proposal.outcome == OUTCOME_UNAVAILABLE:
         raise UnavailableError("a bot is down, so the questions cannot be tried on today's content")
     if proposal.outcome in (OUTCOME_ANSWERED, OUTCOME_PROMPTED):
         answer = LoggedAnswer(decision.bot, proposal.candidates[0].id if proposal.candidates else "", proposal.text)
     candidates = [candidate for candidate in proposal.candidates if candidate.bot == "faq"]
-    if not candidates and "faq" in side.bots:
-        candidates = list((await side.bots["faq"].propose(turn)).candidates)
+    if not candidates and "faq" in deployment.bots:
+        candidates = list(
+            (
+                await deployment.bots["faq"].propose(ProposeRequest(analysis=analyse(text), metadata=metadata, now=now))
+            ).candidates
+        )
     # Masks are removed, or all the masked questions would cluster together.
-    vector = await live.encoder.vector(side.front.analyzer.analyse(question.bare) if question.masked else turn.analysis)
-    if "zh" not in side.settings.languages and HAN.search(question.bare):
+    vector = await live.encoder.vector(analyse(question.bare if question.masked else text))
+    if "zh" not in deployment.settings.languages and HAN.search(question.bare):
         await asyncio.to_thread(chinese_segmenter)
     nearest = {candidate.id: candidate.confidence for candidate in candidates}
     return Replay(live.version, now, answer, nearest, terms_of(question.bare), live.encoder.tag, vector)

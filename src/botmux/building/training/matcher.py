@@ -12,7 +12,7 @@ from botmux.building.context import BuildContext
 from botmux.building.training import own_networks
 from botmux.building.training.calibration import accuracy, confidences, fit_weights
 from botmux.building.training.examples import add_word_vectors, examples_of, graph_names
-from botmux.building.training.off_topic import idle_messages, off_topic_messages, write_idle_talk
+from botmux.building.training.off_topic import off_topic_messages
 from botmux.building.training.own_networks import train_network, worth_training
 from botmux.building.training.questions import Examples, write_questions
 from botmux.building.training.stopping import choose_stops
@@ -35,8 +35,6 @@ _NOISE = 0.01
 _RERANKED_CASES = 400
 # What a cross-encoder's logit counts for, where there is nothing to fit that on.
 _RERANKER_WEIGHT = 2.0
-# For botmux.search.matching.judge.doubted, in log-odds, where a bot has few entries and no calibration of its own.
-_CAUTION, _FEW_TO_MANY = 1.3, (30, 60)
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class _Plan:
     stops: dict[str, EarlyExit]
     ceiling: float
     report: list[str]
-    caution: float = 0
+    validated: bool = True
 
 
 def _without_networks(hunches: dict[str, FastScores]) -> dict[str, FastScores]:
@@ -60,7 +58,6 @@ class _Trainer:
         self._names = graph_names(examples, context)
         self._vectors = WordVectors(add_word_vectors(out / "words", context), context.encoder)
         self._off_topic = examples_of([off_topic_messages(context.settings.languages)], context)
-        self.idle = examples_of([idle_messages(context.settings.languages)], context)
         self._reranker: Reranker | None = None
         self._paraphrases = len(paraphrased(examples, entries))
         # Where few entries have paraphrases, held-out questions say too little about the rest to stop early on.
@@ -86,9 +83,8 @@ class _Trainer:
             from botmux.building.training.tuning import tune_encoder
 
             encoder = tune_encoder(training, self._entries + 1, self._out / "encoder", context)
-            self.examples, self._off_topic, self.idle = (
-                replace(some, vectors=encoder.encode_all(some.texts))
-                for some in (self.examples, self._off_topic, self.idle)
+            self.examples, self._off_topic = (
+                replace(some, vectors=encoder.encode_all(some.texts)) for some in (self.examples, self._off_topic)
             )
         if settings.cross_encoder and settings.tune_cross_encoder and training:
             from botmux.building.training.tuning import tune_cross_encoder
@@ -130,9 +126,7 @@ class _Trainer:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
             report = [f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees decide"]
-            return _Plan(
-                (), self._prior(()), {}, 10, report, float(np.interp(self._entries, _FEW_TO_MANY, (_CAUTION, 0)))
-            )
+            return _Plan((), self._prior(()), {}, 10, report, validated=False)
         worth = worth_training(self._entries, len(self.examples), held)
         networks = tuple(dict.fromkeys(worth if settings.networks is None else settings.networks))
         large = held >= own_networks.LARGE
@@ -198,12 +192,11 @@ def train_matcher(
     trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)
     plan = trainer.plan()
     trainer.write(out, trainer.examples, plan.networks, bool(plan.stops))
-    write_idle_talk(out / "idle", trainer.idle, trainer.examples)
     # A copy, so that the release answers the same under a later botmux.
     shutil.copyfile(SHIPPED / "trees.onnx", out / "trees.onnx")
     write_json(out / "weights.json", plan.weights.as_json())
     write_json(out / "shipped_weights.json", trainer.shipped([0] * len(plan.networks)).as_json())
     stops = {step: stop.as_json() for step, stop in plan.stops.items()}
-    numbers = {"reranker_ceiling": round(plan.ceiling, 3), "caution": round(plan.caution, 3)}
+    numbers = {"reranker_ceiling": round(plan.ceiling, 3), "validated": plan.validated}
     write_json(out / "plan.json", {"networks": plan.networks, "stops": stops, **numbers})
     return plan.report

@@ -10,8 +10,9 @@ from typing import Literal
 from filelock import FileLock
 
 from botmux.errors import BotmuxError
+from botmux.runtime.release.files import checksum
 
-Kind = Literal["encoder", "cross-encoder", "reader"]
+Kind = Literal["encoder", "cross-encoder", "reader", "verifier"]
 _EXPORT_VERSION = 2
 # The hub commit of each default model, so that every machine builds with the same weights. Others follow `main`.
 REVISIONS = {
@@ -19,9 +20,20 @@ REVISIONS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    "cross-encoder/ms-marco-MiniLM-L12-v2": "7b0235231ca2674cb8ca8f022859a6eba2b1c968",
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
 }
+# botmux's own models. Each is one of those, with a small shipped delta that was tuned on customer-service text.
+TUNED = {
+    "support-encoder-en": "sentence-transformers/all-mpnet-base-v2",
+    "support-encoder-zh": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "support-verifier-en": "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "support-verifier-zh": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+}
+
+
+def delta_file(name: str) -> Path:
+    return Path(__file__).parent / "data" / f"{name}.npz"
 
 
 def cache_folder() -> Path:
@@ -55,6 +67,8 @@ def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], 
     local = bot_folder / source
     files = sorted(path for path in local.rglob("*") if path.is_file()) if local.is_dir() else []
     revision = REVISIONS.get(source) or [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    if source in TUNED:
+        revision = REVISIONS[TUNED[source]] + checksum(delta_file(source))
     identity = repr((_EXPORT_VERSION, kind, source, revision))
 
     def export(out: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from rank_bm25 import BM25Plus
 from scipy.sparse import csr_matrix
 
-from botmux.runtime.release.files import write_arrays, write_json
+from botmux.search.retrieval.postings import Postings
 
 
 def count_matrix(documents: Sequence[Mapping[str, float]]) -> tuple[list[str], Any]:
@@ -25,8 +25,7 @@ def count_matrix(documents: Sequence[Mapping[str, float]]) -> tuple[list[str], A
 def write_postings(folder: Path, terms: Sequence[str], weights: Any) -> None:
     """`weights` is shaped as count_matrix's result."""
     by_term = weights.tocsc()
-    write_arrays(folder, starts=by_term.indptr, documents=by_term.indices, weights=by_term.data.astype(np.float32))
-    write_json(folder / "terms.json", {"documents": weights.shape[0], "terms": list(terms)})
+    Postings(weights.shape[0], terms, by_term.indptr, by_term.indices, by_term.data.astype(np.float32)).save(folder)
 
 
 def bm25_matrix(documents: Iterable[Iterable[str]], k1: float = 1.2, b: float = 0.75) -> tuple[list[str], Any]:

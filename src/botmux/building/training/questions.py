@@ -18,9 +18,10 @@ from botmux.building.training.postings import bm25_matrix, write_postings
 from botmux.language.detection import HAN
 from botmux.language.ngrams import hashed_ngrams
 from botmux.language.stemming import stems
+from botmux.language.terms import search_terms
 from botmux.language.words import units
 from botmux.runtime.release.files import Floats, Ints, write_arrays, write_json
-from botmux.search.matching.questions import SKETCH_SCALE, search_terms
+from botmux.search.matching.questions import SKETCH_SCALE
 from botmux.search.matching.vocabulary import SKETCH_SIZE, GramTable
 from botmux.search.retrieval.dense import DenseIndex, dense_index
 

@@ -21,7 +21,7 @@ class Settings(Section):
     languages: tuple[Language, ...] = ()
     encoder: str = ""
     # An answer is given if the chance that it is wrong is no more than this.
-    max_risk: float = Field(0.65, gt=0, lt=1)
+    max_risk: float = Field(0.3, gt=0, lt=1)
     confidence: ConfidenceSettings = Field(default_factory=ConfidenceSettings)
     seed: int = Field(0, ge=0, lt=2**31)
     synonyms: dict[Word, Words] = Field(default_factory=dict)
@@ -31,6 +31,11 @@ class Settings(Section):
     kg: GraphSettings = Field(default_factory=GraphSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
     reader: ReaderSettings = Field(default_factory=ReaderSettings)
+
+    @property
+    def model_language(self) -> Language:
+        """The Chinese models read English too."""
+        return "zh" if "zh" in self.languages else "en"
 
     @property
     def zone_name(self) -> str:

@@ -12,5 +12,7 @@ class RouterSettings(Section):
     rules: tuple[Rule, ...] = ()
     # Told when a session is handed to a person.
     handoff: Webhook | None = None
+    # Whether to offer a person after two failures or on anger. Left out: if there is a `handoff` or a FAQ entry for it.
+    offer_person: bool | None = None
     # Bots of your own: name, and the HOST:PORT of its BotService.
     bots: dict[str, str] = Field(default_factory=dict)

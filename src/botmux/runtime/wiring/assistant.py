@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from botmux.router.api.conversations import Conversations
 from botmux.router.canary.traffic import Traffic
 from botmux.router.log.turns import LogPolicy
-from botmux.router.pipeline import Conversations
 from botmux.router.stores import open_stores
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.replicas import Dialing
@@ -21,7 +21,7 @@ from botmux.v1.content_pb2 import Edit
 class Assistant:
     conversations: Conversations
     loader: Loader
-    sides: DeploymentLoader
+    deployments: DeploymentLoader
 
 
 @asynccontextmanager
@@ -41,7 +41,7 @@ async def open_assistant(
         stores = await stack.enter_async_context(open_stores(location or Location(), policy, clock))
         loader = await stack.enter_async_context(open_loader(stores.database, edits))
         connections = await stack.enter_async_context(AsyncExitStack())
-        sides = DeploymentLoader(loader, layout or Layout(dialing=Dialing.configured()), connections)
-        conversations = Conversations(Traffic(await sides.load(release)), stores)
+        deployments = DeploymentLoader(loader, layout or Layout(dialing=Dialing.configured()), connections)
+        conversations = Conversations(Traffic(await deployments.load(release)), stores)
         stack.push_async_callback(conversations.drain)
-        yield Assistant(conversations, loader, sides)
+        yield Assistant(conversations, loader, deployments)

@@ -42,23 +42,23 @@ class DeploymentLoader:
         if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
             raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
         with release.held():
-            front, bots = await asyncio.gather(
-                self._front(release),
+            models, bots = await asyncio.gather(
+                self._models(release),
                 asyncio.gather(*(self._bot(release, name, peers.get(name)) for name in names)),
             )
-            return Deployment.of(release.id, settings, holding(release, front), dict(zip(names, bots, strict=True)))
+            return Deployment(release.id, settings, holding(release, models), dict(zip(names, bots, strict=True)))
 
-    async def _front(self, release: Release) -> RouterModels:
+    async def _models(self, release: Release) -> RouterModels:
         def load() -> RouterModels:
             part = self._loader.part(release, "router")
             missing = [name for name in EDITABLE if name not in release.manifest.parts]
             empty_bots = {name: load_bot(name, replace(part, folder=part.folder / EMPTY_BOT)) for name in missing}
-            return RouterModels.load(part, EditOverlay(release, empty_bots))
+            return RouterModels(part, EditOverlay(release, empty_bots))
 
-        front = await self._loader.thread.run(load)
-        for follower in (*front.live.empty_bots.values(), front.live):
+        models = await self._loader.thread.run(load)
+        for follower in (*models.overlay.empty_bots.values(), models.overlay):
             await self._loader.following(follower)
-        return front
+        return models
 
     async def _bot(self, release: Release, name: str, address: str | None) -> Bot:
         dialing = self.layout.dialing
@@ -71,7 +71,7 @@ class DeploymentLoader:
         return RemoteBot(self._replicas[name, address], release.id)
 
 
-async def warm_up_here(side: Deployment) -> None:
-    for bot in side.bots.values():
+async def warm_up_here(deployment: Deployment) -> None:
+    for bot in deployment.bots.values():
         if not isinstance(bot, RemoteBot):
-            await warm_up(bot, side.settings.languages)
+            await warm_up(bot, deployment.settings.languages)

@@ -1,4 +1,4 @@
-"""Keeps a router's two sides in step with the bot folder's current release and the database's canary."""
+"""Keeps a router's two deployments in step with the bot folder's current release and the database's canary."""
 
 import asyncio
 import logging
@@ -9,8 +9,8 @@ from copy import copy
 from dataclasses import replace
 
 from botmux.errors import BotmuxError, UnavailableError
-from botmux.router.canary.rpc import RemotePolicy
-from botmux.router.canary.traffic import Trial, WatchedBot
+from botmux.router.canary.rpc import RemoteDecider
+from botmux.router.canary.traffic import RunningCanary, WatchedBot
 from botmux.router.canary.verdict import add_evidence, verdict
 from botmux.router.deployment import Deployment
 from botmux.runtime.background import repeating
@@ -34,7 +34,7 @@ from botmux.v1.rollout_pb2 import (
 
 _POLL_SECONDS = 0.3
 _RETRY_SECONDS = 5
-# For the turns that are under way on a side that was replaced.
+# For the turns that are under way on a deployment that was replaced.
 _FREE_AFTER_SECONDS = 1
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Rollout:
     """With no store, the release is fixed."""
 
     def __init__(self, assistant: Assistant, store: ReleaseStore | None) -> None:
-        self._sides, self._store = assistant.sides, store
+        self._deployments, self._store = assistant.deployments, store
         self._traffic, self._canaries = assistant.conversations.traffic, assistant.conversations.stores.canaries
         self._release_lock, self._canary_lock, self._loading = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
         # The release that was last loaded beside the stable one, to be a canary or to take over.
@@ -66,15 +66,15 @@ class Rollout:
         async with self._loading:
             release = self.store.named(release_id)
             loaded = next((s for s in (self._traffic.stable, self._spare) if s and s.release == release_id), None)
-            side = loaded or await self._sides.load(release)
-            await warm_up_here(side)
-            for name, bot in side.bots.items():
+            deployment = loaded or await self._deployments.load(release)
+            await warm_up_here(deployment)
+            for name, bot in deployment.bots.items():
                 if name in BUILT_IN and isinstance(bot, RemoteBot):
                     served = await bot.warm_up()
                     if not served or (exactly and set(served) != {release_id}):
                         raise BotmuxError(f"the {name} bot is down, or cannot load release {release_id}.")
-            self._spare = side
-            return side
+            self._spare = deployment
+            return deployment
 
     async def follow_release(self) -> None:
         async with self._release_lock:
@@ -128,7 +128,7 @@ class Rollout:
                 add_evidence(trial.unreported, seen)
                 raise
 
-    def _judge(self, trial: Trial) -> bool:
+    def _judge(self, trial: RunningCanary) -> bool:
         evidence = copy(trial.canary.evidence)
         add_evidence(evidence, trial.unreported)
         reason = trial.canary.state == CANARY_STATE_RUNNING and verdict(evidence, trial.canary.plan.max_disagreement)
@@ -153,18 +153,18 @@ class Rollout:
             trial
             and canary
             and trial.canary.id == canary.id
-            and trial.side.release == (canary.plan.release or stable.release)
+            and trial.deployment.release == (canary.plan.release or stable.release)
         ):
             trial.canary = canary
             self._set_trial(trial)
         elif trial or canary:
-            if trial and self._store and trial.side.release == self._store.current_id() != stable.release:
+            if trial and self._store and trial.deployment.release == self._store.current_id() != stable.release:
                 await self.follow_release()  # Promoted: its sessions go straight on with it.
             self._set_trial(None)
             if canary:
-                self._set_trial(Trial(canary, await self.side_for(canary.plan, self._connections)))
+                self._set_trial(RunningCanary(canary, await self.deployment_for(canary.plan, self._connections)))
 
-    def _set_trial(self, trial: Trial | None) -> None:
+    def _set_trial(self, trial: RunningCanary | None) -> None:
         if trial is None and self._traffic.trial:
             self._closing.add(task := asyncio.create_task(_close_later(self._connections.pop_all())))
             task.add_done_callback(self._closing.discard)
@@ -173,13 +173,13 @@ class Rollout:
         self._traffic.trial = trial
         metrics.CANARY_WEIGHT.set(trial.weight if trial else 0)
 
-    async def side_for(self, plan: CanaryPlan, connections: AsyncExitStack) -> Deployment:
+    async def deployment_for(self, plan: CanaryPlan, connections: AsyncExitStack) -> Deployment:
         if plan.release:
             return replace(await self.prepare(plan.release, exactly=True), name="canary")
-        stable, dialing = replace(self._traffic.stable, name="canary"), self._sides.layout.dialing
+        stable, dialing = replace(self._traffic.stable, name="canary"), self._deployments.layout.dialing
         replicas = await connections.enter_async_context(replicas_at(f"{plan.service}-canary", plan.address, dialing))
         if plan.service == "router":
-            return replace(stable, hearing=RemotePolicy(replicas))
+            return replace(stable, remote=RemoteDecider(replicas))
         if plan.service not in stable.bots:
             return stable
         return stable.with_bot(plan.service, WatchedBot(RemoteBot(replicas, stable.release)))
@@ -201,7 +201,7 @@ async def following(assistant: Assistant, store: ReleaseStore | None) -> AsyncIt
     rollout = Rollout(assistant, store)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(rollout.aclose)
-        # So that a new replica's first turn goes to the side that the others would give it to.
+        # So that a new replica's first turn goes to the deployment that the others would give it to.
         with suppress(BotmuxError):
             await rollout.follow_canary()
         await stack.enter_async_context(repeating("reloading", _POLL_SECONDS, rollout.follow_release))

@@ -39,6 +39,9 @@ class EntryIndex:
         # The questions that the matcher was built without, and the built entry that an added one takes over from.
         self.added: dict[int, list[str]] = {}
         self.replaces: dict[int, int] = {}
+        # The entries whose answers the build did not index.
+        self.rewritten: set[int] = set()
+        self.out_of_scope = len(stored.built)
         hidden, notable = [], list(stored.elaborate)
         for entry_id, built, served in stored.changes(sheet):
             stays, questions = (False, []) if served is None else new_questions(built, served)
@@ -49,6 +52,8 @@ class EntryIndex:
             number = self.numbers.setdefault(entry_id, len(self.entries))
             self.entries[number : number + 1] = [served]
             notable.append(entry_id)
+            if not stays or built is None or built.answers != served.answers:
+                self.rewritten.add(number)
             if questions:
                 self.added[number] = questions
             if built is not None and not stays:

@@ -16,13 +16,6 @@ _FOR_CHOICE = [COLUMN[name] for name in ("dense_ridge", "joint_ridge", "lexical_
 _FOR_CONFIDENCE = [COLUMN[name] for name in ("joint_ridge", "cosine", "gram_cosine", "novelty", "known_grams")]
 # Brings the trees' and the networks' logits to the size of the other inputs, which the fits' penalty assumes.
 LOGIT_SCALE = 0.125
-_FAR_TO_NEAR = (0.35, 0.6)
-_FOR_SWAP = [
-    COLUMN[name] for name in ("entry_size", "non_core_jaccard", "cosine", "message_units_found", "question_units_found")
-]
-# The log of an entry's size, with one question and perhaps its id.
-_LONE = math.log(2.5)
-_SAME_FRAME = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,26 +48,6 @@ def confidence_inputs(evidence: Evidence, inputs: Floats, shares: Floats) -> Flo
     return np.concatenate(
         [lead, evidence.features[best, _FOR_CONFIDENCE], inputs[best, 1 + len(_FOR_CHOICE) :]], dtype=np.float32
     )
-
-
-def doubted(confidence: float, features: Floats, caution: float) -> float:
-    """Lowers the odds of an entry that shares no core word with the message, the more the further off it is.
-
-    Among few entries, one is clearly nearest even to a message that means none of them.
-    """
-    if not caution or features[COLUMN["message_units_found"]]:
-        return confidence
-    odds = math.exp(-caution * np.interp(features[COLUMN["cosine"]], _FAR_TO_NEAR, (1, 0)))
-    return confidence * odds / (confidence * odds + 1 - confidence)
-
-
-def swaps_subject(features: Floats) -> bool:
-    """Whether a message is an entry's lone question with another subject: "is there a cafe" for "is there parking".
-
-    The shared words make them look alike, but a synonym in that place would bring the two vectors closer than this.
-    """
-    size, frame, cosine, *found = features.take(_FOR_SWAP).tolist()
-    return bool(size <= _LONE and frame >= _SAME_FRAME and cosine < _FAR_TO_NEAR[1] and max(found) <= 0.5)
 
 
 def ranked(entries: list[int], shares: list[float], confidence: float) -> list[Match]:

@@ -1,27 +1,27 @@
 """Finds the entry that a message means, by steps from cheap to dear, and stops at the first that is sure."""
 
+import math
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from botmux.language.keys import exact_key
+from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.matching.early_exit import EarlyExit
-from botmux.search.matching.evidence import COLUMN, Evidence
-from botmux.search.matching.idle import IdleTalk
+from botmux.search.matching.evidence import COLUMN
 from botmux.search.matching.judge import (
     LOGIT_SCALE,
     Match,
     Trees,
     Weights,
     confidence_inputs,
-    doubted,
     ranked,
     sigmoid,
     softmax,
-    swaps_subject,
 )
 from botmux.search.matching.questions import Mask, Message, Query
 from botmux.search.matching.reranker import Reranker
@@ -34,9 +34,16 @@ from botmux.v1.bot_pb2 import Analysis
 __all__ = ["Match", "Matcher"]
 
 EXACT = 0.995
-_RULED_OUT = 0.2
-# By default this gets "did you mean".
-_DOUBTFUL = 0.32
+# From this many questions, an entry's confidence rests wholly on the fit to the bot's own paraphrases.
+_FULLY_TRUSTED = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Matched:
+    # Best first.
+    matches: list[Match]
+    # Whether a step that validation proved safe answered alone.
+    stopped_early: bool
 
 
 class Matcher:
@@ -48,7 +55,7 @@ class Matcher:
         self._index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
         self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
-        self._idle, self._caution = IdleTalk(folder / "idle"), plan["caution"]
+        self._validated: bool = plan["validated"]
         self._stops = {step: EarlyExit.of(stored) for step, stored in plan["stops"].items()}
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
@@ -59,13 +66,12 @@ class Matcher:
                 self._exact.setdefault(exact_key(text), []).append(entry)
         self._encoder.load()
         encoder.load()
-        # For botmux.search.matching.added.
-        self.index, self.encoder, self.trees, self.shipped = index, self._encoder, self._stages.trees, self._shipped
+        self.index, self.encoder = index, self._encoder
         index.warm_up()
 
-    async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> list[Match]:
-        """Best first. `visible` has a flag for each entry, and hides the others before anything is ranked."""
-        visible = None if visible is None else np.append(visible, True)
+    async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> Matched:
+        """`visible` has a flag for each entry, and hides the others before anything is ranked."""
+        visible, early = None if visible is None else np.append(visible, True), True
         if matches := self.exactly(analysis.query, visible):
             trace.step("exact", "stopped: the message is a stored question")
         else:
@@ -74,9 +80,15 @@ class Matcher:
             if not matches:
                 vector = await self._encoder.vector(analysis)
                 trace.step("encode")
-                matches = self._quickly("votes", message, vector, visible, trace)
-                matches = matches or await self._fully(message, vector, visible, trace)
-        return [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])]
+                if not (matches := self._quickly("votes", message, vector, visible, trace)):
+                    matches, early = await self._fully(message, vector, visible, trace), False
+        return Matched(
+            [m for m in matches if m.entry != self._rejects and (visible is None or visible[m.entry])], early
+        )
+
+    def trust(self, entry: int) -> float:
+        """As Evidence.trust."""
+        return self._validated * min(1, math.log(self._index.sizes[entry], _FULLY_TRUSTED))
 
     def exactly(self, text: str, visible: Mask | None) -> list[Match]:
         entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
@@ -86,7 +98,7 @@ class Matcher:
         self, step: str, message: Message, vector: Floats | None, visible: Mask | None, trace: Trace
     ) -> list[Match]:
         """Nothing, unless this step is sure of what the trees would say."""
-        if step not in self._stops or self._idle.may_be(message.words):
+        if step not in self._stops or STOP_WORDS.issuperset(message.words):
             return []
         stop, hunch = self._stops[step], self._stages.hunch(message, vector)
         if hunch is None:
@@ -108,9 +120,9 @@ class Matcher:
         query = self._index.query(message.text, message.words, visible, message.grams)
         weighed = self._stages.weigh(query, vector, visible)
         trace.step("rank", "FAISS, BM25 and the trees")
-        return await self._judged(query, vector, weighed, trace) if weighed else []
+        return await self._judged(query, weighed, trace) if weighed else []
 
-    async def _judged(self, query: Query, vector: Floats, weighed: Weighed, trace: Trace) -> list[Match]:
+    async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
         # What was fitted to the bot's own paraphrases expects shared words, and another language has none.
         weights = self._shipped if weighed.evidence.features[0, COLUMN["other_language"]] else self._own
         inputs, choice = weighed.inputs, weights.choice
@@ -123,16 +135,4 @@ class Matcher:
             inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
         shares = softmax(inputs @ choice)
         confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
-        return self.concluded(weighed.evidence, weighed.contradicted, vector, shares, confidence)
-
-    def concluded(
-        self, evidence: Evidence, contradicted: list[bool], vector: Floats, shares: Floats, confidence: float
-    ) -> list[Match]:
-        """The matches, with too little confidence to answer where something rules the best one out."""
-        entries, best = evidence.entries.tolist(), int(shares.argmax())
-        if contradicted[best] or entries[best] == self._rejects or self._idle.outdoes(evidence.features[best], vector):
-            confidence = min(confidence, _RULED_OUT)
-        confidence = doubted(confidence, evidence.features[best], self._caution)
-        if swaps_subject(evidence.features[best]):
-            confidence = min(confidence, _DOUBTFUL)
-        return ranked(entries, shares.tolist(), confidence)
+        return ranked(weighed.evidence.entries.tolist(), shares.tolist(), confidence)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.language.stemming import stems
+from botmux.language.terms import search_terms
 from botmux.runtime.release.files import Floats, Ints, read_array, read_json
 from botmux.search.matching.profile import Profile, profile_of
 from botmux.search.matching.vocabulary import Grams, Vocabulary
@@ -23,11 +23,6 @@ SKETCH_SCALE = 160
 _DENSE_RECALL = 36
 _LEXICAL_RECALL = 16
 _WARMED = 1000
-
-
-def search_terms(words: list[str]) -> list[str]:
-    """Stems, and the characters of Chinese words, which match where two segmentations do not."""
-    return list(dict.fromkeys([*stems(words), *(char for word in words if not word.isascii() for char in word)]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +57,7 @@ class Questions:
         self.vocabulary = Vocabulary(folder)
         self.word_vectors = word_vectors
         self.dense = DenseIndex.load(folder / "dense.faiss")
-        self.postings = Postings(folder / "bm25")
+        self.postings = Postings.load(folder / "bm25")
         self.profile = lru_cache(maxsize=2048)(self._profile)
 
     def warm_up(self) -> None:
@@ -83,6 +78,18 @@ class Questions:
         """An entry's questions, without those that the build made."""
         span = self.of_entry(entry)
         return list(compress(self.texts[span], ~self.is_title[span]))
+
+    def questions_of(self, entry: int) -> tuple[list[str], Floats]:
+        span = self.of_entry(entry)
+        return self.texts[span], self.dense.vectors(np.arange(span.start, span.stop))
+
+    def nearest(self, entry: int, vector: Floats) -> tuple[float, str] | None:
+        """The cosine and the text of the entry's nearest written question, if it has any."""
+        if entry >= len(self.sizes) or not self.sizes[entry]:
+            return None
+        texts, vectors = self.questions_of(entry)
+        cosines = vectors.dot(vector)
+        return float(cosines.max()), texts[int((cosines - 9 * self.is_title[self.of_entry(entry)]).argmax())]
 
     def message(self, text: str, words: list[str]) -> Message:
         return Message(text, words, self.vocabulary.grams.of(text))

@@ -1,23 +1,39 @@
 """An inverted index whose weights were computed at build time: BM25's, or any other sum over terms."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from botmux.runtime.release.files import Floats, Ints, read_array, read_json
+from botmux.runtime.release.files import Floats, Ints, read_array, read_json, write_arrays, write_json
 
 
 class Postings:
-    """Written by botmux.building.training.postings."""
+    def __init__(self, size: int, terms: Iterable[str], starts: Ints, documents: Ints, weights: Floats) -> None:
+        """A compressed sparse column matrix: `starts` divide `documents` and `weights` among the terms."""
+        self.size, self.terms = size, {term: index for index, term in enumerate(terms)}
+        self._starts, self._documents, self._weights = starts, documents, weights
 
-    def __init__(self, folder: Path) -> None:
-        about = read_json(folder / "terms.json")
-        self.size: int = about["documents"]
-        self.terms: dict[str, int] = {term: index for index, term in enumerate(about["terms"])}
-        self._starts = read_array(folder, "starts")
-        self._documents = read_array(folder, "documents")
-        self._weights = read_array(folder, "weights")
+    @classmethod
+    def of_terms(cls, documents: Iterable[Iterable[str]]) -> "Postings":
+        """Each term of a document has the weight 1."""
+        holding: dict[str, list[int]] = {}
+        size = 0
+        for size, terms in enumerate(documents, 1):
+            for term in terms:
+                holding.setdefault(term, []).append(size - 1)
+        flat = np.fromiter(chain.from_iterable(holding.values()), np.int32)
+        return cls(size, holding, np.cumsum([0, *map(len, holding.values())]), flat, np.ones(len(flat), np.float32))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Postings":
+        about, arrays = read_json(folder / "terms.json"), ("starts", "documents", "weights")
+        return cls(about["documents"], about["terms"], *(read_array(folder, name) for name in arrays))
+
+    def save(self, folder: Path) -> None:
+        write_arrays(folder, starts=self._starts, documents=self._documents, weights=self._weights)
+        write_json(folder / "terms.json", {"documents": self.size, "terms": list(self.terms)})
 
     def of(self, term: str) -> tuple[Ints, Floats]:
         """The documents that hold a term, ascending, and its weight in each."""

@@ -1,0 +1,63 @@
+"""Takes the turns of all sessions: one at a time in each, and again if another router got there first."""
+
+import asyncio
+import uuid
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from botmux.errors import UnavailableError
+from botmux.language.plain_text import plain_text
+from botmux.router.actions.committing import Committer
+from botmux.router.api.limits import check_request
+from botmux.router.canary.traffic import Traffic
+from botmux.router.log.turns import LoggedTurn
+from botmux.router.pipeline import take_turn
+from botmux.router.policy.situation import Message
+from botmux.router.sessions.owner import Owner
+from botmux.router.stores import Stores
+from botmux.router.turn import Turn
+from botmux.runtime.bots import Trace
+from botmux.runtime.telemetry import metrics
+from botmux.runtime.telemetry.traces import annotate
+from botmux.v1.answer_pb2 import Outcome
+from botmux.v1.router_pb2 import AskRequest, AskResponse
+from botmux.v1.session_pb2 import StoredReply
+
+_ATTEMPTS = 16
+_OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in Outcome.items()}
+
+
+class Conversations:
+    def __init__(self, traffic: Traffic, stores: Stores) -> None:
+        self.traffic, self.stores, self._committer = traffic, stores, Committer(stores)
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def ask(self, request: AskRequest, caller: str = "") -> AskResponse:
+        return (await self.take_turn(request, Message.typed(request.text), caller)).response
+
+    async def take_turn(self, request: AskRequest, message: Message, caller: str = "") -> StoredReply:
+        check_request(request)
+        session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
+        lock, trace = self._locks.setdefault(session_id, asyncio.Lock()), Trace("router", request.explain)
+        turn = Turn(request, message, session_id, owner, self.stores.clock(), lock.locked(), trace)
+        async with lock:
+            for _ in range(_ATTEMPTS):
+                if finished := await take_turn(turn, self.traffic, self._committer):
+                    if request.plain_text:
+                        finished.reply.response.text = plain_text(finished.reply.response.text)
+                    if finished.logged:
+                        self._record(finished.logged)
+                    return finished.reply
+                turn = replace(turn, early=True)
+        raise UnavailableError("too many messages of this session arrived at once")
+
+    async def drain(self) -> None:
+        """Waits for the actions whose callers have gone, and for a canary's comparisons."""
+        await asyncio.gather(*self._committer.under_way, self.traffic.settle(), return_exceptions=True)
+
+    def _record(self, logged: LoggedTurn) -> None:
+        bot, outcome = logged.bot or "router", _OUTCOMES.get(logged.response.outcome, "other")
+        self.stores.log.add(logged)
+        metrics.TURNS.labels(bot, outcome, logged.side).inc()
+        metrics.TURN_SECONDS.labels(bot).observe(logged.seconds)
+        annotate(bot=bot, outcome=outcome, side=logged.side, release=logged.response.release)

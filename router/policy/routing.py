@@ -1,0 +1,50 @@
+"""Says which bots to ask, and in which order. It saves work, and never keeps a bot from being asked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from botmux.router.policy.classifier import NOBODY
+from botmux.router.policy.proposals import Proposals
+
+# From this probability a bot is asked alone first, and from this one its being down is the reply if nobody answers.
+_ASKED_FIRST = 0.6
+_PLAUSIBLE = 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    # The probability that the message is for each bot that may answer, likeliest first.
+    shares: Mapping[str, float]
+    # The bots to ask together. The next round is asked only if the last gave no sure answer.
+    rounds: Sequence[Sequence[str]]
+
+    @property
+    def likeliest(self) -> str:
+        return next(iter(self.shares), "")
+
+    def is_plausible(self, name: str) -> bool:
+        return self.shares[name] >= _PLAUSIBLE
+
+
+async def route_of(proposals: Proposals) -> Route:
+    models, analysis, ruling = proposals.deployment.models, proposals.analysis, proposals.ruling
+    classifier, edited = models.classifier, models.overlay.bots_for(analysis.words)
+    # A message that the operator wrote down goes where they put it, unless its entry is deleted or hidden.
+    owner = classifier.owner(analysis)
+    if owner is not None and not edited and (owner == NOBODY or ruling.allows(owner)):
+        proposals.trace.step("classify", f"a stored question of {owner or 'out_of_scope.txt'}")
+        if owner == NOBODY:
+            return Route({}, ())
+        if not (proposal := await proposals.of(owner)) or any(evidence.stored for evidence in proposal.evidence):
+            return Route({owner: 1}, [[owner]])
+    likelihoods = zip(
+        classifier.classes, (await classifier.probabilities(analysis, proposals.trace)).tolist(), strict=True
+    )
+    odds = {name: max(share, 1e-4) for name, share in likelihoods if ruling.allows(name)}
+    total = sum(odds.values())
+    shares = {name: odds[name] / total for name in sorted(odds, key=lambda name: -odds[name]) if name != NOBODY}
+    shares |= {name: 0 for name in models.overlay.unbuilt if name not in shares and ruling.allows(name)}
+    names = list(shares)
+    # The classifier knows nothing of entries that were added since the build, and a rule may prefer another bot.
+    alone = len(names) > 1 and shares[names[0]] >= _ASKED_FIRST and {*edited, *ruling.boosts} <= {names[0]}
+    return Route(shares, [names[:1], names] if alone else [names] * bool(names))

@@ -1,0 +1,1 @@
+"""Trainers of the shipped weights, and tools for development."""

@@ -1,0 +1,32 @@
+"""Notices a message that is like one question in all but a number, a model code or the direction of an action."""
+
+import re
+from dataclasses import dataclass
+
+from botmux.language.lexicon.antonyms import sides_of
+from botmux.language.lexicon.stop_words import STOP_WORDS
+from botmux.search.matching.pair_features import opposed
+from botmux.search.matching.profile import codes_of
+
+# A model's name and number: x200, or "fibre 500".
+_MODEL = re.compile(r"(?<![a-z0-9])([a-z]+)[ -]?(\d+(?:\.\d+)*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Conflicts:
+    # The message names another model of the same line. That is a fact, and rules the entry out.
+    names_another: bool
+    other_number: bool
+    opposed: bool
+
+
+def conflicts(message: str, question: str, answer: str) -> Conflicts:
+    """All three are folded."""
+    asked, written = codes_of(message), codes_of(question)
+    other_number = bool(asked and written - asked and asked - written - codes_of(answer))
+    names_another = other_number and any(
+        line == own_line and line not in STOP_WORDS and number != own_number and number not in answer
+        for line, number in _MODEL.findall(message)
+        for own_line, own_number in _MODEL.findall(question)
+    )
+    return Conflicts(names_another, other_number, opposed(sides_of(message), sides_of(question)))

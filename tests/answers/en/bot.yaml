@@ -1,0 +1,5 @@
+router:
+  offer_person: true
+kg:
+  sheets:
+    - {file: plans.csv, subject: Plan, columns: [Monthly price, Speed, Contract]}

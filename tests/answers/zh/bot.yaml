@@ -1,0 +1,2 @@
+router:
+  offer_person: true
