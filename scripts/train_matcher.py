@@ -1,15 +1,13 @@
 """Trains the cold-start matcher that botmux ships: boosted trees, and the weights that a bot's own fit starts from.
 
-    python scripts/train_matcher.py DATA WORK
+    python -m scripts.train_matcher DATA WORK
 
 DATA has packs/{clinc150,massive-zh}/bot/faq.csv, packs/snips/bot/tasks.yaml and samples/qna/chitchat-{en,zh}.qna.
 WORK is a folder for caches. The script makes a few hundred small bots from that data and from data/,
 asks each of them held-out questions, and learns from the evidence which candidates were right.
 """
 
-import csv
 import random
-import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -42,8 +40,8 @@ from botmux.search.matching.questions import Questions
 from botmux.search.matching.stages import Weighed
 from botmux.search.matching.word_vectors import WordVectors
 from botmux.search.models.encoder import Encoder
+from scripts.verifier.public import Intents, read_faq, read_qna, read_tasks
 
-Intents = dict[str, list[str]]
 Asked = list[tuple[Evidence, int]]
 # The trees, then the dense, joint and lexical votes. A fit on the trees' own cases would trust the trees alone.
 CHOICE = [5, 2, 2, 0]
@@ -59,24 +57,8 @@ class MadeBot:
     names: list[tuple[str, int]] = field(default_factory=list)
 
 
-def read_faq(path: Path) -> Intents:
-    intents: Intents = {}
-    for row in csv.DictReader(path.read_text("utf-8").splitlines()):
-        intents.setdefault(row["id"], []).append(row["question"])
-    return intents
-
-
-def read_tasks(path: Path) -> Intents:
-    tasks = yaml.load(path.read_text("utf-8"), yaml.CBaseLoader)["tasks"]
-    return {
-        name: [re.sub(r"\[(.*?)\]\(\w+\)", r"\1", text) for text in task["examples"][:55]]
-        for name, task in tasks.items()
-    }
-
-
-def read_qna(path: Path) -> Intents:
-    blocks = [re.findall(r"^- (.+)", block, re.MULTILINE) for block in path.read_text("utf-8").split("\n# ? ")[1:]]
-    return {str(number): RANDOM.sample(lines, 14) for number, lines in enumerate(blocks) if len(lines) >= 14}
+def _some(intents: Intents, count: int) -> Intents:
+    return {name: RANDOM.sample(texts, count) for name, texts in intents.items()}
 
 
 def intent_bot(intents: Intents, language: Language) -> MadeBot:
@@ -170,10 +152,10 @@ def gather_cases(data: Path, work: Path) -> Asked:
     packs, qna = data / "packs", data / "samples/qna"
     english = [
         (read_faq(packs / "clinc150/bot/faq.csv"), 60),
-        (read_tasks(packs / "snips/bot/tasks.yaml"), 8),
-        (read_qna(qna / "chitchat-en.qna"), 16),
+        ({name: texts[:55] for name, texts in read_tasks(packs / "snips/bot/tasks.yaml").items()}, 8),
+        (_some(read_qna(qna / "chitchat-en.qna"), 14), 16),
     ]
-    chinese = [(read_faq(packs / "massive-zh/bot/faq.csv"), 40), (read_qna(qna / "chitchat-zh.qna"), 16)]
+    chinese = [(read_faq(packs / "massive-zh/bot/faq.csv"), 40), (_some(read_qna(qna / "chitchat-zh.qna"), 14), 16)]
     sources: list[tuple[Language, str, list[tuple[Intents, int]], int]] = [
         ("en", ENGLISH_ENCODER, english, 40),
         ("zh", MULTILINGUAL_ENCODER, chinese, 60),
