@@ -20,15 +20,10 @@ _FAILURES_BEFORE_PERSON = 2
 
 async def _hand_over(proposals: Proposals) -> Decision:
     deployment, analysis = proposals.deployment, proposals.analysis
-    if (
-        deployment.models.faq_answers_for_person
-        and proposals.ruling.allows("faq")
-        and (own := await proposals.of("faq"))
-    ):
-        options = list(options_of("faq", own, 1))
-        verdict = Verdict(
-            proposals, await deployment.models.verifier.verify(analysis.query, options, {}, proposals.trace)
-        )
+    models, may_ask = deployment.models, proposals.ruling.allows("faq")
+    if models.faq_answers_for_person and may_ask and (own := await proposals.of("faq")):
+        ranked = await models.verifier.verify(analysis.query, list(options_of("faq", own, 1)), {}, proposals.trace)
+        verdict = Verdict(proposals, ranked)
         if verdict.confidence >= _FAIRLY_LIKELY:
             return await answered(verdict, verdict.ranked[0])
     return said(OUTCOME_HANDOFF, deployment.settings.replies.handoff, analysis.language)
@@ -76,20 +71,19 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
     deployment, session = proposals.deployment, proposals.situation.session
     waiting, unanswered = session.awaiting_bot, decision.proposal.outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY)
     replies, language, reply = deployment.settings.replies, decision.language, decision.proposal
-    claimed = decision.choices and decision.choices[0].confidence >= _FAIRLY_LIKELY
-    claimed = claimed or (session.choices and rejects_choices(proposals.analysis.folded, replies))
+    refused = bool(session.choices) and rejects_choices(proposals.analysis.folded, replies)
+    claimed = refused or (decision.choices and decision.choices[0].confidence >= _FAIRLY_LIKELY)
     if unanswered and not (decision.bot or claimed) and deployment.has(waiting) and proposals.ruling.allows(waiting):
         proposal = await proposals.ask(waiting, unclaimed=True)
         if proposal is None or proposal.continues:
             return Decision(waiting, proposal, language) if proposal else adopted(waiting, None, proposals)
-    if not await _wants_person(decision, proposals):
+    refused_person = refused and not session.choices[0].bot
+    if refused_person or not await _wants_person(decision, proposals):
         return decision
     button = worded(replies.person_button, language)
     reply.text += f"\n{worded(replies.person_offer, language)}"
     reply.suggestions.append(button)
     # With no other choices, and no task that waits for one, a plain "yes" takes the offer.
-    return (
-        decision
-        if decision.choices or waiting or reply.awaiting
-        else replace(decision, choices=[Candidate(question=button)])
-    )
+    if decision.choices or waiting or reply.awaiting:
+        return decision
+    return replace(decision, choices=[Candidate(question=button)])

@@ -8,7 +8,7 @@ from botmux.router.policy.choices import MAX_ASKED_CHOICES, SMALL_TALK, offer, w
 from botmux.router.policy.proposals import Proposals
 from botmux.router.policy.situation import Decision, said
 from botmux.router.policy.verifier import Verified
-from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_UNAVAILABLE, Candidate
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_UNAVAILABLE, Candidate
 from botmux.v1.bot_pb2 import ProposeResponse
 
 MAX_CANDIDATES = 5
@@ -79,6 +79,7 @@ async def decided(verdicts: Sequence[Verdict]) -> Decision:
     if winner := verdict.winner:
         decision = await answered(verdict, winner)
         earlier = [(await answered(other, other.winner)).proposal for other in others if other.winner]
+        earlier = [proposal for proposal in earlier if proposal.outcome == OUTCOME_ANSWERED]
         for place, proposal in enumerate(earlier):
             decision.proposal.candidates.insert(place + 1, proposal.candidates[0])
         return replace(decision, preface="\n\n".join(proposal.text for proposal in earlier)) if earlier else decision

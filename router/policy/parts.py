@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from botmux.language.detection import HAN
 from botmux.language.folding import fold
 from botmux.language.lexicon.pronouns import ELLIPSIS, REFERS_BACK, is_elliptical
 from botmux.language.lexicon.questions import QuestionType, question_type
@@ -67,7 +68,7 @@ def _needs_in(text: str) -> list[str]:
 
 def _discounted(verdict: Verdict, odds: float) -> Verdict:
     total = sum(one.probability for one in verdict.ranked)
-    scale = odds / (odds * total + 1 - total)
+    scale = odds / max(odds * total + 1 - total, 1e-9)
     ranked = [Verified(one.option, scale * one.probability) for one in verdict.ranked if one.option.bot != SMALL_TALK]
     return replace(verdict, ranked=ranked)
 
@@ -101,16 +102,12 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
         candidate = one.candidate()
         written = set(content_terms(words(fold(f"{one.option.evidence.title} {candidate.text}"))))
         if candidate.id != session.last_id:
-            most = candidate.bot != SMALL_TALK and not written.isdisjoint(earlier)
-            return Verified(one.option, min(one.probability, most))
-        # The subject alone makes the last answer look right. Without the new words in it, it is only offered.
-        if candidate.bot in ("task", "kg"):
-            return Verified(one.option, 0)
-        return (
-            one
-            if wanted and written.issuperset(wanted)
-            else Verified(one.option, min(one.probability, _EVEN * is_question))
-        )
+            limit = float(candidate.bot != SMALL_TALK and not written.isdisjoint(earlier))
+        elif candidate.bot in ("task", "kg"):
+            limit = 0
+        else:  # The subject alone makes the last answer look right. Without the new words in it, it is only offered.
+            limit = 1 if wanted and written.issuperset(wanted) else _EVEN * is_question
+        return Verified(one.option, min(one.probability, limit))
 
     joined = replace(joined, ranked=sorted(map(in_context, joined.ranked), key=lambda one: -one.probability))
     if joined.winner or (joined.confidence > alone.confidence and not winner):
@@ -122,9 +119,10 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
 async def read_in_parts(whole: Verdict, consult: Consult) -> Sequence[Verdict]:
     """A verdict for each answer to give, with any task last. `whole` is that on the message as it stands."""
     proposals, text = whole.proposals, whole.proposals.analysis.text
-    if whole.incomplete or (
-        whole.winner and (whole.winner.option.evidence.stored or whole.winner.option.evidence.urgent)
-    ):
+    is_settled = whole.winner and (whole.winner.option.evidence.stored or whole.winner.option.evidence.urgent)
+    # Chinese cannot be split into words by a bot that has not loaded the dictionary.
+    said = f"{proposals.situation.session.last_question}{text}"
+    if whole.incomplete or is_settled or ("zh" not in proposals.deployment.settings.languages and HAN.search(said)):
         return [whole]
     if _is_follow_up(proposals):
         return [await _in_context(whole, consult)]

@@ -114,6 +114,7 @@ def test_a_person_is_offered_after_two_failures_or_on_anger(bot, text, wanted):
 def test_a_yes_takes_the_offer_of_a_person_and_an_answer_starts_the_count_again(en):
     strays = ("what is the capital of Peru", "who won the cup in 1966")
     assert en(*strays, "yes please")[-1].outcome == OUTCOME_HANDOFF
+    assert not en(*strays, "no thanks")[-1].suggestions
     assert not en(strays[0], "Do you support IPv6?", strays[1])[-1].suggestions
 
 

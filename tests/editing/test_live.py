@@ -71,6 +71,14 @@ def test_an_entry_is_added_reworded_and_taken_back(five, desk):
     assert bot.ask("can I buy a gift voucher").text == "New."
 
 
+def test_a_changed_answer_is_searched_in_place_of_the_built_one(five, desk):
+    bot, asked = desk(five), "do you take PayPal"
+    for answer, is_given in (("Visa, Mastercard and PayPal are all welcome here.", True), ("Visa only.", False)):
+        bot.change("faq", entry(FIVE["pay"], answer, id="pay"), version_of(bot.sheet("faq").entries["pay"]))
+        reply = bot.ask(asked)
+        assert (reply.candidates[0].text, reply.candidates[0].confidence > 0.7) == (answer, is_given)
+
+
 def test_an_undo_keeps_later_edits_or_is_refused(five, desk):
     bot = desk(five)
 

@@ -13,7 +13,7 @@ from botmux.language.words import word_splitter
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
-from botmux.search.entries.texts import Row, Segment, answer_rows
+from botmux.search.entries.texts import Row, Segment, answer_rows, pieces_of
 from botmux.search.matching.conflicts import conflicts
 from botmux.search.matching.matcher import EXACT, Match, Matcher
 from botmux.search.matching.questions import Mask
@@ -53,6 +53,8 @@ class EntrySearch:
         self._encoder, self._built = part.encoder, Segment.load(part.folder / "texts")
         has_matcher = (part.folder / "matcher").exists()
         self._matcher = Matcher(part.folder / "matcher", part.encoder) if has_matcher else None
+        # With `tune_encoder` the matcher has vectors of its own, which cannot be set beside these.
+        self._shares_encoder = bool(self._matcher and self._matcher.encoder is part.encoder)
         self._prepare = lru_cache(2**16)(Rewriter(part.settings.synonyms).prepare)
         self._split = lru_cache(2**16)(word_splitter(part.settings.languages))
 
@@ -68,7 +70,7 @@ class EntrySearch:
         if not rows:
             return None
         known = dict(earlier.vectors) if earlier else {}
-        if self._matcher and self._matcher.encoder is self._encoder:
+        if self._matcher and self._shares_encoder:
             for replaced in index.replaces.values():
                 known |= zip(*self._matcher.index.questions_of(replaced), strict=True)
         used: dict[str, Floats] = {}
@@ -114,10 +116,8 @@ class EntrySearch:
     ) -> dict[int, list[tuple[Hit, Row]]]:
         """For each entry, the best first."""
         found: list[tuple[Hit, Row]] = []
-        for segment, current in [
-            (self._built, delta.current if delta else None),
-            *([(delta.segment, None)] if delta else []),
-        ]:
+        segments = [(self._built, delta.current), (delta.segment, None)] if delta else [(self._built, None)]
+        for segment, current in segments:
             allowed = current if visible is None else visible[segment.entries] & (True if current is None else current)
             also = (row for row in segment.rows_of(wanted) if allowed is None or allowed[row])
             found += ((hit, segment.rows[hit.row]) for hit in segment.index.search(query, allowed, also))
@@ -138,25 +138,22 @@ class EntrySearch:
         hits = self._hits(query, leading, delta, visible)
         urgent = (entry for entry in hits if index.entries[entry].urgent)
         entries = [entry for entry in dict.fromkeys([*leading, *list(hits)[:_BY_TEXT], *urgent]) if entry in hits]
-        scores = {entry: hits[entry][0][0].score for entry in entries}
         nearest = {entry: self._nearest_question(query, entry, hits[entry]) for entry in entries}
         rivals = [nearest[entry][0] for entry in entries if entry in index.added and nearest[entry][2]]
         unmatched = not matches or (bool(rivals) and max(rivals) >= max(n[0] for n in nearest.values()) - _RIVAL_WITHIN)
         found = []
-        for entry in sorted(entries, key=lambda entry: -scores[entry]) if unmatched else entries:
+        for entry in sorted(entries, key=lambda entry: -hits[entry][0][0].score) if unmatched else entries:
             cosine, question, _ = nearest[entry]
-            served, (hit, row) = (
-                index.entries[entry],
-                next((p for p in hits[entry] if p[1].piece is not None), hits[entry][0]),
-            )
-            piece = row.piece if row.piece is not None else next(answer_rows(entry, [""], [*served.answers, ""])).piece
-            conflict = conflicts(query.text, question, self._prepare(piece or ""))
+            # An added question may be recalled without any piece of its entry's answer.
+            served, (hit, row) = index.entries[entry], min(hits[entry], key=lambda pair: pair[1].piece is None)
+            piece = pieces_of("".join(served.answers[:1]))[0] if row.piece is None else row.piece
+            conflict = conflicts(query.text, question, self._prepare(piece))
             if conflict.names_another:
                 continue
             others = (hits[other][0][0] for other in entries if other != entry)
             features = query.features(hit, others, question, content_terms(self._split(question)))
             features |= {"question_cosine": cosine, "other_number": conflict.other_number, "opposed": conflict.opposed}
-            evidence = Evidence(title=question, body=piece or "", features=features, urgent=served.urgent)
+            evidence = Evidence(title=question, body=piece, features=features, urgent=served.urgent)
             evidence.unmatched = unmatched or (entry in index.added and entry not in matches)
             evidence.trust = self._matcher.trust(entry) if self._matcher and entry < index.out_of_scope else 0
             found.append(Found(entry, matches[entry].confidence if entry in matches else 0, evidence))
@@ -167,10 +164,6 @@ class EntrySearch:
     ) -> tuple[float, str, bool]:
         """Its cosine, its prepared text, and whether the matcher was built without it."""
         options = [(hit.cosine, self._prepare(row.question), True) for hit, row in hits if row.piece is None]
-        if (
-            self._matcher
-            and self._matcher.encoder is self._encoder
-            and (own := self._matcher.index.nearest(entry, query.vector))
-        ):
+        if self._shares_encoder and self._matcher and (own := self._matcher.index.nearest(entry, query.vector)):
             options.append((*own, False))
         return max(options, default=(hits[0][0].cosine, self._prepare(hits[0][1].question), False))
