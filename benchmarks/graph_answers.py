@@ -12,32 +12,25 @@ import time
 from pathlib import Path
 from typing import Any
 
+from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.building.build import build
-from botmux.language.analysis import Analyzer
-from botmux.language.rewriting import Rewriter
-from botmux.runtime.bots import Part, load_bot
-from botmux.search.models.encoder import Encoder
-from botmux.v1.bot_pb2 import ProposeRequest
+from botmux.runtime.wiring.assistant import open_assistant
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 
 
 async def score(root: Path, cases: list[dict[str, Any]]) -> str:
-    release = build(root, lambda line: None, lambda line: None)
-    settings = release.manifest.settings
-    bot = load_bot("kg", Part(release.folder / "kg", settings, Encoder(release.folder / "encoder")))
-    analyzer = Analyzer(settings.languages, Rewriter(settings.synonyms))
-    requests = [
-        ProposeRequest(analysis=analyzer.analyse(c["text"]), min_confidence=1 - settings.max_risk) for c in cases
-    ]
-    started = time.process_time()
-    replies = [await bot.propose(request) for request in requests]
+    release = await asyncio.to_thread(build, root, lambda line: None, lambda line: None)
+    async with open_assistant(release) as assistant:
+        started = time.process_time()
+        replies = await dry_replies(assistant.conversations.traffic.stable, [(case["text"], {}) for case in cases])
     milliseconds = 1e3 * (time.process_time() - started) / len(cases)
     first = handled = wrong = 0
     for case, reply in zip(cases, replies, strict=True):
         values = reply.candidates[0].values[:1] if reply.candidates else []
         right = any(value in case.get("values", ()) for value in values)
-        first += right
-        handled += bool(right and reply.text) if case.get("values") else not reply.text
-        wrong += bool(reply.text) and not right
+        first, answered = first + right, reply.outcome == OUTCOME_ANSWERED
+        handled += right and answered if case.get("values") else not answered
+        wrong += answered and not right
     return (
         f"first value right {first / sum(bool(case.get('values')) for case in cases):.1%}, "
         f"handled right {handled / len(cases):.1%}, wrong {wrong / len(cases):.1%}, {milliseconds:.1f} ms of CPU"
