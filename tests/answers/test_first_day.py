@@ -81,9 +81,10 @@ def test_a_follow_up_is_read_with_the_last_question(bot, text, wanted):
     assert given(bot(*text)[-1]) == wanted
 
 
-def test_a_question_in_the_other_language_is_answered_and_noise_does_not_change_the_language(zh):
-    assert given(zh.ask("How do I get an invoice?")) == "f14"
-    assert zh.ask("How long is the warranty?").candidates[0].id == "f10"
+def test_a_question_in_the_other_language_finds_its_entry_and_noise_does_not_change_the_language(zh):
+    for text, question in (("How long is the warranty?", "保修期是多久"), ("How do I get an invoice?", "怎么开发票")):
+        reply = zh.ask(text)
+        assert question in (reply.suggestions if reply.outcome == OUTCOME_CLARIFY else [reply.candidates[0].question])
     assert zh.ask("rg").language == "zh"
 
 

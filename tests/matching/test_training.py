@@ -117,7 +117,7 @@ def test_a_large_enough_bot_gets_a_dssm():
 def test_bot_yaml_chooses_the_networks_and_a_seed_gives_the_same_bytes(tmp_path):
     first, second = (faq(tmp_path / name, "{networks: [dssm, cnn], training_steps: 20}") for name in "ab")
     assert "dssm, cnn" in first.report[1]
-    assert first.propose("where is my package").text == "Answer 1."
+    assert first.propose("where is my package").candidates[0].text == "Answer 1."
     files = [{path.name: path.read_bytes() for path in bot.out.rglob("*.*")} for bot in (first, second)]
     assert "cnn.onnx" in files[0]
     assert files[0] == files[1]
@@ -138,5 +138,5 @@ def test_a_tuned_encoder_and_a_tuned_cross_encoder_are_served(tmp_path):
         f"{{tune_encoder: true, cross_encoder: {CROSS_ENCODER}, tune_cross_encoder: true, training_steps: 10}}",
     )
     reply = bot.propose("where is my package", explain=True)
-    assert (reply.text, reply.steps[-2].name) == ("Answer 1.", "rerank")
+    assert (reply.candidates[0].text, reply.steps[-2].name) == ("Answer 1.", "rerank")
     assert "tuned encoder, cross-encoder" in bot.report[1]

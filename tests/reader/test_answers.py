@@ -10,7 +10,6 @@ from support import ROOT, LoneBot, write_files
 
 from botmux.building.context import Name
 from botmux.building.training.model_cache import exported
-from botmux.content.settings.bot import MULTILINGUAL_ENCODER
 from botmux.content.settings.reader import ReaderSettings
 from botmux.runtime.release.files import checksums
 from botmux.runtime.release.store import link_tree
@@ -213,8 +212,9 @@ def test_a_product_is_named_by_its_title_without_the_word_manual(title):
 def test_a_transformer_in_a_folder_reads_in_place_of_the_shipped_model(tmp_path, monkeypatch):
     import transformers
 
-    encoder = exported("encoder", MULTILINGUAL_ENCODER, tmp_path, print)
-    link_tree(encoder, tmp_path / "cache" / encoder.name)
+    for kind in ("encoder", "verifier"):
+        shared = exported(kind, f"support-{kind}-zh", tmp_path, print)
+        link_tree(shared, tmp_path / "cache" / shared.name)
     monkeypatch.setenv("BOTMUX_CACHE", str(tmp_path / "cache"))
     sentence, model = "临时挂失的有效期是7天。", tmp_path / "bot/model"
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sentence]
