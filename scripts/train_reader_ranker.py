@@ -1,4 +1,4 @@
-"""Trains the trees that rank the reader's sentences: python scripts/train_reader_ranker.py DATA_FOLDER"""
+"""Trains the trees that rank the reader's sentences: python -m scripts.train_reader_ranker DATA_FOLDER"""
 
 import sys
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import lightgbm
 import numpy as np
-from train_reader_data import CORPORA, LANGUAGES, Case, make_cases
 
 from botmux.building.training.trees import export_trees, fit_trees
 from botmux.language.detection import Language
 from botmux.runtime.release.files import Floats
+from scripts.train_reader_data import CORPORA, LANGUAGES, Case, make_cases
 
 OUT = Path(__file__).resolve().parent.parent / "services/reader/data"
 # The smaller corpus has the shorter questions, which are more like customers'.

@@ -1,4 +1,4 @@
-"""Trains the reader's Chinese span model: python scripts/train_reader_spans.py DATA_FOLDER
+"""Trains the reader's Chinese span model: python -m scripts.train_reader_spans DATA_FOLDER
 
 It learns where the answer stands in a sentence, and what the sentence's wording adds to the ranker's log-odds.
 """
@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from train_reader_data import Case, make_cases
-from train_reader_ranker import OUT, WEIGHTS, fit, predict
 
 from botmux.building.training.networks import export_network, seed_torch, train
 from botmux.language.parts_of_speech import PartsOfSpeech, write_parts_of_speech
 from botmux.runtime.release.files import Ints, write_json
 from botmux.services.reader.reading.span_features import Sample, question_symbols, sample_of
 from botmux.services.reader.retrieval.ranker import probabilities
+from scripts.train_reader_data import Case, make_cases
+from scripts.train_reader_ranker import OUT, WEIGHTS, fit, predict
 
 _EMBEDDING, _HIDDEN, _LENGTHS = 24, 56, 24
 _RAREST_SYMBOL = 12

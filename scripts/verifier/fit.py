@@ -43,7 +43,7 @@ def _fit_stage(cases: Sequence[Case], features: Callable[[Case], list[dict[str, 
     rows = [row for case in cases for row in (*features(case), {})]
     options = [option for case in cases for option in (*case.options, None)]
     names = sorted({name for row in rows for name in row})
-    spreads = [np.std([row[name] for row in rows if name in row]) for name in names]
+    spreads = [float(np.std([row[name] for row in rows if name in row])) for name in names]
     scales = np.array(
         [8 if name == "bias" else 1 / max(spread, 0.1) for name, spread in zip(names, spreads, strict=True)]
     )

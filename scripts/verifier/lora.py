@@ -40,7 +40,7 @@ def cross_logits(model: OneWayEncoder, tokenizer: Tokenizer, group: Group) -> li
     messages = [message_ids(tokenizer, message) for message in group.messages]
     runs: list[list[int]] = []
     is_text: list[int] = []
-    masks, pairs = [], {}
+    masks, pairs = [], dict[tuple[int, int], int]()
     for place, text in enumerate(group.texts):
         readers = [row for row, options in enumerate(group.options) if place in options]
         if readers:
@@ -52,7 +52,7 @@ def cross_logits(model: OneWayEncoder, tokenizer: Tokenizer, group: Group) -> li
             is_text += (owner == 0).tolist()
 
     def attend(layer: int, *parts: Tensor) -> Tensor:
-        pieces = zip(*(part[None].split([len(mask) for mask in masks], 2) for part in parts), masks, strict=True)
+        pieces = zip(*(torch.split(part[None], [len(mask) for mask in masks], 2) for part in parts), masks, strict=True)
         return torch.cat([functional.scaled_dot_product_attention(*piece) for piece in pieces], 2)[0]
 
     starts = [0, *accumulate(map(len, runs))]

@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -67,7 +68,7 @@ def tune_model(name: str, data: Path, work: Path) -> None:
     torch.manual_seed(0)
     if is_encoder:
         encoder = load_encoder(TUNED[name])
-        body = encoder[0].auto_model
+        body: Any = encoder[0].auto_model
         delta = tune(
             body, body.encoder.layer[frozen:], [], partial(cosine_logits, body, encoder.tokenizer), groups, rate
         )
