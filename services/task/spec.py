@@ -13,7 +13,19 @@ MAX_SLOTS = 64
 MAX_EXAMPLE = 2000
 
 SlotType = Literal[
-    "text", "choice", "pattern", "number", "money", "date", "time", "duration", "yes_no", "phone", "email"
+    "text",
+    "name",
+    "address",
+    "choice",
+    "pattern",
+    "number",
+    "money",
+    "date",
+    "time",
+    "duration",
+    "yes_no",
+    "phone",
+    "email",
 ]
 _SPELLINGS = {"yes/no": "yes_no", "yesno": "yes_no", "bool": "yes_no", "boolean": "yes_no", "e-mail": "email"}
 Key = Annotated[str, StringConstraints(pattern=r"^\w[\w\-]*$", max_length=128)]
@@ -82,6 +94,8 @@ class SlotSpec(Section):
     integer: bool = False
     units: Words = ()
     currency: Literal["", "CNY", "USD", "EUR", "GBP", "JPY", "HKD"] = ""
+    # The country of a phone number that has no + before it, as an ISO 3166 code.
+    region: str = Field("", pattern="^(?:[A-Z]{2})?$")
     # A text slot whose answer may itself be a question, such as a message for staff.
     takes_questions: bool = False
 

@@ -24,6 +24,7 @@ _ONLY_FOR = {
     "integer": ("number", "money"),
     "units": ("number", "duration"),
     "currency": ("money",),
+    "region": ("phone",),
     "takes_questions": ("text",),
     "min": (*ORDERED, "text"),
     "max": (*ORDERED, "text"),

@@ -12,7 +12,7 @@ from botmux.language.values.found import Calendar, Found
 from botmux.services.task.dialogue.state import Frame, Stage, State
 from botmux.services.task.dialogue.templates import fill
 from botmux.services.task.slots.choices import MAX_LISTED
-from botmux.services.task.slots.slot import Problem, Slot
+from botmux.services.task.slots.slot import DOUBTS, Problem, Slot
 from botmux.services.task.task import Task
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, Candidate
 from botmux.v1.bot_pb2 import Action, ProposeResponse
@@ -89,7 +89,7 @@ class Flow:
 
     def explain(self, slot: Slot, problem: Problem) -> None:
         language = self.frame.language
-        if slot.spec.invalid:
+        if slot.spec.invalid and problem.reply not in DOUBTS:
             self.notes.append(self.render(slot.spec.invalid))
             return
         currency = problem.reply == "wrong_currency"
@@ -104,26 +104,35 @@ class Flow:
             self.note("choices", choices=("、" if self.frame.language == "zh" else ", ").join(slot.choices.values))
 
     def take(self, finds: Mapping[str, Found]) -> list[Slot]:
-        """Stores the valid values and explains the invalid ones. Returns the slots whose values were refused."""
-        refused, given, language = [], self.frame.values, self.frame.language
+        """Stores or proposes the valid values, and explains the others. Returns the slots whose values were refused."""
+        frame, refused, language = self.frame, [], self.frame.language
+        # A default counts as the slot's value once the task has asked something.
+        before = self.values() if frame.asked or frame.stage != "slot" else dict(frame.values)
+        frame.replaced = {
+            name: before[name] for name, found in finds.items() if before.get(name, found.value) != found.value
+        }
         for name, found in finds.items():
             slot, value = self.task.slots[name], found.value
             if self.known.get(name) or slot.spec.from_client:
                 if value != self.known.get(name):
                     self.note("locked", slot)
                 continue
+            frame.proposed.pop(name, None)
             problem = self._problem(slot, value) if value else Problem(found.problem)
             if problem and found.otherwise and not self._problem(slot, found.otherwise):
                 problem, value = None, found.otherwise
             if problem:
                 refused.append(slot)
                 self.explain(slot, problem)
-                if name in given:
-                    self.note("kept", slot, value=slot.show_in_full(given[name], language))
-                continue
-            if given.pop(name, value) != value:
-                self.note("changed", slot, value=slot.show_in_full(value, language))
-            given[name] = value
+                if name in before:
+                    self.note("kept", slot, value=slot.show_in_full(before[name], language))
+            elif found.tentative:
+                frame.proposed[name] = value
+            else:
+                if before.get(name, value) != value:
+                    self.note("changed", slot, value=slot.show_in_full(value, language))
+                frame.values.pop(name, None)
+                frame.values[name] = value
         return refused
 
     def _drop_stale_values(self) -> None:
@@ -142,6 +151,9 @@ class Flow:
         missing = [slot for slot in active if slot.name not in values]
         if slot := next((slot for slot in missing if slot.spec.from_client), None):
             return self.finish(self.saying("needs_client", slot))
+        frame.proposed = {slot.name: frame.proposed[slot.name] for slot in active if slot.name in frame.proposed}
+        if frame.proposed:
+            return self.ask("slot", next(iter(frame.proposed)))
         if slot := next((s for s in (*refused, *missing) if s in missing and (s.spec.ask or s in refused)), None):
             return self.ask("slot", slot.name)
         action = task.spec.action
@@ -184,6 +196,8 @@ class Flow:
             return self.saying("offer_person")
         if frame.stage == "slot":
             slot = task.slots[frame.asked]
+            if value := frame.proposed.get(slot.name):
+                return self.saying("propose", slot, value=slot.show_in_full(value, frame.language))
             return self.render(slot.spec.ask) if slot.spec.ask else self.saying("ask", slot)
         if frame.stage == "confirm":
             return self.render(task.spec.confirm) if task.spec.confirm else self._summary()
@@ -215,7 +229,7 @@ class Flow:
     def _suggestions(self) -> Sequence[str]:
         frame = self.frame
         slot = self.task.slots[frame.asked] if frame.stage == "slot" and not frame.offered_person else None
-        if slot and slot.type != "yes_no":
+        if slot and slot.type != "yes_no" and slot.name not in frame.proposed:
             return slot.choices.values if slot.choices and len(slot.choices.values) <= MAX_LISTED else ()
         return () if frame.stage == "change" else ("是", "否") if frame.language == "zh" else ("Yes", "No")
 

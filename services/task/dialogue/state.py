@@ -30,6 +30,10 @@ class Frame:
     values: dict[str, str] = field(default_factory=dict)
     stage: Stage = "slot"
     asked: str = ""
+    # Values that wait for the user's yes. The first is asked about.
+    proposed: dict[str, str] = field(default_factory=dict)
+    # The slots that the user last changed or tried to, each with the value that it had before.
+    replaced: dict[str, str] = field(default_factory=dict)
     failures: int = 0
     rejections: int = 0
     offered_person: bool = False
@@ -80,6 +84,8 @@ class State:
         for frame in self.frames:
             slots = tasks[frame.task].slots
             frame.values = {n: v for n, v in frame.values.items() if n in slots and not slots[n].spec.from_client}
+            frame.proposed = {n: v for n, v in frame.proposed.items() if n in slots}
+            frame.replaced = {n: v for n, v in frame.replaced.items() if n in slots}
             if frame.stage == "slot" and frame.asked not in slots:
                 frame.stage, frame.asked = "resume", ""
                 lost = "question" if frame is top else lost

@@ -19,6 +19,8 @@ from botmux.services.task.slots.codes import Pattern, find_emails, find_phones
 from botmux.services.task.spec import SlotCondition, SlotSpec
 
 ORDERED = ("number", "money", "date", "time", "duration")
+# The replies for a value that may be valid, where the words around it say that it is not simply the one meant.
+DOUBTS = ("not_exact", "ruled_out", "several", "unclear")
 _CURRENCY_SIGNS = {"CNY": "¥", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "JP¥", "HKD": "HK$"}
 
 
@@ -38,7 +40,7 @@ class Slot:
         self.choices = Choices(spec.values) if spec.values else None
         self.pattern = Pattern(spec.pattern) if spec.pattern else None
         self.type: str = spec.type
-        if self.type in ("text", "pattern"):
+        if self.type in ("text", "name", "address", "pattern"):
             self.type = "choice" if self.choices else "pattern" if self.pattern and not self.pattern.loose else "text"
         self._units = sorted(map(fold, spec.units), key=len, reverse=True)
 

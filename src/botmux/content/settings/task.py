@@ -45,6 +45,11 @@ class TaskReplies(Section):
     ambiguous_date: Wording = _saying(
         "这个日期有两种读法，请写明几月几日。", "That date can be read two ways. Please name the month."
     )
+    propose: Wording = _saying("{slot}填“{value}”，可以吗？", 'Shall I put "{value}" as the {slot}?')
+    not_exact: Wording = _saying("我需要确切的{slot}。", "I need the exact {slot}.")
+    ruled_out: Wording = _saying("好的，不选这个。", "OK, not that one.")
+    several: Wording = _saying("{slot}一次只能填一个。", "I can take only one {slot} at a time.")
+    unclear: Wording = _saying("我不确定您说的{slot}是什么。", "I'm not sure which {slot} you mean.")
     choices: Wording = _saying("可选：{choices}。", "The choices are: {choices}.")
     too_low: Wording = _saying("{slot}不能少于{limit}。", "The {slot} must be at least {limit}.")
     too_high: Wording = _saying("{slot}不能超过{limit}。", "The {slot} can be at most {limit}.")

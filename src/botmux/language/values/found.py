@@ -20,6 +20,8 @@ class Found:
     otherwise: str = ""
     # The name of the reply that says why there is no value.
     problem: str = "invalid"
+    # Whether the user has to agree to it first, as to the 15:00 of "three-ish".
+    tentative: bool = False
 
     def overlaps(self, start: int, end: int) -> bool:
         return self.start < end and start < self.end
