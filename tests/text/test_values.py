@@ -9,7 +9,7 @@ import pytest
 from botmux.language.lexicon.negation import NEGATION, NEGATOR
 from botmux.language.lexicon.pronouns import PRONOUN, THING_PRONOUN
 from botmux.language.lexicon.yes_no import yes_or_no
-from botmux.language.stemming import lemma_stem, light_stem, singular
+from botmux.language.stemming import singular, stem
 from botmux.language.values.dates import find_dates, show_date
 from botmux.language.values.found import Calendar
 from botmux.language.values.money import find_money
@@ -76,7 +76,6 @@ def test_words_that_only_contain_a_negator_or_a_pronoun_are_neither():
     assert not PRONOUN.search("其他 items") and not THING_PRONOUN.search("the item")
 
 
-def test_each_stemmer_joins_the_forms_that_it_is_for():
-    assert lemma_stem("bought") == lemma_stem("buying")
-    assert light_stem("directors") == light_stem("directed")
+def test_a_stem_joins_all_forms_and_a_name_only_its_plural_and_possessive():
+    assert stem("bought") == stem("buying")
     assert singular("batteries") == singular("battery's") and singular("director") != singular("directed")

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from botmux.language.detection import HAN
 from botmux.language.folding import fold
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import stem
 from botmux.language.words import units
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import How, Mention, RowMatch, TokenizedMessage
@@ -29,7 +29,7 @@ _MAX_SHARING, _BY_CELL = 2, 0.4
 
 
 def tokens_of(folded: str) -> list[str]:
-    return [light_stem(unit) for unit in units(folded)]
+    return [stem(unit) for unit in units(folded)]
 
 
 def _stands_out(message: TokenizedMessage, run: list[int]) -> bool:
@@ -65,7 +65,7 @@ class Rows:
             for token in (token for name in row.names for token in name):
                 self._named[token].add(node)
             for word in (word for cell in row.cells.values() for word in cell if word.isalpha() and len(word) > 1):
-                self._holding[light_stem(word)].add(node)
+                self._holding[stem(word)].add(node)
         words = [(node, word) for node, row in self.by_node.items() for word in row.words]
         self._sharing = Counter(word for _, word in words)
         self._words = [(node, word) for node, word in words if word.isalpha()]
@@ -85,7 +85,7 @@ class Rows:
 
     def _tokens_like(self, unit: str) -> dict[str, float]:
         """The tokens of names that a unit spells, misspells, abbreviates or runs on from."""
-        if (token := light_stem(unit)) in self._named:
+        if (token := stem(unit)) in self._named:
             return {token: 1.0}
         if len(token) < _MIN_LETTERS or not token.isalpha():
             return {}
@@ -155,6 +155,6 @@ class Rows:
                 node, like = self._words[at]
                 strength = (float(cosines[at]) - _MIN_COSINE) / (1 - _MIN_COSINE)
                 yield node, (first, end), RowMatch(score=strength / self._sharing[like], meaning=strength)
-            if len(nodes := self._holding.get(light_stem(word), set())) <= _MAX_SHARING:
+            if len(nodes := self._holding.get(stem(word), set())) <= _MAX_SHARING:
                 for node in nodes:
                     yield node, (first, end), RowMatch(score=_BY_CELL / len(nodes), cell=1 / len(nodes))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from botmux.language.lexicon.negation import EXCLUSION
-from botmux.language.stemming import light_stem, singular
+from botmux.language.stemming import singular, stem
 from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import Quantity, find_quantities
 from botmux.services.kg.answering.lookups import COUNTING
@@ -157,7 +157,7 @@ class ConditionParser:
     def _means_anything(self, word: str, members: int) -> bool:
         if vocabulary().weight(word) <= LIGHT_WEIGHT:
             return True
-        return light_stem(word) in self._ranker.phrasing.familiar and members < _CLASS_SHARE * self._graph.subject_count
+        return stem(word) in self._ranker.phrasing.familiar and members < _CLASS_SHARE * self._graph.subject_count
 
     def _steps_back(self, mention: Mention) -> dict[int, int]:
         """The relations that it is a value of, and of how many things."""

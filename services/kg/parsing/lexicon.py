@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import stem
 from botmux.language.words import units
 from botmux.services.kg.parsing.vocabulary import DATA
 
@@ -49,7 +49,7 @@ class Lexicon:
         self._by_first: dict[str, list[tuple[list[str], int, bool]]] = defaultdict(list)
         for number, attribute in enumerate(attributes):
             for phrase in (*attribute.names, *attribute.asks):
-                tokens = [light_stem(unit) for unit in units(phrase)]
+                tokens = [stem(unit) for unit in units(phrase)]
                 self._by_first[tokens[0]].append((tokens, number, phrase in attribute.names))
 
     def asks_price(self, cues: Sequence[Cue]) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 
 from botmux.content.settings.bot import Settings
 from botmux.language.embeddings import unit_rows
-from botmux.language.lexicon.questions import ANSWER_TYPES
+from botmux.language.lexicon.questions import ANSWER_TYPES, question_types
 from botmux.language.rewriting import Rewriter
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import stem
 from botmux.language.words import units, words
 from botmux.runtime.release.files import Floats
 from botmux.services.kg.parsing.lexicon import Cue, Lexicon, lexicon
@@ -66,7 +66,7 @@ class ParsedQuestion:
 
     @cached_property
     def stems(self) -> list[str]:
-        return [light_stem(word) for word in self.words]
+        return [stem(word) for word in self.words]
 
     @cached_property
     def content(self) -> frozenset[str]:
@@ -83,7 +83,8 @@ class ParsedQuestion:
     @cached_property
     def kinds(self) -> Floats:
         """Which of ANSWER_TYPES it asks for."""
-        return np.array([bool(pattern.search(self.text)) for pattern in ANSWER_TYPES.values()], np.float32)
+        asked = question_types(self.text)
+        return np.array([kind in asked for kind in ANSWER_TYPES.values()], np.float32)
 
     @cached_property
     def signature(self) -> frozenset[str]:
@@ -137,7 +138,7 @@ class Parser:
         before, after = without_courtesies(before), without_courtesies(after)
         found = [*self.split(before), ENTITY, *self.split(after.removeprefix("'s"))]
         pieces = [units(word) or [word] for word in found]
-        tokens = [light_stem(unit) for piece in pieces for unit in piece]
+        tokens = [stem(unit) for piece in pieces for unit in piece]
         owners = [number for number, piece in enumerate(pieces) for _ in piece]
         weight = vocabulary().weight
         return ParsedQuestion(

@@ -8,7 +8,7 @@ from math import exp, inf, nextafter
 import numpy as np
 
 from botmux.language.phrases import PhraseFinder
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import stem
 from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import DATE, PLAIN, Quantity, find_quantities
 from botmux.services.kg.parsing.question import ParsedQuestion, Parser
@@ -69,7 +69,7 @@ product item thing anything something option model sell stock offer available ki
 产品 商品 款式 型号 卖 列出 推荐 比 比较 相比 还是 跟 之间 更 一款 几款 几种 几家 几部 哪一款 哪一个 哪几 一种 一家
 店里 这里
 """
-_GENERIC = frozenset(map(light_stem, _ANYTHING.split())) | {"what", "whats", "ur", "u", "pls", "hi", "hello", "你好"}
+_GENERIC = frozenset(map(stem, _ANYTHING.split())) | {"what", "whats", "ur", "u", "pls", "hi", "hello", "你好"}
 # The confidence of a parse that accounts for every word, and the doubt that a vague word adds.
 CERTAIN, _VAGUE = 0.97, 0.04
 _LIKE_NOUN, _SYNONYM = 0.6, 0.9
@@ -213,7 +213,7 @@ class Remainder:
         question, best = self.question, None
         for number, sheet in enumerate(self._graph.sheets):
             nouns = [word for noun in sheet.nouns for word in (noun, *self._parser.split(noun))]
-            stems = {light_stem(noun) for noun in nouns if vocabulary().weight(noun) > LIGHT_WEIGHT}
+            stems = {stem(noun) for noun in nouns if vocabulary().weight(noun) > LIGHT_WEIGHT}
             cosines = (question.vectors @ vocabulary().of(nouns).T).max(1, initial=0).tolist()
             found = {at: cosines[at] for at in self.open if cosines[at] >= _LIKE_NOUN}
             alike = {cue.attribute for noun in sheet.nouns for cue in self._parser.parse(noun).cues if cue.names}
@@ -222,9 +222,9 @@ class Remainder:
             # Chinese segmentation may leave a classifier on the noun, as in 款车.
             exact = {
                 at: 1.0
-                for at, stem in enumerate(question.stems)
-                if stem in stems
-                or (not stem.isascii() and stem[1:] in stems and not vocabulary().weight(stem[0]) > 0.2)
+                for at, word in enumerate(question.stems)
+                if word in stems
+                or (not word.isascii() and word[1:] in stems and not vocabulary().weight(word[0]) > 0.2)
             }
             found = exact or dict(sorted(found.items(), key=lambda item: -item[1])[:1])
             if found and (best is None or max(found.values()) > max(best[1].values())):

@@ -7,7 +7,7 @@ from pathlib import Path
 from botmux.language.detection import HAN
 from botmux.language.embeddings import EmbeddingTable, unit_rows
 from botmux.language.lexicon.stop_words import FUNCTION_WORDS, LIGHT_WORDS, word_set
-from botmux.language.stemming import light_stem, singular, without_s
+from botmux.language.stemming import singular, stem, without_s
 from botmux.runtime.release.files import Floats, read_array, read_json
 
 DATA = Path(__file__).parents[1] / "data"
@@ -37,11 +37,7 @@ class GeneralVocabulary(EmbeddingTable):
         self.weight = lru_cache(_CACHED_WORDS)(self._weight)
 
     def _rows_of(self, text: str) -> list[int]:
-        forms = (
-            (text,)
-            if HAN.match(text)
-            else (text, without_s(text), singular(text), light_stem(text), light_stem(text) + "e")
-        )
+        forms = (text,) if HAN.match(text) else (text, without_s(text), singular(text), stem(text), stem(text) + "e")
         return [self._rows[form] for form in forms if form in self._rows][:1]
 
     def __contains__(self, word: str) -> bool:

@@ -11,7 +11,7 @@ from botmux.language.folding import Folded
 from botmux.language.lexicon.negation import EXCLUDING_WORDS
 from botmux.language.lexicon.pronouns import FIRST_AND_SECOND_PERSON
 from botmux.language.lexicon.questions import HOW_TO, INTERROGATIVE
-from botmux.language.stemming import light_stem
+from botmux.language.stemming import stem
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.retrieval.ranking import top
 from botmux.services.kg.linking.mentions import Links, Mention
@@ -101,7 +101,7 @@ class PathRanker:
     rows: Rows
 
     def salience(self, mention: Mention, text: Folded) -> float:
-        familiar = light_stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
+        familiar = stem(text.text[mention.start : mention.end]) in self.phrasing.familiar
         rarity = min(mention.rarity, 3) * (0.2 if familiar else 1) * (0.6 if mention.how == "part" else 1)
         return rarity + mention.marked + 0.5 * any(map(self.graph.is_subject, mention.nodes))
 

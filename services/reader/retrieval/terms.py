@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from botmux.language.detection import HAN_RANGE
 from botmux.language.lexicon.stop_words import FUNCTION_WORDS, LIGHT_WORDS, word_set
-from botmux.language.stemming import lemma_stem
+from botmux.language.stemming import stem
 
 _PIECE = re.compile(rf"([{HAN_RANGE}]+)|(\d+(?:\.\d+)+|[^\W_{HAN_RANGE}]+)(?:'[a-z]+)?|[,.;:!?。、|]")
 # People leave this hyphen out: wi-fi, e-mail.
@@ -20,7 +20,7 @@ _UNIT = re.compile(r" [^ ]+ |.")
 
 @lru_cache(maxsize=2**16)
 def _stem(word: str) -> str:
-    return f" {lemma_stem(word)} "
+    return f" {stem(word)} "
 
 
 def key_of(folded: str) -> str:

@@ -18,24 +18,18 @@ write/wrote/written
 _IRREGULAR = {form: forms.split("/")[0] for forms in _FORMS.split() for form in forms.split("/")}
 _S = re.compile(r"(?<=[a-z]{2}[a-rt-z])s$|'s$")
 _PLURAL_STEM = re.compile(r"(?<=[a-z]{2})ie$|(?:(?<=x)|(?<=ch|sh|ss))e$")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|er|or|e)$")
 
 
 @lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
-    """The Snowball stem."""
+    """The Snowball stem. An irregular form has its lemma's: bought and buying give buy."""
     # A stemmer may not be shared between threads, and one with no cache costs next to nothing to make.
-    stemmed: str = Stemmer("english", 0).stemWord(word)
+    stemmed: str = Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word))
     return stemmed
 
 
 def stems(words: Iterable[str]) -> list[str]:
     return list(map(stem, words))
-
-
-def lemma_stem(word: str) -> str:
-    """As `stem`, and an irregular form has its lemma's: bought and buying give buy."""
-    return stem(_IRREGULAR.get(word, word))
 
 
 def without_s(word: str) -> str:
@@ -46,9 +40,3 @@ def without_s(word: str) -> str:
 def singular(word: str) -> str:
     """One key for a noun, its plural and its possessive, which is all that names allow. Movie and movies give movy."""
     return _PLURAL_STEM.sub(lambda match: "y" * (match[0] == "ie"), without_s(word))
-
-
-@lru_cache(maxsize=2**14)
-def light_stem(word: str) -> str:
-    """Unlike Snowball, joins a verb and its agent noun, as relations need: directed and directors give direct."""
-    return _ENDING.sub("", singular(word))

@@ -1,8 +1,4 @@
-"""Question types.
-
-There are three taxonomies because three shipped models were trained on them: the reader's (QuestionType), the graph's
-(ANSWER_TYPES) and the matcher's (QUESTION_KINDS). Changing a pattern means retraining its model.
-"""
+"""Question types. The reader's models were fitted to `question_type`, so a change to its patterns means refitting."""
 
 import re
 from enum import IntEnum
@@ -41,36 +37,30 @@ _QUESTION_WORDS = {
     QuestionType.WHICH: r"哪一?[个种座条家所部项支]?|何种|(?<!of )\bwhich\b(?! (?:is|was|are|were)\b)(?!.*\bwhat\b)",
     QuestionType.HOW: r"怎么(?:样|办(?!\w))?|怎样|如何|咋|什么样|^how\b|\bhow (?:do|does|did|can|to|is|are|should)\b",
     QuestionType.WHAT: r"什么|甚么|啥|(?<![任几])何|\b(?:what|which|who|where|when|how)\b",
-    QuestionType.WHETHER: r"是否|能否|可否|(\w)不\1|有没有|吗"
+    QuestionType.WHETHER: r"是否|能否|可否|(?P<verb>\w)不(?P=verb)|有没有|吗"
     r"|^(?:is|are|can|could|do|does|did|will|may|should|must|has)\b",
 }
 _TYPE_PATTERNS = {asks: re.compile(pattern) for asks, pattern in _QUESTION_WORDS.items()}
-# The type of value that a question expects. Several may match.
-ANSWER_TYPES = {
-    "time": re.compile(
-        r"时候|何时|哪一?[年天]|几[月点]|时间|日期|年代|\bwhen\b|\b(?:what|which) (?:year|date|day|time)"
-    ),
-    "person": re.compile(r"谁|哪一?位|何人|\bwhom?\b"),
-    "place": re.compile(r"哪里|哪儿|在哪(?![个些一年])|地方|何处|何地|哪个?[国省市县区]|\bwhere\b"),
-    "amount": re.compile(r"多少|几(?![月点])|多[大高长宽深厚重远久快贵]|\bhow (?!do|can|to|is|are|about|did)\w"),
+# These imply a type, but are not the question word that an answer would take the place of.
+_HINTS = {
+    QuestionType.WHY: r"原因|(?:怎么|咋)回事|引起|导致|造成|\b(?:how come|reasons?\b|caus)",
+    QuestionType.WHEN: r"时候|时间|日期|年代|\bwhen\b",
+    QuestionType.NUMBER: r"多[快贵]|\bhow (?!do|can|to|is|are|about|did|[cw]ould|should|will)\w",
+    QuestionType.WHO: r"\bwhom?\b",
+    QuestionType.WHERE: r"地方|哪个?[国省市县区]|\bwhere\b",
+    QuestionType.HOW: r"方法|办法|步骤|流程|\b(?:steps\b|way to|what (?:should|can|do) i do)",
 }
-# Reason, method, time, place, price, person, definition, yes or no, comparison and list. Several may match.
-QUESTION_KINDS = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"\bwhy\b|how come|\breasons?\b|\bcaus|为什么|为何|为啥|原因|怎么回事|咋回事|引起|导致|造成",
-        r"\bhow (?:do|to|can|should|would|does)|\bsteps\b|\bway to|what (?:should|can|do) i do"
-        r"|怎么(?!回事|样)|怎样|如何|咋(?!回)|方法|办法|步骤|流程",
-        r"\bwhen\b|how (?:long|soon|often|many (?:day|week|hour))|what time|多久|时候|多长时间|几天|几点|何时|多少天",
-        r"\bwhere\b|哪里|哪儿|在哪|去哪|地方|地址",
-        r"how much|\b(?:costs?|fees?|price|charges?|free)\b|多少钱|费用|价格|收费|免费|贵",
-        r"\bwho\b|谁|哪些人|什么人",
-        r"^what(?: is|'s)|\bmean|什么是|是什么\W*$|什么意思|是指|什么叫|啥是",
-        r"^(?:can|could|may|is|are|does|do|will)\b|\bpossible\b|吗|能否|是否|能不能|可不可以|是不是|会不会|有没有",
-        r"\bdifferen|\bversus\b|\bvs\b|\bcompare|区别|不同|差别|哪个好|一样",
-        r"\bwhich\b|what kinds?|哪些|有什么|有啥|哪种|哪几",
-    )
+_NEVER = "(?!)"
+_ANY_TYPE = re.compile(
+    "|".join(f"(?P<{asks.name}>{words}|{_HINTS.get(asks, _NEVER)})" for asks, words in _QUESTION_WORDS.items())
 )
+# The types that say what kind of value is wanted, by the names that the graph's lexicon has for those kinds.
+ANSWER_TYPES = {
+    "time": QuestionType.WHEN,
+    "person": QuestionType.WHO,
+    "place": QuestionType.WHERE,
+    "amount": QuestionType.NUMBER,
+}
 HOW_TO = re.compile(r"\bhow (?:do|can|should) (?:i|we|you)\b|\bhow to\b|怎么(?!样)|如何")
 _WH_CHINESE = "什么|多少|[哪谁几啥怎]"
 # Any sign of a question, wherever it stands. `is_question` is stricter.
@@ -93,6 +83,11 @@ def question_type(folded: str) -> tuple[QuestionType, tuple[int, int]]:
     """The type, and the span of the question word. With none, the span is empty and at the end."""
     hits = ((asks, found.span()) for asks, pattern in _TYPE_PATTERNS.items() if (found := pattern.search(folded)))
     return next(hits, (QuestionType.NOTHING, (len(folded), len(folded))))
+
+
+def question_types(folded: str) -> frozenset[QuestionType]:
+    """Every type that a question word or a hint points to."""
+    return frozenset(QuestionType[str(found.lastgroup)] for found in _ANY_TYPE.finditer(folded))
 
 
 def is_question(folded: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from botmux.language.detection import detect_language
 from botmux.language.lexicon.antonyms import sides_of
 from botmux.language.lexicon.negation import NEGATION
-from botmux.language.lexicon.questions import QUESTION_KINDS
+from botmux.language.lexicon.questions import question_types
 from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.stemming import stems
 from botmux.language.words import units
@@ -73,7 +73,7 @@ def profile_of(folded: str, words: Sequence[str], vocabulary: Vocabulary, vector
         bigrams=frozenset(pairwise(units(" ".join(stemmed)))),
         sif=sif / np.float32(max(float(sif @ sif) ** 0.5, 1e-9)),
         negated=bool(NEGATION.search(folded)),
-        kinds=frozenset(index for index, kind in enumerate(QUESTION_KINDS) if kind.search(folded)),
+        kinds=question_types(folded),
         codes=codes_of(folded),
         sides=sides_of(folded),
         entities=vocabulary.entities(folded),
