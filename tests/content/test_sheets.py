@@ -1,7 +1,7 @@
 import csv
-import datetime
 import io
 import random
+import zipfile
 
 import openpyxl
 import pytest
@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_files
 
+from botmux.content import entries as entries_module
 from botmux.content.entries import read_entries
+from botmux.content.files import worksheet
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, read_table
-from botmux.content.files.workbooks import shown
 from botmux.errors import ContentError
 
 ROWS = [
@@ -43,13 +44,23 @@ def as_xlsx(sheets, prepare=lambda book: None):
     return data.getvalue()
 
 
-def as_xls(rows, pattern="General"):
+def as_xls(rows, pattern="General", prepare=lambda sheet: None):
     book = xlwt.Workbook()
     sheet, style = book.add_sheet("一"), xlwt.easyxf(num_format_str=pattern)
     for number, row in enumerate(rows):
         for column, cell in enumerate(row):
             sheet.write(number, column, cell, style)
+    prepare(sheet)
     book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def with_xml(workbook, old, new):
+    """For what openpyxl cannot write, or writes slowly."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as source, zipfile.ZipFile(data := io.BytesIO(), "w") as target:
+        assert any(old in source.read(name) for name in source.namelist())
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(old, new))
     return data.getvalue()
 
 
@@ -73,8 +84,11 @@ def answers(entries):
         ("faq.csv", as_csv([[note, a, q] for note, (q, a) in zip(["备注", "x", "", "y"], ROWS, strict=True)])),
         ("faq.xlsx", as_xlsx({"一": [["社保问答"], [], *ROWS]}, lambda book: book["一"].merge_cells("A1:B1"))),
         ("faq.xls", as_xls(ROWS)),
+        # Excel keeps an xls file's theme in a zip archive inside it.
+        ("faq.xls", as_xls(ROWS) + as_xlsx({"theme": []})),
+        ("faq.xls", as_xlsx({"一": ROWS})),
     ],
-    ids=["gb18030", "bom", "utf-16", "semicolons", "title", "columns", "xlsx", "xls"],
+    ids=["gb18030", "bom", "utf-16", "semicolons", "title", "columns", "xlsx", "xls", "theme", "misnamed"],
 )
 def test_a_sheet_gives_the_same_entries_however_it_was_saved(tmp_path, name, data):
     clean = read(tmp_path / "clean", {"faq.csv": as_csv(ROWS)})
@@ -126,24 +140,99 @@ def test_an_xls_cell_keeps_its_format(tmp_path):
     assert answers(read(tmp_path, {"faq.xls": as_xls([ROWS[0], ["比例", 0.15]], "0%")})) == {"比例": ["15%"]}
 
 
+HIDING = [
+    ["question", "answer", "答案", "only for"],
+    ["Postage?", "Five pounds.", "内部成本两元", None],
+    ["Staff code?", "STAFF50", None, None],
+    ["Old price?", "#REF!", None, None],
+    ["Trade price?", "Ask your agent.", None, "tier=trade"],
+]
+
+
+def hide_in_xlsx(book):
+    book["一"].row_dimensions[3].hidden = True
+    book["一"].row_dimensions.group(4, hidden=True)
+    book["一"].column_dimensions.group("C", "D", hidden=True)
+
+
+def hide_in_xls(sheet):
+    sheet.row(2).hidden = sheet.row(3).hidden = sheet.col(2).hidden = sheet.col(3).hidden = True
+
+
 @pytest.mark.parametrize(
-    ("value", "pattern", "text"),
+    "files",
+    [{"faq.xlsx": as_xlsx({"一": HIDING}, hide_in_xlsx)}, {"faq.xls": as_xls(HIDING, prepare=hide_in_xls)}],
+    ids=["xlsx", "xls"],
+)
+def test_what_is_hidden_is_left_out_and_named_but_a_hidden_limit_holds(tmp_path, files):
+    warnings = []
+    entries = read(tmp_path, files, warnings)
+    assert answers(entries) == {"Postage?": ["Five pounds."], "Trade price?": ["Ask your agent."]}
+    assert {entry.limits[0] for entry in entries} == {"", "tier=trade"}
+    assert [warning.partition("sheet 一: ")[2] for warning in warnings] == [
+        "hidden, filtered or collapsed rows were left out: 3-4.",
+        "hidden columns were left out: C.",
+    ]
+
+
+def test_a_hidden_header_is_named_as_the_cause(tmp_path):
+    book = as_xlsx({"一": ROWS}, lambda book: book["一"].row_dimensions.group(1, hidden=True))
+    with pytest.raises(ContentError, match=r"no header row .* Hidden rows"):
+        read(tmp_path, {"faq.xlsx": book})
+
+
+@pytest.mark.parametrize(("number", "text"), [(31, "2026年3月1日"), (57, "2026年3月"), (58, "3月1日")])
+def test_a_chinese_built_in_date_is_shown_in_an_answer_and_whole_in_a_limit(tmp_path, number, text):
+    def prepare(book):
+        book["一"]["B2"].number_format = book["一"]["C2"].number_format = "0.00"
+
+    book = as_xlsx({"一": [["问题", "答案", "生效日期"], ["哪天截止", 46082, 46082]]}, prepare)
+    (entry,) = read(tmp_path, {"faq.xlsx": with_xml(book, b'numFmtId="2"', b'numFmtId="%d"' % number)})
+    assert (list(entry.answers), entry.limits[1]) == ([text], "2026-03-01")
+
+
+def test_a_number_that_its_format_cannot_show_names_its_row(tmp_path):
+    with pytest.raises(ContentError, match="row 2: a cell shows the error ###"):
+        read(tmp_path, {"faq.xls": as_xls([ROWS[0], ["电话", 13800138000]], "yyyy-mm-dd")})
+
+
+def test_merged_whole_columns_cost_only_the_cells_in_use(tmp_path, monkeypatch):
+    monkeypatch.setattr(worksheet, "MAX_CELLS", 30)
+    book = as_xlsx({"一": [ROWS[0], ["发票", "找客服"], ["退款"]]})
+    merges = b'<mergeCells><mergeCell ref="B2:B1048576"/><mergeCell ref="C1:XFD1048576"/></mergeCells>'
+    files = {"faq.xlsx": with_xml(book, b"</sheetData>", b"</sheetData>" + merges)}
+    assert answers(read(tmp_path, files)) == {"发票": ["找客服"], "退款": ["找客服"]}
+    with pytest.raises(ContentError, match="sheet 一: over the limit of 30 cells"):
+        read(tmp_path, {"faq.xlsx": with_xml(book, b'r="A3"', b'r="XFD3"')})
+
+
+@pytest.mark.parametrize("row", ["Price?,It is {0} pounds,", "Price?,It is {0} pounds,shop={0}", "多少钱,{0}元,"])
+def test_one_question_under_many_answers_takes_a_few_comparisons_a_row(tmp_path, monkeypatch, row):
+    calls, takes = [], entries_module._Unnamed._takes
+    monkeypatch.setattr(entries_module._Unnamed, "_takes", lambda *given: calls.append(0) or takes(*given))
+    entries = read(tmp_path, {"faq.csv": "question,answer,only for\n" + "\n".join(map(row.format, range(400)))})
+    assert len({entry.id for entry in entries}) == 400
+    assert len(calls) <= 2 * 400
+
+
+def test_rows_of_one_question_pair_up_by_language_and_a_repeated_row_adds_nothing(tmp_path):
+    cells = ["At nine.", "At ten.", "九点。", "At nine.", "十点。"]
+    entries = read(tmp_path, {"faq.csv": as_csv([ROWS[0], *(["When?", cell] for cell in cells)])})
+    assert sorted(list(entry.answers) for entry in entries) == [["At nine.", "九点。"], ["At ten.", "十点。"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
     [
-        (0.1 + 0.2, "General", "0.3"),
-        (13800138000.0, "General", "13800138000"),
-        (7, "000", "007"),
-        (0.125, "0.0%", "12.5%"),
-        (1234.5, '"¥"#,##0.00', "¥1,234.50"),
-        (-5, "$#,##0_);[Red]($#,##0)", "($5)"),
-        (30, '0"天"', "30天"),
-        (2.5, "0", "3"),
-        (datetime.datetime(2026, 3, 1), 'yyyy"年"m"月"d"日"', "2026年3月1日"),
-        (datetime.datetime(2026, 3, 1), "mm-dd-yy", "2026-03-01"),
-        (datetime.time(9, 30), "h:mm", "09:30"),
+        ('question,answer\na,b\nc,"Open\ne,f\nHow wide?,It is 30"\n', True),
+        ('问题\t答案\r\n甲\t乙\r\n丙\t"没关\r\n多宽\t屏幕27½"\r\n', True),
+        ('question, answer\na, b\nc, "Open\nHow wide?, 30"\n', True),
+        ('question,answer\na,b\nc,"Prices, in pounds:\nBasic, 5\nPro, 1,299"\n', False),
     ],
 )
-def test_a_cell_is_shown_under_its_format(value, pattern, text):
-    assert shown(value, pattern) == text
+def test_an_open_quote_that_an_inch_sign_closes_is_named(tmp_path, text, named):
+    read(tmp_path, {"faq.csv": text}, warnings := [])
+    assert [line.startswith("faq.csv, row 3: a quote may not be closed") for line in warnings] == [True] * named
 
 
 def test_forty_questions_with_one_answer_are_forty_entries(tmp_path):
@@ -198,6 +287,8 @@ def test_small_talk_may_have_several_replies(tmp_path):
             "row 3: .* another answer in faq.csv, row 2",
         ),
         ("faq.csv", "", "faq.csv: the file is empty"),
+        ("faq.xlsx", "", "faq.xlsx: the file is empty"),
+        ("faq.xls", "", "faq.xls: the file is empty"),
         ("faq.csv", "when,Monday\n", "faq.csv: no header row .* question or 问题"),
         ("faq.csv", f"question,answer\n{'x' * 2001},y\n", "row 2: over the limit"),
         ("faq.csv", bytes(range(256)) * 9, "faq.csv: "),
@@ -208,7 +299,7 @@ def test_small_talk_may_have_several_replies(tmp_path):
             "faq.xlsx, sheet 一, row 2: a cell shows the error",
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_fault_names_its_file_and_row(tmp_path, name, data, message):
     with pytest.raises(ContentError, match=message):

@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 
 import openpyxl
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Talk, built
 
+from botmux.content.files import archives
 from botmux.errors import BotmuxError
 
 QNA = """> # QnA pairs
@@ -72,7 +74,7 @@ TSV = "".join("\t".join(row) + "\r\n" for row in ROWS)
 def workbook(rows):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
-        book.active.append([cell.replace(r"\n", "\n") for cell in row])
+        book.active.append(row)
     book.save(file)
     return file.getvalue()
 
@@ -110,6 +112,64 @@ def test_every_format_gives_the_same_sheets(imported, lamps, files):
     root = imported(files).root
     for name in ("faq.csv", "chitchat.csv"):
         assert (root / name).read_bytes() == (lamps.root / name).read_bytes()
+
+
+@pytest.mark.parametrize(("cell", "answer"), [(r"One\n\nTwo", "One\n\nTwo"), ("Open\nC:\\new", "Open\nC:\\new")])
+def test_a_workbook_has_escaped_line_breaks_unless_it_was_typed(imported, cell, answer):
+    book = workbook([["Question", "Answer", "QnaId"], ["How?", cell, 1]])
+    assert imported({"kb.xlsx": book}).texts() == {"1": (["How?"], [answer])}
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+SYNONYMS = '"lamp","light","台灯"'
+DOCUMENT = {"UnstructuredContent/保修.pdf.txt": "# 保修\n两年。\n"}
+EXPORT = DOCUMENT | {
+    "QnAs.tsv": TSV,
+    "Settings.tsv": "Key\tValue\nEnableActiveLearning\ttrue\nDefaultAnswerForKB\tSorry.\\nCall us.\n",
+    "Synonyms.tsv": f"Synonyms\n{SYNONYMS}\n",
+}
+EXCEL_EXPORT = DOCUMENT | {
+    "QnAs.xlsx": workbook(ROWS),
+    "Settings.xlsx": workbook([line.split("\t") for line in EXPORT["Settings.tsv"].splitlines()]),
+    "Synonyms.xlsx": workbook([["Synonyms"], [SYNONYMS]]),
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        ({"kb.zip": zipped(EXPORT)}, "kb.zip"),
+        ({"kb.ZIP": zipped({f"kb/{n}": c for n, c in EXCEL_EXPORT.items()} | {"__MACOSX/._kb": ""})}, "kb.ZIP"),
+        (EXPORT | {"Synonyms.tsv": 'Synonyms\r\n"lamp,""light"",""台灯"""\r\n'}, ""),
+    ],
+    ids=["tsv", "excel, zipped again", "unzipped and saved by Excel"],
+)
+def test_an_exported_project_is_imported_whole(imported, lamps, files, name):
+    bot = imported(files, name)
+    assert bot.texts() == lamps.texts()
+    assert bot.yaml("bot") == {"replies": {"declined": "Sorry.\nCall us."}, "synonyms": {"lamp": ["light", "台灯"]}}
+    assert (bot.root / "docs/保修.pdf.md").read_text("utf-8") == "# 保修\n两年。\n"
+    assert bot.listed("no use for") == ["EnableActiveLearning: true"]
+    assert not bot.listed("could not be read")
+
+
+def test_a_project_of_documents_alone_is_imported(imported):
+    bot = imported(EXPORT | {"QnAs.tsv": TSV.splitlines()[0]})
+    assert "documents: 1" in bot.report
+
+
+def test_an_archive_that_is_damaged_or_too_large_is_refused(imported, monkeypatch):
+    with pytest.raises(BotmuxError, match=r"kb\.zip: the archive cannot be opened"):
+        imported({"kb.zip": zipped(EXPORT)[:-30]}, "kb.zip")
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(BotmuxError, match="over the limit"):
+        imported({"kb.zip": zipped(EXPORT)}, "kb.zip")
 
 
 def test_the_imported_bot_offers_the_prompts_and_keeps_to_the_filters(lamps):

@@ -348,3 +348,11 @@ def test_broken_training_data_stops_the_import_at_its_line(imported):
         imported(PROJECT | {"data/nlu.yml": "nlu:\n- intent: a\n   examples: b\n"})
     with pytest.raises(BotmuxError, match=r"domain.yml, line 2: slots.a should hold"):
         imported(PROJECT | {"domain.yml": "slots:\n  a: text\n"})
+
+
+def test_an_emoji_may_be_written_as_two_escapes(imported):
+    domain = r"""
+responses: {utter_hours: [{text: "Nine \uD83D\ude0a \\uD83D\\uDE0A"}]}
+nlu: [{intent: hours, examples: "- when"}]
+"""
+    assert imported({"domain.yml": domain}).texts() == {"hours": (["when"], [r"Nine 😊 \uD83D\uDE0A"])}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from botmux.content.editing.entries import (
@@ -19,15 +20,15 @@ from botmux.content.editing.merged_entries import FileEntries
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
+from botmux.language.detection import detect_language
 from botmux.language.folding import fold
 from botmux.language.values.written_dates import iso_moment
 from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
 _MAX_WARNINGS = 20
-ID = Column(
-    "id", ("编号", "intent", "意图", "entry", "faq id", "question id", "问题id", "问题编号", "知识id"), required=False
-)
+_control = partial(Column, required=False, even_if_hidden=True)
+ID = _control("id", ("编号", "intent", "意图", "entry", "faq id", "question id", "问题id", "问题编号", "知识id"))
 QUESTION = Column("question", ("问题", "标准问", "标准问题", "标准问法", "questions", "问", "提问", "q", "常见问题"))
 _SIMILAR_HEADERS = (
     "相似问",
@@ -66,16 +67,16 @@ _COLUMNS = (
         required=False,
         repeats=True,
     ),
-    Column("only for", ("仅限", "仅限于", "适用范围", "适用条件"), required=False, repeats=True),
-    Column("from", ("valid from", "生效时间", "生效日期", "开始时间", "开始日期"), required=False),
-    Column(
-        "until",
-        ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至"),
-        required=False,
+    _control("only for", ("仅限", "仅限于", "适用范围", "适用条件"), repeats=True),
+    _control("from", ("valid from", "生效时间", "生效日期", "开始时间", "开始日期")),
+    _control(
+        "until", ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至")
     ),
-    Column("urgent", ("紧急", "是否紧急", "is urgent"), required=False),
-    Column("exported", ("导出标记",), required=False, exact=True),
+    _control("urgent", ("紧急", "是否紧急", "is urgent")),
+    _control("exported", ("导出标记",), exact=True),
 )
+# Whom an entry is only for, from when and until when, as in content_pb2.Entry.
+Limits = tuple[str, str, str]
 _NO_LIMITS = ("", "", "")
 _LIMIT_NAMES = ("only for", "from", "until")
 _YES = {"yes", "y", "true", "t", "1", "x", "urgent", "是", "是的", "对", "真", "紧急", *"✓✔☑✅√"}
@@ -92,15 +93,15 @@ class SheetEntry:
     questions: dict[str, Place] = field(default_factory=dict)
     answers: dict[str, Place] = field(default_factory=dict)
     follow_ups: Sequence[str] = ()
-    # Whom it is only for, from when and until when, as in content_pb2.Entry.
-    limits: tuple[str, str, str] = _NO_LIMITS
+    limits: Limits = _NO_LIMITS
     urgent: bool = False
     # The stamp of the last live edit that the sheet included when it was exported.
     stamp: str = ""
 
 
-def _limits_in(row: Record) -> tuple[str, str, str]:
-    return plain_conditions(";".join(row.all("only for"))), iso_moment(row["from"]), iso_moment(row["until"])
+def _limits_in(row: Record) -> Limits:
+    only_for = plain_conditions(";".join(row.all("only for")))
+    return only_for, iso_moment(row.date("from")), iso_moment(row.date("until"))
 
 
 def _is_urgent(cell: str) -> bool:
@@ -110,7 +111,7 @@ def _is_urgent(cell: str) -> bool:
     return mark in _YES
 
 
-def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, str, str]:
+def _joined(old: Limits, new: Limits) -> Limits:
     """A limit in any of an entry's rows holds for all of it."""
     for name, first, second in zip(_LIMIT_NAMES, old, new, strict=True):
         if first and second and first != second:
@@ -121,16 +122,67 @@ def _joined(old: tuple[str, str, str], new: tuple[str, str, str]) -> tuple[str, 
     return old[0] or new[0], old[1] or new[1], old[2] or new[2]
 
 
+class _Unnamed:
+    """The entries with no id, by their first question. One question may have an answer for each channel or season."""
+
+    def __init__(self, one_answer: bool) -> None:
+        self._one_answer = one_answer
+        self._by_question: dict[str, list[SheetEntry]] = {}
+        self._by_limits: dict[tuple[str, Limits], list[SheetEntry]] = {}
+        self._by_answer: dict[tuple[str, Limits, str], SheetEntry] = {}
+        # How many entries have no room for answers in these languages. No later row has to try those again.
+        self._full: Counter[tuple[object, ...]] = Counter()
+
+    def _takes(self, entry: SheetEntry, answers: list[str], limits: Limits) -> bool:
+        new = (answer for answer in answers if self._one_answer and answer not in entry.answers)
+        return entry.limits == limits and not any(languages_clash(a, b) for a in new for b in entry.answers)
+
+    def _find(self, key: str, answers: list[str], limits: Limits) -> SheetEntry | None:
+        if not answers and limits == _NO_LIMITS:
+            return self._by_question[key][0]
+        for answer in answers:
+            if (entry := self._by_answer.get((key, limits, answer))) and self._takes(entry, answers, limits):
+                return entry
+        alike, kind = self._by_limits.get((key, limits), []), (key, limits, *map(detect_language, answers))
+        while self._full[kind] < len(alike):
+            if self._takes(entry := alike[self._full[kind]], answers, limits):
+                return entry
+            self._full[kind] += 1
+        return None
+
+    def entry_of(self, question: str, answers: list[str], limits: Limits, place: Place) -> SheetEntry:
+        """The entry that a row adds to, which is a new one if no other has room."""
+        key = question_key(question)
+        entry = self._find(key, answers, limits) if key in self._by_question else None
+        if not entry:
+            entry = SheetEntry("", place, limits=limits)
+            self._by_question.setdefault(key, []).append(entry)
+            self.index_limits(key, entry)
+        self._by_answer |= {(key, limits, answer): entry for answer in answers}
+        return entry
+
+    def index_limits(self, key: str, entry: SheetEntry) -> None:
+        self._by_limits.setdefault((key, entry.limits), []).append(entry)
+
+    def with_ids(self) -> Iterator[SheetEntry]:
+        for key, same in self._by_question.items():
+            rivals = Counter(entry.limits[0] for entry in same) if len(same) > 1 else {}
+            for entry in same:
+                entry.id = made_id(key, entry.limits)
+                if rivals.get(entry.limits[0], 1) > 1:
+                    entry.id += f"-{short_hash(min(entry.answers, default='') + entry.limits[1] + entry.limits[2])}"
+                yield entry
+
+
 class _Reader:
     def __init__(self, one_answer: bool) -> None:
         self._one_answer = one_answer
         self._with_id: dict[str, SheetEntry] = {}
-        # Entries with no id, by their first question.
-        self._without: dict[str, list[SheetEntry]] = {}
+        self._unnamed = _Unnamed(one_answer)
         self._last: SheetEntry | None = None
         self._count = 0
 
-    def _entry_of(self, row: Record, first: str, answers: list[str], limits: tuple[str, str, str]) -> SheetEntry:
+    def _entry_of(self, row: Record, first: str, answers: list[str], limits: Limits) -> SheetEntry:
         if row["id"]:
             return self._with_id.setdefault(row["id"], SheetEntry(row["id"], row.place))
         last = self._last
@@ -140,15 +192,7 @@ class _Reader:
             return last
         if not first:
             raise ContentError(row.place, "there is an answer but no question.")
-        same = self._without.setdefault(question_key(first), [])
-        # The same question may have an answer for each channel or season. A row with no answer only adds to one.
-        for entry in (e for e in same if e.limits == limits or (not answers and limits == _NO_LIMITS)):
-            if not self._one_answer or all(
-                a in entry.answers or not any(languages_clash(a, b) for b in entry.answers) for a in answers
-            ):
-                return entry
-        same.append(SheetEntry("", row.place))
-        return same[-1]
+        return self._unnamed.entry_of(first, answers, limits, row.place)
 
     def add(self, row: Record) -> None:
         try:
@@ -174,7 +218,9 @@ class _Reader:
         if follow_ups:
             entry.follow_ups = follow_ups_in([*entry.follow_ups, *follow_ups])
         if limits != _NO_LIMITS:
-            entry.limits = _joined(entry.limits, limits)
+            before, entry.limits = entry.limits, _joined(entry.limits, limits)
+            if entry.limits != before and not entry.id:
+                self._unnamed.index_limits(question_key(next(iter(entry.questions))), entry)
         for question in questions:
             entry.questions.setdefault(question, row.place)
         for answer in answers:
@@ -187,12 +233,7 @@ class _Reader:
             entry.answers.setdefault(answer, row.place)
 
     def entries(self, unanswered: Callable[[SheetEntry], None] | None) -> list[SheetEntry]:
-        for key, same in self._without.items():
-            for entry in same:
-                rivals = [other for other in same if other.limits[0] == entry.limits[0]]
-                told_apart = min(entry.answers, default="") + entry.limits[1] + entry.limits[2]
-                entry.id = made_id(key, entry.limits) + (f"-{short_hash(told_apart)}" if len(rivals) > 1 else "")
-        entries = [*self._with_id.values(), *(entry for same in self._without.values() for entry in same)]
+        entries = [*self._with_id.values(), *self._unnamed.with_ids()]
         for entry in entries:
             if not entry.answers and unanswered:
                 unanswered(entry)

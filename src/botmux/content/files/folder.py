@@ -8,7 +8,8 @@ from typing import Literal
 from botmux.errors import ContentError
 from botmux.runtime.release.listing import list_files
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 MAX_FILE_BYTES = 512 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
 # To rebuild a release, its files are those that were kept, or were recovered from its parts. Another version of botmux

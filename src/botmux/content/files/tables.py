@@ -1,23 +1,22 @@
 """The one reader of tables: CSV, TSV, xlsx and xls, found by their headers."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from pathlib import Path
 
-from botmux.content.files.folder import BotFolder
+from botmux.content.files.delimited import SEPARATORS, checked_rows, lenient_rows
+from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
+from botmux.content.files.worksheet import DateText, Worksheet
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
 
-MAX_CELL_CHARACTERS = 100_000
 HEADER_WITHIN_ROWS = 30
 FORMULA_SIGNS = "-=+@－＝＋＠"
 # An apostrophe that keeps a spreadsheet from running the cell as a formula. It is no part of the text.
 GUARDED = re.compile(f"'+[{FORMULA_SIGNS}]")
-_SEPARATORS = ",\t;|，"
+_MAX_NAMED = 20
 _HEADER_NOISE = re.compile(r"[\W_]+")
 _HEADER_NOTE = re.compile(r"\(.*\)|\d+$")
 
@@ -32,39 +31,47 @@ class Column:
     repeats: bool = False
     # Whether the header must stand as given, with no note or number after it: "Price" is then not "Price (cost)".
     exact: bool = False
+    # For a column that is never shown to users. Hiding it must not lift a limit or change an id.
+    even_if_hidden: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class _Layout:
-    """Where each wanted column stands in one sheet."""
-
-    file: str
-    sheet: str
+class _Table:
+    # That of the header row.
+    place: Place
+    header: list[str]
+    # Where each wanted column stands. One that is hidden stands nowhere.
     indexes: dict[str, list[int]]
+    rows: Iterator[list[str]]
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     """One row. A column that the sheet lacks reads as empty."""
 
-    _layout: _Layout
+    _table: _Table
     _number: int
     _cells: list[str]
 
     @property
     def place(self) -> Place:
-        return Place(self._layout.file, self._number, sheet=self._layout.sheet)
+        return Place(self._table.place.file, self._number, sheet=self._table.place.sheet)
 
     def has(self, column: str) -> bool:
-        return column in self._layout.indexes
+        return column in self._table.indexes
 
     def all(self, column: str) -> list[str]:
         """The cells of a column that repeats, without the empty ones."""
         cells = self._cells
-        return [cells[index] for index in self._layout.indexes.get(column, ()) if index < len(cells) and cells[index]]
+        return [cells[index] for index in self._table.indexes.get(column, ()) if index < len(cells) and cells[index]]
+
+    def date(self, column: str) -> str:
+        """The cell, with any part of a date that its format leaves out."""
+        cell = self[column]
+        return cell.iso if isinstance(cell, DateText) else cell
 
     def __getitem__(self, column: str) -> str:
-        indexes = self._layout.indexes.get(column)
+        indexes = self._table.indexes.get(column)
         return self._cells[indexes[0]] if indexes and indexes[0] < len(self._cells) else ""
 
 
@@ -72,72 +79,66 @@ def _key(header: str) -> str:
     return _HEADER_NOISE.sub("", fold(header))
 
 
-def _match_header(cells: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]] | None:
+def _match_header(
+    cells: Sequence[str], columns: Sequence[Column], hidden: Collection[int]
+) -> dict[str, list[int]] | None:
     exact = [_key(cell) for cell in cells]
     loose = [_key(_HEADER_NOTE.sub("", fold(cell))) for cell in cells]  # 相似问1, "Answer (required)"
+
+    def find(column: Column, among: list[int]) -> list[int]:
+        names = [_key(name) for name in (column.name, *column.headers)]
+        if column.repeats:
+            return [index for index in among if exact[index] in names or loose[index] in names]
+        # The earliest name wins, so that `id` is preferred to a running number beside it.
+        spellings = (exact,) if column.exact else (exact, loose)
+        choices = ([index for index in among if keys[index] == name] for keys in spellings for name in names)
+        return next(filter(None, choices), [])
+
     found: dict[str, list[int]] = {}
     for column in columns:
-        names = [_key(name) for name in (column.name, *column.headers)]
         free = [index for index in range(len(cells)) if not any(index in taken for taken in found.values())]
-        if column.repeats:
-            indexes = [index for index in free if exact[index] in names or loose[index] in names]
-        else:
-            # The earliest name wins, so that `id` is preferred to a running number beside it.
-            spellings = (exact,) if column.exact else (exact, loose)
-            choices = ([index for index in free if keys[index] == name] for keys in spellings for name in names)
-            indexes = next(filter(None, choices), [])
-        if indexes:
-            found[column.name] = indexes
+        if find(column, free):
+            found[column.name] = find(column, [i for i in free if column.even_if_hidden or i not in hidden])
         elif column.required:
             return None
     return found
 
 
-def _records(
-    layout: _Layout, rows: Iterable[list[str]], header: list[str], start: int, columns: Sequence[Column], typed: bool
-) -> Iterator[Record]:
-    for number, raw in enumerate(rows, start + 1):
-        cells = [cell.replace("\r\n", "\n").replace("\r", "\n").strip() for cell in raw]
+def _cleaned(cell: str) -> str:
+    if isinstance(cell, DateText):
+        return cell
+    text = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return text[1:] if text[:1] == "'" and GUARDED.match(text) else text
+
+
+def _records(table: _Table, columns: Sequence[Column]) -> Iterator[Record]:
+    header = table.header
+    for number, raw in enumerate(table.rows, table.place.number + 1):
+        cells = list(map(_cleaned, raw))
         if not any(cells) or cells == header:
             continue
-        cells = [cell[1:] if cell[:1] == "'" and GUARDED.match(cell) else cell for cell in cells]
-        record = Record(layout, number, cells)
-        if typed and any(cells[len(header) :]):
+        record = Record(table, number, cells)
+        if not table.place.sheet and any(cells[len(header) :]):
             problem = (
                 f"{len(cells)} cells under {len(header)} headers. Put quotes around a text that holds the separator."
             )
             raise ContentError(record.place, problem)
         for column in columns:
-            if not column.repeats and len(layout.indexes.get(column.name, ())) > 1:
+            if not column.repeats and len(table.indexes.get(column.name, ())) > 1:
                 if len(set(record.all(column.name))) > 1:
                     raise ContentError(record.place, f"two columns are headed {column.name}. Rename one.")
                 cells += [""] * (len(header) - len(cells))
-                cells[layout.indexes[column.name][0]] = "".join(record.all(column.name)[:1])
+                cells[table.indexes[column.name][0]] = "".join(record.all(column.name)[:1])
         yield record
 
 
-def _read_sheet(
-    file: str, sheet: str, rows: Iterator[list[str]], columns: Sequence[Column], typed: bool
-) -> Iterator[Record] | None:
+def _find_table(
+    place: Place, rows: Iterator[list[str]], columns: Sequence[Column], hidden_columns: Collection[int] = ()
+) -> _Table | None:
     for number, header in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
-        if indexes := _match_header(header, columns):
-            return _records(_Layout(file, sheet, indexes), rows, [c.strip() for c in header], number, columns, typed)
+        if indexes := _match_header(header, columns, hidden_columns):
+            return _Table(replace(place, number=number), list(map(_cleaned, header)), indexes, rows)
     return None
-
-
-def _csv_rows(file: str, text: str, separator: str, strict: bool) -> Iterator[list[str]]:
-    number = 0
-    try:
-        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True):
-            number += 1
-            yield row
-    except csv.Error:
-        if strict:
-            raise ContentError(
-                Place(file, number + 1),
-                f"a quote is not closed, or a cell is over {MAX_CELL_CHARACTERS:,} characters. "
-                'Inside quotes, write " as "".',
-            ) from None
 
 
 def _no_header(columns: Sequence[Column]) -> str:
@@ -145,29 +146,53 @@ def _no_header(columns: Sequence[Column]) -> str:
     return f"no header row in the first {HEADER_WITHIN_ROWS} rows. It needs the columns: {wanted}."
 
 
+def _runs(indexes: Iterable[int], name: Callable[[int], str]) -> str:
+    """As in "3, 7-9"."""
+    runs = ([index for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0]))
+    named = ["-".join(dict.fromkeys((name(run[0] + 1), name(run[-1] + 1)))) for run in runs]
+    return ", ".join(named[:_MAX_NAMED]) + " and more" * (len(named) > _MAX_NAMED)
+
+
+def _name_hidden(folder: BotFolder, sheet: Worksheet, read: Collection[int]) -> None:
+    from openpyxl.utils import get_column_letter
+
+    if rows := [number for number in sorted(sheet.hidden_rows) if any(map(any, sheet.rows[number : number + 1]))]:
+        folder.warn(f"{sheet.place}: hidden, filtered or collapsed rows were left out: {_runs(rows, str)}.")
+    unread = sheet.hidden_columns.difference(read)
+    if columns := unread and {i for row in sheet.rows for i, cell in enumerate(row) if cell and i in unread}:
+        folder.warn(f"{sheet.place}: hidden columns were left out: {_runs(sorted(columns), get_column_letter)}.")
+
+
+def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequence[Column]) -> Iterator[Record]:
+    visible = [sheet for sheet in sheets if not sheet.hidden]
+    tables = {s.place: _find_table(s.place, s.visible_rows(), columns, s.hidden_columns) for s in visible}
+    if sheets and not any(tables.values()):
+        hides = any(sheet.hidden or sheet.hidden_rows for sheet in sheets)
+        problem = _no_header(columns) + " Hidden rows and worksheets are not read." * hides
+        raise ContentError(sheets[0].place.file, problem)
+    for sheet in sheets:
+        if table := tables.get(sheet.place):
+            _name_hidden(folder, sheet, [index for indexes in table.indexes.values() for index in indexes])
+            yield from _records(table, columns)
+        else:
+            folder.warn(f"{sheet.place} was not read: {'it is hidden.' if sheet.hidden else _no_header(columns)}")
+
+
 def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iterator[Record]:
-    """The rows under the header, of every visible worksheet that has one. Other columns are not read."""
+    """The visible rows under the header, of every visible worksheet that has one. Other columns are not read."""
     file = folder.name_of(path)
-    if path.suffix.lower() in (".xlsx", ".xls"):
+    if path.suffix.lower() in WORKBOOK_SUFFIXES and path.stat().st_size:
         from botmux.content.files.workbooks import read_workbook  # Slow to import, and a server never needs it.
 
-        sheets = [sheet for sheet in read_workbook(path, file) if any(map(any, sheet.rows))]
-        tables = {s.name: _read_sheet(file, s.name, iter(s.rows), columns, False) for s in sheets if not s.hidden}
-        if sheets and not any(tables.values()):
-            raise ContentError(file, _no_header(columns))
-        for sheet in sheets:
-            if table := tables.get(sheet.name):
-                yield from table
-            else:
-                reason = "it is hidden." if sheet.hidden else _no_header(columns)
-                folder.warn(f"{Place(file, sheet=sheet.name)} was not read: {reason}")
+        yield from _read_worksheets(folder, read_workbook(path, file), columns)
         return
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
     text = folder.read_text(path)
     # The separator is the one under which the header appears, so nothing is guessed from the data.
-    for separator in _SEPARATORS:
-        if _read_sheet(file, "", _csv_rows(file, text, separator, strict=False), columns, True):
-            yield from _read_sheet(file, "", _csv_rows(file, text, separator, strict=True), columns, True) or ()
+    for separator in SEPARATORS:
+        if _find_table(Place(file), lenient_rows(text, separator), columns) and (
+            table := _find_table(Place(file), checked_rows(text, separator, file, folder.warn), columns)
+        ):
+            yield from _records(table, columns)
             return
     # An empty file is what a failed export leaves. Building from it would silently drop all that it held.
     raise ContentError(file, _no_header(columns) if text.strip() else "the file is empty. Delete it if that is meant.")

@@ -1,6 +1,8 @@
 """Reads a YAML file into a checked model. Values stay as typed, and errors name their line."""
 
 import difflib
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,8 @@ from botmux.errors import ContentError, Place
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_DEPTH = 32
 MAX_VALUES = 2_000_000
+# JSON and Python's YAML writers spell an emoji as two escapes, as in "\uD83D\uDE0A", which libyaml refuses.
+_SURROGATE_PAIR = re.compile(r"\\\\|(\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2})", re.ASCII)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -100,7 +104,8 @@ def _known_keys(model: type[BaseModel]) -> set[str]:
 
 def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Model]:
     file = folder.name_of(path)
-    root = _compose(file, folder.read_text(path))
+    text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[1]}"') if pair[1] else pair[0], folder.read_text(path))
+    root = _compose(file, text)
     data = _Plain(file).value(root) if root else {}
     try:
         extra: Literal["ignore"] | None = None if folder.origin == "operator" else "ignore"

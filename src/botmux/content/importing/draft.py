@@ -15,6 +15,8 @@ class ImportedBot:
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     out_of_scope: list[str] = field(default_factory=list)
+    # Each one's text, by its name in docs/.
+    documents: dict[str, str] = field(default_factory=dict)
     # By an entry's id, for the people who keep the sheet. The bot does not read them.
     labels: dict[str, str] = field(default_factory=dict)
     report: Report = field(default_factory=Report)

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from botmux.content.entries import SheetEntry, filed_of, read_sheets
+from botmux.content.files.archives import unpack
 from botmux.content.files.folder import TABLE_SUFFIXES
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.content.importing.draft import ImportedBot
+from botmux.content.importing.qna.companions import add_companions
 from botmux.content.importing.qna.convert import add_pairs
 from botmux.content.importing.qna.markdown import read_qna_files
 from botmux.content.importing.qna.sheets import is_export, read_export
@@ -18,7 +21,7 @@ from botmux.errors import BotmuxError
 
 # No such host can exist, so until it is replaced the bot says that the request did not go through.
 NO_WEBHOOK = "https://example.invalid"
-_WANTED = "Name the folder of a Rasa 2 or 3 project, or QnA Maker's .qna, .tsv or .xlsx files."
+_WANTED = "Name the folder of a Rasa 2 or 3 project, or QnA Maker's .zip, .qna, .tsv or .xlsx files, or a web address."
 
 
 def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
@@ -39,24 +42,34 @@ def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limit
     pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
     pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
     add_pairs(draft, pairs, limits)
-    sheets = [] if pairs else _with_suffix(paths, *TABLE_SUFFIXES)
+    companions = add_companions(draft, folder, sorted(set(paths) - set(exports))) if exports else []
+    sheets = [] if pairs or companions else _with_suffix(paths, *TABLE_SUFFIXES)
     _read_plain_sheets(draft, folder, sheets)
-    for path in sorted(set(paths) - {*exports, *sheets, *_with_suffix(paths, ".qna", *YAML_SUFFIXES)}):
+    for path in sorted(set(paths) - {*exports, *companions, *sheets, *_with_suffix(paths, ".qna", *YAML_SUFFIXES)}):
         remark = "Files that could not be read as QnA Maker's. Import a table by itself to read it, or to see why not."
         draft.report.lost(remark, folder.name_of(path))
+
+
+def _read(path: Path, webhook: str, limits: Collection[str] | None) -> ImportedBot:
+    draft = ImportedBot()
+    root = path if path.is_dir() else path.parent
+    folder = Source(root, lambda line: draft.report.lost("Parts of tables.", line))
+    paths = folder.files if path.is_dir() else [path]
+    if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
+        add_project(draft, project, webhook)
+    else:
+        _read_questions(draft, folder, paths, limits)
+    return draft
 
 
 def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> ImportedBot:
     """`webhook` is for Rasa's custom actions, and `limits` for QnA Maker's metadata."""
     if not source.exists():
         raise BotmuxError(f"there is no {source}. {_WANTED}")
-    draft, path = ImportedBot(), Path(os.path.normpath(source.absolute()))
-    folder = Source(path if path.is_dir() else path.parent, lambda line: draft.report.lost("Worksheets.", line))
-    paths = folder.files if path.is_dir() else [path]
-    if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
-        add_project(draft, project, webhook)
-    else:
-        _read_questions(draft, folder, paths, limits)
-    if not (draft.faq or draft.chitchat or draft.tasks):
+    path = Path(os.path.normpath(source.absolute()))
+    with TemporaryDirectory() as scratch:
+        zipped = path.is_file() and path.suffix.lower() == ".zip"
+        draft = _read(unpack(path, Path(scratch)) if zipped else path, webhook, limits)
+    if not (draft.faq or draft.chitchat or draft.tasks or draft.documents):
         raise BotmuxError("\n".join((f"{source} has no question with an answer. {_WANTED}", *draft.report.lines(5))))
     return draft

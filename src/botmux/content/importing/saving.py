@@ -44,6 +44,9 @@ def _write(draft: ImportedBot, root: Path) -> None:
             (root / name).write_bytes(
                 yaml.dump(value, None, _Dumper, encoding="utf-8", allow_unicode=True, sort_keys=False, width=120)
             )
+    for name, text in draft.documents.items():
+        (root / "docs").mkdir(exist_ok=True)
+        (root / "docs" / name).write_bytes(text.encode())
     if draft.out_of_scope:
         (root / "out_of_scope.txt").write_text("".join(f"{line}\n" for line in draft.out_of_scope), "utf-8")
 
@@ -56,26 +59,30 @@ def _read_back(draft: ImportedBot, root: Path) -> list[str]:
     for stem in ("faq", "chitchat"):
         if entries := read_entries(folder, stem, one_answer=stem == "faq"):
             held.append(f"{stem}: {len(entries):,} entries, {sum(len(e.questions) for e in entries):,} questions")
-    counts = (("tasks", len(draft.tasks)), ("messages to decline", len(read_out_of_scope(folder))))
+    declined = read_out_of_scope(folder)
+    counts = (("tasks", len(draft.tasks)), ("documents", len(draft.documents)), ("messages to decline", len(declined)))
     return held + [f"{name}: {number:,}" for name, number in counts if number]
 
 
-def _refuse_clashes(written: list[Path], target: Path) -> None:
+def _refuse_clashes(staged: Path, target: Path) -> None:
     """faq.xlsx is in the way of faq.csv too, as the two would be read as one."""
-    stems = {path.stem for path in written}
+    stems = {path.stem for path in staged.glob("*.*")}
     suffixes = (*TABLE_SUFFIXES, *YAML_SUFFIXES, ".txt")
     clashes = [p.name for p in sorted(target.iterdir()) if p.stem.lower() in stems and p.suffix.lower() in suffixes]
+    clashes += [f"docs/{path.name}" for path in staged.glob("docs/*") if (target / "docs" / path.name).exists()]
     if clashes:
         advice = "Nothing was written. Import into a new folder, and copy over what you want."
         raise BotmuxError(f"{target} already has {', '.join(clashes)}. {advice}")
 
 
-def _copy_new(written: list[Path], target: Path) -> None:
+def _copy_new(staged: Path, target: Path) -> None:
     made = []
     try:
-        for path in written:
-            with (target / path.name).open("xb") as file:
-                made.append(target / path.name)
+        for path in filter(Path.is_file, sorted(staged.rglob("*"))):
+            copy = target / path.relative_to(staged)
+            copy.parent.mkdir(exist_ok=True)
+            with copy.open("xb") as file:
+                made.append(copy)
                 file.write(path.read_bytes())
     except BaseException:
         for path in made:
@@ -95,10 +102,10 @@ def save(draft: ImportedBot, target: Path) -> tuple[list[str], Path]:
         except ContentError as error:
             raise BotmuxError(f"nothing was written, as the bot would not build: {error}") from None
         target.mkdir(parents=True, exist_ok=True)
-        _refuse_clashes(list(staged.iterdir()), target)
+        _refuse_clashes(staged, target)
         # Hidden, so that a build does not name it as unused.
         names = (f".import-report{f'-{number}' if number > 1 else ''}.txt" for number in count(1))
         report = next(name for name in names if not (target / name).exists())
         (staged / report).write_text("".join(f"{line}\n" for line in (*held, *draft.report.lines())), "utf-8")
-        _copy_new(sorted(staged.iterdir()), target)
+        _copy_new(staged, target)
     return held, target / report

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from botmux.content.entries import QUESTION
-from botmux.content.files.folder import BotFolder
+from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.content.importing.report import Report
@@ -14,13 +14,17 @@ from botmux.content.importing.source import Source
 from botmux.errors import ContentError
 
 _OWN = ("Source", "Metadata", "SuggestedQuestions", "IsContextOnly", "Prompts", "QnaId")
-_COLUMNS = (QUESTION, Column("answer", ("answers", "答案", "回答")), *(Column(name, required=False) for name in _OWN))
+_COLUMNS = (
+    QUESTION,
+    Column("answer", ("answers", "答案", "回答")),
+    *(Column(name, required=False, even_if_hidden=True) for name in _OWN),
+)
 _STRAY_QUOTE = re.compile(r'(?<![^\t\n])(?! *"(?:[^"\t\n]|"")*"\r?(?![^\t\n])) *"[^\t\r\n]*')
 _ESCAPES = {"\\r\\n": "\n", "\\n": "\n", "\\\\": "\\"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 
 
-class _Export(Source):
+class Export(Source):
     def read_text(self, path: Path) -> str:
         """QnA Maker quotes no cell, so one that begins with a quote must be quoted before it is read as CSV."""
         text = super().read_text(path)
@@ -28,6 +32,12 @@ class _Export(Source):
         if len(tabs) > 1 or tabs == {0}:
             return text
         return _STRAY_QUOTE.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', text)
+
+
+def unescaped(cell: str, path: Path) -> str:
+    """QnA Maker writes a line break as \\n. A workbook's cell with a real one was typed by hand, and is kept."""
+    typed = "\n" in cell and path.suffix.lower() in WORKBOOK_SUFFIXES
+    return cell if typed else _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], cell).strip()
 
 
 def _objects(row: Record, column: str) -> list[dict[str, Any]]:
@@ -61,21 +71,22 @@ def _prompts(row: Record) -> list[Prompt]:
 def is_export(folder: BotFolder, path: Path) -> bool:
     """Whether a table is QnA Maker's. A column headed Source alone does not tell, as any sheet may have one."""
     try:
-        first = next(read_table(_Export(folder.root, lambda _: None), path, _COLUMNS), None)
+        first = next(read_table(Export(folder.root, lambda _: None), path, _COLUMNS), None)
     except ContentError:
         return False
-    return first is not None and any(map(first.has, _OWN[1:]))
+    # A project that has only documents is exported with no rows.
+    return any(map(first.has, _OWN[1:])) if first else path.stem.lower() == "qnas"
 
 
 def read_export(folder: BotFolder, path: Path, report: Report) -> list[Pair]:
     pairs: dict[tuple[str, ...], Pair] = {}
-    escaped = path.suffix.lower() not in (".xlsx", ".xls")
-    for row in read_table(_Export(folder.root, folder.warn), path, _COLUMNS):
+    for row in read_table(Export(folder.root, folder.warn), path, _COLUMNS):
         key = (_id(row["QnaId"]), row["answer"], row["Metadata"])
         if key not in pairs:
-            answer = _ESCAPE.sub(lambda m: _ESCAPES[m[0]], row["answer"]) if escaped else row["answer"]
             only = row["IsContextOnly"].lower() in ("true", "1", "yes")
-            pairs[key] = Pair(row.place, [], answer.strip(), key[0], row["Source"], _metadata(row), [], only)
+            pairs[key] = Pair(
+                row.place, [], unescaped(row["answer"], path), key[0], row["Source"], _metadata(row), [], only
+            )
         pair = pairs[key]
         pair.questions.append(row["question"])
         pair.prompts = pair.prompts or _prompts(row)

@@ -1,0 +1,46 @@
+"""Splits the text of a CSV or TSV file into rows."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from botmux.errors import ContentError, Place
+
+MAX_CELL_CHARACTERS = 100_000
+SEPARATORS = ",\t;|，"
+_HOW_TO_QUOTE = 'Inside quotes, write " as "".'
+_ENDS_IN_A_NUMBER = re.compile(r"[\d¼-¾] ?\Z")
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
+
+
+def lenient_rows(text: str, separator: str) -> Iterator[list[str]]:
+    """As far as they can be read, which is enough to try a separator."""
+    with suppress(csv.Error):
+        yield from _rows(text, separator, strict=False)
+
+
+def _may_hold_rows(cell: str, separator: re.Pattern[str]) -> bool:
+    """A quote that is left open is closed by the inch sign of a later 30", and the file is valid CSV."""
+    return "\n" in cell and bool(_ENDS_IN_A_NUMBER.search(cell[-2:]) and separator.search(cell))
+
+
+def checked_rows(text: str, separator: str, file: str, warn: Callable[[str], None]) -> Iterator[list[str]]:
+    # A comma before a space or before thousands is prose, unless the file's first line has spaces between its cells.
+    spaced = f"{separator} " in text.partition("\n")[0]
+    between_cells = re.compile(re.escape(separator) + ("" if spaced else r"(?! |(?<=\d,)\d{3}\b)"))
+    number = 0
+    try:
+        for number, row in enumerate(_rows(text, separator, strict=True), 1):
+            if cell := next((cell for cell in row if _may_hold_rows(cell, between_cells)), ""):
+                problem = f'a quote may not be closed: one cell takes in the lines up to {cell.split()[-1][-30:]}"'
+                warn(f"{Place(file, number)}: {problem}. If those are rows, close the quote. {_HOW_TO_QUOTE}")
+            yield row
+    except csv.Error:
+        problem = f"a quote is not closed, or a cell is over {MAX_CELL_CHARACTERS:,} characters. {_HOW_TO_QUOTE}"
+        raise ContentError(Place(file, number + 1), problem) from None

@@ -1,0 +1,50 @@
+"""Reads what an exported project holds beside its pairs: settings, synonyms and documents."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from botmux.content.files.delimited import lenient_rows
+from botmux.content.files.folder import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, BotFolder
+from botmux.content.files.tables import Column, read_table
+from botmux.content.importing.draft import ImportedBot
+from botmux.content.importing.qna.sheets import Export, unescaped
+
+
+def _add_settings(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
+    for row in read_table(Export(folder.root, folder.warn), path, (Column("Key"), Column("Value"))):
+        if row["Key"].lower() in ("defaultanswerforkb", "defaultanswer") and row["Value"]:
+            draft.settings["replies"] = {"declined": unescaped(row["Value"], path)}
+        else:
+            draft.report.lost("Settings that botmux has no use for.", f"{row['Key']}: {row['Value']}")
+
+
+def _add_synonyms(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
+    """Under the header, each row is one group, written as a line of CSV: "sdk","software development kit"."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        groups = [row["Synonyms"] for row in read_table(folder, path, (Column("Synonyms"),))]
+    else:
+        groups = folder.read_text(path).strip().splitlines()[1:]
+    for cells in (cells for group in groups for cells in lenient_rows(group.replace("\t", ","), ",")):
+        words = [word.strip() for word in cells if word.strip()]
+        # Excel puts the whole line in quotes when it saves the file again.
+        words = next(lenient_rows(words[0], ","), []) if len(words) == 1 else words
+        if len(words) > 1:
+            draft.add_synonyms(words[0], words[1:])
+        elif words:
+            draft.report.lost("Groups of synonyms with only one word.", words[0])
+
+
+def add_companions(draft: ImportedBot, folder: BotFolder, paths: Iterable[Path]) -> list[Path]:
+    """Gives the files that were read."""
+    read = []
+    for path in paths:
+        table = path.stem.lower() if path.suffix.lower() in TABLE_SUFFIXES else ""
+        if path.parent.name.lower() == "unstructuredcontent" and path.suffix.lower() == ".txt":
+            # The text that the service took from a document. Despite its name it is Markdown.
+            draft.documents[f"{path.stem}.md"] = folder.read_text(path)
+        elif table in ("settings", "synonyms"):
+            (_add_settings if table == "settings" else _add_synonyms)(draft, folder, path)
+        else:
+            continue
+        read.append(path)
+    return read
