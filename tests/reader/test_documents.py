@@ -1,8 +1,8 @@
-import io
 import zipfile
 
 import docx
 import pytest
+from documents import quotes, read, saved
 from hypothesis import given
 from hypothesis import strategies as st
 from reportlab.lib.pagesizes import A4
@@ -10,14 +10,16 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfbase import cidfonts, pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
-from support import ROOT, write_files
+from support import ROOT
 
-from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
 from botmux.services.reader.building import documents
-from botmux.services.reader.building.documents import read_documents
-from botmux.services.reader.building.formats import markup
-from botmux.services.reader.building.formats.lines import read_plain
+from botmux.services.reader.building.formats import word
+from botmux.services.reader.building.formats.html import read_html
+from botmux.services.reader.building.formats.markdown import read_markdown
+from botmux.services.reader.building.formats.pdf import reader as pdf
+from botmux.services.reader.building.formats.plain import read_plain
+from botmux.services.reader.building.outline import outline
 from botmux.services.reader.building.sentences import MAX_SENTENCE_BYTES, sentence_spans
 from botmux.services.reader.building.structure import MAX_PASSAGE_BYTES, passages_of
 
@@ -84,12 +86,6 @@ K2\t3000 W\t2 kg
 """
 
 
-def saved(write):
-    file = io.BytesIO()
-    write(file)
-    return file.getvalue()
-
-
 def word_file():
     document = docx.Document()
     document.add_heading("Kettle", 0)
@@ -127,15 +123,6 @@ def pdf_file(story=None, **options):
         Table(ROWS),
     ]
     return saved(lambda file: SimpleDocTemplate(file, **options).build(story, furnish, furnish))
-
-
-def read(root, name, content, warnings=None):
-    folder = BotFolder(write_files(root, {f"docs/{name}": content}), (warnings if warnings is not None else []).append)
-    return read_documents(folder)
-
-
-def quotes(passages):
-    return [quote for passage in passages for quote in passage.quotes]
 
 
 @pytest.mark.parametrize(
@@ -215,9 +202,12 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(tmp_path, name, make
 
 def test_the_limits_on_size_are_enforced(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_PASSAGES", 2)
-    monkeypatch.setattr(markup, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(word, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(ContentError, match="limit of 2 passages"):
         read(tmp_path / "many", "a.md", MARKDOWN)
+    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    with pytest.raises(ContentError, match="more pages than the limit of 2"):
+        read(tmp_path / "long", "a.pdf", pdf_file())
     with pytest.raises(ContentError, match="unpacks"):
         read(tmp_path / "large", "a.docx", word_file())
 
@@ -297,10 +287,32 @@ PIECES = [
 
 
 @given(
-    st.lists(st.sampled_from([*PIECES, "===", "word", "Word.", "一、", "字：", "\x00", " "]), max_size=40).map("".join)
+    st.lists(
+        st.sampled_from(
+            [
+                *PIECES,
+                "===",
+                "Q:",
+                "答：",
+                "?",
+                "<b>",
+                "Note:",
+                "Step 1",
+                "<details><summary>",
+                "<sup>",
+                "word",
+                "Word.",
+                "一、",
+                "字：",
+                "\x00",
+                " ",
+            ]
+        ),
+        max_size=40,
+    ).map("".join)
 )
 def test_any_text_gives_passages_that_can_be_quoted(text):
-    for blocks in (read_plain(text), markup.read_markdown("a", text), markup.read_html("a", text)):
-        for passage in passages_of("a.md", blocks):
+    for parsed in (read_plain(text), read_markdown("a", text), read_html("a", text)):
+        for passage in passages_of("a.md", outline(parsed.blocks, [])):
             assert len(passage.quotes) == len(passage.pages) > 0
             assert all(any(map(str.isalnum, quote)) for quote in passage.quotes)

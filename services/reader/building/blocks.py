@@ -1,28 +1,63 @@
 """Blocks: what every file format is read into."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from botmux.language.detection import HAN_RANGE
+from botmux.language.detection import HAN, HAN_RANGE
 
-_WIDE = f"[{HAN_RANGE}\u3001-\u303f\uff01-\uff5e]"
-_WRAP_IN_CHINESE = re.compile(rf"(?<={_WIDE})\n(?={_WIDE})")
+WIDE = re.compile(f"[{HAN_RANGE}\u3001-\u303f\uff01-\uff5e]")
+_WRAP_IN_CHINESE = re.compile(rf"(?<={WIDE.pattern})\n(?={WIDE.pattern})")
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
-# A column's name or a merged cell is repeated in each row, up to this many characters.
-MAX_REPEATED = 300
 ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’」』）)]*$")
+BULLET = re.compile(r"[-*–]\s|[•·●○■□◆▪◦►➢✓\uf0b7]")
+STEP = re.compile(r"(?i:step) ?\d{1,3}\b|第[\d一二三四五六七八九十]{1,3}步|步[骤驟] ?[\d一二三四五六七八九十]{1,3}")
+ITEM = re.compile(
+    rf"{BULLET.pattern}|{STEP.pattern}|\d{{1,2}}(?:[.．](?!\d)|[)）、])|[(（][\d一二三四五六七八九十]{{1,2}}[)）]|[①-⑳]"
+    r"|\(?[a-h][.)]\s"
+)
+NOTE = re.compile(
+    r"\W{0,3}(?:notes?|tips?|caution|warning|important|attention|danger|注意(?:事[项項])?|[注註]|[备備][注註]|警告|小心"
+    r"|(?:[温溫]馨)?提示)\s?(?:[:：!！】\]]|$)",
+    re.I,
+)
+# Levels up to this one are those that a format declares. Deeper headings are inferred, and may prove to be text.
+DECLARED_LEVELS = 6
+# A question, a bold line, or a short line that stands apart.
+MINOR_LEVEL = 11
+
+Reason = Literal[
+    "hidden", "struck", "navigation", "contents", "margin", "picture", "boilerplate", "empty", "unreadable"
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
     # An item's text starts with its number or bullet. A table's rows follow its header.
+    # A heading with no text ends the section at its level.
     kind: Literal["heading", "text", "item", "header", "row"]
     text: str
     page: int = 0
-    # How deep a heading or an item is, from 1. A title is a heading of level 0.
+    # How deep a heading or an item is, from 1. A title is of level 0. Text deeper than 1 is indented under an item.
     level: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Something in a file that nothing is answered from."""
+
+    reason: Reason
+    text: str
+    page: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    blocks: list[Block]
+    omissions: list[Omission]
+    # The document's public address, as the file gives it.
+    url: str = ""
 
 
 def tidy(text: str) -> str:
@@ -31,17 +66,24 @@ def tidy(text: str) -> str:
     return _WRAP_IN_CHINESE.sub("", "\n".join(filter(None, lines))).replace("\n", " ")
 
 
-def table_blocks(rows: Sequence[Sequence[str]], has_header: bool, page: int = 0) -> Iterator[Block]:
-    """Each row is worded so that it can be understood alone: its cells come with their columns' names."""
-    header = [name[:MAX_REPEATED] for name in rows[0]] if has_header and len(rows) > 1 else []
-    yield Block("header", " | ".join(filter(None, header))[:MAX_REPEATED], page)
-    for row in rows[bool(header) :]:
-        colon, semicolon = ("：", "；") if re.search(_WIDE, "".join((*header, *row))) else (": ", "; ")
-        if len(row) == 2 and all(row):
-            text = row[0].rstrip(":：") + colon + row[1]
-        else:
-            names = (*header, *[""] * len(row))
-            text = semicolon.join(
-                name + colon * bool(name) + cell for name, cell in zip(names, row, strict=False) if cell
-            )
-        yield Block("row", text, page)
+def has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def is_question(text: str) -> bool:
+    return text.endswith(("?", "？"))
+
+
+def width(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
+    return len(text) + len(HAN.findall(text))
+
+
+def one_line(blocks: Iterable[Block]) -> str:
+    """Blocks run together, as in a table's cell."""
+    kept = [block for block in blocks if block.text]
+    parts = []
+    for block, following in zip(kept, [*kept[1:], None], strict=False):
+        leads_in = following and block.kind == "heading" and block.text[-1].isalnum()
+        parts.append(block.text + ("：" if WIDE.match(block.text[-1]) else ":") * bool(leads_in))
+    return tidy("\n".join(parts))

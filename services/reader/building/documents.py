@@ -1,28 +1,47 @@
 """Reads the files of docs/."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
 from botmux.runtime.release.files import read_json
-from botmux.services.reader.building.blocks import Block
-from botmux.services.reader.building.formats.lines import read_plain
-from botmux.services.reader.building.formats.markup import read_html, read_markdown, read_word
-from botmux.services.reader.building.formats.pdf import read_pdf
+from botmux.services.reader.building.blocks import Block, Omission, Parsed
+from botmux.services.reader.building.formats.html import read_html
+from botmux.services.reader.building.formats.markdown import read_markdown
+from botmux.services.reader.building.formats.pdf.reader import read_pdf
+from botmux.services.reader.building.formats.plain import read_plain
+from botmux.services.reader.building.formats.word import read_word
+from botmux.services.reader.building.outline import outline
 from botmux.services.reader.building.structure import passages_of
 from botmux.services.reader.retrieval.passages import Passage
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx")
 MAX_PASSAGES = 500_000
+_PUBLIC_ADDRESS = re.compile(r"https?://[^\s/?#<>\"\\]+[^\s<>\"]{0,2000}", re.I)
+_PAGES_NAMED, _HIDDEN_QUOTED = 10, 60
 
 
-def _blocks(folder: BotFolder, path: Path) -> list[Block]:
+@dataclass(frozen=True, slots=True)
+class Document:
+    # Its path inside docs/.
+    file: str
+    url: str
+    passages: list[Passage]
+    omissions: list[Omission]
+
+
+def _parse(folder: BotFolder, path: Path) -> Parsed:
     name = folder.name_of(path)
+    if not path.stat().st_size:
+        return Parsed([], [])
     if folder.origin == "recovered":  # Already parsed, whatever its name says.
-        return [Block(**block) for block in read_json(path)]
+        return Parsed([Block(**block) for block in read_json(path)], [])
     match path.suffix.lower():
         case ".pdf":
-            return read_pdf(name, path, folder.warn)
+            return read_pdf(name, path)
         case ".docx":
             return read_word(name, path)
         case ".html" | ".htm":
@@ -33,15 +52,33 @@ def _blocks(folder: BotFolder, path: Path) -> list[Block]:
             return read_markdown(name, folder.read_text(path))
 
 
+def read_document(folder: BotFolder, path: Path) -> Document:
+    file, parsed = folder.name_of(path).partition("/")[2], _parse(folder, path)
+    url = parsed.url if _PUBLIC_ADDRESS.fullmatch(parsed.url) else ""
+    omissions = list(parsed.omissions)
+    blocks = outline(parsed.blocks, omissions)
+    return Document(file, url, passages_of(file, blocks, url), omissions)
+
+
+def _warnings(document: Document) -> Iterator[str]:
+    if not document.passages:
+        yield "no text was found, so nothing is answered from it. If it is a scan, run OCR on it."
+    elif pages := sorted({one.page for one in document.omissions if one.reason == "unreadable"}):
+        listed = ", ".join(map(str, pages[:_PAGES_NAMED])) + ", ..." * (len(pages) > _PAGES_NAMED)
+        yield f"no text on page {listed}. If that is a scan, run OCR on it."
+    if hidden := [one.text for one in document.omissions if one.reason == "hidden"]:
+        start = hidden[0][:_HIDDEN_QUOTED] + "…" * (len(hidden[0]) > _HIDDEN_QUOTED)
+        yield f'hidden text is left out: "{start}"' + f", and {len(hidden) - 1:,} more" * (len(hidden) > 1) + "."
+
+
 def read_documents(folder: BotFolder) -> list[Passage]:
-    """The passages of every document. A file that gives none is named in a warning."""
+    """The passages of every document. Hidden text, and a file or page with no text, are named in warnings."""
     passages: list[Passage] = []
     for path in folder.find_under("docs", SUFFIXES):
-        name = folder.name_of(path)
-        found = passages_of(name.partition("/")[2], _blocks(folder, path) if path.stat().st_size else [])
-        if not found:
-            folder.warn(f"{name}: no text was found, so nothing is answered from it. If it is a scan, run OCR on it.")
-        passages += found
+        name, document = folder.name_of(path), read_document(folder, path)
+        for warning in _warnings(document):
+            folder.warn(f"{name}: {warning}")
+        passages += document.passages
         if len(passages) > MAX_PASSAGES:
             raise ContentError(name, f"with this file the documents pass the limit of {MAX_PASSAGES:,} passages.")
     return passages

@@ -5,48 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from botmux.services.reader.building.blocks import ENDS_SENTENCE, Block, tidy
-from botmux.services.reader.building.sentences import sentence_spans
+from botmux.services.reader.building.blocks import BULLET, ENDS_SENTENCE, Block, has_words, tidy
+from botmux.services.reader.building.lists import MAX_LIST_BYTES, list_end, list_lines
+from botmux.services.reader.building.sentences import MAX_SENTENCE_BYTES, sentence_spans
 from botmux.services.reader.retrieval.passages import Kind, Passage
 
 MAX_PASSAGE_BYTES = 2400
-# A longer list is a run of clauses, not steps to follow.
-MAX_LIST_BYTES = 4000
-MAX_HEADING_CHARACTERS = 200
 _ROWS_IN_PASSAGE = 12
-_BULLET = r"[-*–]\s|[•·●○■□◆▪\uf0b7]"
-ITEM = re.compile(
-    rf"{_BULLET}|\d{{1,2}}(?:[.．](?!\d)|[)）、])|[(（][\d一二三四五六七八九十]{{1,2}}[)）]|[①-⑳]"
-    r"|(?i:step) ?\d+\b|第[\d一二三四五六七八九十]+步|步[骤驟][\d一二三四五六七八九十]+"
-)
-_BOILERPLATE = re.compile(
-    r"^(?:©|copyright (?:©|\(c\)|\d{4})|版[权權]所有)|all rights reserved\W*$|ICP[备備]|[.…·]{5} ?\d+$"
-    r"|^(?:back to top|skip to (?:main )?content|返回[顶頂]部|this page (?:is )?intentionally left blank)\W*$",
-    re.I,
-)
-_LONGEST_BOILERPLATE = 160
 Quote = tuple[str, int]
-
-
-def _is_content(block: Block) -> bool:
-    is_boilerplate = len(block.text) <= _LONGEST_BOILERPLATE and _BOILERPLATE.search(block.text)
-    return block.kind == "header" or (any(map(str.isalnum, block.text)) and not is_boilerplate)
-
-
-def _corrected(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Reclassifies blocks: hand-numbered text as list items, and overlong or empty-bodied headings as text."""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if block.kind == "text" and ITEM.match(block.text):
-            yield replace(block, kind="item")
-        elif block.kind == "row" and len(block.text.encode()) > MAX_LIST_BYTES:
-            yield from (replace(block, kind="text"), Block("header", ""))
-        elif block.kind == "heading" and (
-            len(block.text) > MAX_HEADING_CHARACTERS
-            or (block.level > 6 and (not following or (following.kind == "heading" and following.level <= block.level)))
-        ):
-            yield replace(block, kind="text")
-        else:
-            yield block
 
 
 def _sentences(block: Block) -> list[Quote]:
@@ -54,7 +20,7 @@ def _sentences(block: Block) -> list[Quote]:
     quotes, page = [], block.page
     for start, end in sentence_spans(block.text):
         sentence = block.text[start:end]
-        if any(map(str.isalnum, sentence)):
+        if has_words(sentence):
             quotes.append((tidy(sentence), page + sentence.startswith("\f")))
         page += sentence.count("\f")
     return quotes
@@ -73,27 +39,25 @@ def _evenly(quotes: list[Quote]) -> Iterator[list[Quote]]:
 
 def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """Each list and each table as one run, and any other block alone."""
-    run: list[Block] = []
-    for block in blocks:
-        if run and (run[-1].kind, block.kind) not in (("item", "item"), ("header", "row"), ("row", "row")):
-            yield run
-            run = []
-        run.append(block)
-    if run:
-        yield run
+    start = 0
+    while start < len(blocks):
+        end = list_end(blocks, start) if blocks[start].kind == "item" else start + 1
+        while blocks[start].kind == "header" and end < len(blocks) and blocks[end].kind == "row":
+            end += 1
+        yield list(blocks[start:end])
+        start = end
 
 
 def _list(items: list[Block], lead: list[Quote]) -> Iterator[tuple[Kind, list[Quote]]]:
-    lines = [*(text for text, _ in lead), *("  " * (item.level - 1) + tidy(item.text) for item in items)]
+    lines = [*(text for text, _ in lead), *list_lines(items)]
     # Bullets that are sentences, with nothing to lead them in, are facts that each stand alone.
     are_facts = not lead and all(
-        re.match(_BULLET, item.text) and (ENDS_SENTENCE.search(item.text) or re.search(": |：", item.text))
-        for item in items
+        BULLET.match(item.text) and (ENDS_SENTENCE.search(item.text) or re.search(": |：", item.text)) for item in items
     )
-    if len(items) > 1 and not are_facts and len("".join(lines).encode()) <= MAX_LIST_BYTES:
+    if len(lines) > 1 and not are_facts and len("".join(lines).encode()) <= MAX_LIST_BYTES:
         yield "list", [("\n".join(lines), lead[0][1] if lead else items[0].page)]
         return
-    bare = (replace(item, text=re.sub(rf"^(?:{_BULLET})", "", item.text)) for item in items)
+    bare = (replace(item, text=re.sub(rf"^(?:{BULLET.pattern})", "", item.text)) for item in items)
     yield from (("text", part) for part in _evenly([*lead, *(quote for item in bare for quote in _sentences(item))]))
 
 
@@ -102,15 +66,14 @@ def title_of_file(file: str) -> str:
 
 
 def _title(file: str, blocks: Sequence[Block]) -> str:
-    headings = [block for block in blocks if block.kind == "heading"]
+    headings = [block for block in blocks if block.kind == "heading" and block.text]
     if headings and headings[0] in blocks[:3] and all(other.level > headings[0].level for other in headings[1:]):
         return headings[0].text
     return title_of_file(file)
 
 
-def passages_of(file: str, blocks: Sequence[Block]) -> list[Passage]:
+def passages_of(file: str, blocks: Sequence[Block], url: str = "") -> list[Passage]:
     """`file` is the path inside docs/. A passage that is repeated under the same headings is kept once."""
-    blocks = list(_corrected(list(filter(_is_content, blocks))))
     title = _title(file, blocks)
     runs = list(_runs(blocks))
     above: list[Block] = []
@@ -120,20 +83,23 @@ def passages_of(file: str, blocks: Sequence[Block]) -> list[Passage]:
         first, header = run[0], ""
         parts: list[tuple[Kind, list[Quote]]] = []
         if first.kind == "heading":
-            above = [*(heading for heading in above if heading.level < first.level), first]
+            above = [*(heading for heading in above if heading.level < first.level and heading.text), first]
         elif first.kind == "item":
             parts, lead = list(_list(run, lead)), []
         elif first.kind == "text":
             quotes = _sentences(first)
-            if following in ("item", "header") and quotes and quotes[-1][0].endswith((":", "：")):
-                lead = [quotes.pop()]
+            if lead:  # A line that leads in is no answer alone.
+                quotes[0] = tidy(f"{lead[0][0]}\n{quotes[0][0]}"), lead[0][1]
+            last = quotes[-1][0]
+            leads_in = following not in ("heading", None) and last.endswith((":", "："))
+            lead = [quotes.pop()] if leads_in and len(last.encode()) <= MAX_SENTENCE_BYTES else []
             parts = [("text", part) for part in _evenly(quotes)]
         else:
             header, lead = " ".join([*(text for text, _ in lead), first.text]).strip(), []
             rows = [(row.text, row.page) for row in run[1:]]
             parts = [("table", rows[at : at + _ROWS_IN_PASSAGE]) for at in range(0, len(rows), _ROWS_IN_PASSAGE)]
-        headings = tuple(heading.text for heading in above)
+        headings = tuple(heading.text for heading in above if heading.text)
         for kind, part in parts:
             texts, pages = zip(*part, strict=True)
-            found.setdefault((headings, texts), Passage(file, title, headings, kind, texts, pages, header))
+            found.setdefault((headings, texts), Passage(file, title, headings, kind, texts, pages, header, url))
     return list(found.values())

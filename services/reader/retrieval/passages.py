@@ -29,6 +29,8 @@ class Passage:
     pages: tuple[int, ...]
     # A table's caption and header, which say what its rows are about.
     lead: str = ""
+    # The document's public address, if it gives one.
+    url: str = ""
 
     @property
     def section(self) -> str:
@@ -72,6 +74,6 @@ class PassageFile:
 
     def __getitem__(self, index: int) -> KeyedPassage:
         record = self._records[self._starts[index] : self._starts[index + 1]].tobytes()
-        (file, title, headings, kind, quotes, pages, lead), language, title_key, section_key, keys = json.loads(record)
-        passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), lead)
+        (file, title, headings, kind, quotes, pages, *rest), language, title_key, section_key, keys = json.loads(record)
+        passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), *rest)
         return KeyedPassage(passage, language, title_key, section_key, tuple(keys), index)

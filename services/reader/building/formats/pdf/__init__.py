@@ -1,0 +1,1 @@
+"""PDF files: pdfplumber gives the words and the ruled tables, and type and position give the rest."""
