@@ -26,7 +26,7 @@ To begin: botmux init mybot && botmux chat mybot"""
 # Each command's module, which has `arguments(parser)` and `run(options)`, and its summary.
 _COMMANDS = {
     "init": ("init", "make a small working bot to edit"),
-    "import": ("importing", "make a bot from a Rasa project, or from QnA Maker's files"),
+    "import": ("importing", "make a bot from a help centre on the web, a Rasa project or QnA Maker's files"),
     "build": ("build", "turn the content into a release"),
     "serve": ("serve", "answer over gRPC and HTTP, with a web console"),
     "ask": ("ask", "ask one question"),

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from botmux.errors import ContentError
 from botmux.runtime.release.listing import list_files
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
@@ -15,6 +18,15 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "c
 # To rebuild a release, its files are those that were kept, or were recovered from its parts. Another version of botmux
 # has checked those, so a key that this one does not know is no typo.
 Origin = Literal["operator", "kept", "recovered"]
+
+
+def best_decoding(data: bytes) -> "CharsetMatch | None":
+    """From UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
+    from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
+
+    fitting = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
+    return next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())
 
 
 class BotFolder:
@@ -49,12 +61,7 @@ class BotFolder:
         return found[0] if found else None
 
     def read_text(self, path: Path) -> str:
-        """The file's text, from UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
-        from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
-
-        fitting = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-        # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
-        decoded = next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())
+        decoded = best_decoding(path.read_bytes())
         if decoded is None:
             raise ContentError(
                 self.name_of(path), "this is not text in an encoding that botmux reads. Save it as UTF-8."

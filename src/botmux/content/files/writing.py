@@ -51,9 +51,14 @@ def table_bytes(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
     return (_csv if suffix == ".csv" else _xlsx)([header, *rows])
 
 
-def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """In the format that the name says. A file that is there is replaced whole or not at all."""
-    data, partial = table_bytes(path.suffix.lower(), header, rows), path.with_name(f".{path.name}.partial")
+def replace_file(path: Path, data: bytes) -> None:
+    """A file that is there is replaced whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial.write_bytes(data)
     partial.replace(path)
+
+
+def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
+    """In the format that the name says."""
+    replace_file(path, table_bytes(path.suffix.lower(), header, rows))

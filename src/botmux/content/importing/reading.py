@@ -21,7 +21,7 @@ from botmux.errors import BotmuxError
 
 # No such host can exist, so until it is replaced the bot says that the request did not go through.
 NO_WEBHOOK = "https://example.invalid"
-_WANTED = "Name the folder of a Rasa 2 or 3 project, or QnA Maker's .zip, .qna, .tsv or .xlsx files, or a web address."
+_WANTED = "Name a Rasa 2 or 3 project, QnA Maker's .zip, .qna, .tsv or .xlsx files, or an https:// address."
 
 
 def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:

@@ -92,8 +92,6 @@ def _copy_new(staged: Path, target: Path) -> None:
 
 def save(draft: ImportedBot, target: Path) -> tuple[list[str], Path]:
     """Gives a line on each kind of content, and the file that holds the whole report."""
-    if target.exists() and not target.is_dir():
-        raise BotmuxError(f"{target} is a file. Name a folder for the bot.")
     with TemporaryDirectory() as scratch:
         staged = Path(scratch)
         _write(draft, staged)

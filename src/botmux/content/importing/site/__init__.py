@@ -1,0 +1,1 @@
+"""Copies a help centre from the web into docs/."""
