@@ -6,6 +6,7 @@ session is simply taken again.
 
 from functools import partial
 
+from botmux.router.actions.buttons import refuse_old_button
 from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
@@ -28,9 +29,12 @@ from botmux.v1.bot_pb2 import ProposeResponse
 
 async def take_turn(turn: Turn, traffic: Traffic, committer: Committer) -> Finished | None:
     """None if another router stored the session first."""
-    loaded = await load_session(turn, committer.stores, traffic.deployment_of(turn.session_id))
+    deployment = traffic.deployment_of(turn.session_id)
+    loaded = await load_session(turn, committer.stores, deployment)
     if loaded.repeat:
         return Finished(loaded.repeat)
+    if refusal := refuse_old_button(turn, loaded.situation.session, deployment.settings):
+        return await committer.commit(turn, loaded, deployment, refusal)
     deployment, decision = await traffic.decide(turn.session_id, partial(decide, loaded.situation), turn.trace)
     return await committer.commit(turn, loaded, deployment, decision)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from botmux.errors import UnavailableError
 from botmux.router.actions import ledger
+from botmux.router.actions.unsaved import UnsavedSessions
 from botmux.router.canary import records as canaries
 from botmux.router.log import turns as log
 from botmux.router.sessions.owner import Owner
@@ -23,6 +24,7 @@ _SWEEP_SECONDS = 60
 @dataclass(frozen=True)
 class Stores:
     sessions: SessionStore
+    unsaved: UnsavedSessions
     database: Database
     ledger: ledger.Ledger
     log: log.ConversationLog
@@ -44,8 +46,9 @@ class Stores:
 
 
 async def _flush_if_possible(stores: Stores) -> None:
-    with suppress(UnavailableError):
-        await stores.log.flush()
+    for flush in (stores.unsaved.flush, stores.ledger.flush, stores.log.flush):
+        with suppress(UnavailableError):
+            await flush()
 
 
 @asynccontextmanager
@@ -66,6 +69,7 @@ async def open_stores(
             await migrate(database, schema)
         stores = Stores(
             sessions,
+            UnsavedSessions(sessions),
             database,
             ledger.Ledger(database, clock),
             log.ConversationLog(database, policy or log.LogPolicy(days=0), clock),
@@ -75,5 +79,7 @@ async def open_stores(
         if policy:
             stack.push_async_callback(_flush_if_possible, stores)
             await stack.enter_async_context(repeating("writing the log", _FLUSH_SECONDS, stores.log.flush))
+            await stack.enter_async_context(repeating("storing sessions", _FLUSH_SECONDS, stores.unsaved.flush))
+            await stack.enter_async_context(repeating("recording outcomes", _FLUSH_SECONDS, stores.ledger.flush))
             await stack.enter_async_context(repeating("deleting old records", _SWEEP_SECONDS, stores.sweep))
         yield stores

@@ -43,7 +43,7 @@ async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
 
 
 async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:
-    """If the ledger is down, the entry stays listed as unknown, and the user still hears what happened."""
+    """If the ledger is down, the entry is unknown until it is back, and the user still hears what happened."""
     metrics.ACTIONS.labels(status).inc()
     if status in ("failed", "unknown"):
         _log.warning("%s %s: %s. botmux actions has the cause.", entry.name, entry.key, status)

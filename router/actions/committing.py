@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from botmux.errors import UnavailableError
-from botmux.router.actions.two_phase import carry_out
+from botmux.router.actions.two_phase import TwoPhase
 from botmux.router.deployment import Deployment
 from botmux.router.policy.choices import SMALL_TALK
 from botmux.router.policy.situation import Decision, said
@@ -62,7 +62,7 @@ class Committer:
         self, turn: Turn, deployment: Deployment, decision: Decision, before: Session, version: int
     ) -> StoredReply | None:
         if _has_side_effect(decision, before):
-            task = asyncio.create_task(carry_out(turn, deployment, decision, before, version, self.stores))
+            task = asyncio.create_task(TwoPhase(turn, deployment, before, version, self.stores).carry_out(decision))
             self.under_way.add(task)
             task.add_done_callback(self.under_way.discard)
             return await asyncio.shield(task)

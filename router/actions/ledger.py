@@ -48,29 +48,45 @@ class Ledger:
 
     def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
         self._database, self._clock = database, clock
+        # By key, the outcomes that the database has not taken yet.
+        self._unwritten: dict[str, tuple[Status, str, bytes]] = {}
 
     async def begin(self, entry: Entry, claimed: Session) -> bytes | None:
         """Durably records an attempt, as unknown until it is finished. If the key is done, gives its result instead."""
+        await self._write_outcome(entry.key)
         slots = json.dumps(dict(entry.slots), ensure_ascii=False, sort_keys=True)
-        begun = await self._database.run(
-            "INSERT INTO actions (key, session_id, bot, name, slots, status, detail, attempts, started, resolved, due,"
-            " result, caller, end_user) VALUES ($1, $2, $3, $4, $5, 'unknown', $6, 1, $7, 0, $8, NULL, $9, $10)"
-            " ON CONFLICT (key) DO UPDATE"
-            " SET status = 'unknown', detail = $6, attempts = actions.attempts + 1, due = $8, resolved = 0"
-            " WHERE actions.status != 'done' RETURNING key",
-            *(entry.key, entry.session_id, entry.bot, entry.name, slots, entry.detail, self._clock()),
-            *(claimed.busy_until, claimed.caller, claimed.user),
-        )
-        if begun:
-            return None
-        return bytes((await self._database.run("SELECT result FROM actions WHERE key = $1", entry.key))[0][0])
+        # A lone statement that waited for a lock would still take effect after its caller had given up.
+        async with self._database.transaction(entry.key) as sql:
+            begun = await sql.run(
+                "INSERT INTO actions (key, session_id, bot, name, slots, status, detail, attempts, started, resolved,"
+                " due, result, caller, end_user)"
+                " VALUES ($1, $2, $3, $4, $5, 'unknown', $6, 1, $7, 0, $8, NULL, $9, $10) ON CONFLICT (key) DO UPDATE"
+                " SET status = 'unknown', detail = $6, attempts = actions.attempts + 1, due = $8, resolved = 0"
+                " WHERE actions.status != 'done' RETURNING key",
+                *(entry.key, entry.session_id, entry.bot, entry.name, slots, entry.detail, self._clock()),
+                *(claimed.busy_until, claimed.caller, claimed.user),
+            )
+            done = () if begun else await sql.run("SELECT result FROM actions WHERE key = $1", entry.key)
+        return bytes(done[0][0]) if done else None
 
     async def finish(self, key: str, status: Status, detail: str, result: bytes = b"") -> None:
-        """An entry that is done stays done."""
-        await self._database.run(
-            "UPDATE actions SET status = $1, detail = $2, result = $3, due = $4 WHERE key = $5 AND status != 'done'",
-            *(status, storable(detail), result, self._clock(), key),
-        )
+        """An entry that is done stays done. If this fails, `flush` makes up for it."""
+        self._unwritten[key] = status, storable(detail), result
+        await self._write_outcome(key)
+
+    async def flush(self) -> None:
+        for key in list(self._unwritten):
+            await self._write_outcome(key)
+
+    async def _write_outcome(self, key: str) -> None:
+        if outcome := self._unwritten.get(key):
+            await self._database.run(
+                "UPDATE actions SET status = $1, detail = $2, result = $3, due = $4"
+                " WHERE key = $5 AND status != 'done'",
+                *(*outcome, self._clock(), key),
+            )
+            if self._unwritten.get(key) is outcome:
+                del self._unwritten[key]
 
     async def entries(self, everything: bool = False) -> list[Entry]:
         """Oldest first. By default the failures and unknown outcomes that nobody has resolved."""

@@ -1,4 +1,4 @@
-"""A turn with an action or a hand-off."""
+"""A turn with side effects: an action, the look-ups that follow from it, a hand-off."""
 
 import uuid
 from contextlib import suppress
@@ -12,71 +12,108 @@ from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
 from botmux.router.policy.situation import Decision, said
 from botmux.router.sessions.replies import concluded
+from botmux.router.sessions.store import Loaded
 from botmux.router.stores import Stores
 from botmux.router.turn import Turn
 from botmux.runtime.rpc.deadline import set_time_left
-from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_UNAVAILABLE
+from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.session_pb2 import Session, StoredReply
 
+MAX_IN_A_TURN = 16
 
-async def carry_out(
-    turn: Turn, deployment: Deployment, decision: Decision, before: Session, version: int, stores: Stores
-) -> StoredReply | None:
-    """Stores the session twice: first as it must stand if this process dies, which claims it; then as it is.
 
-    None if another router claimed it first. Raises UnavailableError only if nothing was called.
+class TwoPhase:
+    """Before each side effect, stores the session as it must stand if this process dies, which claims it. After the
+    last, stores it as it is.
     """
-    set_time_left(None)
-    settings, proposal = deployment.settings, copy(decision.proposal)
-    acting, hook, decision = proposal.HasField("action"), settings.router.handoff, replace(decision, proposal=proposal)
-    if acting:
-        proposal.action.key = proposal.action.key or uuid.uuid4().hex
-        proposal.text = proposal.text or worded(settings.replies.outcome_unknown, decision.language)
-    claimed, reply = concluded(turn, deployment, decision, before)
-    if not acting:
-        claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
-        reply.response.handoff.CopyFrom(handoff.handoff_of(claimed))
-    seconds = (
-        actions.time_allowed(proposal.action) if acting else actions.MARGIN_SECONDS + (hook.timeout if hook else 0)
-    )
-    claimed.busy_until, claimed.unprompted = stores.clock() + seconds, True
-    if not await stores.sessions.save(turn.session_id, claimed, version, reply):
-        return None
-    outcome = await (_act if acting else _hand_off)(turn, deployment, decision, claimed, stores)
-    session, reply = concluded(turn, deployment, outcome, before) if outcome else (claimed, reply)
-    session.busy_until = 0
-    # With no response, a repeat is taken afresh.
-    kept = StoredReply(request_id=reply.request_id) if reply.response.outcome == OUTCOME_UNAVAILABLE else reply
-    # If this fails, the session says "unknown" and the ledger knows better: trying again calls nothing.
-    with suppress(UnavailableError):
-        await stores.sessions.save(turn.session_id, session, version + 1, kept)
-    return reply
 
+    def __init__(self, turn: Turn, deployment: Deployment, before: Session, version: int, stores: Stores) -> None:
+        self._turn, self._deployment, self._before, self._stores = turn, deployment, before, stores
+        self._settings, self._version = deployment.settings, version
+        # The session and the reply as they were last stored.
+        self._claimed, self._reply = Session(), StoredReply()
 
-async def _act(
-    turn: Turn, deployment: Deployment, decision: Decision, claimed: Session, stores: Stores
-) -> Decision | None:
-    name, proposal = decision.bot, decision.proposal
-    try:
-        result = await actions.commit(name, deployment.bots[name], proposal, turn.session_id, stores.ledger, claimed)
-    except UnavailableError:  # It could not be recorded, so it was not called.
-        refusal = said(OUTCOME_UNAVAILABLE, deployment.settings.replies.unavailable, decision.language)
-        return replace(refusal, heard=decision.heard)
-    if proposal.candidates and result.candidates:
-        result.candidates[0].confidence = proposal.candidates[0].confidence
-    turn.trace.step("commit", proposal.action.name)
-    return replace(decision, proposal=result)
-
-
-async def _hand_off(
-    turn: Turn, deployment: Deployment, decision: Decision, claimed: Session, stores: Stores
-) -> Decision | None:
-    """None if it stands. If no person can have been told, the bot says so and stays."""
-    settings, failed = deployment.settings, copy(decision.proposal)
-    with suppress(UnavailableError):
-        told = handoff.handoff_of(claimed), turn.session_id, claimed, settings.router.handoff, stores.ledger
-        if await handoff.announce(*told):
+    async def carry_out(self, decision: Decision) -> StoredReply | None:
+        """None if another router claimed the session first. Raises UnavailableError only if nothing was called."""
+        set_time_left(None)
+        if not await self._claim(decision := self._prepared(decision)):
             return None
-    text = worded(settings.replies.handoff_failed, decision.language)
-    failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, (text, failed.awaiting)))
-    return replace(decision, proposal=failed)
+        try:
+            outcome = await self._perform(decision)
+        except UnavailableError:  # It could not be recorded, so it was not called.
+            refusal = said(OUTCOME_UNAVAILABLE, self._settings.replies.unavailable, decision.language)
+            return await self._conclude(replace(refusal, heard=decision.heard))
+        with suppress(UnavailableError):
+            for _ in range(MAX_IN_A_TURN - 1):
+                if not outcome or not _follows(outcome, decision):
+                    break
+                if not await self._claim(decision := self._prepared(outcome)):
+                    break
+                outcome = await self._perform(decision)
+        if outcome and outcome.proposal.outcome == OUTCOME_HANDOFF:
+            outcome = self._without_person(outcome)
+        return await self._conclude(outcome)
+
+    def _prepared(self, decision: Decision) -> Decision:
+        proposal = copy(decision.proposal)
+        if proposal.HasField("action"):
+            proposal.action.key = proposal.action.key or uuid.uuid4().hex
+            proposal.text = proposal.text or worded(self._settings.replies.outcome_unknown, decision.language)
+        return replace(decision, proposal=proposal)
+
+    async def _claim(self, decision: Decision) -> bool:
+        claimed, reply = concluded(self._turn, self._deployment, decision, self._before)
+        if decision.proposal.HasField("action"):
+            seconds = actions.time_allowed(decision.proposal.action)
+        else:
+            hook = self._settings.router.handoff
+            seconds = actions.MARGIN_SECONDS + (hook.timeout if hook else 0)
+            claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
+            reply.response.handoff.CopyFrom(handoff.handoff_of(claimed))
+        claimed.busy_until, claimed.unprompted = self._stores.clock() + seconds, True
+        if not await self._stores.sessions.save(self._turn.session_id, claimed, self._version, reply):
+            return False
+        self._claimed, self._reply, self._version = claimed, reply, self._version + 1
+        return True
+
+    async def _perform(self, decision: Decision) -> Decision | None:
+        """None if the session stands as it was claimed, which it does once a person has it."""
+        name, proposal, session_id = decision.bot, decision.proposal, self._turn.session_id
+        claimed, ledger = self._claimed, self._stores.ledger
+        if not proposal.HasField("action"):
+            with suppress(UnavailableError):
+                hook = self._settings.router.handoff
+                if await handoff.announce(handoff.handoff_of(claimed), session_id, claimed, hook, ledger):
+                    return None
+            return self._without_person(decision)
+        result = await actions.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
+        if proposal.candidates and result.candidates:
+            result.candidates[0].confidence = proposal.candidates[0].confidence
+        self._turn.trace.step("commit", proposal.action.name)
+        return replace(decision, proposal=result)
+
+    def _without_person(self, decision: Decision) -> Decision:
+        """No person can have been told, so the bot says so and stays. What it said before the promise stands."""
+        replies, failed = self._settings.replies, copy(decision.proposal)
+        promise = next(filter(failed.text.endswith, replies.handoff.values()), failed.text)
+        lines = failed.text.removesuffix(promise).strip(), worded(replies.handoff_failed, decision.language)
+        failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, (*lines, failed.awaiting)))
+        return replace(decision, proposal=failed)
+
+    async def _conclude(self, outcome: Decision | None) -> StoredReply:
+        session, reply = self._claimed, self._reply
+        if outcome:
+            session, reply = concluded(self._turn, self._deployment, outcome, self._before)
+        session.busy_until = 0
+        # With no response, a repeat is taken afresh.
+        kept = StoredReply(request_id=reply.request_id) if reply.response.outcome == OUTCOME_UNAVAILABLE else reply
+        await self._stores.unsaved.save(self._turn.session_id, Loaded(session, self._version, kept))
+        return reply
+
+
+def _follows(outcome: Decision, last: Decision) -> bool:
+    """Whether an action's result has a side effect of its own. Only one that needs no confirmation can follow."""
+    action = outcome.proposal.action
+    if outcome.proposal.HasField("action"):
+        return action.read_only and action.key not in ("", last.proposal.action.key)
+    return outcome.proposal.outcome == OUTCOME_HANDOFF

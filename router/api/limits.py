@@ -16,6 +16,7 @@ MAX_SUGGESTIONS = 20
 def check_request(request: AskRequest) -> None:
     check_text(request.text)
     check_ids(session_id=request.session_id, request_id=request.request_id, user_id=request.user_id)
+    check_ids(reply_to=request.reply_to)
     check_pairs("metadata", request.metadata)
     check_pairs("known_slots", request.known_slots)
     if request.time_zone:

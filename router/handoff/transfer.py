@@ -7,7 +7,8 @@ from botmux.router.actions.ledger import Entry, Ledger
 from botmux.router.sessions.memory import MAX_REMINDERS
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import Stores
-from botmux.runtime.rpc.webhooks import Delivery, call_webhook
+from botmux.runtime.rpc.webhook_responses import Delivery
+from botmux.runtime.rpc.webhooks import call_webhook
 from botmux.v1.router_pb2 import Handoff
 from botmux.v1.session_pb2 import Session
 

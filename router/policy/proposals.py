@@ -60,6 +60,7 @@ class Proposals:
             keypad=situation.message.keypad,
             unprompted=situation.unprompted,
             unclaimed=unclaimed,
+            aside=session.transcript[-1].text.removesuffix(session.awaiting) if session.digressions else "",
         )
         try:
             proposal = await self.deployment.bot(name).propose(request)

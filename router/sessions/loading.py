@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from botmux.errors import InvalidRequestError, UnavailableError
+from botmux.router.actions.buttons import is_old_button
 from botmux.router.api.limits import check_pairs
 from botmux.router.deployment import Deployment
 from botmux.router.policy.situation import Situation
@@ -28,14 +29,15 @@ class LoadedTurn:
 async def load_session(turn: Turn, stores: Stores, deployment: Deployment) -> LoadedTurn:
     """Waits for an action that is under way. If its router has died, that is until the action's time is up."""
     request, early = turn.request, turn.early
+    unsaved = await stores.unsaved.still_waiting(turn.session_id, request.request_id)
     try:
         while (
-            loaded := await stores.sessions.load(turn.session_id, request.request_id)
+            loaded := unsaved or await stores.sessions.load(turn.session_id, request.request_id)
         ).session.busy_until > stores.clock():
             early = True
             await asyncio.sleep(_POLL_SECONDS)
         turn.owner.check(loaded.session)
-        version: int | None = loaded.version
+        version: int | None = None if unsaved else loaded.version
     except UnavailableError:
         loaded, version = Loaded.empty(), None
     session, repeat = loaded.session, loaded.reply if loaded.reply and loaded.reply.HasField("response") else None
@@ -46,5 +48,6 @@ async def load_session(turn: Turn, stores: Stores, deployment: Deployment) -> Lo
         check_pairs("known_slots", session.known_slots)
     if session.awaiting_bot and session.awaiting_bot not in deployment.bots:
         stop_waiting(session)
-    situation = Situation(turn.message, turn.now, request.metadata, session, early or session.unprompted)
+    unprompted = early or session.unprompted or is_old_button(turn, session)
+    situation = Situation(turn.message, turn.now, request.metadata, session, unprompted)
     return LoadedTurn(situation, version, repeat)

@@ -63,5 +63,5 @@ def remember_decision(session: Session, decision: Decision) -> str:
 
 
 def stop_waiting(session: Session) -> None:
-    for name in ("awaiting_bot", "awaiting", "task", "slots", "digressions", "unprompted"):
+    for name in ("awaiting_bot", "awaiting", "task", "slots", "digressions", "unprompted", "asked_in"):
         session.ClearField(name)

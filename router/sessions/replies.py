@@ -13,6 +13,8 @@ from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.router_pb2 import AskResponse
 from botmux.v1.session_pb2 import Session, StoredReply
 
+_ASKED_IN = 8
+
 
 def reply_of(turn: Turn, deployment: Deployment, decision: Decision, session: Session) -> StoredReply:
     proposal = decision.proposal
@@ -44,6 +46,8 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
     reply = reply_of(turn, deployment, decision, session)
     if question and decision.proposal.outcome != OUTCOME_HANDOFF:
         reply.response.text += f"\n{question}"
+    if question or decision.proposal.awaiting:
+        session.asked_in[:] = [*session.asked_in[1 - _ASKED_IN :], reply.response.turn_id]
     if reply.response.text:
         remember_line(session, "bot", reply.response.text, turn.now)
     return session, reply

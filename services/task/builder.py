@@ -15,13 +15,16 @@ from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Utterance
+from botmux.services.task.building.gotos import check_gotos
 from botmux.services.task.building.records import graph_choices, record, with_other_choices
+from botmux.services.task.flows.steps import all_steps
 from botmux.services.task.spec import TasksFile, TaskSpec
 
 
 @dataclass(frozen=True)
 class TaskContent(Content):
     file: YamlFile[TasksFile]
+    # Of the tasks that a user can start. Only a `goto` leads to the others.
     examples: dict[str, list[Utterance]]
 
     def texts(self) -> Iterable[str]:
@@ -46,7 +49,7 @@ class TaskContent(Content):
         from botmux.services.task.building.resources import write_resources
         from botmux.services.task.building.tagger import train_tagger
 
-        specs, seed = {name: self._with_graph(name, context) for name in self.examples}, context.settings.seed
+        specs, seed = {name: self._with_graph(name, context) for name in self.file.value.tasks}, context.settings.seed
         random = Random(seed)
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
         report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
@@ -56,8 +59,10 @@ class TaskContent(Content):
         if tagged:
             context.progress("training the slot tagger")
             report.append(train_tagger(varied, resources, context.out / "tagger", seed))
+        # The classifier knows a task by its place, so those with examples come first.
         records = [
-            record(name, specs[name], own).model_dump(exclude_defaults=True) for name, own in self.examples.items()
+            record(name, specs[name], self.examples.get(name, ())).model_dump(exclude_defaults=True)
+            for name in {**self.examples, **specs}
         ]
         write_json(context.out / "tasks.json", {"tagged": tagged, "tasks": records})
         write_json(context.out / "examples.json", [e.text for e in islice(_in_turn(varied.values()), MAX_DESCRIBED)])
@@ -82,6 +87,11 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
     if not tasks:
         folder.warn(f"{folder.name_of(path)} has no tasks.")
         return None
-    examples = {name: TaskCheck(file, name, settings.task.day_first).examples() for name in tasks}
+    examples = {name: own for name in tasks if (own := TaskCheck(file, name, settings.task.day_first).examples())}
+    check_gotos(file)
+    can_hand_off = settings.router.handoff or settings.router.offer_person
+    for name, task in tasks.items():
+        if not can_hand_off and any(step == "handoff" for _, step in all_steps(task.steps)):
+            folder.warn(f"{name} has a `handoff` step, but bot.yaml has no router.handoff to tell a person.")
     uses_graph = any(slot.from_graph for task in tasks.values() for slot in task.slots.values())
     return (_GraphTaskContent if uses_graph else TaskContent)(file, examples)

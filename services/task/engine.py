@@ -20,12 +20,13 @@ from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.actions import carry_out
 from botmux.services.task.dialogue.extraction import SlotExtractor
 from botmux.services.task.dialogue.flow import Flow
+from botmux.services.task.dialogue.picking import pick_from_list
 from botmux.services.task.dialogue.repair import Repair
 from botmux.services.task.dialogue.state import State
 from botmux.services.task.recognition.recognizer import IntentGuess, judge
 from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.recognition.shortlist import Shortlist
-from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
+from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
 from botmux.services.task.tagging.tagger import Tag, Tagger
 from botmux.services.task.task import Task, TaskRecord
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
@@ -53,8 +54,8 @@ class TaskBot(Bot):
         about = read_json(part.folder / "tasks.json")
         tasks = [Task(TaskRecord.model_validate(record, extra="ignore")) for record in about["tasks"]]
         self._tasks = {task.name: task for task in tasks}
-        self._folder, self._settings, self._handoff = part.folder, part.settings.task, part.settings.replies.handoff
-        self._zone = self._settings.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
+        self._folder, self._settings = part.folder, part.settings
+        self._zone = self._settings.task.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
         resources = LexicalResources.load(part.folder / "knowledge", part.encoder.tokenizer)
         self._tagger = Tagger(part.folder / "tagger", resources) if about["tagged"] else None
         self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources, part.settings.languages)
@@ -76,8 +77,10 @@ class TaskBot(Bot):
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         trace, state = Trace("task", request.explain), State.load(request.state)
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
-        calendar, message = Calendar(now, self._settings.day_first), folded_of(request.analysis)
-        flow = Flow(self._tasks, self._settings, state, calendar, dict(request.known_slots))
+        calendar, message = Calendar(now, self._settings.task.day_first), folded_of(request.analysis)
+        flow = Flow(
+            self._tasks, self._settings.task, self._settings.replies.handoff, state, calendar, dict(request.known_slots)
+        )
         tag = partial(self._tag, request.analysis)
         turn = _TaskTurn(request, flow, trace, cache(lambda task: SlotExtractor(task, message, calendar, tag)))
         proposal = await self._respond(turn, state.fit(self._tasks))
@@ -93,7 +96,7 @@ class TaskBot(Bot):
             return await self._open(turn, self._tasks[request.chosen])
         if lost == "task":
             flow.state.frames.clear()
-            text = worded(self._settings.replies.restarted, request.analysis.language)
+            text = worded(self._settings.task.replies.restarted, request.analysis.language)
             return ProposeResponse(outcome=OUTCOME_ANSWERED, text=text, state=flow.state.dump(), continues=True)
         if lost:
             flow.note("updated")
@@ -124,7 +127,18 @@ class TaskBot(Bot):
         flow.open(task, analysis.language)
         if turn.request.chosen and analysis.text in (task.title("zh"), task.title("en")):
             return flow.advance()
+        if await self._is_new_request(turn):
+            flow.start_over()
         return await self._run(lambda: flow.advance(flow.take(turn.extractor_of(task).opening)), turn)
+
+    async def _is_new_request(self, turn: _TaskTurn) -> bool:
+        """Whether the open task is asked for again, with another value than the one that it has already sent."""
+        frame, task, text = turn.flow.frame, self._tasks[turn.flow.frame.task], turn.request.analysis.folded
+        is_asked_for = frame.locked and weight(text, task.words) >= KEY_SHARE
+        if not is_asked_for or speech_act(text, task.words) not in ("", *task.speech_acts):
+            return False
+        given = await self._run(lambda: turn.extractor_of(task).opening, turn)
+        return any(name in frame.locked and found.value != frame.values.get(name) for name, found in given.items())
 
     def _offer(
         self, turn: _TaskTurn, guesses: list[IntentGuess], proposal: ProposeResponse, may_start: bool
@@ -152,13 +166,15 @@ class TaskBot(Bot):
         return proposal
 
     async def _go_on(self, turn: _TaskTurn) -> ProposeResponse:
-        request, flow, current = turn.request, turn.flow, turn.flow.task
+        request, flow, current = turn.request, turn.flow, self._tasks[turn.flow.frame.task]
         text, language = request.analysis.folded, request.analysis.language
-        repair = Repair(flow, turn.extractor_of(current), request, self._handoff)
+        repair = Repair(flow, turn.extractor_of(flow.task), request)
         # An address in pinyin is not a change of language.
         if not cues.is_noise(text) and (not repair.wants_free_text or is_question(text)):
             flow.frame.language = current.language_for(language)
-        if proposal := await self._run(repair.unambiguous, turn):
+        if await self._is_new_request(turn):
+            return await self._open(turn, current)
+        if proposal := await self._run(lambda: pick_from_list(flow, request) or repair.unambiguous(), turn):
             return proposal
         guesses = await self._guesses(turn)
         needed = _TO_SWITCH_FROM_TEXT if repair.wants_free_text else _TO_SWITCH

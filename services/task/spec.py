@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field
 
 from botmux.content.settings.base import Section, Word, Wording, Words
-from botmux.content.settings.webhook import Webhook
+from botmux.services.task.flows.calls import ActionSpec, as_condition
+from botmux.services.task.flows.steps import Key, Steps
 
 MAX_TASKS = 1000
-MAX_SLOTS = 64
+MAX_SLOTS = 500
 MAX_EXAMPLE = 2000
 
 SlotType = Literal[
@@ -28,7 +29,6 @@ SlotType = Literal[
     "email",
 ]
 _SPELLINGS = {"yes/no": "yes_no", "yesno": "yes_no", "bool": "yes_no", "boolean": "yes_no", "e-mail": "email"}
-Key = Annotated[str, StringConstraints(pattern=r"^\w[\w\-]*$", max_length=128)]
 
 
 def _type_name(value: object) -> object:
@@ -46,10 +46,6 @@ def _with_synonyms(value: object) -> object:
         return {name: synonyms for items in pairs for name, synonyms in items}
     except TypeError:
         raise ValueError("each choice is a word, or `word: [synonyms]`") from None
-
-
-def _condition(value: object) -> object:
-    return value if isinstance(value, dict) else {"values": value}
 
 
 def _graph_filter(value: object) -> object:
@@ -85,7 +81,7 @@ class SlotSpec(Section):
     default: str = ""
     min: str = ""
     max: str = ""
-    when: dict[str, Annotated[SlotCondition, BeforeValidator(_condition)]] = Field(default_factory=dict)
+    when: dict[str, Annotated[SlotCondition, BeforeValidator(as_condition)]] = Field(default_factory=dict)
     # Only the client can give it, never the user.
     from_client: bool = False
     values: Annotated[dict[Word, Words], BeforeValidator(_with_synonyms)] = Field(default_factory=dict)
@@ -100,11 +96,6 @@ class SlotSpec(Section):
     takes_questions: bool = False
 
 
-class ActionSpec(Webhook):
-    # It changes nothing, so it needs no confirmation.
-    read_only: bool = False
-
-
 class TaskSpec(Section):
     examples: tuple[Annotated[str, Field(max_length=MAX_EXAMPLE)], ...] = ()
     title: Wording | None = None
@@ -112,6 +103,8 @@ class TaskSpec(Section):
     confirm: Wording | None = None
     action: ActionSpec | None = None
     reply: Wording | None = None
+    # In the place of the three above.
+    steps: Steps = ()
 
 
 class TasksFile(Section):

@@ -1,15 +1,17 @@
 """A task as a release holds it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from copy import copy
 from functools import cached_property
 
 from botmux.content.settings.base import Section, Wording, worded
 from botmux.language.detection import Language
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
+from botmux.services.task.flows.graph import Graph
 from botmux.services.task.slots.slot import Slot
-from botmux.services.task.spec import TaskSpec
+from botmux.services.task.spec import SlotSpec, TaskSpec
 
 _TYPE_NAMES = {
     "date": ("date", "day", "日期", "日子"),
@@ -39,11 +41,20 @@ class Task:
     def __init__(self, record: TaskRecord) -> None:
         self.name, self.spec, self.words, self.speech_acts = record.name, record.spec, record.words, record.stances
         self.slots: Mapping[str, Slot] = {name: Slot(name, spec) for name, spec in record.spec.slots.items()}
-        self._record = record
+        self.graph, self._record = Graph(record.spec), record
 
-    @property
-    def needs_confirming(self) -> bool:
-        return bool(self.spec.confirm or (self.spec.action and not self.spec.action.read_only))
+    def with_options(self, options: Mapping[str, Collection[str]]) -> "Task":
+        """The task as one session has it: each pick that the backend has given a list for is a choice slot."""
+        if not options:
+            return self
+        task, slots = copy(self), dict(self.slots)
+        for name, labels in options.items():
+            pick, values = self.graph.picks[name], dict.fromkeys(labels, ())
+            about = {"ask": pick.ask, "label": pick.label, "aliases": pick.aliases}
+            slots[name] = Slot(name, SlotSpec(type="choice").model_copy(update={"values": values, **about}))
+        task.slots = slots
+        vars(task).pop("_names", None)
+        return task
 
     def title(self, language: str) -> str:
         return worded(self._record.title, language)

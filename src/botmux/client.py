@@ -103,6 +103,7 @@ class Options(TypedDict, total=False):
     time_zone: str
     known_slots: Mapping[str, str] | None
     plain_text: bool
+    reply_to: str
 
 
 def _request(text: str, options: Options) -> AskRequest:

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 import threading
 import uuid
 from contextlib import AsyncExitStack
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -89,34 +91,63 @@ stuck,为什么无法取消订单,
 hours,What are your opening hours?,"We open **9 to 5**. See [our page](https://example.com/hours)."
 hours,When are you open?,
 """
+STARTS = ("2027-03-11T09:00", "2027-03-11T14:00", "2027-03-12T09:00")
+# For flows.yaml.
+ROUTES = {
+    "outages": {"active": False},
+    "times": {
+        "times": [{"id": 70 + n, "start": at, "engineer": "Sam", "home": "4 Elm Row"} for n, at in enumerate(STARTS)]
+    },
+    "visits": {"reference": "V1"},
+    "warranty": {"fee": 80},
+    "free": ["2027-03-11T01:00Z", "2027-03-11T07:00Z", "2027-03-12T01:00Z"],
+    "engineer": {"name": "王师傅"},
+    "orders": {"total": 19.9},
+    "notes": {"code": 1, "msg": "ok"},
+}
 
 
 class Backend(ThreadingHTTPServer):
-    """Answers each call with the next of `plan`: a status and a body, "hang" or "drop". After that, with 200."""
+    """Answers each call with the next of `plan`: a status, a body and perhaps headers; "hang"; or "drop".
+    After that, with 200 and what `routes` has for the first part of the path.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url, self.calls, self.plan = f"http://127.0.0.1:{self.server_port}", [], []
-        self.unhang = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.reset()
+
+    def reset(self):
+        self.calls, self.plan, self.routes, self.unhang = [], [], dict(ROUTES), threading.Event()
 
     @property
     def keys(self):
         return [call.headers["Idempotency-Key"] for call in self.calls]
 
+    @property
+    def paths(self):
+        return [call.path for call in self.calls]
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        raw = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.calls.append(SimpleNamespace(path=self.path, headers=self.headers, raw=raw, body=json.loads(raw)))
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.loads(raw) if self.headers["Content-Type"] == "application/json" else None
+        call = SimpleNamespace(method=self.command, path=self.path, headers=self.headers, raw=raw, body=body)
+        self.server.calls.append(call)
         step = self.server.plan.pop(0) if self.server.plan else None
         if step == "hang":
             self.server.unhang.wait(5)
         if step != "drop":
-            code, body = step if isinstance(step, tuple) else (200, {"ticket": {"id": "T1"}, "amount": "$5"})
+            usual = self.server.routes.get(re.split("[/?]", self.path)[1], {"ticket": {"id": "T1"}, "amount": "$5"})
+            code, body, *headers = step if isinstance(step, tuple) else (200, usual)
             self.send_response(code)
-            self.send_header("Location", "/elsewhere")
+            for header in (("Location", "/elsewhere"), *headers):
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+    do_GET = do_PUT = do_POST
 
     def log_message(self, *_):
         pass
@@ -195,7 +226,7 @@ def running_backend():
 
 @pytest.fixture
 def backend(running_backend):
-    running_backend.calls, running_backend.plan, running_backend.unhang = [], [], threading.Event()
+    running_backend.reset()
     yield running_backend
     running_backend.unhang.set()
 
@@ -205,11 +236,20 @@ def parcel_folder(tmp_path_factory):
     return tmp_path_factory.mktemp("parcels")
 
 
+def _loaded(folder, tasks, url):
+    settings = f"languages: [zh, en]\nrouter:\n  handoff: {{url: '{url}/handoff', timeout: 1}}\n"
+    return Loaded(built(folder, {"tasks.yaml": tasks.replace("URL", url), "faq.csv": FAQ, "bot.yaml": settings}))
+
+
 @pytest.fixture(scope="session")
 def parcels(parcel_folder, running_backend):
-    url = running_backend.url
-    settings = f"languages: [zh, en]\nrouter:\n  handoff: {{url: '{url}/handoff', timeout: 1}}\n"
-    return Loaded(built(parcel_folder, {"tasks.yaml": TASKS.replace("URL", url), "faq.csv": FAQ, "bot.yaml": settings}))
+    return _loaded(parcel_folder, TASKS, running_backend.url)
+
+
+@pytest.fixture(scope="session")
+def flows(tmp_path_factory, running_backend):
+    tasks = Path(__file__).with_name("flows.yaml").read_text("utf-8")
+    return _loaded(tmp_path_factory.mktemp("flows"), tasks, running_backend.url)
 
 
 @pytest.fixture(scope="session")
@@ -236,3 +276,10 @@ def new_desk(parcels, tmp_path_factory):
 def desk(new_desk, backend):
     yield (desk := new_desk())
     desk.close()
+
+
+@pytest.fixture
+def flow_desk(desk, flows):
+    desk.restart(flows)
+    desk.loaded = flows
+    return desk

@@ -1,13 +1,18 @@
 import asyncio
+import gzip
 import socket
+import sqlite3
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import InvalidRequestError, UnavailableError
+from botmux.router.actions import commit
+from botmux.router.policy.situation import Message
 from botmux.runtime.bots import Bot
-from botmux.runtime.rpc.webhooks import call_webhook, signature
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED
+from botmux.runtime.rpc.webhooks import Delivery, call_webhook, mocked_webhooks, signature
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, OUTCOME_UNAVAILABLE
 
 REDIRECT = "帮我把KD2048改寄到成都"
 SLOTS = {"order": "KD2048", "city": "成都"}
@@ -41,6 +46,43 @@ def test_nothing_but_a_plain_yes_confirms(desk, backend, words):
     assert not backend.calls
 
 
+@pytest.mark.parametrize(
+    ("start", "aside", "acknowledgements", "yes"),
+    [
+        ("cancel order KD3001", "When are you open?", ("great, thanks", "ok", "perfect", "yes, thank you"), "yes"),
+        ("cancel order KD3001", "hang on", ("ok", "right, thanks"), "yes, cancel it"),
+        (REDIRECT, "运费谁出", ("好的，谢谢", "好的", "嗯嗯", "行"), "确认"),
+        (REDIRECT, "为什么", ("好的",), "是的"),
+    ],
+)
+def test_after_an_aside_only_an_outright_yes_confirms(desk, backend, start, aside, acknowledgements, yes):
+    question = desk.say(start).text
+    for words in acknowledgements:
+        assert desk.say(aside, words).text.endswith(question), words
+    assert not backend.calls
+    desk.say(aside, yes)
+    assert len(backend.calls) == 1
+
+
+def test_a_yes_after_two_questions_in_one_reply_confirms_nothing(desk, backend):
+    desk.say(REDIRECT)
+    assert desk.run(desk.router.take_turn(desk.request(""), Message([]))).response.text.startswith("您还在吗？")
+    desk.say("是")
+    assert not backend.calls
+    assert desk.say("是").outcome == OUTCOME_ANSWERED
+
+
+def test_the_button_of_an_earlier_confirmation_is_refused(desk, backend):
+    earlier, present = desk.say(REDIRECT), desk.say("改成北京")
+    for button in earlier.suggestions:
+        refusal = desk.say(button, reply_to=earlier.turn_id).text
+        assert refusal.startswith("这个按钮属于之前的问题")
+        assert "北京" in refusal
+    assert not backend.calls
+    desk.say("运费谁出")
+    assert desk.say(present.suggestions[0], reply_to=present.turn_id).text == "订单 KD2048 将寄往北京。"
+
+
 def test_a_change_in_what_the_client_knows_is_confirmed_again(desk, backend):
     desk.say("I need 2 boxes for floor 1", known_slots={"customer": "anne"})
     assert "bob" in desk.say("yes", known_slots={"customer": "bob"}).text
@@ -55,6 +97,94 @@ def test_the_result_fills_the_reply_and_the_users_text_stays_text(desk, backend)
 def test_a_result_without_the_details_is_still_reported_as_done(desk, backend):
     backend.plan = [(200, b"OK")]
     assert "That is done" in desk.say("I need 2 boxes for floor 1", "Anne", "yes").text
+
+
+def test_a_response_that_cannot_be_read_as_success_is_not_success(desk, backend):
+    shipped, zipped = b'{"reject": {"message": "Shipped."}', ("Content-Encoding", "gzip")
+    outcomes = {
+        "rejected": [(b'{"reject": "Shipped."}',), (gzip.compress(shipped + b"}"), zipped), ({"reject": True},)],
+        "unknown": [
+            (shipped + b', "more": "%s"}' % (b"x" * 2**20),),
+            (gzip.compress(b" " * 2**24 + b"{}"), zipped),
+            (gzip.compress(b"{}")[:-9], zipped),
+            (b"{}", ("Content-Encoding", "br")),
+            (b"<html>Please sign in</html>",),
+            (b"Error: no such order",),
+            (shipped,),
+            (False,),
+            ({"error": "no such order"},),
+            ({"errors": [{"code": 3}]},),
+            ({"success": False},),
+            ({"status": "FAILED"},),
+            ({"errcode": 40001},),
+            ({"code": 500, "msg": "系统繁忙"},),
+        ],
+        "done": [(b"",), (b"OK\n",), (None,), ([],), ({"error": None, "errors": [], "reject": False, "code": 0},)],
+    }
+    for status, responses in outcomes.items():
+        for response in responses:
+            desk.session, backend.plan = f"session {len(backend.calls)}", [(200, *response)]
+            text = desk.say("cancel order KD3001", "yes").text
+            assert [entry.status for entry in desk.listed(True) if entry.session_id == desk.session] == [status]
+            assert (text == "Cancelled.", "can't tell" in text) == (status == "done", status == "unknown")
+
+
+@contextmanager
+def full_disk(desk, monkeypatch):
+    """Both stores can be read, and neither takes a write."""
+
+    async def refuse(*_):
+        raise UnavailableError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(desk.stores.sessions, "save", refuse)
+        patch.setattr(desk.stores.database, "run", refuse)
+        yield
+
+
+@pytest.mark.parametrize("next_router", ["same", "other"])
+def test_a_disk_that_fills_during_the_call_leaves_one_story_and_one_call(desk, monkeypatch, next_router):
+    calls, stores = [], desk.stores
+    with ExitStack() as outage:
+
+        async def backend(hook, key, body):
+            calls.append(key)
+            outage.enter_context(full_disk(desk, monkeypatch))
+            return Delivery("done")
+
+        async def confirm():
+            with mocked_webhooks(backend):
+                return await desk.router.ask(desk.request("yes", request_id="r"))
+
+        desk.say("cancel order KD3001")
+        done = desk.run(confirm())
+        assert done.text == "Cancelled."
+        assert desk.say("yes", request_id="r") == done
+        assert "can't tell" not in desk.say("When are you open?").text
+    desk.now += 60
+    desk.run(stores.ledger.flush())
+    if next_router == "other":
+        desk.run(stores.unsaved.flush())
+        desk.router = desk.new_router()
+    assert not any("can't tell" in desk.say(text).text for text in ("When are you open?", "yes", "yes"))
+    assert [(entry.key, entry.status) for entry in desk.listed(True)] == [(*calls, "done")]
+
+
+def test_an_action_that_a_locked_database_turned_away_is_not_listed(desk, backend, monkeypatch):
+    desk.say(REDIRECT)
+    with closing(sqlite3.connect(desk.location.file("botmux.db"))) as other, monkeypatch.context() as patch:
+        patch.setattr(commit, "_RECORD_SECONDS", 0.05)
+        other.execute("BEGIN IMMEDIATE")
+        assert desk.say("确认").outcome == OUTCOME_UNAVAILABLE
+    desk.restart()  # Waits for the statement that was waiting for the lock.
+    assert not desk.listed(True)
+    assert not backend.calls
+    assert desk.say("确认").outcome == OUTCOME_ANSWERED
+
+
+def test_the_user_is_told_which_task_a_fifth_one_closes(desk):
+    desk.say("我要改寄", "取消订单", "I want to buy boxes", "I need a courier")
+    assert desk.say("预约上门取件").text.startswith("同时办理的事项太多，“改寄”已关闭")
 
 
 @pytest.mark.parametrize("code", [200, 422])

@@ -72,6 +72,15 @@ def test_one_example_is_enough_for_other_text(tmp_path):
     assert bot.propose("send my parcel to Bath please").slots == {"city": "Bath"}
 
 
+def test_a_task_with_seventy_slots_is_taken_to_its_end(tmp_path):
+    slots = "".join(f"      q{n}: {{type: number, ask: Score {n}}}\n" for n in range(70))
+    bot = LoneBot("task", write_files(tmp_path / "bot", {"tasks.yaml": f"{HEAD}    slots:\n{slots}"}), tmp_path)
+    reply = bot.propose("order a lamp")
+    for n in range(70):
+        reply = bot.propose(str(n), state=reply.state)
+    assert (reply.text, reply.slots) == ("Done.", {f"q{n}": str(n) for n in range(70)})
+
+
 def test_a_filter_that_finds_nothing_in_the_graph_is_an_error(tmp_path):
     with pytest.raises(ContentError, match=r"line 15: .*no such entities"):
         LoneBot("task", write_files(tmp_path / "bot", {"tasks.yaml": MUSIC}), tmp_path)
@@ -84,7 +93,7 @@ def test_a_filter_that_finds_nothing_in_the_graph_is_an_error(tmp_path):
         ("tasks:\n  a:\n    examples:\n      - to [York](cty)\n    slots: {city: {}}\n", "line 4.*Did you mean city"),
         ("tasks:\n  a:\n    examples:\n      - to [York] (city)\n    slots: {city: {}}\n", "line 4.*mark a value"),
         (HEAD + "    reply: Sent to {city}\n", "line 4.*not a slot"),
-        (HEAD + "    action: {url: 'https://example.com/{id}'}\n", "line 4.*cannot hold"),
+        (HEAD + "    action: {url: 'https://{id}.example.com/'}\n", "line 4.*cannot hold"),
         (HEAD + "    action: {url: 'https://jo:pw@example.com/'}\n", "line 4.*password"),
         (HEAD + "    action: {url: example.com}\n", "line 4.*whole URL"),
         (HEAD + "    slots:\n      n: {type: numeral}\n", "line 5.*number"),

@@ -1,18 +1,16 @@
 """Validates tasks.yaml beyond its schema."""
 
-import difflib
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import partial
 
 from botmux.content.files.yaml_files import YamlFile
-from botmux.content.settings.base import Wording
-from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.values.found import Calendar
 from botmux.language.words import units
 from botmux.services.task.building.examples import Utterance
-from botmux.services.task.dialogue.templates import placeholders
+from botmux.services.task.building.faults import fault, suggestion
+from botmux.services.task.building.flow_checks import FlowCheck
 from botmux.services.task.slots.slot import ORDERED, Slot
 from botmux.services.task.spec import SlotSpec, TasksFile
 
@@ -31,38 +29,24 @@ _ONLY_FOR = {
 }
 
 
-def _suggestion(name: str, known: Iterable[str]) -> str:
-    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1))
-
-
 class TaskCheck:
     def __init__(self, file: YamlFile[TasksFile], name: str, day_first: bool | None) -> None:
         self._file, self._name, self._task = file, name, file.value.tasks[name]
-        self._calendar = Calendar(_SOME_MOMENT, day_first)
+        self._calendar, self._fault = Calendar(_SOME_MOMENT, day_first), partial(fault, file, name)
         self._earlier: dict[str, Slot] = {}
-
-    def _fault(self, problem: str, *keys: str | int) -> ContentError:
-        path = ".".join(key for key in (self._name, *keys) if isinstance(key, str))
-        return ContentError(self._file.place("tasks", self._name, *keys), f"{path}: {problem}")
 
     def examples(self) -> list[Utterance]:
         """Checks the task, and returns its examples."""
-        task = self._task
-        for name, spec in task.slots.items():
+        for name, spec in self._task.slots.items():
             self._earlier[name] = self._slot(name, spec)
-        self._template(task.confirm, "confirm")
-        if not task.action:
-            self._template(task.reply, "reply")
-        examples = [self._example(index, text) for index, text in enumerate(task.examples) if text.strip()]
-        if not examples:
-            raise self._fault("it needs `examples`: a few things that a user would say to ask for it.")
-        return examples
+        FlowCheck(self._file, self._name, self._earlier, self._calendar).run()
+        return [self._example(index, text) for index, text in enumerate(self._task.examples) if text.strip()]
 
     def _example(self, index: int, text: str) -> Utterance:
         example = Utterance.parse(text)
         for start, end, slot in example.values:
             if slot not in self._task.slots:
-                hint = _suggestion(slot, self._task.slots) or " Declare it under `slots`."
+                hint = suggestion(slot, self._task.slots) or " Declare it under `slots`."
                 raise self._fault(f"({slot}) is not a slot of this task.{hint}", "examples", index)
             if not example.text[start:end].strip():
                 raise self._fault(f"the value of ({slot}) is empty.", "examples", index)
@@ -72,11 +56,6 @@ class TaskCheck:
         if not units(fold(example.text)):
             raise self._fault("this example has no words.", "examples", index)
         return example
-
-    def _template(self, wording: Wording | None, *keys: str) -> None:
-        for name in (name for text in (wording or {}).values() for name in placeholders(text)):
-            if name not in self._task.slots:
-                raise self._fault(f"{{{name}}} is not a slot of this task.{_suggestion(name, self._task.slots)}", *keys)
 
     def _slot(self, name: str, spec: SlotSpec) -> Slot:
         keys = ("slots", name)
@@ -93,8 +72,6 @@ class TaskCheck:
             raise self._fault("it needs a `pattern`.", *keys)
         if spec.from_client and spec.ask:
             raise self._fault("a slot that comes from the client is never asked for.", *keys, "ask")
-        for key in ("ask", "why", "invalid"):
-            self._template(getattr(spec, key), *keys, key)
         self._synonyms(spec, keys)
         self._limits(slot, keys)
         self._conditions(spec, keys)
@@ -136,7 +113,7 @@ class TaskCheck:
         for name, condition in spec.when.items():
             other = self._earlier.get(name)
             if other is None:
-                raise self._fault(f"{name} must be an earlier slot.{_suggestion(name, self._earlier)}", *keys, "when")
+                raise self._fault(f"{name} must be an earlier slot.{suggestion(name, self._earlier)}", *keys, "when")
             if (condition.min or condition.max) and other.type not in ORDERED:
                 raise self._fault(f"{name} has no order, so it takes no min or max.", *keys, "when")
             for text in filter(None, (*condition.values, condition.min, condition.max)):

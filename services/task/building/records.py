@@ -12,6 +12,8 @@ from botmux.language.values.numerals import find_numbers
 from botmux.language.words import units
 from botmux.services.task.building.examples import Utterance
 from botmux.services.task.dialogue.templates import fill
+from botmux.services.task.flows.graph import steps_of
+from botmux.services.task.flows.steps import all_steps, wording_of
 from botmux.services.task.recognition.speech_act import speech_act
 from botmux.services.task.spec import GraphFilter, TaskSpec
 from botmux.services.task.task import TaskRecord
@@ -61,9 +63,10 @@ def _has_number(value: str) -> bool:
 
 
 def _languages(spec: TaskSpec, examples: Sequence[Utterance]) -> tuple[Language, ...]:
-    wordings = [w for w in (spec.reply, spec.confirm, *(slot.ask for slot in spec.slots.values())) if w]
-    texts = [fill(text, {}) for wording in wordings for text in wording.values()]
-    return languages_of([text for text in texts if detect_language(text)] or [example.text for example in examples])
+    wordings = [*(wording_of(step) for _, step in all_steps(steps_of(spec))), *(s.ask for s in spec.slots.values())]
+    texts = [fill(text, {}) for wording in wordings if wording for text in wording.values()]
+    texts = [text for text in texts if detect_language(text)] or [example.text for example in examples]
+    return languages_of(texts) if texts else ("zh", "en")
 
 
 def _title(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> Wording:

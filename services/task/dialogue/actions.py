@@ -1,19 +1,28 @@
-"""Calls a task's webhook, and words the outcome."""
+"""Makes the call that a task proposed, and goes on from its outcome."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
-from botmux.content.settings.base import worded
-from botmux.content.settings.task import TaskSettings
+from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
 from botmux.language.values.found import Calendar
-from botmux.runtime.rpc.webhooks import Delivery, call_webhook
+from botmux.runtime.rpc.webhook_responses import Delivery
+from botmux.runtime.rpc.webhooks import call_webhook
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.dialogue.templates import placeholders
-from botmux.services.task.slots.slot import Problem
+from botmux.services.task.flows.calls import Rejection
+from botmux.services.task.flows.conditions import holds
+from botmux.services.task.flows.requests import request_of
+from botmux.services.task.flows.responses import (
+    UnreadableError,
+    as_text,
+    is_too_large,
+    pruned,
+    sign_of_failure,
+)
+from botmux.services.task.flows.steps import Call
 from botmux.services.task.task import Task
 from botmux.v1.bot_pb2 import (
     ACTION_STATUS_DONE,
@@ -22,98 +31,94 @@ from botmux.v1.bot_pb2 import (
     ACTION_STATUS_UNKNOWN,
     CommitRequest,
     CommitResponse,
-    ProposeResponse,
 )
 
-_MAX_RESULT_TEXT = 2000
+
+def _rejection(flow: Flow, call: Call, delivery: Delivery, was_unsettled: bool) -> tuple[str, str] | None:
+    """The slot and the message, if the backend has turned the request down."""
+    said = delivery.body.get("reject") if isinstance(delivery.body, dict) else None
+    language, meaning = flow.frame.language, call.on_status.get(delivery.code)
+    if isinstance(said, dict):
+        return str(said.get("slot")), as_text(said.get("message", said), language)
+    if said:
+        return "", "" if said is True else as_text(said, language)
+    # After an attempt with no outcome, "that time is taken" may mean that the attempt took it.
+    if isinstance(meaning, Rejection) and not was_unsettled:
+        return meaning.slot, flow.render(meaning.message) if meaning.message else ""
+    return None
 
 
-def _text(value: object, language: str) -> str:
-    if isinstance(value, dict):
-        return _text(value.get(language) or value.get("en") or value.get("zh"), language) if value else ""
-    if isinstance(value, list):
-        return ("、" if language == "zh" else ", ").join(str(item) for item in value)[:_MAX_RESULT_TEXT]
-    if isinstance(value, bool):
-        return (("no", "yes"), ("否", "是"))[language == "zh"][value]
-    return "" if value is None else str(value)[:_MAX_RESULT_TEXT].encode(errors="replace").decode()
+def _doubt(flow: Flow, call: Call, body: object) -> str:
+    """Why a response with a 2xx status is not one of success."""
+    if not call.success:
+        sign = sign_of_failure(body, call.writes)
+        return sign and f"its `{sign}` reports a failure"
+    scope = flow.scope()
+    try:
+        for name, condition in call.success.items():
+            if not holds(name, condition, scope, flow.calendar, body):
+                return f"its `{name}` is not as `success` requires"
+    except UnreadableError as error:
+        return str(error)
+    return ""
 
 
-def _results(names: list[str], body: Mapping[str, Any], language: str) -> Iterator[tuple[str, str]]:
-    """`{parcel.eta}` is body["parcel"]["eta"]. A name that the body lacks is left out."""
-    for name in names:
-        value: Any = body
-        for part in name.split("."):
-            value = value.get(part) if isinstance(value, dict) else None
-        if value is not None:
-            yield name, _text(value, language)
+def _judged(flow: Flow, call: Call, delivery: Delivery) -> Delivery:
+    if call.on_status.get(delivery.code) == "empty":
+        return Delivery("done", delivery.detail)
+    if delivery.status == "done" and (doubt := _doubt(flow, call, delivery.body)):
+        return replace(delivery, status="unknown", detail=f"{delivery.detail}, but {doubt}")
+    return delivery
 
 
-def _failed(flow: Flow) -> ProposeResponse:
-    """Offers a retry or, after too many failures, a person. Either way the failure is reported."""
-    frame = flow.frame
-    frame.failures += 1
-    if 0 < flow.settings.offer_person_after <= frame.failures:
-        flow.note("still_unknown" if flow.unsettled else "still_failing")
-        frame.offered_person = True
-    return flow.ask("retry")
-
-
-def _rejected(flow: Flow, rejection: Mapping[str, Any]) -> ProposeResponse:
-    frame, name = flow.frame, str(rejection.get("slot"))
-    message, slot = _text(rejection.get("message"), frame.language), flow.task.slots.get(name)
-    if not slot or slot.spec.from_client or flow.known.get(name):
-        return flow.finish(message or flow.saying("refused"))
-    if message:
-        flow.notes.append(message)
+def _done(flow: Flow, call: Call, delivery: Delivery) -> CommitResponse:
+    frame, kept = flow.frame, pruned(delivery.body, flow.task.graph.paths(call.call))
+    frame.responses[call.call] = {} if is_too_large(kept) else kept
+    if call.writes:
+        frame.written, frame.acted, frame.failures = call.call, True, 0
+        frame.locked = [name for name in flow.task.slots if name not in flow.task.graph.deferred] + frame.reached
     else:
-        flow.explain(slot, Problem("invalid"))
-    frame.values.pop(name, None)
+        frame.fetched[call.call] = frame.seal
     frame.seal = frame.key = ""
-    frame.rejections += 1
-    frame.offered_person = 0 < flow.settings.offer_person_after <= frame.rejections
-    return flow.ask("slot", name)
+    result = flow.advance()
+    status = ACTION_STATUS_FAILED if flow.fault and not call.writes else ACTION_STATUS_DONE
+    return CommitResponse(result=result, status=status, detail=flow.fault or delivery.detail)
 
 
-def _outcome(flow: Flow, delivery: Delivery, read_only: bool, was_unsettled: bool) -> CommitResponse:
-    task, language, detail = flow.task, flow.frame.language, delivery.detail
-    rejection = delivery.body.get("reject")
+def _outcome(flow: Flow, call: Call, delivery: Delivery, was_unsettled: bool) -> CommitResponse:
+    rejection, delivery = _rejection(flow, call, delivery, was_unsettled), _judged(flow, call, delivery)
     # If an earlier attempt's outcome is unknown, it stays unknown even though this attempt failed.
-    doubt = delivery.status == "unknown" or (delivery.status == "failed" and was_unsettled)
-    if doubt and not read_only and not isinstance(rejection, dict):
-        return CommitResponse(result=_failed(flow), status=ACTION_STATUS_UNKNOWN, detail=detail)
+    if (
+        call.writes
+        and not rejection
+        and (delivery.status == "unknown" or (delivery.status == "failed" and was_unsettled))
+    ):
+        result = flow.failed() if call.may_repeat else flow.finish(flow.saying("not_again"))
+        return CommitResponse(result=result, status=ACTION_STATUS_UNKNOWN, detail=delivery.detail)
     flow.state.unsettled.pop(flow.frame.seal, None)
-    if isinstance(rejection, dict):
-        return CommitResponse(result=_rejected(flow, rejection), status=ACTION_STATUS_REJECTED, detail=detail)
+    if rejection:
+        return CommitResponse(result=flow.reject(*rejection), status=ACTION_STATUS_REJECTED, detail=delivery.detail)
     if delivery.status == "done":
-        wanted = (
-            [n for n in placeholders(worded(task.spec.reply, language)) if n not in task.slots]
-            if task.spec.reply
-            else []
-        )
-        results = dict(_results(wanted, delivery.body, language))
-        if missing := [name for name in wanted if name not in results]:
-            detail = f"the response has no {', '.join(missing)}"
-        if not missing or not read_only:
-            text = flow.saying("no_details") if missing else flow.reply(results)
-            return CommitResponse(result=flow.finish(text), status=ACTION_STATUS_DONE, detail=detail)
-    return CommitResponse(result=_failed(flow), status=ACTION_STATUS_FAILED, detail=detail)
+        return _done(flow, call, delivery)
+    return CommitResponse(result=flow.failed(), status=ACTION_STATUS_FAILED, detail=delivery.detail)
 
 
-async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings: TaskSettings) -> CommitResponse:
-    """The webhook's URL comes from the release, so a request cannot redirect the call."""
-    state, task = State.load(request.state), tasks.get(request.action.name)
-    if not state.frames or not task or not task.spec.action or state.frames[-1].task != task.name:
+async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings: Settings) -> CommitResponse:
+    """The webhook's origin comes from the release, so a request cannot redirect the call."""
+    payload = json.loads(request.action.payload or "{}")
+    state = State.load(payload.get("state", "").encode() or request.state)
+    lost = state.fit(tasks)
+    if lost or not state.frames or not (call := tasks[state.frames[-1].task].graph.calls.get(state.frames[-1].step)):
         raise InvalidRequestError("this release did not propose that action")
-    payload, action = json.loads(request.action.payload), task.spec.action
-    state.fit(tasks)
-    calendar = Calendar(datetime.fromisoformat(payload["now"]), settings.day_first)
-    flow = Flow(tasks, settings, state, calendar, payload["known"], payload["notes"])
+    calendar = Calendar(datetime.fromisoformat(payload["now"]), settings.task.day_first)
+    flow = Flow(tasks, settings.task, settings.replies.handoff, state, calendar, payload["known"], payload["notes"])
     body = {
-        "task": task.name,
-        "slots": payload["slots"],
+        "task": flow.task.name,
+        **({"call": call.call} if call.call else {}),
+        "slots": flow.scope().sent(),
         "session_id": request.session_id,
         "language": flow.frame.language,
         "time_zone": payload["time_zone"],
     }
-    delivery = await call_webhook(action, request.idempotency_key, body)
-    return _outcome(flow, delivery, action.read_only, payload["was_unsettled"])
+    delivery = await call_webhook(call, request.idempotency_key, body, request_of(call, flow.scope()))
+    return _outcome(flow, call, delivery, payload["was_unsettled"])

@@ -1,21 +1,22 @@
 """Moves a task forward: takes values, asks for what is missing, confirms, acts, and goes back to what was open."""
 
-import hashlib
-import json
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from botmux.content.settings.base import Wording, worded
 from botmux.content.settings.task import TaskSettings
 from botmux.language.values.found import Calendar, Found
-from botmux.services.task.dialogue.state import Frame, Stage, State
-from botmux.services.task.dialogue.templates import fill
+from botmux.services.task.dialogue.state import MAX_OPEN, Frame, Stage, State
+from botmux.services.task.dialogue.templates import fill, placeholders
+from botmux.services.task.flows.scope import Scope
+from botmux.services.task.flows.steps import wording_of
+from botmux.services.task.flows.walk import Walk
 from botmux.services.task.slots.choices import MAX_LISTED
 from botmux.services.task.slots.slot import DOUBTS, Problem, Slot
 from botmux.services.task.task import Task
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_PROMPTED, Candidate
-from botmux.v1.bot_pb2 import Action, ProposeResponse
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
+from botmux.v1.bot_pb2 import ProposeResponse
 
 
 @dataclass
@@ -24,11 +25,17 @@ class Flow:
 
     tasks: Mapping[str, Task]
     settings: TaskSettings
+    # What is said when a person takes over.
+    handoff: Wording
     state: State
     calendar: Calendar
     known: Mapping[str, str]
     # What to say before the next question.
     notes: list[str] = field(default_factory=list)
+    # For staff: what a response lacked.
+    fault: str = ""
+    # Each open task with its picks as slots, made once.
+    _with_options: dict[str, Task] = field(default_factory=dict)
 
     @property
     def frame(self) -> Frame:
@@ -36,7 +43,16 @@ class Flow:
 
     @property
     def task(self) -> Task:
-        return self.tasks[self.frame.task]
+        name = self.frame.task
+        if not self.frame.options:
+            return self.tasks[name]
+        if name not in self._with_options:
+            self._with_options[name] = self.tasks[name].with_options(self.frame.options)
+        return self._with_options[name]
+
+    def set_options(self, pick: str, options: dict[str, Any]) -> None:
+        self.frame.options[pick] = options
+        self._with_options.clear()
 
     @property
     def unsettled(self) -> bool:
@@ -51,10 +67,12 @@ class Flow:
     def note(self, name: str, slot: Slot | None = None, **values: str) -> None:
         self.notes.append(self.saying(name, slot, **values))
 
-    def render(self, wording: Wording, results: Mapping[str, str] | None = None) -> str:
-        language, slots = self.frame.language, self.task.slots
-        shown = {name: slots[name].show(value, language) for name, value in self.values().items()}
-        return fill(worded(wording, language), {**(results or {}), **shown})
+    def scope(self) -> Scope:
+        return Scope(self.task, self.frame, self.values())
+
+    def render(self, wording: Wording) -> str:
+        template, scope = worded(wording, self.frame.language), self.scope()
+        return fill(template, {name: scope.shown(name) for name in placeholders(template)})
 
     def _survey(self) -> tuple[dict[str, str], list[Slot]]:
         """The effective slot values, and the slots whose conditions hold."""
@@ -63,9 +81,11 @@ class Flow:
         for name, slot in slots.items():
             spec = slot.spec
             when = spec.when.items()
+            if name in self.frame.options and name not in self.frame.reached:
+                continue
             if not when or all(slots[other].meets(values.get(other, ""), c, self.calendar) for other, c in when):
                 active.append(slot)
-                value = self.known.get(name) or self.frame.values.get(name)
+                value = self._known(name) or self.frame.values.get(name)
                 if not value and spec.default and not spec.ask:
                     value = slot.parse(spec.default, self.calendar)
                 if value:
@@ -75,12 +95,30 @@ class Flow:
     def values(self) -> dict[str, str]:
         return self._survey()[0]
 
+    def missing(self) -> list[Slot]:
+        values, active = self._survey()
+        return [slot for slot in active if slot.name not in values]
+
+    def _known(self, name: str) -> str:
+        return self.known.get(name, "") if name in self.task.spec.slots else ""
+
+    def lock_on(self, slot: Slot) -> str:
+        """The name of the reply that says why the user cannot change the slot. Empty if they can."""
+        if self._known(slot.name) or slot.spec.from_client:
+            return "locked"
+        return "already_sent" if slot.name in self.frame.locked else ""
+
     def open(self, task: Task, language: str) -> None:
         """Starts the task, or returns to it if it is open."""
         frames = self.state.frames
         waiting = next((f for f in frames if f.task == task.name and f.seal not in self.state.unsettled), None)
         frames[:] = [*(f for f in frames if f.task != task.name), waiting or Frame(task.name, "")]
         self.frame.language = task.language_for(language)
+        if len(frames) > MAX_OPEN:
+            self.note("dropped", dropped=self.tasks[frames.pop(0).task].title(self.frame.language))
+
+    def start_over(self) -> None:
+        self.state.frames[-1] = Frame(self.frame.task, self.frame.language, acted=self.frame.acted)
 
     def _problem(self, slot: Slot, value: str) -> Problem | None:
         spec, slots = slot.spec, self.task.slots
@@ -89,6 +127,9 @@ class Flow:
 
     def explain(self, slot: Slot, problem: Problem) -> None:
         language = self.frame.language
+        if slot.name in self.frame.options:
+            self.note("pick_one")
+            return
         if slot.spec.invalid and problem.reply not in DOUBTS:
             self.notes.append(self.render(slot.spec.invalid))
             return
@@ -100,7 +141,8 @@ class Flow:
             self.list_choices(slot)
 
     def list_choices(self, slot: Slot) -> None:
-        if slot.choices and len(slot.choices.values) <= MAX_LISTED:
+        # A pick's question lists them anyway.
+        if slot.choices and len(slot.choices.values) <= MAX_LISTED and slot.name not in self.frame.options:
             self.note("choices", choices=("、" if self.frame.language == "zh" else ", ").join(slot.choices.values))
 
     def take(self, finds: Mapping[str, Found]) -> list[Slot]:
@@ -113,9 +155,9 @@ class Flow:
         }
         for name, found in finds.items():
             slot, value = self.task.slots[name], found.value
-            if self.known.get(name) or slot.spec.from_client:
-                if value != self.known.get(name):
-                    self.note("locked", slot)
+            if lock := self.lock_on(slot):
+                if value != self.values().get(name):
+                    self.note(lock, slot)
                 continue
             frame.proposed.pop(name, None)
             problem = self._problem(slot, value) if value else Problem(found.problem)
@@ -139,77 +181,89 @@ class Flow:
         """Validates the values again, since limits can change with the clock, another slot or a new release."""
         given = self.frame.values
         for name, slot in self.task.slots.items():
-            if name in given and (problem := self._problem(slot, given[name])):
+            if name in given and name not in self.frame.locked and (problem := self._problem(slot, given[name])):
                 del given[name]
                 self.explain(slot, problem)
 
-    def advance(self, refused: Sequence[Slot] = (), agreed: bool = False) -> ProposeResponse:
-        """Takes the next step. `agreed` counts only if the confirmation digest, `frame.seal`, is unchanged."""
-        frame, task = self.frame, self.task
+    def advance(self, refused: Sequence[Slot] = (), agreed: bool = False, declined: bool = False) -> ProposeResponse:
+        """Takes the next step. A yes or a no counts only if what it answers, `frame.seal`, is unchanged."""
+        frame = self.frame
         self._drop_stale_values()
-        values, active = self._survey()
-        missing = [slot for slot in active if slot.name not in values]
-        if slot := next((slot for slot in missing if slot.spec.from_client), None):
+        if slot := next((slot for slot in self.missing() if slot.spec.from_client), None):
             return self.finish(self.saying("needs_client", slot))
+        active = self._survey()[1] if frame.proposed else ()
         frame.proposed = {slot.name: frame.proposed[slot.name] for slot in active if slot.name in frame.proposed}
         if frame.proposed:
             return self.ask("slot", next(iter(frame.proposed)))
-        if slot := next((s for s in (*refused, *missing) if s in missing and (s.spec.ask or s in refused)), None):
-            return self.ask("slot", slot.name)
-        action = task.spec.action
-        if not action and not task.needs_confirming:
-            return self.finish(self.reply())
-        subject = [task.name, values, action and [action.url, action.read_only]]
-        digest = hashlib.sha256(json.dumps(subject, sort_keys=True).encode()).hexdigest()[:32]
-        if digest != frame.seal:
-            agreed, frame.seal, frame.key = False, digest, self.state.unsettled.get(digest) or uuid.uuid4().hex
-        if task.needs_confirming and not agreed:
-            return self.ask("confirm")
-        return self._act() if action else self.finish(self.reply())
+        return Walk(self, refused, "yes" if agreed else "no" if declined else "").run()
 
-    def reply(self, results: Mapping[str, str] | None = None) -> str:
-        return self.render(self.task.spec.reply, results) if self.task.spec.reply else self.saying("done")
+    def failed(self) -> ProposeResponse:
+        """After a call: offers a retry or, after too many failures, a person. Either way the failure is reported."""
+        frame = self.frame
+        frame.failures += 1
+        if 0 < self.settings.offer_person_after <= frame.failures:
+            self.note("still_unknown" if self.unsettled else "still_failing")
+            frame.offered_person = True
+        return self.ask("retry")
 
-    def _act(self) -> ProposeResponse:
-        """Proposes the action. The proposal's text and state are the fallback if Commit never returns."""
-        frame, spec = self.frame, self.task.spec.action
-        assert spec is not None
-        payload = {
-            "now": self.calendar.now.isoformat(),
-            "time_zone": str(self.calendar.now.tzinfo),
-            "known": dict(self.known),
-            "notes": self.notes,
-            "slots": self.values(),
-            "was_unsettled": self.unsettled,
-        }
-        action = Action(name=frame.task, key=frame.key, timeout_seconds=spec.timeout, read_only=spec.read_only)
-        action.payload = json.dumps(payload).encode()
-        if not spec.read_only:
-            self.state.unsettled[frame.seal] = frame.key
-        proposal = self.ask("retry")
-        proposal.action.CopyFrom(action)
+    def reject(self, name: str, message: str) -> ProposeResponse:
+        """The backend refuses a slot's value, which is then asked for again, or the whole request."""
+        frame, slot = self.frame, self.task.slots.get(name)
+        if not slot or self.lock_on(slot):
+            return self.finish(message or self.saying("refused"))
+        if message:
+            self.notes.append(message)
+        else:
+            self.explain(slot, Problem("invalid"))
+        frame.values.pop(name, None)
+        frame.seal = frame.key = ""
+        frame.rejections += 1
+        frame.offered_person = 0 < self.settings.offer_person_after <= frame.rejections
+        if name not in frame.options or frame.offered_person:
+            return self.ask("slot", name)
+        # The list is out of date, so it is fetched again.
+        frame.fetched.pop(self.task.graph.call_of(name), None)
+        return self.advance()
+
+    def hand_off(self, stage: Stage | None = None) -> ProposeResponse:
+        """The task stays open, so that the person gets its slots."""
+        proposal = self.ask(stage)
+        proposal.outcome, proposal.text = OUTCOME_HANDOFF, self._text(worded(self.handoff, self.frame.language))
+        del proposal.suggestions[:]
         return proposal
 
     def question(self) -> str:
-        frame, task = self.frame, self.task
+        frame = self.frame
         if frame.offered_person:
             return self.saying("offer_person")
         if frame.stage == "slot":
-            slot = task.slots[frame.asked]
-            if value := frame.proposed.get(slot.name):
-                return self.saying("propose", slot, value=slot.show_in_full(value, frame.language))
-            return self.render(slot.spec.ask) if slot.spec.ask else self.saying("ask", slot)
-        if frame.stage == "confirm":
-            return self.render(task.spec.confirm) if task.spec.confirm else self._summary()
-        retry = "unknown" if self.unsettled else "failed"
+            return self._slot_question(self.task.slots[frame.asked])
+        if frame.stage in ("confirm", "offer"):
+            if wording := wording_of(self.task.graph.nodes[frame.step].step):
+                return self.render(wording)
+            return self._summary() if frame.stage == "confirm" else self.saying("offer_person")
+        call = self.task.graph.calls.get(frame.step)
+        # After a write, "that didn't go through" would seem to be about the write.
+        failed = "lookup_failed" if frame.acted and call and not call.writes else "failed"
+        retry = "unknown" if self.unsettled else failed
         return self.saying({"change": "what_to_change", "resume": "resume", "retry": retry}[frame.stage])
+
+    def _slot_question(self, slot: Slot) -> str:
+        frame = self.frame
+        if value := frame.proposed.get(slot.name):
+            return self.saying("propose", slot, value=slot.show_in_full(value, frame.language))
+        lines = [self.render(slot.spec.ask) if slot.spec.ask else self.saying("ask", slot)]
+        if options := frame.options.get(slot.name):
+            lines += [f"{number}. {label}" for number, label in enumerate(frame.listed, 1)]
+            lines += [self.saying("more")] * (len(options) > MAX_LISTED)
+        return "\n".join(lines)
 
     def _summary(self) -> str:
         language, slots = self.frame.language, self.task.slots
         colon = "：" if language == "zh" else ": "
         lines = [
             f"- {slots[name].label(language)}{colon}{slots[name].show_in_full(value, language)}"
-            for name, value in self.values().items()
+            for name, value in self.scope().reached().items()
             if not slots[name].spec.from_client
         ]
         return self.saying("confirm", slots="\n".join(lines)).replace("\n\n", "\n")
@@ -219,6 +273,9 @@ class Flow:
         frame = self.frame
         if stage:
             frame.stage, frame.asked = stage, slot
+        if slot in frame.options:
+            frame.listed = list(frame.options[slot])[:MAX_LISTED]
+        frame.after_aside = bool(self.notes) and not stage
         question = self.question()
         proposal = self._proposal(question)
         proposal.outcome, proposal.awaiting = OUTCOME_PROMPTED, question
@@ -229,6 +286,8 @@ class Flow:
     def _suggestions(self) -> Sequence[str]:
         frame = self.frame
         slot = self.task.slots[frame.asked] if frame.stage == "slot" and not frame.offered_person else None
+        if slot and slot.name in frame.options:
+            return [*frame.listed, self.saying("none_suits")]
         if slot and slot.type != "yes_no" and slot.name not in frame.proposed:
             return slot.choices.values if slot.choices and len(slot.choices.values) <= MAX_LISTED else ()
         return () if frame.stage == "change" else ("是", "否") if frame.language == "zh" else ("Yes", "No")
@@ -250,8 +309,11 @@ class Flow:
         proposal.state = self.state.dump()
         return proposal
 
+    def _text(self, last: str) -> str:
+        return ("" if self.frame.language == "zh" else " ").join(filter(None, (*self.notes, last)))
+
     def _proposal(self, last: str) -> ProposeResponse:
-        text = ("" if self.frame.language == "zh" else " ").join([*self.notes, last])
+        text = self._text(last)
         return ProposeResponse(
             outcome=OUTCOME_ANSWERED,
             text=text,

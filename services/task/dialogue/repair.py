@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from botmux.content.settings.base import Wording, worded
 from botmux.language.folding import fold
 from botmux.language.lexicon.negation import NEGATOR
 from botmux.language.lexicon.questions import is_question
@@ -10,11 +9,12 @@ from botmux.language.lexicon.yes_no import opening_word, says, yes_or_no
 from botmux.language.values.found import Found
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
+from botmux.services.task.dialogue.consent import is_consent
 from botmux.services.task.dialogue.extraction import SlotExtractor, SlotUpdate
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
 from botmux.services.task.slots.slot import Problem, Slot
-from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
+from botmux.v1.answer_pb2 import OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 _KEYS = {"1": "yes", "2": "no"}
@@ -23,8 +23,8 @@ _KEYS = {"1": "yes", "2": "no"}
 class Repair:
     """Handles a message during a task: `unambiguous` first, then the engine tries other tasks, then `fallback`."""
 
-    def __init__(self, flow: Flow, extractor: SlotExtractor, request: ProposeRequest, handoff: Wording) -> None:
-        self._flow, self._extractor, self._request, self._handoff = flow, extractor, request, handoff
+    def __init__(self, flow: Flow, extractor: SlotExtractor, request: ProposeRequest) -> None:
+        self._flow, self._extractor, self._request = flow, extractor, request
         self._frame, self._text = flow.frame, request.analysis.folded
         self._asked = flow.task.slots[self._frame.asked] if self._frame.stage == "slot" else None
         self._update = SlotUpdate()
@@ -55,7 +55,7 @@ class Repair:
         if frame.offered_person:
             frame.offered_person, frame.failures = False, 0
             if verdict:
-                return self._hand_off() if verdict == "yes" else flow.ask()
+                return flow.hand_off() if verdict == "yes" else flow.ask()
         if self._asked and self._asked.type == "yes_no" and (said := verdict or self._echo()):
             return self._take({self._asked.name: Found(0, 0, said)})
         if self._asked and (answer := self._extractor.bare_answer(self._asked, frame)):
@@ -70,7 +70,18 @@ class Repair:
         if update.reopened:
             return self._reopen(flow.task.slots[update.reopened])
         # "Can I cancel FL20481?" may hold nothing but this task's words and still be about another.
-        return self._take(update.values) if update.explained and self._is_request() else None
+        if not update.explained or not self._is_request():
+            return None
+        return self._answer_to_offer() or self._take(update.values)
+
+    def _answer_to_offer(self) -> ProposeResponse | None:
+        """A yes or a no with more words, which may be values for later steps. One for an earlier step corrects it."""
+        flow, values = self._flow, self._update.values
+        word = opening_word(self._text)[0] if self._frame.stage == "offer" and not is_question(self._text) else ""
+        if not word or flow.scope().reached().keys() & values.keys():
+            return None
+        flow.take(values)
+        return self._decided(word)
 
     def _is_request(self) -> bool:
         kind = speech_act(self._text, self._flow.task.words)
@@ -79,10 +90,14 @@ class Repair:
     def _decided(self, verdict: str) -> ProposeResponse | None:
         """The answer to a question that takes a yes or a no."""
         flow, stage = self._flow, self._frame.stage
+        verdict = verdict or (self._echo() if stage == "offer" else "")
         if verdict == "yes" or (stage == "retry" and says(cues.RETRY, self._text)):
-            if self._request.unprompted and stage != "change":
-                return flow.ask()
-            return flow.advance(agreed=stage in ("confirm", "retry"))
+            if stage != "change" and not is_consent(self._request, flow):
+                flow.note("to_be_sure")
+                return flow.ask(stage)
+            return flow.advance(agreed=stage in ("confirm", "retry", "offer"))
+        if verdict == "no" and stage == "offer":
+            return flow.ask() if self._request.unprompted else flow.advance(declined=True)
         if stage == "change" and says(cues.NOTHING, self._text):
             return flow.advance()
         if verdict == "no":
@@ -100,7 +115,7 @@ class Repair:
                 return flow.ask()
             return self.stop()
         if says(cues.START_OVER, text) and not flow.unsettled:
-            self._frame.values.clear()
+            flow.start_over()
             return flow.advance()
         if asked and says(cues.SKIP, text) and (asked.spec.default or not asked.spec.ask):
             default = asked.parse(asked.spec.default, flow.calendar) if asked.spec.default else ""
@@ -153,6 +168,8 @@ class Repair:
         question = is_question(text)
         # "Who pays for returns?" is about this task, and still a question for another bot.
         restated = restated and (not question or request.unclaimed or self._extractor.is_all_own_words())
+        if proposal := self._answer_to_offer():
+            return proposal
         if asked and self.wants_free_text and not (restated and self._extractor.is_all_own_words()):
             aside = question and not asked.spec.takes_questions
             no_answer = says(cues.SMALL_TALK, text) or self._is_unwanted_verdict()
@@ -222,16 +239,11 @@ class Repair:
 
     def _reopen(self, slot: Slot) -> ProposeResponse:
         flow = self._flow
-        if flow.unsettled or slot.spec.from_client or flow.known.get(slot.name):
-            flow.note("unsettled" if flow.unsettled else "locked", slot)
+        if lock := "unsettled" if flow.unsettled else flow.lock_on(slot):
+            flow.note(lock, slot)
             return flow.ask()
         return flow.ask("slot", slot.name)
 
     def stop(self) -> ProposeResponse:
-        return self._flow.finish(self._flow.saying("left_unknown" if self._flow.unsettled else "stopped"), False)
-
-    def _hand_off(self) -> ProposeResponse:
-        proposal = self._flow.ask()
-        proposal.outcome, proposal.text = OUTCOME_HANDOFF, worded(self._handoff, self._frame.language)
-        del proposal.suggestions[:]
-        return proposal
+        reply = "left_unknown" if self._flow.unsettled else "stopped_after_write" if self._frame.acted else "stopped"
+        return self._flow.finish(self._flow.saying(reply), False)

@@ -17,7 +17,7 @@ from botmux.services.task.task import Task
 _MIGRATIONS: tuple[Callable[[dict[str, Any]], dict[str, Any]], ...] = ()
 MAX_OPEN = 4
 
-Stage = Literal["slot", "confirm", "change", "retry", "resume"]
+Stage = Literal["slot", "confirm", "change", "retry", "resume", "offer"]
 
 
 @dataclass
@@ -37,9 +37,29 @@ class Frame:
     failures: int = 0
     rejections: int = 0
     offered_person: bool = False
-    # A digest of what the user was last asked to confirm, and the idempotency key that goes with it.
+    # Whether the last reply said something else before it repeated the question.
+    after_aside: bool = False
+    # The id of the step that last asked for a yes or made a call, a digest of what that was about, and the
+    # idempotency key that goes with it.
+    step: str = ""
     seal: str = ""
     key: str = ""
+    # What the last walk came past: the slots of its steps, and digests of what they said.
+    reached: list[str] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+    # "yes" or "no", by the digest of an offer.
+    answers: dict[str, str] = field(default_factory=dict)
+    # By call: what the task needs of its response and, for a look-up, the digest of the request.
+    responses: dict[str, Any] = field(default_factory=dict)
+    fetched: dict[str, str] = field(default_factory=dict)
+    # By pick, the items by their labels; and the labels that were last shown, in the order of their numbers.
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    listed: list[str] = field(default_factory=list)
+    # The last write that is done, and the slots that can no longer change because of it.
+    written: str | None = None
+    locked: list[str] = field(default_factory=list)
+    # Whether a write is done, here or in a task that led here.
+    acted: bool = False
     # The fields of a newer version, to be written back as they came.
     unknown: dict[str, Any] = field(default_factory=dict)
 
@@ -54,7 +74,9 @@ class Frame:
         return frame
 
     def dump(self) -> dict[str, Any]:
-        return self.unknown | {name: value for name, value in vars(self).items() if name != "unknown"}
+        """Without the fields that are at their defaults."""
+        blank = vars(Frame("", "")) | {"task": None, "language": None, "unknown": self.unknown}
+        return self.unknown | {name: value for name, value in vars(self).items() if value != blank[name]}
 
 
 @dataclass
@@ -79,14 +101,18 @@ class State:
     def fit(self, tasks: Mapping[str, Task]) -> Literal["", "task", "question"]:
         """Drops what a new release no longer has. Says whether that was the open task, or the open question."""
         top = self.frames[-1] if self.frames else None
-        self.frames = [frame for frame in self.frames if frame.task in tasks]
-        lost: Literal["", "task", "question"] = "task" if top and top.task not in tasks else ""
+        # Without the write that it stands after, a task could only begin again, and would repeat what is done.
+        self.frames = [f for f in self.frames if f.task in tasks and f.written in (None, *tasks[f.task].graph.calls)]
+        lost: Literal["", "task", "question"] = "task" if top and top not in self.frames else ""
         for frame in self.frames:
-            slots = tasks[frame.task].slots
-            frame.values = {n: v for n, v in frame.values.items() if n in slots and not slots[n].spec.from_client}
+            task = tasks[frame.task]
+            frame.options = {name: items for name, items in frame.options.items() if name in task.graph.picks}
+            slots = {name for name, slot in task.slots.items() if not slot.spec.from_client} | frame.options.keys()
+            frame.values = {n: v for n, v in frame.values.items() if n in slots}
             frame.proposed = {n: v for n, v in frame.proposed.items() if n in slots}
             frame.replaced = {n: v for n, v in frame.replaced.items() if n in slots}
-            if frame.stage == "slot" and frame.asked not in slots:
+            has_no_step = frame.stage in ("confirm", "offer", "retry") and frame.step not in task.graph.nodes
+            if has_no_step or (frame.stage == "slot" and frame.asked not in slots):
                 frame.stage, frame.asked = "resume", ""
                 lost = "question" if frame is top else lost
         return lost
@@ -94,5 +120,5 @@ class State:
     def dump(self) -> bytes:
         if not self.frames and not self.unsettled:
             return b""
-        kept = [frame.dump() for frame in self.frames[-MAX_OPEN:]], self.unsettled
+        kept = [frame.dump() for frame in self.frames], self.unsettled
         return bytes([1 + len(_MIGRATIONS)]) + json.dumps(kept, ensure_ascii=False).encode()

@@ -3,11 +3,19 @@
 import re
 from collections.abc import Mapping
 
+from botmux.content.settings.base import Wording, worded
+
 _PLACEHOLDER = re.compile(r"\{\s*(\w[\w.\-]*)\s*\}")
 
 
 def placeholders(template: str) -> list[str]:
     return _PLACEHOLDER.findall(template)
+
+
+def names_in(wording: Wording | None, language: str = "") -> list[str]:
+    """Sorted. By default those of every language."""
+    texts = [worded(wording, language)] if wording and language else (wording or {}).values()
+    return sorted({name for text in texts for name in placeholders(text)})
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:

@@ -253,6 +253,7 @@ class ProposeRequest(_message.Message):
     KEYPAD_FIELD_NUMBER: _builtins.int
     UNPROMPTED_FIELD_NUMBER: _builtins.int
     UNCLAIMED_FIELD_NUMBER: _builtins.int
+    ASIDE_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
     spoke_last: _builtins.bool
@@ -281,6 +282,10 @@ class ProposeRequest(_message.Message):
     """
     unclaimed: _builtins.bool
     """Whether this is the turn's second request to the bot that is `awaiting`, made because no bot had an answer."""
+    aside: _builtins.str
+    """What the last reply said before it repeated the `awaiting` question, if another bot or the router gave it.
+    An "ok" may then be meant for that.
+    """
     @_builtins.property
     def analysis(self) -> Global___Analysis:
         """The message."""
@@ -311,10 +316,11 @@ class ProposeRequest(_message.Message):
         keypad: _builtins.bool = ...,
         unprompted: _builtins.bool = ...,
         unclaimed: _builtins.bool = ...,
+        aside: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -605,7 +611,9 @@ class CommitResponse(_message.Message):
     """The cause, for staff."""
     @_builtins.property
     def result(self) -> Global___ProposeResponse:
-        """Takes the place of the proposal: the reply and the state after the action."""
+        """Takes the place of the proposal: the reply and the state after the action. If it is a hand-off, or has a read-only
+        action with a key of its own, that is carried out in the same turn.
+        """
 
     def __init__(
         self,

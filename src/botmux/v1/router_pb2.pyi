@@ -99,6 +99,7 @@ class AskRequest(_message.Message):
     KNOWN_SLOTS_FIELD_NUMBER: _builtins.int
     PLAIN_TEXT_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
+    REPLY_TO_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The message: 2,000 characters at most."""
     session_id: _builtins.str
@@ -113,6 +114,10 @@ class AskRequest(_message.Message):
     """Whether to leave markup out of the reply's text. A link becomes its words and its address."""
     user_id: _builtins.str
     """The end user: 128 characters at most. A session belongs to the API key and the user that began it."""
+    reply_to: _builtins.str
+    """For a message that is a pressed button: the turn_id of the reply that offered it. A yes or a no under an earlier
+    question is then refused, and not taken for the answer to the present one.
+    """
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Facts about the request for rules and bots, such as the channel: 32 pairs of 256 characters at most."""
@@ -135,10 +140,11 @@ class AskRequest(_message.Message):
         known_slots: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         plain_text: _builtins.bool = ...,
         user_id: _builtins.str = ...,
+        reply_to: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "reply_to", b"reply_to", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,6 +1,7 @@
 """Runs scripted conversations from YAML against a bot, with every webhook mocked."""
 
 import asyncio
+import json
 import time
 import uuid
 from collections.abc import Iterator, Mapping
@@ -13,21 +14,24 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import read_yaml
-from botmux.content.settings.base import Section, as_list
+from botmux.content.settings.base import Section, Unquoted, as_list
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.language.values.time_zones import time_zone
 from botmux.router.api.conversations import Conversations
 from botmux.router.policy.situation import Message
 from botmux.runtime.release.store import Release
-from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
+from botmux.runtime.rpc.webhook_responses import Delivery, delivery_of
+from botmux.runtime.rpc.webhooks import mocked_webhooks
 from botmux.runtime.wiring.current import current_release
 from botmux.v1.answer_pb2 import Outcome
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(as_list)]
-# By task, the mocked JSON response or the way that the call fails. `handoff` names the hand-off's webhook.
-Mocks = dict[str, dict[str, Any] | Literal["failed", "unknown"]]
+# By call, the mocked JSON response, an HTTP status, or the way that the call fails. A task's `action` has the task's
+# name, a step has TASK.CALL, and `handoff` is the hand-off's webhook.
+Status = Annotated[int, Field(ge=200, le=599)]
+Mocks = dict[str, dict[str, Any] | list[Any] | Literal["failed", "unknown"] | Status]
 
 
 def _with_zone(moment: datetime) -> datetime:
@@ -49,8 +53,8 @@ class ScriptTurn(Section):
     not_says: Texts = ()
     # An empty value means that the slot must be empty.
     slots: dict[str, str] = Field(default_factory=dict)
-    # The task whose action this turn calls. Left out, it must call none.
-    calls: str = ""
+    # The calls that this turn makes, in order. Left out, it must make none.
+    calls: Texts = ()
     # From this turn on.
     actions: Mocks = Field(default_factory=dict)
 
@@ -89,7 +93,7 @@ def _faults(turn: ScriptTurn, response: AskResponse, calls: list[str]) -> Iterat
         ("the outcome", turn.outcome, Outcome.Name(response.outcome).removeprefix("OUTCOME_").lower()),
         ("the bot", turn.bot, best.bot if best else ""),
         ("the id", turn.id, best.id if best else ""),
-        ("the action called", turn.calls, ", ".join(calls)),
+        ("the action called", ", ".join(turn.calls), ", ".join(calls)),
         *((f"slot {name}", value, response.slots.get(name, "")) for name, value in turn.slots.items()),
     )
     for what, wanted, found in compared:
@@ -98,6 +102,15 @@ def _faults(turn: ScriptTurn, response: AskResponse, calls: list[str]) -> Iterat
     said = response.text.casefold()
     yield from (f'the reply lacks "{words}"' for words in turn.says if words.casefold() not in said)
     yield from (f'the reply has "{words}"' for words in turn.not_says if words.casefold() in said)
+
+
+def _as_json(mock: object) -> str:
+    """As a backend would send it: `true` and `7.50` have no quotes unless the script gave them some."""
+    if isinstance(mock, dict):
+        return "{" + ",".join(f"{json.dumps(key)}:{_as_json(value)}" for key, value in mock.items()) + "}"
+    if isinstance(mock, list):
+        return f"[{','.join(map(_as_json, mock))}]"
+    return mock if isinstance(mock, Unquoted) else json.dumps(mock)
 
 
 class _Fakes:
@@ -113,10 +126,13 @@ class _Fakes:
         return self._now
 
     async def answer(self, hook: Webhook, key: str, body: Mapping[str, Any]) -> Delivery:
+        name = body.get("event") or ".".join(filter(None, (body["task"], body.get("call"))))
         if "event" not in body:
-            self._calls.append(body["task"])
-        mock = self._mocks.get(body.get("event") or body["task"], {})
-        return Delivery("done", "mocked", mock) if isinstance(mock, dict) else Delivery(mock, "mocked")
+            self._calls.append(name)
+        mock = self._mocks.get(name, {})
+        if isinstance(mock, str):
+            return Delivery(mock, "mocked")
+        return delivery_of(mock, b"") if isinstance(mock, int) else delivery_of(200, _as_json(mock).encode())
 
     async def play(self, conversation: Conversation, router: Conversations) -> tuple[int, list[str]] | None:
         """Describes the first turn that fails. Later turns are not run, since they depend on it."""

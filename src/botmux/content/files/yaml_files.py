@@ -12,6 +12,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from botmux.content.files.folder import BotFolder
+from botmux.content.settings.base import Unquoted
 from botmux.errors import ContentError, Place
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -45,6 +46,10 @@ class YamlFile(Generic[Model]):
         return _place(self._file, self._root, keys)
 
 
+def _is_literal(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and bool(Unquoted.FORM.fullmatch(node.value))
+
+
 class _Plain:
     """Nodes to strings, lists and dicts, so that `no` and `007` are not retyped. A key with no value is left out."""
 
@@ -59,7 +64,7 @@ class _Plain:
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
         if not isinstance(node, yaml.MappingNode):
-            return node.value
+            return Unquoted(node.value) if _is_literal(node) else node.value
         mapping: dict[str, object] = {}
         merged: dict[str, object] = {}
         for key, item in node.value:
@@ -112,7 +117,8 @@ def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Mod
         return YamlFile(model.model_validate(data or {}, extra=extra), file, root)
     except ValidationError as failure:
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        keys = ".".join(map(str, error["loc"])) or "the file"
+        # A <tag> says which member of a union was tried, and is no key of the file.
+        keys = ".".join(key for key in map(str, error["loc"]) if not key.startswith("<")) or "the file"
         problem = f"{keys}: {error['msg'].removeprefix('Value error, ')}"
         if error["type"] == "extra_forbidden":
             key = str(error["loc"][-1])

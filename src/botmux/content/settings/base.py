@@ -1,5 +1,7 @@
 """What all sections of settings are made of."""
 
+import json
+import re
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -11,6 +13,21 @@ class Section(BaseModel):
     """Refuses a key that it does not know."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Unquoted(str):
+    """A YAML value with no quotes around it that JSON would read as a number, true, false or null."""
+
+    FORM = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,17})?")
+
+
+def typed_literals(value: object) -> object:
+    """For the few places that hold JSON. Everywhere else such a value stays the text that was typed."""
+    if isinstance(value, dict):
+        return {key: typed_literals(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [typed_literals(inner) for inner in value]
+    return json.loads(value) if isinstance(value, Unquoted) else value
 
 
 def _by_language(value: object) -> object:

@@ -39,5 +39,6 @@ class Replies(Section):
         "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
         "Sorry, I can't tell whether that went through. It is listed for our staff to check.",
     )
+    old_button: Wording = _saying("这个按钮属于之前的问题，已经失效。", "That button belongs to an earlier question.")
     silence: Wording = _saying("您还在吗？", "Are you still there?")
     misheard: Wording = _saying("抱歉，我没听清。", "Sorry, I didn't hear that clearly.")

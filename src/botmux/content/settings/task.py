@@ -25,6 +25,8 @@ class TaskReplies(Section):
     confirm: Wording = _saying(
         "请确认：{task}\n{slots}\n确认办理吗？", "Please check: {task}\n{slots}\nShall I go ahead?"
     )
+    ended: Wording = _saying("好的。", "OK.")
+    to_be_sure: Wording = _saying("再跟您确认一下。", "Just to be sure.")
     yes_or_no: Wording = _saying("请回答“是”或“否”。", "Please answer yes or no.")
     what_to_change: Wording = _saying(
         "需要修改哪一项？不想办理请说“算了”。", 'What should I change? Or say "never mind" to stop.'
@@ -33,6 +35,7 @@ class TaskReplies(Section):
     changed: Wording = _saying("好的，{slot}已改为{value}。", "OK, the {slot} is now {value}.")
     kept: Wording = _saying("{slot}仍为{value}。", "The {slot} is still {value}.")
     locked: Wording = _saying("{slot}不能在对话中修改。", "The {slot} can't be changed in this chat.")
+    already_sent: Wording = _saying("{slot}已经提交，不能再修改。", "The {slot} has been sent, so I can't change it.")
     needs_client: Wording = _saying(
         "办理这项业务需要您的{slot}，请先登录。", "I need your {slot} for that. Please sign in first."
     )
@@ -51,6 +54,13 @@ class TaskReplies(Section):
     several: Wording = _saying("{slot}一次只能填一个。", "I can take only one {slot} at a time.")
     unclear: Wording = _saying("我不确定您说的{slot}是什么。", "I'm not sure which {slot} you mean.")
     choices: Wording = _saying("可选：{choices}。", "The choices are: {choices}.")
+    pick_one: Wording = _saying("请从列表中选择一项。", "Please choose one from the list.")
+    more: Wording = _saying("说“更多”可以看其他选项。", 'Say "more" to see others.')
+    no_more: Wording = _saying("目前只有这些。", "Those are all that there are.")
+    none_suits: Wording = _saying("都不合适", "None of these")
+    not_listed: Wording = _saying("抱歉，没有这个选项。", "Sorry, that isn't available.")
+    no_longer_listed: Wording = _saying("{value}已经不能选了。", "{value} is no longer available.")
+    nothing_to_pick: Wording = _saying("抱歉，目前没有可选的。", "Sorry, there is nothing to choose from just now.")
     too_low: Wording = _saying("{slot}不能少于{limit}。", "The {slot} must be at least {limit}.")
     too_high: Wording = _saying("{slot}不能超过{limit}。", "The {slot} can be at most {limit}.")
     too_early: Wording = _saying("{slot}不能早于{limit}。", "The {slot} can't be before {limit}.")
@@ -61,6 +71,13 @@ class TaskReplies(Section):
     wrong_currency: Wording = _saying("{slot}只能以{limit}计。", "The {slot} must be in {limit}.")
     offer_person: Wording = _saying("需要为您转接人工客服吗？", "Would you like to talk to a person?")
     stopped: Wording = _saying("好的，不办理了，没有做任何更改。", "OK, I've stopped. Nothing was changed.")
+    stopped_after_write: Wording = _saying(
+        "好的，就到这里。已经办好的仍然有效。", "OK, I've stopped. What was done stands."
+    )
+    dropped: Wording = _saying(
+        "同时办理的事项太多，“{dropped}”已关闭，需要时请重新告诉我。",
+        'Too many things are open at once, so I have closed "{dropped}". Ask for it again if you need it.',
+    )
     resume: Wording = _saying("还要继续办理“{task}”吗？", 'Shall we go back to "{task}"?')
     back: Wording = _saying("我们继续“{task}”。", 'Back to "{task}".')
     no_details: Wording = _saying("已为您办好，但没能取得详细信息。", "That is done, but I couldn't get the details.")
@@ -77,6 +94,15 @@ class TaskReplies(Section):
         "抱歉，系统没有给出结果，我无法确定是否已经办成，已登记请工作人员核实。要再试一次吗？",
         "Sorry, I got no result, so I can't tell whether that went through. It is listed for our staff to check."
         " Shall I try again?",
+    )
+    not_again: Wording = _saying(
+        "抱歉，系统没有给出结果，我无法确定是否已经办成。为避免重复办理，我不再提交，已登记请工作人员核实。",
+        "Sorry, I got no result, so I can't tell whether that went through. I won't send it again, in case it did."
+        " It is listed for our staff to check.",
+    )
+    lookup_failed: Wording = _saying(
+        "抱歉，接下来需要的信息没有查到。要再试一次吗？",
+        "Sorry, I couldn't look up what comes next. Shall I try again?",
     )
     still_failing: Wording = _saying("抱歉，还是没有办成。", "Sorry, it still didn't go through.")
     still_unknown: Wording = _saying(

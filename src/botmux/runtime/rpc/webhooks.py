@@ -7,29 +7,32 @@ import os
 import ssl
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import urlsplit
 
-from botmux.content.settings.webhook import Webhook
+from botmux.content.settings.webhook import SECRET, Webhook
+from botmux.errors import BotmuxError
+from botmux.runtime.rpc.webhook_responses import MAX_RESPONSE_BYTES, Delivery, decoded, delivery_of
+from botmux.runtime.rpc.webhook_secrets import redacted, secrets_of
 
-MAX_RESPONSE_BYTES = 2**20
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+Mock = Callable[[Webhook, str, Mapping[str, Any]], Awaitable[Delivery]]
+_MOCK: ContextVar[Mock | None] = ContextVar("mock", default=None)
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
-    # "failed" means that it certainly had no effect, and "unknown" that it may have had one.
-    status: Literal["done", "failed", "unknown"]
-    # For staff.
-    detail: str = ""
-    body: Mapping[str, Any] = field(default_factory=dict)
-
-
-Sender = Callable[[Webhook, str, Mapping[str, Any]], Awaitable[Delivery]]
+class HttpRequest:
+    url: str
+    # Secrets still stand as ${NAME}.
+    headers: Mapping[str, str]
+    method: str = "POST"
+    # None sends botmux's own payload.
+    body: str | None = None
 
 
 def signature(secret: str, timestamp: str, key: str, body: bytes) -> str:
@@ -44,29 +47,28 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _delivery(code: int, content: bytes) -> Delivery:
-    body = None
-    with suppress(ValueError, RecursionError):
-        # Numbers stay as the backend wrote them: 19.90 is a price.
-        body = json.loads(content, parse_float=str)
-    # A 303 says that the request was handled, and a 409 that this key may still be under way.
-    refused = code == 503 or code in (301, 307, 308) or (400 <= code < 500 and code != 409)
-    status: Literal["done", "failed", "unknown"] = "done" if 200 <= code < 300 else "failed" if refused else "unknown"
-    return Delivery(status, f"HTTP {code}", body if isinstance(body, dict) else {})
+def _headers(hook: Webhook, key: str, request: HttpRequest, body: bytes, secrets: Mapping[str, str]) -> dict[str, str]:
+    timestamp = str(int(time.time()))
+    headers = {"accept": "application/json", "accept-encoding": "identity"}
+    headers |= {"content-type": "application/json"} if body else {}
+    for name, value in request.headers.items():
+        headers[name.lower()] = SECRET.sub(lambda match: secrets[match[1]], value).strip()
+    headers |= {"Idempotency-Key": key, "Botmux-Timestamp": timestamp}
+    if signing := os.environ.get(hook.secret_env):
+        # Where the operator shapes the request, its values may be in the URL, so that is signed too.
+        target = "" if request.body is None else f"{request.method} {request.url}\n"
+        headers["Botmux-Signature"] = signature(signing, timestamp, key, target.encode() + body)
+    elif not secrets and urlsplit(request.url).hostname not in _LOOPBACK:
+        raise BotmuxError(f"{hook.secret_env} is not set, and only loopback is called unsigned")
+    return headers
 
 
-async def _post(hook: Webhook, key: str, payload: Mapping[str, Any]) -> Delivery:
-    body, timestamp = json.dumps(payload, ensure_ascii=False).encode(), str(int(time.time()))
-    headers = {
-        "Content-Type": "application/json",
-        "Accept-Encoding": "identity",
-        "Idempotency-Key": key,
-        "Botmux-Timestamp": timestamp,
-    }
-    if secret := os.environ.get(hook.secret_env):
-        headers["Botmux-Signature"] = signature(secret, timestamp, key, body)
-    elif urlsplit(hook.url).hostname not in _LOOPBACK:
-        return Delivery("failed", f"not called: {hook.secret_env} is not set, and only loopback is called unsigned")
+async def _send(hook: Webhook, key: str, request: HttpRequest, body: bytes) -> Delivery:
+    try:
+        secrets = secrets_of(request.headers, hook.url)
+        headers = _headers(hook, key, request, body, secrets)
+    except BotmuxError as error:
+        return Delivery("failed", f"not called: {error}")
     tls = await asyncio.to_thread(_tls)
     import httpx
 
@@ -81,31 +83,40 @@ async def _post(hook: Webhook, key: str, payload: Mapping[str, Any]) -> Delivery
         async with (
             asyncio.timeout(hook.timeout),
             httpx.AsyncClient(verify=tls, trust_env=False, timeout=None) as client,
-            client.stream("POST", hook.url, content=body, headers=headers, extensions={"trace": watch}) as response,
+            client.stream(
+                request.method, request.url, content=body, headers=headers, extensions={"trace": watch}
+            ) as got,
         ):
-            content = bytearray()
-            async for chunk in response.aiter_raw():
-                content += chunk
-                if len(content) > MAX_RESPONSE_BYTES:
-                    return _delivery(response.status_code, b"")
-            return _delivery(response.status_code, bytes(content))
+            raw = bytearray()
+            async for chunk in got.aiter_raw():
+                raw += chunk
+                if len(raw) > MAX_RESPONSE_BYTES:
+                    break
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-        cause = f"no answer in {hook.timeout:g} s" if isinstance(error, TimeoutError) else repr(error)
+        # Once the request is on its way, an error's message may quote it.
+        cause = type(error).__name__ if sent else repr(error)
+        cause = f"no answer in {hook.timeout:g} s" if isinstance(error, TimeoutError) else cause
         return Delivery("unknown" if sent else "failed", cause)
+    content = decoded(bytes(raw), got.headers.get("Content-Encoding", ""))
+    return delivery_of(got.status_code, content and redacted(content, secrets.values()))
 
 
-_SENDER: ContextVar[Sender] = ContextVar("sender", default=_post)
-
-
-async def call_webhook(hook: Webhook, key: str, payload: Mapping[str, Any]) -> Delivery:
-    return await _SENDER.get()(hook, key, payload)
+async def call_webhook(
+    hook: Webhook, key: str, payload: Mapping[str, Any], request: HttpRequest | None = None
+) -> Delivery:
+    """By default the payload is posted to the hook's URL. A mock gets the payload, whatever the request."""
+    if mock := _MOCK.get():
+        return await mock(hook, key, payload)
+    request = request or HttpRequest(hook.url, hook.headers)
+    body = json.dumps(payload, ensure_ascii=False) if request.body is None else request.body
+    return await _send(hook, key, request, body.encode())
 
 
 @contextmanager
-def mocked_webhooks(sender: Sender) -> Iterator[None]:
-    """Within the block, `sender` answers in place of every webhook."""
-    token = _SENDER.set(sender)
+def mocked_webhooks(mock: Mock) -> Iterator[None]:
+    """Within the block, `mock` answers in place of every webhook."""
+    token = _MOCK.set(mock)
     try:
         yield
     finally:
-        _SENDER.reset(token)
+        _MOCK.reset(token)

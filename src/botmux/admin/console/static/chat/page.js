@@ -22,6 +22,7 @@ function deliver(turn) {
     text: turn.text,
     session_id: (chat.session ||= newId()),
     request_id: turn.id,
+    reply_to: turn.replyTo,
     metadata: chat.metadata,
     explain: true,
   };
@@ -38,8 +39,8 @@ function deliver(turn) {
   });
 }
 
-function send(message) {
-  chat.turns.push({ id: newId(), text: message });
+function send(message, replyTo = "") {
+  chat.turns.push({ id: newId(), text: message, replyTo });
   deliver(chat.turns.at(-1));
 }
 
@@ -72,11 +73,11 @@ function editMetadata() {
   });
 }
 
-const chips = (messages) =>
+const chips = (messages, replyTo) =>
   h(
     "div",
     { class: "row chips" },
-    messages.map((one) => button(one, () => send(one), { kind: "chip" })),
+    messages.map((one) => button(one, () => send(one, replyTo), { kind: "chip" })),
   );
 
 function thumbs(turn, rated) {
@@ -120,7 +121,7 @@ function replyView(turn, explain) {
   const silent = t("(This conversation is with a person now.)", "（此对话已转给人工。）");
   return [
     h("div", { class: "bubble bot", onclick: explain }, text(said || silent)),
-    suggestions.length > 0 && chips(suggestions),
+    suggestions.length > 0 && chips(suggestions, turn.reply.turn_id),
     h(
       "div",
       { class: "row about-turn" },

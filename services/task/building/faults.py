@@ -1,0 +1,17 @@
+"""Words the faults of tasks.yaml."""
+
+import difflib
+from collections.abc import Iterable
+
+from botmux.content.files.yaml_files import YamlFile
+from botmux.errors import ContentError
+from botmux.services.task.spec import TasksFile
+
+
+def fault(file: YamlFile[TasksFile], task: str, problem: str, *keys: str | int) -> ContentError:
+    path = ".".join(key for key in (task, *keys) if isinstance(key, str))
+    return ContentError(file.place("tasks", task, *keys), f"{path}: {problem}")
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1))

@@ -1,0 +1,1 @@
+"""A task's steps: their shape, the graph that they make, and the walk through it."""
