@@ -17,6 +17,7 @@ from botmux.router.policy.features import options_of
 from botmux.router.policy.inputs import best_reading
 from botmux.router.policy.parts import read_in_parts
 from botmux.router.policy.proposals import Proposals
+from botmux.router.policy.remainder import with_remainder
 from botmux.router.policy.routing import route_of
 from botmux.router.policy.situation import Decision, Situation
 from botmux.router.policy.verifier import SURE
@@ -56,7 +57,7 @@ async def _decide_text(situation: Situation, deployment: Deployment, trace: Trac
     decision = await from_context(choice, proposals)
     if decision is None:
         decision = await decided(await read_in_parts(await consult(proposals), consult))
-    return await with_fallbacks(decision, proposals)
+    return await with_fallbacks(await with_remainder(decision, proposals, consult), proposals)
 
 
 async def consult(proposals: Proposals) -> Verdict:

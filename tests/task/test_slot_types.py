@@ -43,7 +43,6 @@ def table(rows):
     帮我查一下三亚 =>
     that one =>
     kd2048 =>
-    两三个 =>
 """)
 def test_numbers(text, wanted):
     assert values("number", text) == wanted

@@ -191,7 +191,10 @@ class Flow:
         self._drop_stale_values()
         if slot := next((slot for slot in self.missing() if slot.spec.from_client), None):
             return self.finish(self.saying("needs_client", slot))
-        active = self._survey()[1] if frame.proposed else ()
+        values, active = self._survey() if frame.proposed or refused else ({}, [])
+        # A default must not stand in for the value that was just refused.
+        if slot := next((slot for slot in refused if slot.name in values and slot.name not in frame.values), None):
+            return self.ask("slot", slot.name)
         frame.proposed = {slot.name: frame.proposed[slot.name] for slot in active if slot.name in frame.proposed}
         if frame.proposed:
             return self.ask("slot", next(iter(frame.proposed)))

@@ -1,23 +1,29 @@
 """A message in the middle of a task: an answer, a correction, a way out, or something else altogether."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from botmux.language.analysis import folded_of
 from botmux.language.folding import fold
 from botmux.language.lexicon.negation import NEGATOR
-from botmux.language.lexicon.questions import is_question
 from botmux.language.lexicon.yes_no import opening_word, says, yes_or_no
 from botmux.language.values.found import Found
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.consent import is_consent
-from botmux.services.task.dialogue.extraction import SlotExtractor, SlotUpdate
+from botmux.services.task.dialogue.extraction import SlotExtractor
 from botmux.services.task.dialogue.flow import Flow
+from botmux.services.task.dialogue.free_text import is_near_miss
+from botmux.services.task.dialogue.reading import SlotUpdate
+from botmux.services.task.dialogue.yes_no_answers import yes_no_answer
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
 from botmux.services.task.slots.slot import Problem, Slot
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 _KEYS = {"1": "yes", "2": "no"}
+# A longer message whose value is in doubt is probably about something else, so the other bots see it first.
+_SHORT_ANSWER = 8
 
 
 class Repair:
@@ -40,15 +46,11 @@ class Repair:
             return plain
         word, rest = opening_word(text)
         own = all(words.get(unit, 0) >= KEY_SHARE for unit in units(cues.FILLER.sub(" ", rest)))
-        doubtful = is_question(text) or NEGATOR.search(rest) or cues.CORRECTING.match(text)
+        doubtful = cues.asks(text) or NEGATOR.search(rest) or cues.CORRECTING.match(text)
         return "yes" if word == "yes" and own and weight(rest, words) and not doubtful else ""
 
-    def _echo(self) -> str:
-        """An answer in the question's own words, as Chinese gives it: 要补办, 不补办."""
-        rest = units(cues.FILLER.sub(" ", NEGATOR.sub(" ", self._text)))
-        if not rest or is_question(self._text) or not set(rest) <= {"用", "yes", *units(fold(self._flow.question()))}:
-            return ""
-        return "no" if NEGATOR.search(self._text) else "yes"
+    def _echo(self, with_reason: bool = False) -> str:
+        return yes_no_answer(self._text, fold(self._flow.question()), with_reason)
 
     def unambiguous(self) -> ProposeResponse | None:
         flow, frame, verdict = self._flow, self._frame, self._verdict()
@@ -56,8 +58,12 @@ class Repair:
             frame.offered_person, frame.failures = False, 0
             if verdict:
                 return flow.hand_off() if verdict == "yes" else flow.ask()
+        if self._asked and verdict and self._asked.name in frame.proposed:
+            return self._settle_proposed(self._asked, verdict == "yes")
         if self._asked and self._asked.type == "yes_no" and (said := verdict or self._echo()):
             return self._take({self._asked.name: Found(0, 0, said)})
+        if says(cues.UNDO, self._text) and (frame.replaced or frame.stage == "change" or frame.asked in frame.values):
+            return self._undo()
         if self._asked and (answer := self._extractor.bare_answer(self._asked, frame)):
             return self._take(answer)
         if cues.is_noise(self._text):
@@ -66,22 +72,76 @@ class Repair:
             return proposal
         if proposal := self._steered():
             return proposal
+        if proposal := self._answer_beside_question():
+            return proposal
         self._update = update = self._extractor.following(frame, self._request.unprompted)
-        if update.reopened:
+        if update.reopened and update.explained:
             return self._reopen(flow.task.slots[update.reopened])
+        if (
+            self._is_short_answer()
+            and self._is_request()
+            and not cues.asks(self._text)
+            and not self._names_other_task()
+        ):
+            return self._take(update.values)
         # "Can I cancel FL20481?" may hold nothing but this task's words and still be about another.
         if not update.explained or not self._is_request():
             return None
         return self._answer_to_offer() or self._take(update.values)
 
+    def _is_short_answer(self) -> bool:
+        is_short = len(self._request.analysis.words) <= _SHORT_ANSWER
+        return is_short and self._frame.asked in self._update.values and not self.wants_free_text
+
+    def _names_other_task(self) -> bool:
+        others = (task for name, task in self._flow.tasks.items() if name != self._frame.task)
+        return any(weight(self._text, task.words) >= KEY_SHARE for task in others)
+
     def _answer_to_offer(self) -> ProposeResponse | None:
         """A yes or a no with more words, which may be values for later steps. One for an earlier step corrects it."""
         flow, values = self._flow, self._update.values
-        word = opening_word(self._text)[0] if self._frame.stage == "offer" and not is_question(self._text) else ""
+        word = opening_word(self._text)[0] if self._frame.stage == "offer" and not cues.asks(self._text) else ""
         if not word or flow.scope().reached().keys() & values.keys():
             return None
         flow.take(values)
         return self._decided(word)
+
+    def _settle_proposed(self, slot: Slot, agreed: bool) -> ProposeResponse:
+        flow = self._flow
+        if agreed and not is_consent(self._request, flow):
+            return flow.ask("slot", slot.name)
+        value = self._frame.proposed.pop(slot.name)
+        if agreed:
+            return self._take({slot.name: Found(0, 0, value)})
+        return flow.advance() if slot.name in self._frame.values else flow.ask()
+
+    def _undo(self) -> ProposeResponse:
+        """Drops the change that is being asked about, or else takes back the last one."""
+        frame = self._frame
+        under_way = frame.proposed or frame.stage == "change" or frame.asked in frame.values
+        frame.proposed.clear()
+        return self._take({} if under_way else {name: Found(0, 0, value) for name, value in frame.replaced.items()})
+
+    def _answer_beside_question(self) -> ProposeResponse | None:
+        """Takes the "4th floor" of "4th floor. Can I pay by card?", and leaves the question to the other bots."""
+        asked, halves = self._asked, cues.statement_and_question(self._text)
+        if not asked or not halves or (self.wants_free_text and not asked.kind):
+            return None
+        statement, question = self._text[slice(*halves[0])], self._text[slice(*halves[1])]
+        part, other = self._extractor.within(*halves[0]), self._extractor.within(*halves[1])
+        if other.has_values() or not units(cues.NEUTRAL.sub(" ", question)):
+            return None
+        if asked.type == "yes_no":
+            values = {asked.name: Found(0, 0, yes_or_no(statement))}
+        elif cues.only_steers(statement):
+            return None
+        else:
+            values = part.free_text(asked, self._frame) if asked.kind else part.bare_answer(asked, self._frame)
+        if asked.name not in values or not values[asked.name].value or (asked.kind and values[asked.name].tentative):
+            return None
+        proposal = self._take(values)
+        proposal.remainder = folded_of(self._request.analysis).as_typed(*halves[1])
+        return proposal
 
     def _is_request(self) -> bool:
         kind = speech_act(self._text, self._flow.task.words)
@@ -117,10 +177,12 @@ class Repair:
         if says(cues.START_OVER, text) and not flow.unsettled:
             flow.start_over()
             return flow.advance()
-        if asked and says(cues.SKIP, text) and (asked.spec.default or not asked.spec.ask):
+        passes = says(cues.SKIP, text) or says(cues.WONT_SAY, text)
+        if asked and passes and (asked.spec.default or not asked.spec.ask):
+            self._frame.proposed.pop(asked.name, None)
             default = asked.parse(asked.spec.default, flow.calendar) if asked.spec.default else ""
             return self._take({asked.name: Found(0, 0, default)} if default else {})
-        if says(cues.DONT_KNOW, text) or says(cues.SKIP, text):
+        if passes or says(cues.DONT_KNOW, text):
             self._say_why()
             return self._failed()
         if cues.asks_why(text) and not self._about_something_else():
@@ -141,7 +203,7 @@ class Repair:
         if not kind.startswith("negated") or not own or kind in task.speech_acts:
             return False
         values = self._extractor.following(self._frame, True).values
-        return all(found.value == self._frame.values.get(name) for name, found in values.items())
+        return all(found.value in ("", self._frame.values.get(name)) for name, found in values.items())
 
     def _about_something_else(self) -> bool:
         """ "Why do I have to pay postage?" is for the FAQ, unless the FAQ has no answer."""
@@ -165,7 +227,7 @@ class Repair:
         proposes.
         """
         flow, text, request, asked = self._flow, self._text, self._request, self._asked
-        question = is_question(text)
+        question = cues.asks(text)
         # "Who pays for returns?" is about this task, and still a question for another bot.
         restated = restated and (not question or request.unclaimed or self._extractor.is_all_own_words())
         if proposal := self._answer_to_offer():
@@ -174,14 +236,13 @@ class Repair:
             aside = question and not asked.spec.takes_questions
             no_answer = says(cues.SMALL_TALK, text) or self._is_unwanted_verdict()
             ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
-            if ready and (answer := self._extractor.free_text(asked, self._frame)):
+            answer = self._extractor.free_text(asked, self._frame) if ready else {}
+            if any(request.unclaimed or not f.tentative or is_near_miss(asked, f.value) for f in answer.values()):
                 return self._take(answer)
-        elif self._update.values and (restated or not question):
-            # With other words around it, a value that was not asked for may be part of something else.
-            if restated or request.unclaimed or self._frame.asked in self._update.values:
-                return self._take(self._update.values)
-        elif asked and asked.type == "yes_no" and not question and (word := opening_word(text)[0]) in _KEYS.values():
-            return self._take({asked.name: Found(0, 0, word)})
+        elif proposal := self._values_among_other_words(restated, question):
+            return proposal
+        elif asked and asked.type == "yes_no" and (said := self._echo(with_reason=True)):
+            return self._take({asked.name: Found(0, 0, said)})
         wants_change = opening_word(text)[0] == "no" or (
             (request.unclaimed or restated) and cues.CORRECTING.search(text)
         )
@@ -190,7 +251,20 @@ class Repair:
         if restated:
             return flow.advance() if self._frame.stage == "resume" else flow.ask()
         code_like = asked and not question and len(units(text)) <= 2 and any(char.isdigit() for char in text)
-        return self._not_understood(question) if request.unclaimed or code_like else None
+        hedged = asked and asked.type == "yes_no" and not question and opening_word(text)[0]
+        return self._not_understood(question) if request.unclaimed or code_like or hedged else None
+
+    def _values_among_other_words(self, restated: bool, question: bool) -> ProposeResponse | None:
+        """A value that was not asked for, or is in doubt, may be part of something else."""
+        values, unclaimed = self._update.values, self._request.unclaimed
+        answer = values.get(self._frame.asked)
+        if question and not restated:
+            proposes = answer and answer.value and unclaimed
+            return self._take({self._frame.asked: replace(answer, tentative=True)}) if answer and proposes else None
+        if self._update.reopened:
+            return self._reopen(self._flow.task.slots[self._update.reopened])
+        plain = self._is_short_answer() or (answer and answer.value and not answer.tentative)
+        return self._take(values) if values and (restated or unclaimed or plain) else None
 
     def _is_unwanted_verdict(self) -> bool:
         """ "No" answers "Any comments?", but it is not a name."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from botmux.language.lexicon.negation import PROHIBITION
 from botmux.language.lexicon.stop_words import REQUEST_WORDS
+from botmux.language.stemming import stem
 from botmux.language.words import units
 
 _CLAUSE_END = re.compile(r"[,.;!?。、]|\b(?:but|so|because|instead)\b|(?<=了)(?!解)|(?=直接|但是|还是|所以)")
@@ -23,6 +24,13 @@ _ABOUT = re.compile(
 )
 _KINDS = (("complaint", _COMPLAINT), ("how-to", _HOW_TO), ("inquiry", _ABOUT))
 _NOT_DOING = re.compile(r"(.?)不(?=(.))")
+# These decline an action only if its verb is one of the task's: "I never asked you to cancel", "stop calling".
+_DECLINES = re.compile(
+    r"(?:n'?t|\b(?:not|never|nobody|no one))(?! (?:\w+ )?(?:able|forget|hesitate|wait|seem|know|sure|let|allow|manage))"
+    r"(?: [a-z']+){1,4}? to (?P<verb>[a-z]+)"
+    r"|\b(?P<cue>against|stop|quit|avoid|no more|without|instead of|rather than|mind about) (?P<gerund>[a-z]+ing)\b"
+)
+_WAIVED = re.compile(r"(?:就|还是|先)(?:免|算|不用|不必)了|^(?:我|那|就|先|还是)*不(?P<verb>\w{1,4})了$")
 # A word is a keyword of the task if this share of its examples has it.
 KEY_SHARE = 0.25
 
@@ -32,9 +40,23 @@ def weight(text: str, words: Mapping[str, float]) -> float:
     return sum(words.get(unit, 0) for unit in sorted(set(units(text)) - REQUEST_WORDS))
 
 
+def _declined(clause: str, words: Mapping[str, float]) -> str:
+    """The word of the task's examples that the clause says not to do."""
+    said = []
+    if (match := _DECLINES.search(clause)) and match["cue"] not in words:
+        verb = stem(match["verb"] or match["gerund"])
+        said = [word for word in words if stem(word) == verb]
+    elif match := _WAIVED.search(clause):
+        said = units(match["verb"] or clause[: match.start()])
+        said = said if all(word in words or word in REQUEST_WORDS for word in said) else []
+    return max((word for word in said if word not in REQUEST_WORDS), key=words.__getitem__, default="")
+
+
 def _of_clause(clause: str, words: Mapping[str, float]) -> str:
     if negated := PROHIBITION.search(clause):
         return f"negated {negated['verb']}"
+    if verb := _declined(clause, words):
+        return f"negated {verb}"
     kind = next((kind for kind, cue in _KINDS if cue.search(clause)), "")
     for before, verb in () if kind else _NOT_DOING.findall(clause):
         if before != verb and verb not in REQUEST_WORDS and words.get(verb, 0) >= KEY_SHARE:
@@ -51,9 +73,11 @@ def speech_act(text: str, words: Mapping[str, float]) -> str:
     if not any(kind for _, kind in clauses):
         return ""
     # "My order, please don't cancel it": the thing may stand in one clause, and what not to do to it in another.
-    for _, kind in clauses:
+    for place, (denial, kind) in enumerate(clauses, 1):
         verb = kind.removeprefix("negated ")
         repeated = any(not other and verb in units(clause) for clause, other in clauses)
-        if verb != kind and words.get(verb, 0) >= KEY_SHARE and not repeated:
+        # Even a rare word of the task counts, where declining it is the last thing said.
+        is_key = words.get(verb, 0) >= KEY_SHARE or (place == len(clauses) and _declined(denial, words))
+        if verb != kind and is_key and not repeated:
             return kind
     return max((weight(clause, words), kind) for clause, kind in clauses)[1]

@@ -24,7 +24,13 @@ class Choices:
         names = {fold(synonym): value for value, synonyms in values.items() for synonym in synonyms}
         names |= {fold(value): value for value in values}
         plurals = {f"{name}s": value for name, value in names.items() if len(name) > 2 and name.isascii()}
-        self._by_name = plurals | names
+        spelled = {
+            name[:-1].rstrip() + plus: value
+            for name, value in names.items()
+            if name.endswith("+") and len(name) > 1
+            for plus in ("plus", " plus", "+", " +", "加")
+        }
+        self._by_name = plurals | spelled | names
         self._names = list(self._by_name)
         self._finder = PhraseFinder(self._names)
 

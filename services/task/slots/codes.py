@@ -1,4 +1,4 @@
-"""Finds codes, phone numbers and e-mail addresses, typed or spoken."""
+"""Finds codes by an operator's pattern, typed or spoken."""
 
 import re
 import unicodedata
@@ -12,23 +12,12 @@ from botmux.language.values.found import Found, longest
 _DIGITS = dict(zip("零一二三四五六七八九〇幺", "012345678901", strict=True)) | {"oh": "0"}
 _DIGITS |= {name: str(digit) for digit, name in enumerate("zero one two three four five six seven eight nine".split())}  # noqa: SIM905
 _SPOKEN = re.compile(r"\b(?:" + "|".join(name for name in _DIGITS if name.isascii()) + r")\b|.")
-_PHONE = re.compile(
-    r"(?<![0-9a-z+])(?![0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))\+?\(?[0-9](?:[ .\-()]{0,2}[0-9]){5,}(?![0-9a-z@])"
-)
-_EMAIL = re.compile(
-    r"(?<![a-z0-9._%+'\-])[a-z0-9_][a-z0-9._%+'\-]{0,63}@(?:[a-z0-9\-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z0-9@])"
-)
-_WORD = r"[a-z0-9_]{1,64}"
-_DOT = r"(?: dot |\.| ?点 ?)"
-_SPOKEN_EMAIL = re.compile(
-    rf"(?<![a-z0-9]){_WORD}(?:{_DOT}{_WORD}){{0,4}}(?: at | ?艾特 ?| ?@ ?){_WORD}(?:{_DOT}{_WORD}){{1,4}}"
-)
 _PROSE = ("please help me with this", "help", "请帮我办理一下", "张三")
 # An operator's pattern runs on users' text, so catastrophic backtracking is cut off.
 _PATTERN_SECONDS = 0.25
 
 
-def _in_digits(text: str, skipped: str = "") -> tuple[str, list[tuple[int, int]]]:
+def in_digits(text: str, skipped: str = "") -> tuple[str, list[tuple[int, int]]]:
     """The text with spoken digits written out, and where each of its characters stood."""
     kept = [match for match in _SPOKEN.finditer(text) if match[0] not in skipped]
     return "".join(_DIGITS.get(match[0], match[0]) for match in kept), [match.span() for match in kept]
@@ -70,7 +59,7 @@ class Pattern:
         spans = self._spans(self._anywhere, text)
         values = {span: self.spelled(message.as_typed(*span)) or self.spelled(text[slice(*span)]) for span in spans}
         if not values:
-            squeezed, places = _in_digits(text, " -")
+            squeezed, places = in_digits(text, " -")
             for first, last in self._spans(self._squeezed, squeezed):
                 start, end = places[first][0], places[last - 1][1]
                 cut = _splits_word(text, start) or _splits_word(text, end)
@@ -87,26 +76,3 @@ class Pattern:
         with suppress(TimeoutError):
             return [match.span() for match in pattern.finditer(text, timeout=_PATTERN_SECONDS) if match[0]]
         return []
-
-
-def find_phones(text: str) -> list[Found]:
-    """As digits, with the + if one was given."""
-    written, places = _in_digits(text)
-    finds = []
-    for match in _PHONE.finditer(written):
-        number = re.sub(r"[^0-9+]", "", match[0].replace("(0)", "") if match[0][0] == "+" else match[0])
-        valid = 7 <= len(number.lstrip("+")) <= 15
-        finds.append(Found(places[match.start()][0], places[match.end() - 1][1], number if valid else "", valid))
-    return finds
-
-
-def find_emails(message: Folded) -> list[Found]:
-    finds = []
-    for match in _EMAIL.finditer(message.text):
-        name, _, domain = unicodedata.normalize("NFKC", message.as_typed(*match.span())).partition("@")
-        finds.append(Found(*match.span(), "" if ".." in name else f"{name}@{domain.lower()}"))
-    for match in () if finds else _SPOKEN_EMAIL.finditer(message.text):
-        written = re.sub(" at | ?艾特 ?| ?@ ?", "@", re.sub(_DOT, ".", match[0]))
-        if _EMAIL.fullmatch(written):
-            finds.append(Found(*match.span(), written, False))
-    return finds

@@ -1,26 +1,36 @@
 """One slot of a task: finds its values, checks them and shows them."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 from botmux.content.settings.base import worded
+from botmux.language.detection import HAN
 from botmux.language.folding import Folded, fold
 from botmux.language.lexicon.yes_no import yes_or_no
 from botmux.language.values.dates import find_dates, show_date
 from botmux.language.values.durations import find_durations, seconds_of, show_duration
-from botmux.language.values.found import Calendar, Found
+from botmux.language.values.found import Calendar, Found, longest
 from botmux.language.values.money import find_money
-from botmux.language.values.numbers import find_counts
+from botmux.language.values.numbers import MEASURES, find_counts
+from botmux.language.values.ordinals import find_ordinals
 from botmux.language.values.times import find_times
+from botmux.services.task.slots.addresses import ASKS_FOR_ADDRESS
 from botmux.services.task.slots.choices import Choices
-from botmux.services.task.slots.codes import Pattern, find_emails, find_phones
+from botmux.services.task.slots.codes import Pattern
+from botmux.services.task.slots.emails import find_emails
+from botmux.services.task.slots.names import ASKS_FOR_NAME
+from botmux.services.task.slots.phones import find_phones
 from botmux.services.task.spec import SlotCondition, SlotSpec
 
 ORDERED = ("number", "money", "date", "time", "duration")
+CODES = ("pattern", "phone", "email")
 # The replies for a value that may be valid, where the words around it say that it is not simply the one meant.
 DOUBTS = ("not_exact", "ruled_out", "several", "unclear")
+_HOW_MANY = re.compile(rf"how many|number of|quantity|数量|[人件]数|(?:几|多少)[{MEASURES}]")
 _CURRENCY_SIGNS = {"CNY": "¥", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "JP¥", "HKD": "HK$"}
 
 
@@ -44,6 +54,32 @@ class Slot:
             self.type = "choice" if self.choices else "pattern" if self.pattern and not self.pattern.loose else "text"
         self._units = sorted(map(fold, spec.units), key=len, reverse=True)
 
+    @cached_property
+    def wording(self) -> str:
+        """All that the operator calls it and asks for it with, folded."""
+        spec = self.spec
+        texts = (self.name.replace("_", " "), *(spec.label or {}).values(), *spec.aliases, *(spec.ask or {}).values())
+        return fold("; ".join(texts))
+
+    @cached_property
+    def kind(self) -> str:
+        """For free text, "name" or "address" if its type says so, or its wording does. Else empty."""
+        if self.type != "text" or self.spec.type in ("name", "address"):
+            return self.spec.type if self.type == "text" else ""
+        if not self.spec.ask or self.spec.takes_questions:
+            return ""
+        name, address = ASKS_FOR_NAME.search(self.wording), ASKS_FOR_ADDRESS.search(self.wording)
+        return "" if bool(name) == bool(address) else "name" if name else "address"
+
+    @property
+    def _is_chinese(self) -> bool:
+        return bool(self.spec.ask) and all(HAN.search(text) for text in (self.spec.ask or {}).values())
+
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it is for how many there are of something, unlike a floor or an age."""
+        return self.type == "number" and bool(_HOW_MANY.search(self.wording))
+
     def label(self, language: str) -> str:
         return worded(self.spec.label, language) if self.spec.label else self.name.replace("_", " ")
 
@@ -56,26 +92,30 @@ class Slot:
             case "pattern" if self.pattern:
                 return self.pattern.find(message)
             case "number":
-                return find_counts(text, self._units)
+                return longest([*find_counts(text, self._units), *(() if self.counts else find_ordinals(text))])
             case "money":
                 return find_money(text, self.spec.currency)
             case "date":
-                latest = find_dates(fold(self.spec.max), calendar) if self.spec.max else []
-                return find_dates(text, calendar, any(f.value <= calendar.now.date().isoformat() for f in latest))
+                return find_dates(text, calendar, self.looks_back(calendar))
             case "time":
                 return find_times(text, calendar.now)
             case "duration":
                 return find_durations(text) or self._in_own_unit(text)
             case "phone":
-                return find_phones(text)
+                return find_phones(text, self.spec.region, strict=bool(self.spec.region or self._is_chinese))
             case "email":
                 return find_emails(message)
         return []
 
+    def looks_back(self, calendar: Calendar) -> bool:
+        """Whether it takes only dates up to today."""
+        latest = find_dates(fold(self.spec.max), calendar) if self.spec.max and self.type == "date" else []
+        return any(found.value <= calendar.now.date().isoformat() for found in latest)
+
     def _in_own_unit(self, text: str) -> list[Found]:
         """With `units: days`, a bare 3 is three days."""
         finds = find_counts(text) if self._units else []
-        lengths = ((found, find_durations(found.value + self._units[0])) for found in finds)
+        lengths = ((found, find_durations(found.value + self._units[0])) for found in finds if found.value)
         return [replace(found, value=length[0].value) for found, length in lengths if length]
 
     def parse(self, text: str, calendar: Calendar) -> str:

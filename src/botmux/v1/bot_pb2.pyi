@@ -367,6 +367,7 @@ class ProposeResponse(_message.Message):
     EVIDENCE_FIELD_NUMBER: _builtins.int
     OUT_OF_SCOPE_FIELD_NUMBER: _builtins.int
     NOT_UNDERSTOOD_FIELD_NUMBER: _builtins.int
+    REMAINDER_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """What the turn would be if the offer wins."""
     text: _builtins.str
@@ -383,6 +384,8 @@ class ProposeResponse(_message.Message):
     """Whether the message continues this bot's conversation, so that no other bot need be asked."""
     not_understood: _builtins.bool
     """Whether the message made no sense as an answer, so that another reading of the same speech may do better."""
+    remainder: _builtins.str
+    """With `continues`: a part of the message that the bot has left for the others. Their answer goes before `text`."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
         """Best first, and filled even when the bot declines. The rest of the offer is the reply for the first one."""
@@ -435,10 +438,11 @@ class ProposeResponse(_message.Message):
         evidence: _abc.Iterable[Global___Evidence] | None = ...,
         out_of_scope: _abc.Iterable[Global___Evidence] | None = ...,
         not_understood: _builtins.bool = ...,
+        remainder: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "remainder", b"remainder", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

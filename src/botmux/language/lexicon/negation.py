@@ -13,9 +13,22 @@ NEGATION = re.compile(
 EXCLUDING_WORDS = r"not|non|without|except|\w+n't"
 # Excludes things from a set: "lamps that are not black".
 EXCLUSION = re.compile(rf"\b(?:{EXCLUDING_WORDS}|other than)\b|(?<![是有])(?:不是|不能|不可以?|不支持|不|没有|非|除了)")
+# Phrases that hold a negator and deny nothing.
+NOT_DENYING = re.compile(
+    r"\b(?:no (?:problem|worries|rush)|not (?:a problem|bad)|why not|(?:do|would)n'?t mind|can'?t wait"
+    r"|not? (?:more|less|later|earlier) than)\b"
+    r"|没(?:有?问题|关系|错|事)|不(?:好意思|[错过如然到止足]|超过|[少多低高早晚]于)|对不起|差不多|要不(?!要)|(\w)[不没]\1|[特区分]别"
+)
+# Begins where a rejected value ends: the " is out" of "Friday is out".
+REJECTION_AFTER = re.compile(
+    r" (?:is|are|was) (?:out|wrong|bad|impossible|no good|too \w+)\b"
+    r"|[我也就都那天是的]{0,4}(?:不(?:行|可以|方便|合适|对|在)|没(?:有?空|时间)|[除以之]外|算了|免了|[写说填]?错了|太\w了)"
+)
 # Ends where a rejected value begins: the "instead of " of "Friday instead of Monday".
 REJECTION = re.compile(
-    r"(?:\b(?:not|instead of|rather than)(?: (?:to|on|at|for|the))?|不是|不要|别|不[寄送去发]到?) ?$"
+    r"(?:\b(?:(?<!why )not|instead of|(?:rather|other) than|except|excluding|apart from|besides|avoid|neither|nor"
+    r"|(?:any|every|all|whatever|whichever)\w*(?: \w+){0,3} but)(?: (?:to|on|at|for|the|a))*"
+    r"|(?<!是)不是|(?<!要)不要|别|不[寄送去发]到?|除[了去]|排除|避开) ?$"
 )
 # Declines an action, whose verb is captured: "don't cancel", 先不退.
 PROHIBITION = re.compile(

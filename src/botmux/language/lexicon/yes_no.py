@@ -14,15 +14,20 @@ COURTESIES = (
 )
 _YES = (
     "yes|yeah|yep|yup|ya|y|ok|okay|sure|correct|right|confirm(?:ed)?|go ahead|go on|go for it|do it|do|proceed|continue"
-    "|fine|good|great|perfect|absolutely|definitely|of course|alright|all right|no problem|why not|i do|i am|i agree"
+    "|fine|good|great|perfect|absolutely|definitely|of course|alright|all right|no problem|why not"
+    "|i do|i am(?! [a-z])|i agree|certainly|当然"
     "|i confirm|(?:that's|thats|that is|it's|it is|looks|sounds|all) (?:all )?(?:right|correct|fine|good|great|ok|it)"
     "|是的?|对的?|好的?|好嘞|行|可以的?|确认|确定|没错|没问题|无误|正确|同意|要的?|需要|有的?|嗯嗯|继续|办理|提交|就这样"
 )
 _NO = (
     "no|nope|nah|n|not really|not now|not yet|not quite|(?:i )?(?:don't|dont|do not)|no need|wrong|incorrect"
     "|(?:that's|thats|that is|it's|it is) (?:wrong|not right|not correct|incorrect)|not right|not correct"
+    "|(?:absolutely|definitely|certainly|of course|i'd rather|rather|better|i think|i'm|i am) not"
+    "|probably not|no way|never|not at all"
+    "|(?:yeah|ok|okay),? no(?! problem)|i don't think so|(?:当然|肯定|绝对|还是|暂时)不[是行要用]?了?|不必了?|免了"
     "|不[是对行要用好]?了?|不需要了?|不可以|不正确|不同意|否|没有|错了?|有误|先不用?"
 )
+_DOUBLE_NEGATIVE = re.compile("(?:不是|没有)[不没](?!是)")
 _LONGEST_CUE = 60
 
 
@@ -42,7 +47,7 @@ def says(cue: re.Pattern[str], text: str) -> bool:
 
 def yes_or_no(text: str) -> str:
     """ "yes", "no", or empty for anything more or less than a plain one. "Ok?" is neither."""
-    if "?" in text:
+    if "?" in text or _DOUBLE_NEGATIVE.search(text):
         return ""
     return "yes" if says(_AGREES, text) else "no" if says(_REFUSES, text) else ""
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
-from botmux.language.values.durations import add_months, find_moments
+from botmux.language.values.durations import add_months, find_moments, moved, shift_of
 from botmux.language.values.found import Calendar, Found, blanked, bounded, longest
 from botmux.language.values.numbers import number_of
 from botmux.language.values.ordinals import ORDINALS
@@ -28,9 +28,12 @@ _N = "[0-9]{1,2}|[一二三四五六七八九十]{1,3}"
 _MONTH = "(?P<month>" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)\.?"
 _ORDINAL = "[0-9]{1,2}(?:st|nd|rd|th)|" + "|".join(name.replace(" ", "[ -]") for name in reversed(ORDINALS))
 _DAY = f"(?P<day>{_ORDINAL}|[0-9]{{1,2}}(?! ?[ap]m))"
-_YEAR = "(?:,? (?P<year>(?:19|20)[0-9]{2})| (?P<shift>next|last|this) year)?"
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_SPOKEN_YEAR = f"(?:nineteen|twenty) (?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[ -](?:{_ONES}))?|[a-z]+teen)"
+_YEAR = f"(?:(?:,? (?:of |in )?|[,-])(?P<year>(?:19|20)[0-9]{{2}}|{_SPOKEN_YEAR})| (?P<shift>next|last|this) year)?"
 _WEEKDAY = "(?P<weekday>" + "|".join(_WEEKDAYS) + "|mon|tues?|wed|thur?s?|fri|(?<=(?:xt|is|on) )s(?:at|un))"
 CHINESE_WEEKDAY = re.compile(r"(?P<shift>下+|上+|这|本)?个?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天1-7])")
+_PLAIN_WEEKDAY = re.compile(f"(?:(?:this )?coming )?{_WEEKDAY}|(?:周|星期|礼拜).")
 
 
 class _AmbiguousError(ValueError):
@@ -72,7 +75,7 @@ def _day(words: str) -> int:
 def _year(words: str | None, view: _View) -> int | None:
     if not words:
         return None
-    year = int("".join(str(number_of(digit)) for digit in words))
+    year = int("".join(str(number_of(part)) for part in (words.split(" ", 1) if " " in words else words)))
     if year >= 100:
         return year
     return year + (1900 if 2000 + year > view.today.year + (0 if view.past else 20) else 2000)
@@ -136,7 +139,7 @@ _RULES: tuple[_Rule, ...] = (
         ),
         _weekday,
     ),
-    (bounded(r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})"), _month_and_day),
+    (bounded(r"(?P<year>[0-9]{4}) ?[-/.] ?(?P<month>[0-9]{1,2}) ?[-/.] ?(?P<day>[0-9]{1,2})"), _month_and_day),
     (
         bounded(
             rf"(?:(?P<year>[0-9零〇一二三四五六七八九]{{4}}|[0-9]{{2}}) ?年 ?|(?P<shift>[今明去后前])年)?"
@@ -144,8 +147,8 @@ _RULES: tuple[_Rule, ...] = (
         ),
         _month_and_day,
     ),
-    (bounded(f"{_MONTH} (?:the )?{_DAY}{_YEAR}"), _month_and_day),
-    (bounded(f"(?:the )?{_DAY} (?:of )?{_MONTH}{_YEAR}"), _month_and_day),
+    (bounded(f"{_MONTH}[ -](?:the )?{_DAY}{_YEAR}"), _month_and_day),
+    (bounded(f"(?:the )?{_DAY}[ -](?:of )?{_MONTH}{_YEAR}"), _month_and_day),
     (
         bounded(rf"(?:(?P<shift>下+|上+|这|本)个?月|(?<![路街道巷弄第]))(?P<day>{_N})[日号](?![楼线院门窗厅码])"),
         _day_alone,
@@ -205,7 +208,7 @@ def _joined(text: str, finds: list[Found]) -> list[Found]:
     for found in finds:
         if joined and text[joined[-1].end : found.start] in ("", " ", ", ", ",", "("):
             pair = sorted((joined[-1], found), key=lambda f: _is_weekday(text[f.start : f.end]))
-            if _is_weekday(text[pair[1].start : pair[1].end]) and all(f.value for f in pair):
+            if [_is_weekday(text[f.start : f.end]) for f in pair] == [False, True] and all(f.value for f in pair):
                 agree = len({date.fromisoformat(f.value).weekday() for f in pair}) == 1
                 found = Found(joined.pop().start, found.end, pair[0].value if agree else "")
         joined.append(found)
@@ -216,12 +219,23 @@ def _is_weekday(words: str) -> bool:
     return bool(CHINESE_WEEKDAY.fullmatch(words) or _RULES[1][0].fullmatch(words))
 
 
+def _in_context(text: str, found: Found, view: _View) -> Found:
+    """Applies "two days after", and notes that on a Monday "Monday" may also be a week away."""
+    if found.value and (shift := shift_of(text, found.start, found.end)) and not shift[2].fine:
+        start, end, length = shift
+        return Found(start, end, moved(found.value, length))
+    if found.value == view.today.isoformat() and _PLAIN_WEEKDAY.fullmatch(text, found.start, found.end):
+        return replace(found, otherwise=(view.today + timedelta(-7 if view.past else 7)).isoformat())
+    return found
+
+
 def find_dates(text: str, calendar: Calendar, past: bool = False) -> list[Found]:
     """As YYYY-MM-DD."""
     view, rest = _View(calendar.now, calendar.day_first, past), without_weekdays(text)
     finds = _apply([(CHINESE_WEEKDAY, _weekday)], text, view) + _apply(_RULES, rest, view)
     finds += [Found(start, end, moment.date().isoformat()) for start, end, moment, _ in find_moments(rest, view.now)]
-    return _joined(text, longest(finds)) or _apply(_BARE, text, view, sure=False)
+    finds = longest(_in_context(text, found, view) for found in _joined(text, longest(finds)))
+    return finds or _apply(_BARE, text, view, sure=False)
 
 
 def show_date(iso: str, language: str) -> str:

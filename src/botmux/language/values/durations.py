@@ -2,9 +2,11 @@
 
 import calendar
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 
 from botmux.language.values.found import Found, bounded
 from botmux.language.values.numerals import find_numbers
@@ -25,7 +27,8 @@ _UNITS = {
 _UNIT = re.compile(
     r"(?P<half>个半| and a half)?个?[ -]?(?:"
     + "|".join(f"(?P<unit{seconds}>{names})" for names, seconds in _UNITS.items())
-    + r")(?![a-z])(?P<and_half>半(?!个?小时)| and a half(?! hour))?"
+    + r")(?![a-z])"
+    r"(?:(?P<and_half>半(?!个?小时)| and a half(?! hour))| and (?P<quarters>a quarter|three quarters)(?! of))?"
 )
 _ANY_UNIT = re.compile(r"[年月期拜周天时头钟分秒]|year|yr|month|fortnight|week|wk|day|hour|hr|min|sec|[0-9] ?[dhm]")
 _AMOUNTS = {
@@ -40,11 +43,18 @@ _AMOUNTS = {
     "a": "1",
     "半": "0.5",
 }
+_QUARTERS = {"a quarter": 1, "three quarters": 3}
 _WORDED_AMOUNT = bounded("|".join(_AMOUNTS))
 _JOINS = ("", " ", " and ", ", ", "零", "又")
 _LATER = re.compile(r"[以之]?后| (?:from now|from today|later)\b")
 _EARLIER = re.compile(r"[以之]?前| ago\b")
 _IN = re.compile(r"(?:\b(?:in|after) (?:about |around )?|再?过|^\+)$")
+# A length and these words come before the date or time that they shift, or after it.
+_SHIFTS_NEXT = re.compile(r" (?:(?P<back>before|prior to|earlier than)|after|from|on|later than|following) ")
+_SHIFTS_LAST = re.compile(
+    r"[的,]? ?再?(?:(?P<back>[往向提之以]?前)|[往向推延之以]?后|推迟|顺延|过|加)[推延挪的]?| plus "
+)
+_THE_DAY = re.compile(r"\bthe (?=(?:day|week) (?:before|after) )")
 _ISO = re.compile(r"P(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _NAMES = (("个月", "month"), ("天", "day"), ("小时", "hour"), ("分钟", "minute"), ("秒", "second"))
 _LONGEST = 200 * 12 * _MONTH
@@ -59,6 +69,9 @@ class Length:
     # Whether it was given in hours or less, and so names a time of day.
     fine: bool
 
+    def reversed(self) -> "Length":
+        return replace(self, months=-self.months, seconds=-self.seconds)
+
     def iso(self) -> str:
         days, rest = (0, self.seconds) if self.fine and self.seconds < 3 * _DAY else divmod(self.seconds, _DAY)
         large = "".join(f"{n}{unit}" for n, unit in ((self.months, "M"), (days, "D")) if n)
@@ -66,7 +79,8 @@ class Length:
         return f"P{large}T{small}" if small else f"P{large or '0D'}"
 
 
-def _lengths(text: str) -> list[Length]:
+@lru_cache(maxsize=8)
+def find_lengths(text: str) -> Sequence[Length]:
     if not _ANY_UNIT.search(text):
         return []
     amounts = [(number.start, number.end, number.value) for number in find_numbers(text)]
@@ -77,7 +91,8 @@ def _lengths(text: str) -> list[Length]:
         if not match or (lengths and start < lengths[-1].end) or text[start - 1 : start] in ("点", "第"):
             continue
         unit = next(seconds for seconds in _UNITS.values() if match[f"unit{seconds}"])
-        total = (amount + (Decimal("0.5") if match["half"] or match["and_half"] else 0)) * unit
+        quarters = 2 if match["half"] or match["and_half"] else _QUARTERS.get(match["quarters"], 0)
+        total = (amount + Decimal(quarters) / 4) * unit
         if total > _LONGEST:
             continue
         months, seconds = divmod(int(total), _MONTH) if unit >= _MONTH else (0, int(total))
@@ -90,7 +105,7 @@ def _lengths(text: str) -> list[Length]:
 
 def find_durations(text: str) -> list[Found]:
     """In ISO 8601: PT2H30M."""
-    return [Found(length.start, length.end, length.iso()) for length in _lengths(text)]
+    return [Found(length.start, length.end, length.iso()) for length in find_lengths(text)]
 
 
 def add_months(moment: datetime, months: int) -> datetime:
@@ -101,7 +116,7 @@ def add_months(moment: datetime, months: int) -> datetime:
 def find_moments(text: str, now: datetime) -> list[tuple[int, int, datetime, bool]]:
     """ "In two hours", 三天前: start, end, the moment, and whether its time of day was meant."""
     moments = []
-    for length in _lengths(text):
+    for length in find_lengths(text):
         before = _IN.search(text, max(0, length.start - 14), length.start)
         earlier = _EARLIER.match(text, length.end)
         after = earlier or _LATER.match(text, length.end)
@@ -113,6 +128,25 @@ def find_moments(text: str, now: datetime) -> list[tuple[int, int, datetime, boo
             start, end = before.start() if before else length.start, after.end() if after else length.end
             moments.append((start, end, moment, length.fine))
     return moments
+
+
+def moved(value: str, length: Length) -> str:
+    """A YYYY-MM-DD or an HH:MM, that much later. Empty if there is no such date."""
+    try:
+        start = datetime.fromisoformat(f"2000-01-01 {value}" if ":" in value else value)
+        moment = add_months(start, length.months) + timedelta(seconds=length.seconds)
+    except (ValueError, OverflowError):
+        return ""
+    return f"{moment:%H:%M}" if ":" in value else moment.date().isoformat()
+
+
+def shift_of(text: str, start: int, end: int) -> tuple[int, int, Length] | None:
+    """For "two days before" or 的后一天 around text[start:end]: the whole span, and the length with its sign."""
+    for length in find_lengths(_THE_DAY.sub("one ", text)):
+        cue = _SHIFTS_NEXT.fullmatch(text, length.end, start) or _SHIFTS_LAST.fullmatch(text, end, length.start)
+        if cue and (cue[0] != " on " or "week" in text[length.start : length.end]):
+            return min(start, length.start), max(end, length.end), length.reversed() if cue["back"] else length
+    return None
 
 
 def _parts(iso: str) -> list[int]:

@@ -42,7 +42,7 @@ def _value(kind: str | None, spelled: str) -> Decimal:
         raise ValueError(text)
     if kind == "english":
         return Decimal(text2num(text.removeprefix("a "), "en"))
-    if len(text) == 2 and not set(text) & set(_UNIT):
+    if len(text) == 2 and text[0] != "零" and not set(text) & set(_UNIT):
         raise ValueError(text)  # 两三 is "two or three", not 23.
     import cn2an  # A third of a second, which an English bot never pays.
 

@@ -6,13 +6,13 @@ from datetime import datetime
 from functools import lru_cache
 
 from botmux.language.folding import fold
-from botmux.language.values.found import Span
+from botmux.language.values.dates import find_dates
+from botmux.language.values.found import Calendar, Span
 
 _PARTIAL = re.compile(r"(?<![\d.])([12]\d{3})(?:[-/年](1[0-2]|0?[1-9])(?!\d)(?:[-/月]([0-3]?\d)(?!\d)[日号]?|月)?|年)")
-_MOMENT = re.compile(
-    r"(\d{1,4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,4}) ?[日号]?"
-    r"(?:[ t]?(?<!\d)(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])m)?)?"
-)
+_CLOCK = re.compile(r"[ t]?(?<!\d)(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])m)?$")
+_YEAR = re.compile(r"[1-9]\d{3}")
+_ANY_DAY = Calendar(datetime(2030, 1, 1))
 
 
 def find_partial_dates(folded: str) -> list[tuple[Span, list[int]]]:
@@ -25,22 +25,17 @@ def iso_moment(text: str) -> str:
     """A date, or a date and a time, as ISO writes it. Raises ValueError."""
     if not text.strip():
         return ""
-    problem = f"{text[:60]} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00."
-    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+    folded = fold(text)
+    clock = _CLOCK.search(folded)
+    day = folded[: clock.start()] if clock else folded
+    finds = find_dates(day, _ANY_DAY) if _YEAR.search(day) else []
+    if [(found.start, found.end, found.sure) for found in finds] == [(0, len(day), True)]:
+        if finds[0].problem == "ambiguous_date":
+            raise ValueError(f"{text} may have the day or the month first. Write the year first: {day[-4:]}-01-31.")
         with suppress(ValueError):
-            return datetime.strptime(re.sub("[ ,-]+", " ", fold(text)), form).date().isoformat()
-    if not (match := _MOMENT.fullmatch(fold(text))):
-        raise ValueError(problem)
-    year, month, day = map(int, match.groups()[:3])
-    if len(match[3]) == 4:
-        year, (month, day) = day, sorted((year, month))
-        if month != day and day <= 12:
-            raise ValueError(f"{text} may have the day or the month first. Write the year first: {year}-01-31.")
-    hour = int(match[4] or 0) % 12 + 12 * (match[6] == "p") if match[6] else int(match[4] or 0)
-    try:
-        moment = datetime(year, month, day, hour, int(match[5] or 0))
-    except ValueError:
-        raise ValueError(problem) from None
-    if year < 1000:
-        raise ValueError(problem)
-    return moment.isoformat(" ", "minutes") if match[4] else moment.date().isoformat()
+            moment = datetime.fromisoformat(finds[0].value)
+            if not clock:
+                return moment.date().isoformat()
+            hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+            return moment.replace(hour=hour, minute=int(clock[2])).isoformat(" ", "minutes")
+    raise ValueError(f"{text[:60]} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00.")
