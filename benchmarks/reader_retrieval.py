@@ -63,7 +63,7 @@ _SAME_SOUND = (
 
 
 @dataclass(frozen=True)
-class Case:
+class RetrievalCase:
     # The clean, the shortened and the misheard query.
     queries: tuple[str, str, str]
     passage: set[int]
@@ -86,7 +86,7 @@ def mishearing(passages: Sequence[KeyedPassage], chance: random.Random) -> Calla
     return mishear
 
 
-def read_cases(path: Path, passages: Sequence[KeyedPassage]) -> list[Case]:
+def read_cases(path: Path, passages: Sequence[KeyedPassage]) -> list[RetrievalCase]:
     """The right passage holds an answer. Where several do, it is the one with most of the question's terms."""
     chance = random.Random(0)
     mishear, texts = mishearing(passages, chance), [" ".join(keyed.passage.quotes) for keyed in passages]
@@ -103,7 +103,7 @@ def read_cases(path: Path, passages: Sequence[KeyedPassage]) -> list[Case]:
         for word in content:
             misheard = misheard.replace(word, mishear(word)) if chance.random() < MISHEARD_SHARE else misheard
         document = {i for i, keyed in enumerate(passages) if keyed.passage.file == passages[right].passage.file}
-        cases.append(Case((query, short, misheard), {right}, document))
+        cases.append(RetrievalCase((query, short, misheard), {right}, document))
     return cases
 
 
@@ -113,7 +113,7 @@ def average_precision(found: Sequence[int], relevant: set[int]) -> float:
 
 
 def measure(
-    passages: Sequence[KeyedPassage], cases: Sequence[Case], settings: RetrievalSettings, folder: Path
+    passages: Sequence[KeyedPassage], cases: Sequence[RetrievalCase], settings: RetrievalSettings, folder: Path
 ) -> list[str]:
     name = MULTILINGUAL_ENCODER if passages[0].language == "zh" else ENGLISH_ENCODER
     encoder = Encoder(exported("encoder", name, folder, print)) if settings.dense else None

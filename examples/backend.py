@@ -26,7 +26,7 @@ def reject(slot: str, message: str) -> Result:
     return {"reject": {"slot": slot, "message": message}}
 
 
-class Business:
+class ExampleBusiness:
     """Every order number exists, but for those that begin FL9. Those that end in 7 have shipped."""
 
     def __init__(self) -> None:
@@ -90,7 +90,7 @@ def is_signed(secret: str, timestamp: str, key: str, body: bytes, signature: str
 
 
 def make_server(port: int) -> ThreadingHTTPServer:
-    business, lock = Business(), Lock()
+    business, lock = ExampleBusiness(), Lock()
     results: dict[str, Result] = {}
     secret = os.environ.get("BOTMUX_WEBHOOK_SECRET")
 

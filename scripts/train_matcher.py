@@ -26,7 +26,7 @@ from botmux.building.training.model_cache import exported
 from botmux.building.training.off_topic import off_topic_messages
 from botmux.building.training.questions import write_questions
 from botmux.building.training.trees import export_trees, fit_trees
-from botmux.building.training.validation import NO_ENTRY, Case
+from botmux.building.training.validation import NO_ENTRY, HeldOutCase
 from botmux.building.training.word_vectors import distilled_vectors
 from botmux.building.vectors import VectorCache
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, Settings
@@ -196,7 +196,7 @@ def fit(asked: Asked, out: Path) -> None:
         np.asarray(trees.predict(features, raw_score=True)), np.cumsum([len(e.entries) for e, _ in asked])
     )
     cases = [
-        Case(wanted, Weighed(e, choice_inputs(e, scores, []), []), {})
+        HeldOutCase(wanted, Weighed(e, choice_inputs(e, scores, []), []), {})
         for (e, wanted), scores in zip(asked, logits, strict=False)
     ]
     start = Weights(np.array(CHOICE, np.float32), np.zeros(9, np.float32))

@@ -57,7 +57,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Case:
+class ReaderCase:
     """A question put to one collection. The arrays have a row for each quote of the passages."""
 
     asked: Asked
@@ -100,7 +100,7 @@ def _without(keyed: KeyedPassage, answers: Sequence[str]) -> KeyedPassage:
 
 def _cases(
     paragraphs: Sequence[Paragraph], off_topic: Sequence[str], chance: random.Random, small: bool
-) -> Iterator[Case]:
+) -> Iterator[ReaderCase]:
     """Some paragraphs and some answers are taken away, so that the models learn when there is no answer."""
     kept = [paragraph for paragraph in paragraphs if chance.random() > _PARAGRAPHS_LEFT_OUT] or paragraphs
     questions = [(asked, paragraph.title) for paragraph in paragraphs for asked in paragraph.asked]
@@ -125,10 +125,10 @@ def _cases(
                     for quote in keyed.passage.quotes
                 ]
                 columns = {language: features(question, found, searcher.rarity, language) for language in LANGUAGES}
-                yield Case(asked, question, found, columns, np.array(right, np.float32))
+                yield ReaderCase(asked, question, found, columns, np.array(right, np.float32))
 
 
-def make_cases(data: Path, seed: int = 0) -> list[Case]:
+def make_cases(data: Path, seed: int = 0) -> list[ReaderCase]:
     """Each question is put to all the documents, and again to a handful."""
     chance = random.Random(seed)
     paragraphs = list(read_paragraphs(data))

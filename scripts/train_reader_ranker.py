@@ -10,14 +10,14 @@ import numpy as np
 from botmux.building.training.trees import export_trees, fit_trees
 from botmux.language.detection import Language
 from botmux.runtime.release.files import Floats
-from scripts.train_reader_data import CORPORA, LANGUAGES, Case, make_cases
+from scripts.train_reader_data import CORPORA, LANGUAGES, ReaderCase, make_cases
 
 OUT = Path(__file__).resolve().parent.parent / "services/reader/data"
 # The smaller corpus has the shorter questions, which are more like customers'.
 WEIGHTS = {CORPORA[0]: 2.5}
 
 
-def fit(cases: Sequence[Case], language: Language, rounds: int = 250) -> lightgbm.Booster:
+def fit(cases: Sequence[ReaderCase], language: Language, rounds: int = 250) -> lightgbm.Booster:
     """A softmax over a question's quotes and "no answer", whose score is fixed at zero."""
     sizes = [len(case.right) for case in cases]
     starts = np.cumsum([0, *sizes[:-1]])
@@ -35,12 +35,12 @@ def fit(cases: Sequence[Case], language: Language, rounds: int = 250) -> lightgb
     return fit_trees(table, right, rounds, None, objective=objective, learning_rate=0.06, max_delta_step=3, **settings)
 
 
-def predict(booster: lightgbm.Booster, cases: Sequence[Case], language: Language) -> list[Floats]:
+def predict(booster: lightgbm.Booster, cases: Sequence[ReaderCase], language: Language) -> list[Floats]:
     scores = np.asarray(booster.predict(np.concatenate([case.features[language] for case in cases])), np.float32)
     return np.split(scores, np.cumsum([len(case.right) for case in cases])[:-1])
 
 
-def main(cases: Sequence[Case]) -> None:
+def main(cases: Sequence[ReaderCase]) -> None:
     for language in LANGUAGES:
         export_trees(fit(cases, language), OUT / f"ranker-{language}.onnx")
 

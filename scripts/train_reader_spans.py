@@ -19,7 +19,7 @@ from botmux.language.parts_of_speech import PartsOfSpeech, write_parts_of_speech
 from botmux.runtime.release.files import Ints, write_json
 from botmux.services.reader.reading.span_features import Sample, question_symbols, sample_of
 from botmux.services.reader.retrieval.ranker import probabilities
-from scripts.train_reader_data import Case, make_cases
+from scripts.train_reader_data import ReaderCase, make_cases
 from scripts.train_reader_ranker import OUT, WEIGHTS, fit, predict
 
 _EMBEDDING, _HIDDEN, _LENGTHS = 24, 56, 24
@@ -74,7 +74,7 @@ class SpanNetwork(nn.Module):
         return scores, self.evidence(torch.cat([self.drop(states.amax(1)), surest.detach()], 1))[:, 0]
 
 
-def make_examples(cases: Sequence[Case]) -> list[Example]:
+def make_examples(cases: Sequence[ReaderCase]) -> list[Example]:
     """Each question's own sentence, and the wrong ones that a ranker which has not seen the question prefers."""
     examples: dict[tuple[str, str], Example] = {}
     with tempfile.TemporaryDirectory() as scratch:

@@ -26,6 +26,8 @@ from botmux.router.building.verifier import write_verifier
 from botmux.router.policy.features import options_of
 from botmux.router.policy.verifier import Verifier
 from botmux.runtime.bots import Part, Trace, load_bot
+from botmux.runtime.rpc.bot_server import BotHandlers, bot_api
+from botmux.runtime.rpc.host import Listener, hosting
 from botmux.runtime.wiring.assistant import open_assistant
 from botmux.runtime.wiring.deployments import Layout
 from botmux.search.models.encoder import Encoder
@@ -164,6 +166,10 @@ def eventually(check, seconds=60):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.05)
     return result
+
+
+def hosting_bot(bot, listener=None):
+    return hosting([bot_api(BotHandlers(bot))], listener or Listener())
 
 
 def free_port():

@@ -23,7 +23,7 @@ _IMITATION = (0.6, 0.9)
 
 
 @dataclass(frozen=True)
-class Linear:
+class SoftmaxRegression:
     by_gram: Floats
     # The first row is the bias.
     by_vector: Floats
@@ -33,14 +33,14 @@ class Linear:
         return found
 
 
-def _fit(grams: Any, vectors: Floats, targets: Doubles, counts: Doubles) -> Linear:
+def _fit(grams: Any, vectors: Floats, targets: Doubles, counts: Doubles) -> SoftmaxRegression:
     """Softmax regression on soft targets."""
     classes, split = targets.shape[1], grams.shape[1]
     dense, transposed = np.insert(vectors, 0, 1, axis=1), grams.T.tocsr()
     shape = (targets.size, (split + dense.shape[1]) * classes)
 
-    def unpack(flat: Doubles | Floats) -> Linear:
-        return Linear(*np.split(flat.reshape(-1, classes).astype(np.float32), [split]))
+    def unpack(flat: Doubles | Floats) -> SoftmaxRegression:
+        return SoftmaxRegression(*np.split(flat.reshape(-1, classes).astype(np.float32), [split]))
 
     def logits(flat: Doubles) -> Any:
         model = unpack(flat)
@@ -76,7 +76,9 @@ def ruled_examples(
     return texts, labels, np.array(boosts)
 
 
-def train_classifier(grams: Any, vectors: Floats, labels: Sequence[int], classes: int, boosts: Doubles) -> Linear:
+def train_classifier(
+    grams: Any, vectors: Floats, labels: Sequence[int], classes: int, boosts: Doubles
+) -> SoftmaxRegression:
     """Every class counts the same, whatever its size. `boosts` are what the rules multiply each example's odds by.
 
     This is posterior regularisation. The teacher is the student's own belief, bent by the rules, and the student learns

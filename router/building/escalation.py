@@ -4,7 +4,6 @@ In data/, `escalating` has the positives, `calm` the hard negatives, and `ordina
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,13 +28,6 @@ _VERSION = 1
 _FALSE_ALARMS = 0.0035
 
 
-@dataclass(frozen=True)
-class Detector:
-    weights: Floats
-    # For each kind of message, the share that raises an alarm in cross-validation.
-    alarms: dict[str, float]
-
-
 def shipped_messages(language: str) -> dict[str, list[str]]:
     paths = {kind: Path(__file__).parent / f"data/{kind}_{language}.txt" for kind in ("escalating", "calm", "ordinary")}
     return {kind: path.read_text("utf-8").splitlines() for kind, path in paths.items()}
@@ -48,7 +40,7 @@ def _features(queries: Sequence[str], encoder: Encoder) -> Any:
     return sparse.hstack([ngrams, sparse.csr_matrix(encoder.encode_all(queries))], format="csr")
 
 
-def train_detector(messages: dict[str, list[str]], encoder: Encoder) -> Detector:
+def train_detector(messages: dict[str, list[str]], encoder: Encoder) -> Floats:
     # Without the bot's synonyms, so that all bots with this encoder share the model.
     prepare = Rewriter({}).prepare
     features = _features([prepare(text) for texts in messages.values() for text in texts], encoder)
@@ -58,8 +50,7 @@ def train_detector(messages: dict[str, list[str]], encoder: Encoder) -> Detector
     scores = cross_val_predict(model, features, labels, cv=folds, method="decision_function")
     threshold = np.quantile(scores[kinds == "ordinary"], 1 - _FALSE_ALARMS)
     model.fit(features, labels)
-    weights = np.append(model.coef_[0], model.intercept_ - threshold).astype(np.float32)
-    return Detector(weights, {kind: float(np.mean(scores[kinds == kind] > threshold)) for kind in messages})
+    return np.append(model.coef_[0], model.intercept_ - threshold).astype(np.float32)
 
 
 def write_escalation(folder: Path, context: BuildContext) -> None:
@@ -67,7 +58,7 @@ def write_escalation(folder: Path, context: BuildContext) -> None:
 
     def train(language: str, out: Path) -> None:
         context.progress(f"learning to notice escalation in {language} (once on this machine)")
-        write_arrays(out, **{language: train_detector(shipped_messages(language), context.encoder).weights})
+        write_arrays(out, **{language: train_detector(shipped_messages(language), context.encoder)})
 
     for language in context.settings.languages:
         name = f"escalation-{language}-{digest(_VERSION, context.encoder.tag, shipped_messages(language))}"

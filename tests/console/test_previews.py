@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, write_files
 
-from botmux.admin.publishing.comparison import Item, compare
+from botmux.admin.publishing.comparison import ContentItem, compare
 from botmux.admin.publishing.drafts import MAX_FILES, StoredDraft, store_draft
 from botmux.admin.publishing.files import present_files, read_file, writable_path
 from botmux.admin.publishing.preview import preview
@@ -186,7 +186,7 @@ def test_a_build_whose_process_is_gone_has_failed_and_one_that_runs_is_never_dro
 
 _names = st.sampled_from("abcdef")
 _items = st.dictionaries(_names, st.tuples(_names, _names)).map(
-    lambda found: [Item(key, key, (line,), 1, other) for key, (line, other) in found.items()]
+    lambda found: [ContentItem(key, key, (line,), 1, other) for key, (line, other) in found.items()]
 )
 
 

@@ -22,6 +22,11 @@ def entry(question, answer="New.", **fields):
     return Entry(questions=[question], answers=[answer], **fields)
 
 
+def add_question(bot, id, question):
+    old = bot.sheet("faq").entries[id]
+    return bot.change("faq", Entry(id=id, questions=[*old.questions, question], answers=old.answers), version_of(old))
+
+
 @pytest.fixture(scope="module")
 def five(tmp_path_factory):
     root = tmp_path_factory.mktemp("five")
@@ -50,7 +55,7 @@ def test_two_editors_do_not_overwrite_each_other(five, desk, location):
         second.change("faq", entry(FIVE["dogs"], "No.", id="dogs"), version)
     with pytest.raises(BotmuxError, match="has changed since"):
         second.delete("faq", "dogs", version)
-    second.add_questions("faq", "dogs", ["May I bring my puppy?"])
+    add_question(second, "dogs", "May I bring my puppy?")
     assert second.ask("may I bring my puppy").text == "Yes."
 
 
@@ -86,7 +91,7 @@ def test_an_undo_keeps_later_edits_or_is_refused(five, desk):
         old = bot.sheet("faq").entries["pay"]
         return bot.change("faq", Entry(id="pay", questions=old.questions, answers=[text]), version_of(old))
 
-    asked, first, _ = bot.add_questions("faq", "pay", ["Is Visa fine?"]), answer("One."), answer("Two.")
+    asked, first, _ = add_question(bot, "pay", "Is Visa fine?"), answer("One."), answer("Two.")
     with pytest.raises(BotmuxError, match="Undo the later edits first"):
         bot.undo(first.number)
     bot.undo(asked.number)

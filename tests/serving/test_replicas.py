@@ -8,12 +8,11 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from support import free_port
+from support import free_port, hosting_bot
 
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc import host, remote_bot, replicas
-from botmux.runtime.rpc.bot_server import hosting_bot
 from botmux.runtime.rpc.breaker import CircuitBreaker
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.host import Listener

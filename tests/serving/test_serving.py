@@ -11,13 +11,12 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from support import Talk, alike, botmux, serving
+from support import Talk, alike, botmux, hosting_bot, serving
 
 from botmux.client import AsyncClient, Client, Outcome
 from botmux.router.api.handlers import router_api
 from botmux.runtime.bots import BUILT_IN, Bot
 from botmux.runtime.release.store import ReleaseStore
-from botmux.runtime.rpc.bot_server import hosting_bot
 from botmux.runtime.rpc.host import Listener, hosting
 from botmux.runtime.wiring.assistant import open_assistant
 from botmux.runtime.wiring.deployments import Layout

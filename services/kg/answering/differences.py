@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from babel.lists import format_list
+
 from botmux.language.values.found import blanked
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.lookups import Lookups
@@ -61,7 +63,7 @@ class Differences:
         triples = [(n, r, v) for r in differing or relations for n, c in zip(nodes, cells[r], strict=True) for v in c]
         both, (colon, comma, semicolon) = say.listed(names, len(names), language), (": ", ", ", "; ")
         if language == "zh":
-            both, colon, comma, semicolon = "、".join(names[:-1]) + f"和{names[-1]}", "：", "、", "；"
+            both, colon, comma, semicolon = format_list(names, locale="zh"), "：", "、", "；"
             question, same = f"{both}有什么区别？", f"{both}的各项信息都相同。"
         else:
             question, same = f"What is the difference between {both}?", f"{both} are the same in every listed detail."

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from babel.lists import format_list
+
 from botmux.content.settings.base import worded
 from botmux.content.settings.kg import PLACEHOLDER, GraphSettings
 from botmux.language.detection import HAN
@@ -113,8 +115,9 @@ class Verbalizer:
             return "、".join(shown) + (f"等，共{total}个" if total > len(shown) else "")
         if total > len(shown):
             shown.append(f"{total - len(shown):,} more ({total:,} in all)")
-        comma = "; " if any(", " in name for name in shown) else ", "
-        return " and ".join(filter(None, (comma.join(shown[:-1]), shown[-1])))
+        if any(", " in name for name in shown):
+            shown[:-1] = filter(None, ["; ".join(shown[:-1])])
+        return format_list(shown, locale="en_GB")
 
     def fact(self, node: int, path: RelationPath, ends: Sequence[int], total: int, language: str) -> str:
         """Says where a path leads from a node."""

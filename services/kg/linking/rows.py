@@ -41,7 +41,7 @@ def _stands_out(message: TokenizedMessage, run: list[int]) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class RowWords:
     # The tokens of its name and of each alias.
     names: list[list[str]]
     # The content words of its names, and of its value for each relation.
@@ -76,12 +76,12 @@ class Rows:
     def content(self, folded: str) -> list[str]:
         return [word for word in self._split(folded) if vocabulary().weight(word) > LIGHT_WEIGHT]
 
-    def _row(self, graph: Graph, node: int, names: list[str]) -> Row:
+    def _row(self, graph: Graph, node: int, names: list[str]) -> RowWords:
         cells = {}
         for step in [step for step in graph.steps(node) if not step & 1][:_MAX_COLUMNS]:
             values = (graph.names[value] for value in graph.neighbours(node, step, _MAX_CELL_VALUES))
             cells[step >> 1] = self.content(fold(" ".join(values)[:_MAX_CELL_CHARACTERS]))
-        return Row([tokens_of(name) for name in names], list(dict.fromkeys(self.content(" ".join(names)))), cells)
+        return RowWords([tokens_of(name) for name in names], list(dict.fromkeys(self.content(" ".join(names)))), cells)
 
     def _tokens_like(self, unit: str) -> dict[str, float]:
         """The tokens of names that a unit spells, misspells, abbreviates or runs on from."""

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from botmux.admin.evaluation.changes import Asked, Change, changes, logged_questions, questions_of_file
+from botmux.admin.evaluation.changes import Change, ReplayQuestion, changes, logged_questions, questions_of_file
 from botmux.cli.options import add_state, count
 from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
@@ -36,7 +36,7 @@ def _release(name: str, bot_folder: Path) -> Release:
     return upgraded(bot_folder, ReleaseStore(bot_folder).named(name))
 
 
-async def _questions(options: Namespace) -> list[Asked]:
+async def _questions(options: Namespace) -> list[ReplayQuestion]:
     if options.cases:
         return questions_of_file(options.cases)
     async with stores_of(options) as stores:

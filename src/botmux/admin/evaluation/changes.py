@@ -21,7 +21,7 @@ _RECENT_TURNS = 200_000
 
 
 @dataclass(frozen=True)
-class Asked:
+class ReplayQuestion:
     text: str
     metadata: Mapping[str, str] = field(default_factory=dict)
     times: int = 1
@@ -31,19 +31,19 @@ class Asked:
 
 @dataclass(frozen=True)
 class Change:
-    asked: Asked
+    asked: ReplayQuestion
     kind: str
     before: str
     after: str
 
 
-def questions_of_file(path: Path) -> list[Asked]:
+def questions_of_file(path: Path) -> list[ReplayQuestion]:
     cases = read_cases(path, need_labels=False)
     labelled = any(case.answerable for case in cases)
-    return [Asked(case.text, case=case if labelled else None) for case in cases]
+    return [ReplayQuestion(case.text, case=case if labelled else None) for case in cases]
 
 
-async def logged_questions(database: Database, limit: int) -> list[Asked]:
+async def logged_questions(database: Database, limit: int) -> list[ReplayQuestion]:
     """The commonest first. Picks from "did you mean" and replies within a task need context, so they are left out."""
     rows = await database.run(
         "SELECT text, metadata, COUNT(*) FROM"
@@ -52,7 +52,7 @@ async def logged_questions(database: Database, limit: int) -> list[Asked]:
         " GROUP BY text, metadata ORDER BY COUNT(*) DESC, MAX(at) DESC LIMIT $2",
         *(PRIVATE, limit),
     )
-    return [Asked(text[:MAX_TEXT], json.loads(metadata), times) for text, metadata, times in rows]
+    return [ReplayQuestion(text[:MAX_TEXT], json.loads(metadata), times) for text, metadata, times in rows]
 
 
 def _said(reply: AskResponse) -> str:
@@ -63,18 +63,20 @@ def _said(reply: AskResponse) -> str:
     return f"[{reply.candidates[0].bot if reply.candidates else 'router'}{slots}] {reply.text}"
 
 
-def _kind(asked: Asked, before: AskResponse, after: AskResponse) -> str:
+def _kind(asked: ReplayQuestion, before: AskResponse, after: AskResponse) -> str:
     if asked.case and (was := CaseResult(asked.case, before).right) != CaseResult(asked.case, after).right:
         return "broken" if was else "mended"
     return "newly answered" if not _said(before) else "changed" if _said(after) else "no longer answered"
 
 
-async def _replies(release: Release, asked: Sequence[Asked], state: Path | None = None) -> list[AskResponse]:
+async def _replies(release: Release, asked: Sequence[ReplayQuestion], state: Path | None = None) -> list[AskResponse]:
     async with sandbox(release, state) as assistant:
         return await dry_replies(assistant.conversations.traffic.stable, [(a.text, a.metadata) for a in asked])
 
 
-async def changes(old: Release, new: Release, asked: Sequence[Asked], state: Path | None = None) -> list[Change]:
+async def changes(
+    old: Release, new: Release, asked: Sequence[ReplayQuestion], state: Path | None = None
+) -> list[Change]:
     return [
         Change(one, _kind(one, before, after), _said(before) or "(no answer)", _said(after) or "(no answer)")
         for one, before, after in zip(

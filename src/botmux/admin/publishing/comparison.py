@@ -11,7 +11,7 @@ _ITEMS_LOST, _PARTS_LOST = 0.2, 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ContentItem:
     """An entry, an attribute of an entity, a task, a document, a line or a setting."""
 
     key: str
@@ -23,7 +23,9 @@ class Item:
     other_key: str = ""
 
 
-def _paired(before: Sequence[Item], after: Sequence[Item]) -> Iterator[tuple[Item | None, Item | None]]:
+def _paired(
+    before: Sequence[ContentItem], after: Sequence[ContentItem]
+) -> Iterator[tuple[ContentItem | None, ContentItem | None]]:
     old, new = {item.key: item for item in before}, {item.key: item for item in after}
     unmatched = {item.other_key: item.key for item in before if item.other_key and item.key not in new}
     for item in after:
@@ -42,7 +44,7 @@ def _difference(label: str, before: Sequence[str], after: Sequence[str]) -> Diff
     return Difference(label=_cut([label]), before=lost, after=gained)
 
 
-def compare(kind: str, before: Sequence[Item], after: Sequence[Item]) -> ContentChange:
+def compare(kind: str, before: Sequence[ContentItem], after: Sequence[ContentItem]) -> ContentChange:
     change = ContentChange(kind=kind, before=len(before), after=len(after))
     change.parts_before, change.parts_after = (sum(item.parts for item in items) for items in (before, after))
     for old, new in _paired(before, after):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 
-from botmux.admin.publishing.comparison import Item
+from botmux.admin.publishing.comparison import ContentItem
 from botmux.building.build import Reading
 from botmux.building.entries import EntryContent
 from botmux.content.editing.entries import question_key
@@ -25,7 +25,7 @@ def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, str(value)
 
 
-def _entries(content: EntryContent) -> Iterator[Item]:
+def _entries(content: EntryContent) -> Iterator[ContentItem]:
     """With the live edits, since a file that was exported with them decides what becomes of them."""
     for entry in content.sheet.entries.values():
         first, *others = (f"Q: {question}" for question in entry.questions)
@@ -36,26 +36,26 @@ def _entries(content: EntryContent) -> Iterator[Item]:
             *(f"{name}: {value}" for name, value in limits.items() if value),
             *(["Urgent"] if entry.urgent else []),
         )
-        yield Item(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
+        yield ContentItem(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
 
 
-def _attributes(content: GraphContent) -> Iterator[Item]:
+def _attributes(content: GraphContent) -> Iterator[ContentItem]:
     facts = content.facts
     for (subject, relation), rows in groupby(facts.triples.tolist(), lambda row: (row[0], row[1])):
         label, values = f"{facts.names[subject]} · {facts.relations[relation]}", [facts.names[row[2]] for row in rows]
-        yield Item(label, label, tuple(values), len(values))
+        yield ContentItem(label, label, tuple(values), len(values))
 
 
-def _tasks(content: TaskContent) -> Iterator[Item]:
+def _tasks(content: TaskContent) -> Iterator[ContentItem]:
     for name, task in content.file.value.tasks.items():
         lines = tuple(map(": ".join, _flattened(task.model_dump(mode="json", exclude_defaults=True))))
-        yield Item(name, name, lines, len(task.examples))
+        yield ContentItem(name, name, lines, len(task.examples))
 
 
-def _documents(content: Documents) -> Iterator[Item]:
+def _documents(content: Documents) -> Iterator[ContentItem]:
     for file, group in groupby(content.passages, lambda passage: passage.file):
         passages = list(group)
-        yield Item(file, file, tuple(line for p in passages for line in (*p.headings, *p.quotes)), len(passages))
+        yield ContentItem(file, file, tuple(line for p in passages for line in (*p.headings, *p.quotes)), len(passages))
 
 
 def differing_kinds(before: Reading | None, after: Reading) -> list[str]:
@@ -67,12 +67,14 @@ def differing_kinds(before: Reading | None, after: Reading) -> list[str]:
     return [*(bot for bot in BUILT_IN if inputs(before, bot) != inputs(after, bot)), "out_of_scope", "settings"]
 
 
-def items_of(kind: str, reading: Reading) -> Iterator[Item]:
+def items_of(kind: str, reading: Reading) -> Iterator[ContentItem]:
     if kind == "settings":
         pairs = sorted(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
-        return (Item(path, path, tuple(pair[1] for pair in same)) for path, same in groupby(pairs, itemgetter(0)))
+        return (
+            ContentItem(path, path, tuple(pair[1] for pair in same)) for path, same in groupby(pairs, itemgetter(0))
+        )
     if kind == "out_of_scope":
-        return (Item(line, line, (line,)) for line in dict.fromkeys(reading.out_of_scope))
+        return (ContentItem(line, line, (line,)) for line in dict.fromkeys(reading.out_of_scope))
     content = reading.sources[kind].content if kind in reading.sources else None
     match content:
         case EntryContent():

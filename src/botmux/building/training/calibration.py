@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from botmux.building.training.logit import fit_choice, fit_probability
-from botmux.building.training.validation import NO_ENTRY, Case
+from botmux.building.training.validation import NO_ENTRY, HeldOutCase
 from botmux.runtime.release.files import Floats
 from botmux.search.matching.evidence import COLUMN
 from botmux.search.matching.judge import Weights, confidence_inputs, softmax
@@ -18,26 +18,26 @@ _CHOICE_PULL = 2.0
 _CONFIDENCE_PULL = 0.5
 
 
-def best_entry(case: Case, choice: Floats) -> int:
+def best_entry(case: HeldOutCase, choice: Floats) -> int:
     return int(case.weighed.evidence.entries[(case.weighed.inputs @ choice).argmax()])
 
 
-def accuracy(cases: Sequence[Case], choice: Floats) -> float:
+def accuracy(cases: Sequence[HeldOutCase], choice: Floats) -> float:
     return float(np.mean([best_entry(case, choice) == case.wanted for case in cases if case.wanted != NO_ENTRY]))
 
 
-def _confidence_rows(cases: Sequence[Case], choice: Floats) -> Floats:
+def _confidence_rows(cases: Sequence[HeldOutCase], choice: Floats) -> Floats:
     return np.array(
         [confidence_inputs(c.weighed.evidence, c.weighed.inputs, softmax(c.weighed.inputs @ choice)) for c in cases]
     )
 
 
-def confidences(cases: Sequence[Case], weights: Weights) -> Floats:
+def confidences(cases: Sequence[HeldOutCase], weights: Weights) -> Floats:
     found: Floats = expit(_confidence_rows(cases, weights.choice) @ weights.confidence)
     return found
 
 
-def traffic_counts(cases: Sequence[Case]) -> list[float]:
+def traffic_counts(cases: Sequence[HeldOutCase]) -> list[float]:
     """How much each case counts, so that together they look like real traffic."""
     # The fewer entries a bot has, the more of its subject it leaves out.
     near_misses = np.interp(len({case.wanted for case in cases}), (30, 60, 100), (0.3, 0.05, 0.03))
@@ -51,13 +51,13 @@ def traffic_counts(cases: Sequence[Case]) -> list[float]:
     return counts
 
 
-def fit_confidence(cases: Sequence[Case], start: Weights, counts: Sequence[float]) -> Weights:
+def fit_confidence(cases: Sequence[HeldOutCase], start: Weights, counts: Sequence[float]) -> Weights:
     right = [best_entry(case, start.choice) == case.wanted for case in cases]
     rows = list(_confidence_rows(cases, start.choice))
     return Weights(start.choice, fit_probability(rows, right, start.confidence, _CONFIDENCE_PULL, counts))
 
 
-def fit_weights(cases: Sequence[Case], prior: Weights) -> Weights:
+def fit_weights(cases: Sequence[HeldOutCase], prior: Weights) -> Weights:
     found = [
         (case, entries.index(case.wanted))
         for case in cases

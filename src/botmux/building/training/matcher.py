@@ -16,7 +16,7 @@ from botmux.building.training.off_topic import off_topic_messages
 from botmux.building.training.own_networks import train_network, worth_training
 from botmux.building.training.questions import Examples, write_questions
 from botmux.building.training.stopping import choose_stops
-from botmux.building.training.validation import FOLDS, NO_ENTRY, Case, Fold, folds, paraphrased, try_out
+from botmux.building.training.validation import FOLDS, NO_ENTRY, Fold, HeldOutCase, folds, paraphrased, try_out
 from botmux.runtime.release.files import write_json
 from botmux.search.matching.early_exit import EarlyExit, FastScores
 from botmux.search.matching.judge import LOGIT_SCALE, SHIPPED, Trees, Weights, shipped_weights
@@ -94,7 +94,7 @@ class _Trainer:
             context.add_model("cross-encoder", settings.cross_encoder, self._out / "reranker")
         self._reranker = Reranker(self._out / "reranker") if settings.cross_encoder else None
 
-    def _cases(self, fold: Fold, networks: Sequence[str], with_off_topic: bool) -> list[Case]:
+    def _cases(self, fold: Fold, networks: Sequence[str], with_off_topic: bool) -> list[HeldOutCase]:
         limit = _RERANKED_CASES if self._reranker else None
         with tempfile.TemporaryDirectory(dir=self._out, ignore_cleanup_errors=True) as scratch:
             self.write(Path(scratch), self.examples.subset(fold.kept), networks, self._may_stop)
@@ -137,7 +137,7 @@ class _Trainer:
         cases = [case for fold in chosen for case in self._cases(fold, networks, fold is chosen[0])]
         return self._fit(cases, networks)
 
-    def _fit(self, cases: list[Case], networks: tuple[str, ...]) -> _Plan:
+    def _fit(self, cases: list[HeldOutCase], networks: tuple[str, ...]) -> _Plan:
         prior = self._prior(networks)
         weights = fit_weights(cases, prior)
         asked = sum(case.wanted != NO_ENTRY for case in cases)

@@ -7,7 +7,7 @@ import numpy as np
 
 from botmux.building.training.calibration import best_entry, confidences, traffic_counts
 from botmux.building.training.logit import fit_choice, fit_probability
-from botmux.building.training.validation import NO_ENTRY, Case
+from botmux.building.training.validation import NO_ENTRY, HeldOutCase
 from botmux.runtime.release.files import Floats
 from botmux.search.matching.early_exit import STEPS, EarlyExit, FastScores
 from botmux.search.matching.judge import Weights
@@ -51,7 +51,9 @@ def _fit(
     return EarlyExit(choice, agreement, confidence, float(np.quantile(lengths or [1], _TOO_SHORT[step])), start)
 
 
-def choose_stops(cases: Sequence[Case], weights: Weights, allowed_loss: float) -> dict[str, tuple[EarlyExit, float]]:
+def choose_stops(
+    cases: Sequence[HeldOutCase], weights: Weights, allowed_loss: float
+) -> dict[str, tuple[EarlyExit, float]]:
     """For each step that may stop, its rule and its share of messages. Together they lose no more than is allowed."""
     counts, wanted = np.array(traffic_counts(cases)), np.array([case.wanted for case in cases])
     firsts = np.array([best_entry(case, weights.choice) for case in cases])

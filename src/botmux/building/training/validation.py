@@ -30,7 +30,7 @@ class Fold:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class HeldOutCase:
     """What the stages made of one held-out message."""
 
     wanted: int
@@ -69,7 +69,7 @@ def folds(examples: Examples, rejects: int, count: int, seed: int) -> Iterator[F
 
 def try_out(
     stages: Stages, reranker: Reranker | None, messages: Examples, answerable: bool, off_topic: bool = False
-) -> Iterator[Case]:
+) -> Iterator[HeldOutCase]:
     for text, words, vector, entry in zip(
         messages.texts, messages.words, messages.vectors, messages.entries.tolist(), strict=True
     ):
@@ -82,4 +82,4 @@ def try_out(
                 weighed = Weighed(weighed.evidence, np.column_stack([weighed.inputs, logits]), weighed.contradicted)
             steps = zip(STEPS, (None, vector), strict=True) if stages.has_student else ()
             hunches = {step: hunch for step, known in steps if (hunch := stages.hunch(query, known))}
-            yield Case(entry if answerable else NO_ENTRY, weighed, hunches, off_topic)
+            yield HeldOutCase(entry if answerable else NO_ENTRY, weighed, hunches, off_topic)

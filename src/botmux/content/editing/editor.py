@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from copy import copy
 from itertools import count
 
-from botmux.content.editing.entries import EDITABLE, checked, cleaned, made_id, question_key, version_of
+from botmux.content.editing.entries import EDITABLE, checked, made_id, question_key, version_of
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.log import EditLog
 from botmux.content.editing.merged_entries import MergedEntries
@@ -89,15 +88,12 @@ class Editor:
     async def change(self, bot: str, entry: Entry, version: str, author: str = "") -> Edit | None:
         if not version:
             raise InvalidRequestError("a change needs the version that came with the entry.")
-        return await self._revise(bot, entry.id, version, lambda _: entry, author)
 
-    async def add_questions(self, bot: str, entry_id: str, questions: Sequence[str], author: str = "") -> Edit | None:
-        def revised(entry: Entry) -> Entry:
-            has = set(map(question_key, entry.questions))
-            entry.questions.extend(question for question in cleaned(questions) if question_key(question) not in has)
-            return entry
+        def changed(sheet: MergedEntries) -> list[Entry]:
+            entry_in(sheet, entry.id, version)  # Raises if it is gone, or has changed.
+            return [entry]
 
-        return await self._revise(bot, entry_id, "", revised, author)
+        return next(iter(await self.put(bot, changed, author)), None)
 
     async def delete(self, bot: str, entry_id: str, version: str = "", author: str = "") -> Edit:
         return (await self._edit(bot, lambda s: [Edit(id=entry_id, before=entry_in(s, entry_id, version))], author))[0]
@@ -120,12 +116,6 @@ class Editor:
             return [Edit(id=entry_id, before=filed, after=served)]
 
         return (await self._edit(bot, resolving, author))[0]
-
-    async def _revise(
-        self, bot: str, entry_id: str, version: str, revised: Callable[[Entry], Entry], author: str
-    ) -> Edit | None:
-        edits = await self.put(bot, lambda sheet: [revised(copy(entry_in(sheet, entry_id, version)))], author)
-        return edits[0] if edits else None
 
     async def _edit(self, bot: str, make: Callable[[MergedEntries], list[Edit]], author: str) -> list[Edit]:
         if len(author) > _MAX_AUTHOR_CHARACTERS:

@@ -1,10 +1,8 @@
 """Serves a Bot as BotService."""
 
-from contextlib import AbstractAsyncContextManager
 
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc.api import Api, Repeated
-from botmux.runtime.rpc.host import Listener, hosting
 from botmux.v1 import bot_pb2
 from botmux.v1.bot_pb2 import DescribeRequest, DescribeResponse, ProposeRequest, ProposeResponse
 
@@ -32,7 +30,3 @@ class BotHandlers:
 
 def bot_api(handlers: object) -> Api:
     return Api(bot_pb2.DESCRIPTOR.services_by_name["BotService"], handlers, "service")
-
-
-def hosting_bot(bot: Bot, listener: Listener | None = None) -> AbstractAsyncContextManager[str]:
-    return hosting([bot_api(BotHandlers(bot))], listener or Listener())

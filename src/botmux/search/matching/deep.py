@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from botmux.language.words import units
 from botmux.runtime.release.files import Floats
-from botmux.search.matching.questions import Message
+from botmux.search.matching.questions import IndexedText
 from botmux.search.matching.vocabulary import Grams
 from botmux.search.matching.word_vectors import WordVectors
 from botmux.search.models.onnx_model import OnnxModel
@@ -52,7 +52,7 @@ class DeepMatcher:
         self._model, self._vectors = OnnxModel(path), vectors
         self.reads_pairs = "other_ids" in self._model.inputs
 
-    def score_all(self, message: Message) -> Floats:
+    def score_all(self, message: IndexedText) -> Floats:
         """Every entry's score, from a network that represents the message alone."""
         wanted = self._model.inputs
         inputs = gram_inputs(message.grams) if "grams" in wanted else sequence_inputs(message.text, self._vectors)

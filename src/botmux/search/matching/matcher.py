@@ -23,7 +23,7 @@ from botmux.search.matching.judge import (
     sigmoid,
     softmax,
 )
-from botmux.search.matching.questions import Mask, Message, Query
+from botmux.search.matching.questions import IndexedText, Mask, Query
 from botmux.search.matching.reranker import Reranker
 from botmux.search.matching.stages import Stages, Weighed
 from botmux.search.matching.word_vectors import WordVectors
@@ -95,7 +95,7 @@ class Matcher:
         return [Match(entry, EXACT * count / len(entries)) for entry, count in Counter(entries).most_common()]
 
     def _quickly(
-        self, step: str, message: Message, vector: Floats | None, visible: Mask | None, trace: Trace
+        self, step: str, message: IndexedText, vector: Floats | None, visible: Mask | None, trace: Trace
     ) -> list[Match]:
         """Nothing, unless this step is sure of what the trees would say."""
         if step not in self._stops or STOP_WORDS.issuperset(message.words):
@@ -116,7 +116,7 @@ class Matcher:
             trace.step(step, f"{'stopped' if sure else 'went on'}: {agreement:.3f} sure that the trees would agree")
         return matches if sure else []
 
-    async def _fully(self, message: Message, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
+    async def _fully(self, message: IndexedText, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
         query = self._index.query(message.text, message.words, visible, message.grams)
         weighed = self._stages.weigh(query, vector, visible)
         trace.step("rank", "FAISS, BM25 and the trees")

@@ -26,7 +26,7 @@ _WARMED = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class IndexedText:
     """A message, with its n-grams as one index weighs them."""
 
     text: str
@@ -35,7 +35,7 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
-class Query(Message):
+class Query(IndexedText):
     # BM25, for each question.
     lexical: Floats
 
@@ -91,8 +91,8 @@ class Questions:
         cosines = vectors.dot(vector)
         return float(cosines.max()), texts[int((cosines - 9 * self.is_title[self.of_entry(entry)]).argmax())]
 
-    def message(self, text: str, words: list[str]) -> Message:
-        return Message(text, words, self.vocabulary.grams.of(text))
+    def message(self, text: str, words: list[str]) -> IndexedText:
+        return IndexedText(text, words, self.vocabulary.grams.of(text))
 
     def query(self, text: str, words: list[str], visible: Mask | None = None, grams: Grams | None = None) -> Query:
         """`visible` has a flag for each entry. `grams` are the text's, where they are already at hand."""

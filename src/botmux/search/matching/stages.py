@@ -13,7 +13,7 @@ from botmux.search.matching.early_exit import FastScores
 from botmux.search.matching.evidence import Evidence, gather
 from botmux.search.matching.judge import Trees, choice_inputs
 from botmux.search.matching.linear import Linear
-from botmux.search.matching.questions import Mask, Message, Query, Questions
+from botmux.search.matching.questions import IndexedText, Mask, Query, Questions
 from botmux.search.matching.student import Student
 from botmux.search.matching.word_vectors import WordVectors
 
@@ -46,7 +46,7 @@ class Stages:
         if self.has_student:
             self._student = Student(folder / "student", word_vectors, self._linear.get("fused"))
 
-    def hunch(self, message: Message, vector: Floats | None) -> FastScores | None:
+    def hunch(self, message: IndexedText, vector: Floats | None) -> FastScores | None:
         """By the sentence vector, or by the student's guess at it. None where a little-known entry may be meant."""
         hunch = self._student.hunch(message, vector, self.index.vocabulary)
         doubtful = self.index.sizes[hunch.nearest] < _WELL_KNOWN and hunch.options[0].argmax() != hunch.nearest

@@ -10,7 +10,7 @@ from botmux.search.matching.early_exit import FastScores
 from botmux.search.matching.evidence import KERNEL_SHARPNESS
 from botmux.search.matching.judge import LOGIT_SCALE
 from botmux.search.matching.linear import Linear
-from botmux.search.matching.questions import Message
+from botmux.search.matching.questions import IndexedText
 from botmux.search.matching.vocabulary import Vocabulary
 from botmux.search.matching.word_vectors import WordVectors
 
@@ -33,7 +33,7 @@ class Student:
         if fused:
             self._fused_by_short = self._directions.T @ fused.by_vector
 
-    def hunch(self, message: Message, vector: Floats | None, vocabulary: Vocabulary) -> FastScores:
+    def hunch(self, message: IndexedText, vector: Floats | None, vocabulary: Vocabulary) -> FastScores:
         """Without a sentence vector it guesses one, which is the further from unit length the less it knows."""
         grams, words = message.grams, message.words
         if vector is None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.language.detection import detect_language
 
-Limits = dict[str, list[str]]
+Audience = dict[str, list[str]]
 
 # A long chain of prompts is abbreviated to its start and this many last steps.
 _LAST_STEPS = 4
@@ -21,7 +21,7 @@ class Contexts:
     """Pairs are named by their index. `links` has each one's prompts, with the pair that they lead to."""
 
     def __init__(
-        self, pairs: Sequence[Pair], links: Sequence[Sequence[tuple[Prompt, int]]], limits: Sequence[Limits]
+        self, pairs: Sequence[Pair], links: Sequence[Sequence[tuple[Prompt, int]]], limits: Sequence[Audience]
     ) -> None:
         self._pairs, self._limits = pairs, list(limits)
         self._leading: list[list[tuple[int, Prompt]]] = [[] for _ in pairs]
@@ -65,6 +65,6 @@ class Contexts:
         ways += (self._way(first, question) for question in pair.questions)
         return list(dict.fromkeys(map(_worded, ways)))
 
-    def only_for(self, index: int) -> Limits:
+    def only_for(self, index: int) -> Audience:
         """A pair inherits its parent's audience limits, since it could be reached only through the parent."""
         return self._limits[index]

@@ -108,7 +108,6 @@ class Step(_Part):
     bot: str = ""
     active_loop: str | None = None
     slot_was_set: Any = None
-    checkpoint: str = ""
     either: Many["Step"] = Field([], alias="or")
 
 
