@@ -146,7 +146,7 @@ EXCEL_EXPORT = DOCUMENT | {
     [
         ({"kb.zip": zipped(EXPORT)}, "kb.zip"),
         ({"kb.ZIP": zipped({f"kb/{n}": c for n, c in EXCEL_EXPORT.items()} | {"__MACOSX/._kb": ""})}, "kb.ZIP"),
-        (EXPORT | {"Synonyms.tsv": 'Synonyms\r\n"lamp,""light"",""台灯"""\r\n'}, ""),
+        (EXPORT | {"Synonyms.tsv": 'Synonyms\tNote\r\n"lamp,""light"",""台灯"""\tnew\r\n'}, ""),
     ],
     ids=["tsv", "excel, zipped again", "unzipped and saved by Excel"],
 )

@@ -1,6 +1,5 @@
 """Serves a Bot as BotService."""
 
-
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc.api import Api, Repeated
 from botmux.v1 import bot_pb2

@@ -8,6 +8,7 @@ from botmux.content.files.folder import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, BotFo
 from botmux.content.files.tables import Column, read_table
 from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.sheets import Export, unescaped
+from botmux.errors import ContentError
 
 
 def _add_settings(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
@@ -18,16 +19,23 @@ def _add_settings(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
             draft.report.lost("Settings that botmux has no use for.", f"{row['Key']}: {row['Value']}")
 
 
+def _name(header: str) -> str:
+    return header.strip(" ,").lower()
+
+
 def _add_synonyms(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
     """Under the header, each row is one group, written as a line of CSV: "sdk","software development kit"."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         groups = [row["Synonyms"] for row in read_table(folder, path, (Column("Synonyms"),))]
     else:
-        groups = folder.read_text(path).strip().splitlines()[1:]
-    for cells in (cells for group in groups for cells in lenient_rows(group.replace("\t", ","), ",")):
+        rows = lenient_rows(folder.read_text(path), "\t")
+        header = next((row for row in rows if "synonyms" in map(_name, row)), None)
+        if header is None:
+            raise ContentError(folder.name_of(path), "no header row. It needs the column Synonyms.")
+        others = {index for index, cell in enumerate(header) if _name(cell) not in ("", "synonyms")}
+        groups = [",".join(cell for index, cell in enumerate(row) if index not in others) for row in rows]
+    for cells in (cells for group in groups for cells in lenient_rows(group, ",")):
         words = [word.strip() for word in cells if word.strip()]
-        # Excel puts the whole line in quotes when it saves the file again.
-        words = next(lenient_rows(words[0], ","), []) if len(words) == 1 else words
         if len(words) > 1:
             draft.add_synonyms(words[0], words[1:])
         elif words:
