@@ -28,7 +28,7 @@ class Ruling:
         return bot not in self.forbidden and self.forced in ("", bot)
 
 
-class Condition:
+class RuleCondition:
     def __init__(self, rule: Rule, spellings: Sequence[str]) -> None:
         self.rule = rule
         # Folded as the message is, so that a pattern in Traditional or full-width characters matches.
@@ -53,7 +53,7 @@ class Rules:
     """`spellings` hold, for each rule, the folded names and aliases of its entities."""
 
     def __init__(self, rules: Sequence[Rule], spellings: Sequence[Sequence[str]]) -> None:
-        self.conditions = [Condition(rule, names) for rule, names in zip(rules, spellings, strict=True)]
+        self.conditions = [RuleCondition(rule, names) for rule, names in zip(rules, spellings, strict=True)]
 
     def apply(self, folded: str, metadata: Mapping[str, str]) -> Ruling:
         """A bot that one rule forbids is not forced by another. Of two that force, the first wins."""

@@ -14,7 +14,7 @@ from botmux.services.kg.linking.mentions import Links, Mention
 from botmux.services.kg.ranking.early_exit import PathEarlyExit
 from botmux.services.kg.ranking.ranker import FEATURES, LONGER_NAME, Interpretation, PathRanker
 from botmux.services.kg.store.embeddings import Embeddings
-from botmux.services.kg.store.graph import Graph, RelationPath, Walk
+from botmux.services.kg.store.graph import Graph, RelationPath, Traversal
 from botmux.services.kg.store.names import split_qualifier
 
 COUNTING = re.compile(r"\bhow many\b|\bnumber of\b|(?:多少|几)[个款种部家位本名项类处]|有多少(?![钱元])|总数|个数")
@@ -147,7 +147,7 @@ class Lookups:
             computed=counted,
         )
 
-    def _ordered(self, walk: Walk) -> list[int]:
+    def _ordered(self, walk: Traversal) -> list[int]:
         """Orders a list that will be truncated by each fact's plausibility under the graph embeddings."""
         ends = walk.ends
         if len(ends) <= self.verbalizer.max_listed:

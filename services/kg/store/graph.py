@@ -82,7 +82,7 @@ def main_price(relations: Sequence[Relation], among: Iterable[int]) -> int | Non
 
 
 @dataclass(frozen=True)
-class Walk:
+class Traversal:
     """Where a path leads. Each layer maps a node to the one before it."""
 
     path: RelationPath
@@ -155,7 +155,7 @@ class Graph:
     def holds(self, triple: Triple) -> bool:
         return Quad(node_term(triple[0]), self._terms[triple[1]], node_term(triple[2])) in self._store
 
-    def walk(self, start: int, path: RelationPath) -> Walk | None:
+    def walk(self, start: int, path: RelationPath) -> Traversal | None:
         """None if the path leads nowhere, or through more than MAX_PASSED nodes.
 
         It never returns to its start: "the films that share a director with X" do not include X.
@@ -178,4 +178,4 @@ class Graph:
             layers.append(layer)
             here = list(layer)
         total = counts[start] if len(path) == 1 else len(here)
-        return Walk(path, [*layers[:-1], dict(islice(layers[-1].items(), MAX_VALUES))], total)
+        return Traversal(path, [*layers[:-1], dict(islice(layers[-1].items(), MAX_VALUES))], total)

@@ -166,7 +166,7 @@ class _Build:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FolderContent:
     settings: Settings
     sources: dict[str, _Source]
     out_of_scope: list[str]
@@ -175,12 +175,12 @@ class Reading:
     models: dict[str, str]
 
 
-def read_content(root: Path, location: Location, warn: Callable[[str], None]) -> Reading:
+def read_content(root: Path, location: Location, warn: Callable[[str], None]) -> FolderContent:
     """Reads and checks a bot folder, with the live edits of `location`. Nothing is trained."""
     return read_folder(BotFolder(root, warn), lambda: _edits_at(location, warn))
 
 
-def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Reading:
+def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> FolderContent:
     files = checksums(folder.root, folder.files)
     settings = read_settings(folder)
     models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
@@ -193,10 +193,12 @@ def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Readi
             "the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
         )
     check_bot_names(settings, list(sources))
-    return Reading(settings, sources, out_of_scope, files, models)
+    return FolderContent(settings, sources, out_of_scope, files, models)
 
 
-def build_parts(root: Path, models: Path, read: Reading, staged: Path, progress: Callable[[str], None]) -> Manifest:
+def build_parts(
+    root: Path, models: Path, read: FolderContent, staged: Path, progress: Callable[[str], None]
+) -> Manifest:
     """`models` is the folder that the settings' paths are relative to."""
     sources, out_of_scope, graph = read.sources, read.out_of_scope, read.sources.get("kg")
     added = [asyncio.run(_describe_remote(name, address)) for name, address in read.settings.router.bots.items()]

@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from botmux.admin.publishing.comparison import ContentItem
-from botmux.building.build import Reading
+from botmux.building.build import FolderContent
 from botmux.building.entries import EntryContent
 from botmux.content.editing.entries import question_key
 from botmux.runtime.bots import BUILT_IN
@@ -58,16 +58,16 @@ def _documents(content: Documents) -> Iterator[ContentItem]:
         yield ContentItem(file, file, tuple(line for p in passages for line in (*p.headings, *p.quotes)), len(passages))
 
 
-def differing_kinds(before: Reading | None, after: Reading) -> list[str]:
+def differing_kinds(before: FolderContent | None, after: FolderContent) -> list[str]:
     """A bot whose files and settings stay need not be compared, however large it is."""
 
-    def inputs(reading: Reading | None, bot: str) -> object:
+    def inputs(reading: FolderContent | None, bot: str) -> object:
         return (reading.settings, reading.sources[bot].files) if reading and bot in reading.sources else None
 
     return [*(bot for bot in BUILT_IN if inputs(before, bot) != inputs(after, bot)), "out_of_scope", "settings"]
 
 
-def items_of(kind: str, reading: Reading) -> Iterator[ContentItem]:
+def items_of(kind: str, reading: FolderContent) -> Iterator[ContentItem]:
     if kind == "settings":
         pairs = sorted(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
         return (
