@@ -5,7 +5,7 @@ import io
 from support import write_files
 
 from botmux.content.files.folder import BotFolder
-from botmux.services.reader.building.documents import read_document, read_documents
+from botmux.services.reader.building.documents import documents_in, read_documents
 
 
 def saved(write):
@@ -21,7 +21,8 @@ def read(root, name, content, warnings=None):
 
 def left_out(root, name):
     """Of a file that `read` has written."""
-    return [(one.reason, one.text) for one in read_document(BotFolder(root, print), root / "docs" / name).omissions]
+    [document] = (one for one in documents_in(BotFolder(root, lambda warning: None)) if one.file == name)
+    return [(one.reason, one.text) for one in document.omissions]
 
 
 def quotes(passages):

@@ -13,8 +13,9 @@ from botmux.language.detection import Language
 from botmux.language.parts_of_speech import write_parts_of_speech
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
+from botmux.services.reader.building.catalogue import write_catalogue
 from botmux.services.reader.building.clicks import Click, read_clicks
-from botmux.services.reader.building.documents import read_documents
+from botmux.services.reader.building.documents import Document, documents_in
 from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.products import subject_of, write_products
@@ -56,6 +57,7 @@ class Documents(Content):
     uses_names: ClassVar[bool] = True
     passages: list[Passage]
     clicks: list[Click]
+    documents: list[Document]
 
     def texts(self) -> Iterable[str]:
         for passage in self.passages:
@@ -66,6 +68,7 @@ class Documents(Content):
         context.progress(f"indexing {len(self.passages):,} passages")
         keyed = with_keys(self.passages, context.rewriter.prepare)
         write_index(out, keyed, retrieval)
+        write_catalogue(out, self.documents)
         write_sections(keyed, context)
         if retrieval.dense:
             write_dense(out, keyed, context.vectors)
@@ -94,8 +97,9 @@ class Documents(Content):
 
 
 def read(folder: BotFolder, settings: Settings) -> Content | None:
-    passages = read_documents(folder)
+    documents = documents_in(folder)
+    passages = [passage for document in documents for passage in document.passages]
     if not passages:
         return None
     learns = settings.reader.retrieval.expansion == "neural"
-    return Documents(passages, read_clicks(folder, passages) if learns else [])
+    return Documents(passages, read_clicks(folder, passages) if learns else [], documents)

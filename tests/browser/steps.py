@@ -3,7 +3,17 @@
 import httpx
 from playwright.sync_api import expect
 
-PAGES = ("chat", "answers", "answers/history", "gaps", "gaps/suggestions", "publish", "traffic", "releases")
+PAGES = (
+    "chat",
+    "answers",
+    "answers/history",
+    "documents",
+    "gaps",
+    "gaps/suggestions",
+    "publish",
+    "traffic",
+    "releases",
+)
 
 
 def call(server, method, **request):

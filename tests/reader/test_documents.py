@@ -192,6 +192,7 @@ def test_a_scanned_page_among_others_is_named(tmp_path):
         ("a.docx", lambda: b"not a zip", "not a Word file"),
         ("a.docx", lambda: saved(lambda file: zipfile.ZipFile(file, "w").close()), "not a Word file"),
         ("a.html", lambda: "<div>" * 3000 + "Deep.", "nested"),
+        ("a.html", lambda: f"<style>{'p,' * 6000}p {{display: none}}</style>", "CSS rules"),
         ("a.md", lambda: ">" * 3000 + " Deep.", "nested"),
     ],
 )

@@ -31,6 +31,11 @@ def test_a_question_is_the_heading_of_its_answer(tmp_path, html, question, answe
     assert (passage.headings[-1], passage.quotes, warnings) == (question, (answer,), [])
 
 
+def test_a_page_needs_no_body_tag_and_may_hide_its_body_until_it_has_loaded(tmp_path):
+    for html in (f"<title>Help</title><main>{ANSWER}</main>", f"<body style=display:none>{ANSWER}"):
+        assert quotes(read(tmp_path, "a.html", html)) == [ANSWER]
+
+
 def test_text_after_an_accordion_is_no_part_of_its_last_answer(tmp_path):
     html = f"<h1>Help</h1><details><summary>{QUESTION}</summary>{ANSWER}</details><p>Write to us."
     assert sections(read(tmp_path, "a.html", html)) == {QUESTION: [ANSWER], "Help": ["Write to us."]}

@@ -110,6 +110,34 @@ def test_columns_that_are_stored_line_by_line_across_the_page_are_read_down(tmp_
     assert quotes(read(tmp_path, "a.pdf", drawn(draw))) == SENTENCES
 
 
+def test_a_widely_spaced_page_with_a_table_over_columns_and_drawn_bullets(tmp_path):
+    def draw(canvas):
+        def cell(left, top, *lines):
+            for row, line in enumerate(lines):
+                canvas.drawString(left, top - 21 * row, line)
+
+        cell(60, 750, "The red light flashes three times and", "then stops")
+        cell(320, 750, "The pump has run for far too long, so", "unplug it")
+        cell(60, 708, "Noise")
+        cell(320, 708, "Level it")
+        canvas.setFont("Helvetica", 18)
+        cell(60, 685, "Rules")
+        canvas.setFont("Helvetica", 12)
+        cell(60, 650, *textwrap.wrap(" ".join(SENTENCES[:2]), 40))
+        cell(320, 662, *textwrap.wrap(" ".join(SENTENCES[2:4]), 40))
+        canvas.showPage()
+        cell(80, 700, "One tap", "Two pipes")
+        for top in (704, 683):
+            canvas.circle(70, top, 2, fill=True)
+
+    assert quotes(read(tmp_path, "a.pdf", drawn(draw))) == [
+        "The red light flashes three times and then stops: The pump has run for far too long, so unplug it",
+        "Noise: Level it",
+        *SENTENCES[:4],
+        "• One tap\n• Two pipes",
+    ]
+
+
 def test_a_procedure_is_whole_across_a_note_and_a_page_and_contents_are_left_out(tmp_path):
     story = [
         Paragraph("Contents", STYLES["Heading1"]),

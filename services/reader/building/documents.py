@@ -52,7 +52,7 @@ def _parse(folder: BotFolder, path: Path) -> Parsed:
             return read_markdown(name, folder.read_text(path))
 
 
-def read_document(folder: BotFolder, path: Path) -> Document:
+def _read(folder: BotFolder, path: Path) -> Document:
     file, parsed = folder.name_of(path).partition("/")[2], _parse(folder, path)
     url = parsed.url if _PUBLIC_ADDRESS.fullmatch(parsed.url) else ""
     omissions = list(parsed.omissions)
@@ -71,14 +71,18 @@ def _warnings(document: Document) -> Iterator[str]:
         yield f'hidden text is left out: "{start}"' + f", and {len(hidden) - 1:,} more" * (len(hidden) > 1) + "."
 
 
-def read_documents(folder: BotFolder) -> list[Passage]:
-    """The passages of every document. Hidden text, and a file or page with no text, are named in warnings."""
-    passages: list[Passage] = []
+def documents_in(folder: BotFolder) -> list[Document]:
+    """Hidden text, and a file or page with no text, are named in warnings."""
+    documents, passages = [], 0
     for path in folder.find_under("docs", SUFFIXES):
-        name, document = folder.name_of(path), read_document(folder, path)
+        name, document = folder.name_of(path), _read(folder, path)
         for warning in _warnings(document):
             folder.warn(f"{name}: {warning}")
-        passages += document.passages
-        if len(passages) > MAX_PASSAGES:
+        documents.append(document)
+        if (passages := passages + len(document.passages)) > MAX_PASSAGES:
             raise ContentError(name, f"with this file the documents pass the limit of {MAX_PASSAGES:,} passages.")
-    return passages
+    return documents
+
+
+def read_documents(folder: BotFolder) -> list[Passage]:
+    return [passage for document in documents_in(folder) for passage in document.passages]

@@ -55,6 +55,16 @@ class ConsoleServiceStub:
                 request_serializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
                 _registered_method=True)
+        self.ListDocuments = channel.unary_unary(
+                '/botmux.v1.ConsoleService/ListDocuments',
+                request_serializer=botmux_dot_v1_dot_console__pb2.ListDocumentsRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.ListDocumentsResponse.FromString,
+                _registered_method=True)
+        self.GetDocument = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetDocument',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetDocumentRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetDocumentResponse.FromString,
+                _registered_method=True)
         self.CreateDraft = channel.unary_unary(
                 '/botmux.v1.ConsoleService/CreateDraft',
                 request_serializer=botmux_dot_v1_dot_console__pb2.CreateDraftRequest.SerializeToString,
@@ -104,6 +114,20 @@ class ConsoleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListDocuments(self, request, context):
+        """The documents of the release that is served.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetDocument(self, request, context):
+        """How one of them was read, and what was left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateDraft(self, request, context):
         """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing.
         """
@@ -147,6 +171,16 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
                     servicer.ReadFile,
                     request_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.SerializeToString,
+            ),
+            'ListDocuments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDocuments,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.ListDocumentsRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'GetDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDocument,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetDocumentRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetDocumentResponse.SerializeToString,
             ),
             'CreateDraft': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateDraft,
@@ -273,6 +307,60 @@ class ConsoleService:
             '/botmux.v1.ConsoleService/ReadFile',
             botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
             botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/ListDocuments',
+            botmux_dot_v1_dot_console__pb2.ListDocumentsRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetDocument',
+            botmux_dot_v1_dot_console__pb2.GetDocumentRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetDocumentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,10 @@ class ConsoleServiceStub:
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _grpc.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]
     """One of those files."""
+    ListDocuments: _grpc.UnaryUnaryMultiCallable[_console_pb2.ListDocumentsRequest, _console_pb2.ListDocumentsResponse]
+    """The documents of the release that is served."""
+    GetDocument: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetDocumentRequest, _console_pb2.GetDocumentResponse]
+    """How one of them was read, and what was left out."""
     CreateDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.CreateDraftRequest, _console_pb2.CreateDraftResponse]
     """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing."""
     PublishDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.PublishDraftRequest, _console_pb2.PublishDraftResponse]
@@ -61,6 +65,10 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _aio.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]  # type: ignore[assignment]
     """One of those files."""
+    ListDocuments: _aio.UnaryUnaryMultiCallable[_console_pb2.ListDocumentsRequest, _console_pb2.ListDocumentsResponse]  # type: ignore[assignment]
+    """The documents of the release that is served."""
+    GetDocument: _aio.UnaryUnaryMultiCallable[_console_pb2.GetDocumentRequest, _console_pb2.GetDocumentResponse]  # type: ignore[assignment]
+    """How one of them was read, and what was left out."""
     CreateDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.CreateDraftRequest, _console_pb2.CreateDraftResponse]  # type: ignore[assignment]
     """Stores uploads beside the bot folder, reads them, and says what publishing them would change. It changes nothing."""
     PublishDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.PublishDraftRequest, _console_pb2.PublishDraftResponse]  # type: ignore[assignment]
@@ -102,6 +110,22 @@ class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_console_pb2.ReadFileResponse, _abc.Awaitable[_console_pb2.ReadFileResponse]]:
         """One of those files."""
+
+    @_abc_1.abstractmethod
+    def ListDocuments(
+        self,
+        request: _console_pb2.ListDocumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.ListDocumentsResponse, _abc.Awaitable[_console_pb2.ListDocumentsResponse]]:
+        """The documents of the release that is served."""
+
+    @_abc_1.abstractmethod
+    def GetDocument(
+        self,
+        request: _console_pb2.GetDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetDocumentResponse, _abc.Awaitable[_console_pb2.GetDocumentResponse]]:
+        """How one of them was read, and what was left out."""
 
     @_abc_1.abstractmethod
     def CreateDraft(

@@ -81,9 +81,9 @@ def _settable(text: str) -> str:
     return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)
 
 
-def _lower_superscripts(body: Element) -> None:
+def _lower_superscripts(root: Element) -> None:
     before = ""
-    for event, element in etree.iterwalk(body, events=("start", "end")):
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "start" and element.tag == "sup":
             is_link = element.find(".//a") is not None or element.getparent().tag == "a"
             element.text = superscript("" if is_link else before, _settable("".join(element.itertext())))
@@ -92,16 +92,16 @@ def _lower_superscripts(body: Element) -> None:
         before = (element.text if event == "start" else element.tail) or before
 
 
-def clean(root: Element, body: Element) -> list[Omission]:
+def clean(file: str, root: Element) -> list[Omission]:
     """Changes the tree. What is styled as bold or raised gets the tag for that."""
-    styles = styles_of(root)
+    styles = styles_of(file, root)
     targets = {name.lstrip("#") for value in _TARGETS(root) for name in value.split()}
-    etree.strip_elements(body, *_NOT_TEXT, with_tail=False)
+    etree.strip_elements(root, *_NOT_TEXT, with_tail=False)
 
     def prune(parent: Element) -> Iterator[Omission]:
         for element in parent:
             style = styles.get(element, {})
-            if reason := _reason(element, style, targets):
+            if element.tag != "body" and (reason := _reason(element, style, targets)):
                 if has_words(text := tidy(" ".join(element.itertext()))):
                     yield Omission(reason, text)
                 # An emptied cell keeps its place in the row.
@@ -113,8 +113,8 @@ def clean(root: Element, body: Element) -> list[Omission]:
             elif style.get("font-weight") in ("bold", "bolder", "600", "700", "800", "900"):
                 _embolden(element)
 
-    omissions = list(prune(body))
-    _lower_superscripts(body)
+    omissions = list(prune(root))
+    _lower_superscripts(root)
     return omissions
 
 

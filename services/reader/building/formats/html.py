@@ -167,13 +167,14 @@ def too_deep(name: str) -> ContentError:
 def read_html(name: str, html: str) -> Parsed:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root: Element = etree.fromstring(_END_OF_PAGE.sub("", html).encode(errors="replace") or b" ", parser)
-    if root is None or (body := root.find("body")) is None:
+    if root is None:
         return Parsed([], [])
     if root.xpath("/*" * (MAX_DEPTH + 1)):
         raise too_deep(name)
-    page = _Page(clean(root, body))
-    blocks = list(page.blocks(body))
     title = tidy(root.findtext("head/title") or "")
+    page = _Page(clean(name, root))
+    # Not only the body: where its tag is missing, the parser leaves <main> and its like in the head.
+    blocks = list(page.blocks(root))
     if title and not any(block.kind == "heading" and block.level <= 1 for block in blocks):
         blocks.insert(0, Block("heading", title, level=0))
     addresses = (address for find in _ADDRESS for address in find(root) if "://" in address)

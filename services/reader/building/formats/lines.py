@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from botmux.language.detection import HAN
 from botmux.services.reader.building.blocks import (
     DECLARED_LEVELS,
     ENDS_SENTENCE,
@@ -79,7 +80,13 @@ def _continues(first: Line, last: Line, line: Line) -> bool:
     runs_on = line.text[0].islower() and not has_ended
     if line.apart:  # An icon in a line, or a page number after it, makes a space in the middle of a sentence.
         hangs = ITEM.match(first.text) and line.indent > first.indent + 1 and not has_ended
-        return bool(runs_on or hangs) and last.full and last.level == line.level and not ITEM.match(line.text)
+        is_chinese = HAN.match(last.text[-1]) and not _numbered_level(line.text) and not QUESTION_MARK.match(line.text)
+        return (
+            bool(runs_on or hangs or is_chinese)
+            and last.full
+            and last.level == line.level
+            and not ITEM.match(line.text)
+        )
     if CONTENTS_LINE.search(last.text[-20:]) or (has_ended and last.page != line.page):
         return False
     if last.level != line.level and {last.level, line.level} != {None, MINOR_LEVEL}:
@@ -149,13 +156,13 @@ def line_blocks(lines: Sequence[Line], compounds: set[str], guess: bool, before_
             level = (_numbered_level(text) or MINOR_LEVEL) if is_label else None
         guessed = _guessed_level(text, first, following)
         level = level or (guessed if guess or guessed != MINOR_LEVEL else None)
+        while indents and (level or first.indent < indents[-1] + 1):
+            indents.pop()
         # What is indented under a colon is a list, whose bullets may have been pictures.
         if lead and not level and min(line.indent for line in paragraph) > lead.indent + _LIST_INDENT:
             text = text if ITEM.match(text) else f"• {text}"
         else:
             lead = first if text.endswith((":", "：")) and not ITEM.match(text) and not indents else None
-        while indents and (level or first.indent < indents[-1] + 1):
-            indents.pop()
         if level:
             yield Block("heading", tidy(text), first.page, level)
         elif ITEM.match(text):

@@ -7,7 +7,12 @@ from typing import Any
 import cssselect2
 import tinycss2
 
+from botmux.errors import ContentError
+
 Element = Any
+MAX_RULES = 5000
+# Matching these takes quadratic time.
+_SLOW = re.compile(r"~(?!=)|-of-type|:has\(| of ")
 _PROPERTIES = ("display", "visibility", "opacity", "font-size", "font-weight", "vertical-align", "text-decoration")
 _ZERO = re.compile(r"0+(\.0*)?[a-z%]*")
 # What common frameworks mean by these classes, since their style sheets are not saved with the page.
@@ -42,11 +47,21 @@ def _rules(sheet: str) -> Iterator[tuple[Any, dict[str, str]]]:
                     yield inner.prelude, {"display": "block"}
 
 
-def _matcher(sheets: Iterable[str]) -> Any:
-    matcher = cssselect2.Matcher()
+def _may_match(selector: str, names: set[str]) -> bool:
+    """Most of a site's rules name a class or an id that the page lacks."""
+    required = re.findall(r"[.#]([\w-]+)(?![\w\\-])", re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", selector))
+    return names.issuperset(required) and not _SLOW.search(selector)
+
+
+def _matcher(file: str, sheets: Iterable[str], names: set[str]) -> Any:
+    matcher, count = cssselect2.Matcher(), 0
     for prelude, declarations in (rule for sheet in sheets for rule in _rules(sheet) if rule[1]):
+        parts = re.split(r",(?![^()]{0,200}\))", tinycss2.serialize(prelude))
+        wanted = [part for part in parts if _may_match(part, names)]
+        if (count := count + len(wanted)) > MAX_RULES:
+            raise ContentError(file, f"more than {MAX_RULES:,} of its CSS rules apply to it, which is the limit.")
         try:
-            selectors = cssselect2.compile_selector_list(prelude)
+            selectors = cssselect2.compile_selector_list(",".join(wanted)) if wanted else []
         except (cssselect2.SelectorError, RecursionError):  # A browser skips such a rule too.
             continue
         for selector in selectors:
@@ -55,10 +70,11 @@ def _matcher(sheets: Iterable[str]) -> Any:
     return matcher
 
 
-def styles_of(root: Element) -> dict[Element, dict[str, str]]:
+def styles_of(file: str, root: Element) -> dict[Element, dict[str, str]]:
     """The declarations that apply to each element that has any."""
     sheets = root.xpath("//style[not(@media='print' or ancestor::noscript)]/text()")
-    matcher, found = _matcher([_DEFAULTS, *sheets]), {}
+    names = {name for value in root.xpath("//@class|//@id") for name in value.split()}
+    matcher, found = _matcher(file, [_DEFAULTS, *sheets], names), {}
     for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
         element = wrapper.etree_element
         style = {name: value for *_, matched in matcher.match(wrapper) for name, value in matched.items()}

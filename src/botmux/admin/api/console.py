@@ -6,6 +6,7 @@ from botmux.admin.api.router import Router
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.files import present_files, read_file, replaced_files
 from botmux.admin.publishing.jobs import Publisher, obstacle
+from botmux.admin.reports.documents import get_document, list_documents
 from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import NotFoundError
 from botmux.runtime.release.store import bot_folder_of, is_release
@@ -46,6 +47,12 @@ class _ConsoleHandlers:
             raise NotFoundError("this router serves one release's folder, which has no content files")
         content = await asyncio.to_thread(read_file, self._root, request.name, request.replaced_by)
         return pb.ReadFileResponse(content=content)
+
+    async def list_documents(self, request: pb.ListDocumentsRequest) -> pb.ListDocumentsResponse:
+        return await asyncio.to_thread(list_documents, self._router.release(), request)
+
+    async def get_document(self, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
+        return await asyncio.to_thread(get_document, self._router.release(), request)
 
     async def create_draft(self, request: pb.CreateDraftRequest) -> pb.CreateDraftResponse:
         return pb.CreateDraftResponse(draft=await self._publisher.preview(request))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median, median_high
 
 from botmux.services.reader.building.formats.pdf.pieces import Phrase, Piece, Table
@@ -49,18 +49,39 @@ def _divided(pieces: Iterable[Piece], columns: Sequence[Span]) -> list[list[Piec
     return parts
 
 
+def _first_stored(pieces: Iterable[Piece]) -> int:
+    return min((phrase.order for phrase in _phrases(pieces)), default=0)
+
+
+def _last_stored(pieces: Iterable[Piece]) -> int:
+    return max((phrase.order for phrase in _phrases(pieces)), default=0)
+
+
+def _is_stored_in_turn(parts: Iterable[Sequence[Piece]]) -> bool:
+    """Whether each part is stored whole before another begins."""
+    ordered = sorted(filter(None, parts), key=_first_stored)
+    return all(_last_stored(first) < _first_stored(second) for first, second in pairwise(ordered))
+
+
 def _band_end(strips: Sequence[Strip], start: int, size: float) -> int:
     """Where the strips stop sharing the gutters of the first."""
-    columns = _columns([strips[start]], size)
     end = reach = start + 1
+    last_stored = _last_stored(strips[start])
+    # The lines of two columns may alternate, and never stand side by side.
+    stored_earlier = [strip for strip in strips[end : end + 1] if _last_stored(strip) < last_stored]
+    columns = _columns([strips[start], *stored_earlier], size)
     while len(columns) > 1 and reach < len(strips):
         strip = strips[reach]
         wider, is_divided = _columns([strip], size, columns), len(_columns([strip], size)) > 1
         if len(wider) < (2 if is_divided else len(columns)):
             break
-        columns, reach = wider, reach + 1
+        # A heading that is stored after all that is above it stands under all the columns.
+        if _is_heading(strip, size) and _first_stored(strip) > last_stored:
+            break
+        is_within = _first_stored(strip) < last_stored
+        columns, reach, last_stored = wider, reach + 1, max(last_stored, _last_stored(strip))
         # A line in one column counts if it follows on closely. If not, it may be the heading of what comes next.
-        if is_divided or (end == reach - 1 and _gap(strips[end - 1], strip) < _LINE_GAP * size):
+        if is_divided or is_within or (end == reach - 1 and _gap(strips[end - 1], strip) < _LINE_GAP * size):
             end = reach
     is_prose = len(columns) > 1 and _is_prose(_divided(_pieces(strips[start:end]), columns), size)
     return reach if is_prose and reach == len(strips) else end
@@ -71,15 +92,15 @@ def _pieces(strips: Iterable[Strip]) -> list[Piece]:
 
 
 def _is_prose(parts: Sequence[Sequence[Piece]], size: float) -> bool:
-    """Columns of prose are stored one after the other, or else are all wide and filled. A table is stored by rows."""
+    """Prose is stored column by column, or else line by line in wide, filled columns. A table is stored by cells."""
     phrases = [[piece for piece in part if isinstance(piece, Phrase)] for part in parts if part]
     if sum(map(len, phrases)) < sum(map(len, parts)):
         return True
     widest = [max(phrase.width for phrase in part) for part in phrases]
-    orders = sorted([phrase.order for phrase in sorted(part, key=lambda one: one.order)] for part in phrases)
-    if max(map(len, phrases)) > 1 and all(first[-1] < second[0] for first, second in pairwise(orders)):
+    if max(map(len, phrases)) > 1 and _is_stored_in_turn(phrases):
         return max(widest) >= _NARROWEST_PROSE * size
-    return all(
+    lines = by_line(chain(*phrases))
+    return _is_stored_in_turn(lines) and all(
         len(part) > 3 and median(phrase.width for phrase in part) >= max(0.8 * most, _NARROWEST_PROSE * size)
         for part, most in zip(phrases, widest, strict=True)
     )
@@ -96,9 +117,13 @@ def _table(strips: Sequence[Strip], size: float) -> Table | None:
     counts = [sum(map(bool, line)) for line in lines[1:]]
     between_rows = median_high(gap for gap, count in zip(gaps, counts, strict=True) if count == max(counts))
     rows = [lines[0]]
-    for line, gap in zip(lines[1:], gaps, strict=True):
+    by_rows = not _is_stored_in_turn(_divided(_pieces(strips), columns))
+    for line, strip, gap in zip(lines[1:], strips[1:], gaps, strict=True):
         is_subheader = len(rows) == 1 and sum(map(bool, line)) > len({id(cell) for cell in rows[0] if cell})
-        if gap < _LINE_GAP * size and (not line[0] or gap + 0.2 * size < between_rows) and not is_subheader:
+        # The lines of a wrapped cell are stored together, or else stand closer than rows do.
+        is_stored_within = by_rows and _first_stored(strip) < _last_stored(chain(*rows[-1]))
+        is_close = gap + 0.2 * size < between_rows and gap < size
+        if (is_stored_within or is_close or (not line[0] and gap < _LINE_GAP * size)) and not is_subheader:
             for cell, more in zip(rows[-1], line, strict=True):
                 cell += more
         else:
@@ -137,6 +162,17 @@ def _is_heading(strip: Strip, size: float) -> bool:
     return len(strip) == 1 and any(one.bold or one.size > 1.1 * size for one in _phrases(strip))
 
 
+def _strips_above(earlier: Sequence[Strip], band: Sequence[Strip], columns: Sequence[Span], size: float) -> int:
+    """How many of the earlier strips belong to the band, as a later column may start higher than the first."""
+    count, first = 0, _first_stored(_pieces(band))
+    for taken, strip in enumerate(reversed(earlier), 1):
+        if len(_columns([strip], size, columns)) < len(columns):
+            break
+        if _last_stored(strip) > first and strip[0].left > columns[0][1]:
+            count = taken
+    return count
+
+
 def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> Iterator[Table | list[Phrase]]:
     """Tables, and the lines of each stretch of a column, in reading order. `size` is that of the body's type."""
     strips, start = _strips(pieces), 0
@@ -152,8 +188,7 @@ def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> Iterator[Ta
         band, start = strips[start:end], end
         columns = _columns(band, size)
         if len(columns) > 1 and depth < _MAX_NESTING and _is_prose(_divided(_pieces(band), columns), size):
-            # A later column may start higher than the first.
-            while waiting and any(abs(waiting[-1][0].left - left) < size for left, _ in columns[1:]):
+            for _ in range(_strips_above(waiting, band, columns, size)):
                 band.append(waiting.pop())
             yield from flush()
             for column in _divided(_pieces(band), columns):

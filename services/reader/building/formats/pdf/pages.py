@@ -1,10 +1,11 @@
 """Takes the phrases, ruled tables and pictures from a page."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import Any
 
 from pdfplumber.utils.text import extract_words
@@ -17,6 +18,8 @@ from botmux.services.reader.building.formats.superscripts import superscript
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|cmbx|simhei|黑体", re.I)
 _SYMBOL = re.compile("[\ue000-\uf8ff]")
 _SPACE_OF_ICON = re.compile(r"(?<=\w) +(?=[,.](?: |$))")
+# Some fonts give a radical for the character that looks the same.
+_RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
 _LABEL = re.compile(r"\d+(\.\d+)+\.?|[QA问答]\d*[:：.]")
 # Gaps, as shares of the type's size: between words, and between the cells of a row.
 _SPACE, _WIDE_GAP = 0.15, 0.9
@@ -56,7 +59,8 @@ def _words(chars: list[dict[str, Any]]) -> Iterator[Phrase]:
     found = extract_words(chars, use_text_flow=True, x_tolerance_ratio=_SPACE, extra_attrs=["fontname", "size"])
     for order, word in enumerate(found):
         box = word["x0"], word["top"], word["x1"], word["bottom"]
-        yield Phrase(*box, word["text"], round(word["size"] * 2) / 2, bool(_BOLD.search(word["fontname"])), order)
+        text = word["text"].translate(_RADICALS)
+        yield Phrase(*box, text, round(word["size"] * 2) / 2, bool(_BOLD.search(word["fontname"])), order)
 
 
 def _is_struck(word: Phrase, strokes: dict[int, list[Edge]]) -> bool:
@@ -93,7 +97,15 @@ def _with_icon(word: Phrase, pictures: Sequence[Box]) -> Phrase:
     return next((replace(word, right=icon.right - _SPACE * word.size) for icon in icons), word)
 
 
-def _phrases(words: Sequence[Phrase], pictures: Sequence[Box]) -> list[Phrase]:
+def _dots(page: Any) -> list[Box]:
+    """Bullets that are drawn, not typed."""
+    small = (
+        one for one in (*page.curves, *page.rects) if 2 < one["width"] < 7 and abs(one["width"] - one["height"]) < 1
+    )
+    return [Box(one["x0"], one["top"], one["x1"], one["bottom"]) for one in islice(small, _MAX_PICTURES)]
+
+
+def _phrases(words: Sequence[Phrase], pictures: Sequence[Box], dots: Sequence[Box]) -> list[Phrase]:
     groups: list[list[Phrase]] = []
     starts_line = True
     for word in (_with_icon(word, pictures) for word in words) if pictures else words:
@@ -103,7 +115,9 @@ def _phrases(words: Sequence[Phrase], pictures: Sequence[Box]) -> list[Phrase]:
         starts_line = not groups or abs(word.middle - groups[-1][-1].middle) > word.size / 2
         # A symbol font's character, or Word's "o" for a second level, is a bullet there.
         is_bullet = starts_line and (_SYMBOL.fullmatch(word.text) or word.text in ("o", "§"))
-        groups.append([replace(word, text="•") if is_bullet else word])
+        before = Box(word.left - 2 * word.size, word.top, word.left, word.bottom)
+        drawn = [replace(word, left=dot.left, right=dot.right, text="•") for dot in dots if before.holds(dot)]
+        groups.append([replace(word, text="•")] if is_bullet else [*drawn[:starts_line], word])
     return [phrase for group in groups if (phrase := Phrase.of(group, _text(group))).text]
 
 
@@ -125,7 +139,8 @@ def read_page(page: Any) -> Page:
         else:
             words += list(group)
     pictures = [Box(image["x0"], image["top"], image["x1"], image["bottom"]) for image in page.images[:_MAX_PICTURES]]
+    dots = _dots(page)
     tables, words = ruled_tables(edges, words)
     for cell in (cell for table in tables for cell in table.cells):
-        cell[:] = _phrases(cell, pictures)
-    return Page(number, sheet.bottom, _phrases(words, pictures), tables, pictures, omissions)
+        cell[:] = _phrases(cell, pictures, dots)
+    return Page(number, sheet.bottom, _phrases(words, pictures, dots), tables, pictures, omissions)

@@ -13,6 +13,7 @@ _HEADING_SCALE = 1.12
 _MUCH_USED = 400
 # In sizes of the type. Shorter lines are not taken to be wrapped.
 _NARROWEST_WRAPPED = 14
+_USUAL_LEADING, _WIDEST_LEADING = 0.2, 1.8
 
 
 class Typography:
@@ -29,15 +30,19 @@ class Typography:
         common = (font for font, length in lengths.items() if length == most or length > max(most / 3, _MUCH_USED))
         self.size, self.is_all_bold = max(common, key=lambda font: (font[0], lengths[font]), default=(1.0, False))
         self.heading_sizes = sorted({one.size for one in phrases if self.is_large(one)}, reverse=True)
+        self._leading = self._leading_in(phrases, _USUAL_LEADING)
+
+    def _leading_in(self, phrases: Sequence[Phrase], default: float) -> float:
+        """The commonest space between two lines of one sentence, in sizes of the type."""
         gaps = Counter(
             round((lower.top - upper.bottom) / lower.size, 1)
             for upper, lower in pairwise(phrases)
-            if upper.size == lower.size == self.size
-            and lower.top > upper.middle
+            if upper.size == lower.size <= self.size
+            and 0 < lower.top - upper.middle < _WIDEST_LEADING * lower.size
             and upper.width > _NARROWEST_WRAPPED * self.size
             and not ENDS_SENTENCE.search(upper.text)
         )
-        self._leading = min(gaps.most_common(1)[0][0], 1.2) if gaps else 0.2
+        return gaps.most_common(1)[0][0] if gaps else default
 
     def is_large(self, phrase: Phrase) -> bool:
         return phrase.size >= _HEADING_SCALE * self.size
@@ -47,13 +52,13 @@ class Typography:
             return min(self.heading_sizes.index(phrase.size) + 1, DECLARED_LEVELS)
         return MINOR_LEVEL if phrase.bold and not self.is_all_bold else None
 
-    def _is_apart(self, upper: Phrase, lower: Phrase) -> bool:
-        allowed = max(self._leading + 0.25, 0.8 * self.is_large(lower))
-        return lower.top - upper.bottom > allowed * lower.size
-
     def lines(self, column: Sequence[Phrase], page: int) -> Iterator[Line]:
         """A line is full if the next line's first word would not have fitted on it."""
-        starts = [at for at in range(len(column)) if not at or self._is_apart(column[at - 1], column[at])]
+        leading = max(self._leading, self._leading_in(column, 0))
+        starts = [0] if column else []
+        for at, (upper, lower) in enumerate(pairwise(column), 1):
+            if lower.top - upper.bottom > max(leading + 0.25, 0.8 * self.is_large(lower)) * lower.size:
+                starts.append(at)
         margin = max((one.right for one in column), default=0)
         # Text beside a picture is wrapped short of the margin.
         wrapped = {round(one.left) for one in column if one.text[0].islower()}

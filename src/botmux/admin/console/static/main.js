@@ -3,6 +3,7 @@
 import { answersPage } from "./answers/page.js";
 import { call, forgetKey, hasKey } from "./api.js";
 import { chatPage } from "./chat/page.js";
+import { documentsPage } from "./documents/page.js";
 import { gapsPage } from "./gaps/page.js";
 import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
@@ -16,6 +17,7 @@ import { failed, spinner } from "./ui/states.js";
 const pages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
+  { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
   { name: "publish", title: t("Publish", "发布"), show: publishPage },
   { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
