@@ -99,6 +99,8 @@ def test_the_folder_widens_to_where_the_start_page_leads_and_options_narrow_it(s
     assert site.saved() == {"hc-home.html", "hc-en-a.html"}
     site.run("/hc/home", "--under", "/", "--exclude", "*/fr/*", "--exclude", "/hc/en/*")
     assert site.saved() == {"hc-home.html", "b.html"}
+    site.run("/hc/home", "--under", "/hc/en/")
+    assert site.saved() == {"hc-home.html", "hc-en-a.html"}
     assert "/hc/fr/a" not in site.asked
 
 

@@ -40,7 +40,10 @@ class Crawler:
         try:
             yield from self._from_start()
             for url in earlier:
-                yield from self._drain(url)
+                if self._site.under and not self._belongs(url) and url.raw_path not in self._visited:
+                    self.withdrawn.append(url)
+                else:
+                    yield from self._drain(url)
         except LimitError as error:
             self._report.to_do(f"The import is not complete. It stopped at {error}.", f"{self.waiting:,} or more left")
 
