@@ -7,13 +7,16 @@ A real one keeps the keys in its database, in the transaction that does the work
 import hmac
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Lock
 from typing import Any
+from urllib.parse import urlsplit
 
 Slots = dict[str, str]
 Result = dict[str, Any]
@@ -26,12 +29,21 @@ def reject(slot: str, message: str) -> Result:
     return {"reject": {"slot": slot, "message": message}}
 
 
+def times() -> list[str]:
+    days = (date.today() + timedelta(ahead) for ahead in (1, 2))
+    return [f"{day}T{hour}" for day in days for hour in ("09:00", "14:00")]
+
+
 class ExampleBusiness:
-    """Every order number exists, but for those that begin FL9. Those that end in 7 have shipped."""
+    """Every order number exists, but for those that begin FL9. Those that end in 7 have shipped, those that end in 0
+    are outside the electricians' area, and other even ones are installed for free. A card that ends in an even digit
+    is an old person's.
+    """
 
     def __init__(self) -> None:
         self._cancelled: set[str] = set()
         self._bookings = {"YY2048"}
+        self._taken: set[str] = set()
         self._serial = 3000
         self.routes: dict[str, Callable[[Slots], Result]] = {
             "/shop/track": self.track,
@@ -43,7 +55,24 @@ class ExampleBusiness:
             "/shebao/cancel": self.cancel_booking,
             "/shebao/lost": lambda slots: {"number": self._number("GS")},
             "/shebao/progress": lambda slots: {"status": "已经制好，预计三个工作日内寄到"},
+            "/shebao/person": lambda slots: {"age": 45 if int(slots["card"][-1]) % 2 else 82, "disabled": False},
+            "/shebao/times": lambda slots: {"times": times()},
+            "/shebao/home": lambda slots: {"number": self._number("SM")},
         }
+
+    def rest(self, method: str, path: str, body: Result) -> tuple[int, Result]:
+        """The part that stands for an existing REST API, which knows nothing of botmux's request."""
+        if method == "GET" and (order := re.fullmatch(r"/shop/orders/FL[0-8]\d{3}(\d)/installation", path)):
+            return 200, {"in_area": order[1] != "0", "fee": 35 * (int(order[1]) % 2)}
+        if (method, path) == ("GET", "/shop/visits"):
+            free = (start for start in times() if start not in self._taken)
+            return 200, {"visits": [{"id": start, "start": start, "electrician": "Sam"} for start in free]}
+        if (method, path) != ("POST", "/shop/visits"):
+            return 404, {}
+        if body["visit"] in self._taken:
+            return 409, {}
+        self._taken.add(body["visit"])
+        return 201, {"reference": self._number("EL")}
 
     def _number(self, prefix: str) -> str:
         self._serial += 1
@@ -91,7 +120,7 @@ def is_signed(secret: str, timestamp: str, key: str, body: bytes, signature: str
 
 def make_server(port: int) -> ThreadingHTTPServer:
     business, lock = ExampleBusiness(), Lock()
-    results: dict[str, Result] = {}
+    results: dict[str, tuple[int, Result]] = {}
     secret = os.environ.get("BOTMUX_WEBHOOK_SECRET")
 
     class Handler(BaseHTTPRequestHandler):
@@ -107,22 +136,30 @@ def make_server(port: int) -> ThreadingHTTPServer:
             self.end_headers()
             self.wfile.write(content)
 
+        def do_GET(self) -> None:
+            self.do_POST()
+
         def _handle(self) -> tuple[int, Result]:
-            size = int(self.headers["Content-Length"])
+            size = int(self.headers.get("Content-Length", 0))
             if not 0 <= size <= MAX_BODY:
                 return 413, {}
             body = self.rfile.read(size)
             timestamp, key, signature = (
                 self.headers.get(name, "") for name in ("Botmux-Timestamp", "Idempotency-Key", "Botmux-Signature")
             )
-            if secret and not is_signed(secret, timestamp, key, body, signature):
+            route = business.routes.get(self.path)
+            target = "" if route else f"{self.command} http://{self.headers['Host']}{self.path}\n"
+            if secret and not is_signed(secret, timestamp, key, target.encode() + body, signature):
                 return 401, {}
-            if not key or self.path not in business.routes:
-                return 404 if key else 400, {}
+            if not key:
+                return 400, {}
+            request, path = json.loads(body or "{}"), urlsplit(self.path).path
             with lock:
                 if key not in results:
-                    results[key] = business.routes[self.path](json.loads(body)["slots"])
-                return 200, results[key]
+                    results[key] = (
+                        (200, route(request["slots"])) if route else business.rest(self.command, path, request)
+                    )
+                return results[key]
 
         def log_message(self, format: str, *args: object) -> None:
             """Silent, since it shares a terminal with the chat."""

@@ -99,3 +99,36 @@ tasks:
       card: *card
     action: {url: "http://127.0.0.1:9000/shebao/progress", read_only: true}
     reply: 社保卡 {card} {status}。
+
+  # 带分支的流程，各个步骤见 docs/flows.md。
+  home_visit:
+    title: 申请上门服务
+    examples:
+      - 我要申请上门服务
+      - 老人行动不便，请派人上门办理
+      - 家里老人卧床，想请工作人员上门
+      - 帮我安排工作人员到家里来办
+      - 给卡号[YC20481234](card)申请上门服务
+      - 腿脚不方便出不了门，申请上门
+    slots:
+      card: *card
+      address: {min: 5, label: 上门地址, ask: 工作人员到哪个地址？}
+      phone: *phone
+    steps:
+      - {call: person, url: "http://127.0.0.1:9000/shebao/person", read_only: true}
+      - if: {person.age: {max: 69}, person.disabled: false}
+        then:
+          - offer: 上门服务只面向 70 岁以上或行动不便的参保人。要改为预约到大厅办理吗？
+          - goto: book_visit
+      - say: 这张卡可以申请免费上门服务。
+      - ask: address
+      - {call: free, url: "http://127.0.0.1:9000/shebao/times", read_only: true}
+      - pick: time
+        from: free.times
+        label: 上门时间
+        ask: 哪个时间方便？
+        else:
+          - say: 每天早上会放出新的时间，请明天再来看看。
+      - ask: phone
+      - {call: visit, url: "http://127.0.0.1:9000/shebao/home"}
+      - say: 已安排工作人员在{time}上门，受理号 {visit.number}。

@@ -118,3 +118,48 @@ tasks:
       time: {type: time, min: "09:00", max: "18:00", ask: "At what time?"}
     action: {url: "http://127.0.0.1:9000/shop/call"}
     reply: We will call {phone} on {date} at {time}.
+
+  # A flow: docs/flows.md describes its steps. Its calls are to a REST API.
+  book_fitter:
+    title: Book an electrician
+    examples:
+      - book an electrician
+      - send someone to install my lamp
+      - I need an electrician to put up my light
+      - I'd like to book an installation
+      - book an electrician for order [FL20481](order)
+      - please get a fitter to wire in the lamp from order [FL31007](order)
+      - arrange an installation visit
+    slots:
+      order: *order
+    steps:
+      - call: quote
+        method: GET
+        url: http://127.0.0.1:9000/shop/orders/{order}/installation
+        on_status:
+          404: {slot: order, message: "I can't find order {order}."}
+      - if: {quote.in_area: false}
+        then:
+          - offer: Our electricians don't cover the address of order {order}. Shall we call you about other ways?
+          - goto: call_back
+      - if: {quote.fee: 0}
+        then:
+          - say: Installation is free with order {order}.
+        else:
+          - offer: Installation costs ${quote.fee}. Would you like to book it?
+      - call: free
+        method: GET
+        url: http://127.0.0.1:9000/shop/visits
+        query: {order: "{order}"}
+      - pick: time
+        from: free.visits
+        show: "{start}"
+        ask: When shall the electrician come?
+      - call: booking
+        url: http://127.0.0.1:9000/shop/visits
+        body: {order: "{order}", visit: "{time}"}
+        idempotent: true
+        confirm: Shall I book an electrician for {time}?
+        on_status:
+          409: {slot: time, message: That time has just been taken.}
+      - say: "{time.electrician} will come on {time}. Your reference is {booking.reference}."

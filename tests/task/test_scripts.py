@@ -7,7 +7,7 @@ from support import ROOT
 
 from botmux.cli.main import main
 from botmux.content.settings.webhook import Webhook
-from botmux.runtime.rpc.webhooks import call_webhook
+from botmux.runtime.rpc.webhooks import HttpRequest, call_webhook
 
 SCRIPT = """
 now: 2027-03-10T09:00+08:00
@@ -63,4 +63,8 @@ def test_the_demo_backend_checks_the_signature_and_works_once_for_a_key(monkeypa
 
         assert call("a").body == call("a").body != call("b").body
         assert call("c", secret_env="OTHER_SECRET").detail == "HTTP 401"
+        origin = f"http://127.0.0.1:{server.server_port}"
+        booking = HttpRequest(f"{origin}/shop/visits", {}, "POST", '{"visit": "1"}')
+        codes = [asyncio.run(call_webhook(Webhook(url=origin), key, {}, booking)).code for key in "dde"]
+        assert codes == [201, 201, 409]
         server.shutdown()

@@ -40,3 +40,23 @@ conversations:
       - {user: 我不知道, says: 人工}
       - {user: 好, outcome: handoff}
       - {user: 在吗, outcome: handoff, not_says: 您}
+
+  - name: 上门服务，从后端给的时间里选
+    actions:
+      home_visit.person: {age: 82, disabled: false}
+      home_visit.free: {times: [2027-03-11T09:00, 2027-03-11T14:00, 2027-03-12T09:00]}
+      home_visit.visit: {number: SM1001}
+    turns:
+      - {user: 我要申请上门服务, says: 卡号}
+      - {user: YC20481234, calls: home_visit.person, says: [可以申请, 哪个地址]}
+      - {user: 望山区示例巷5号, calls: home_visit.free, says: 哪个时间}
+      - {user: 明天下午吧, says: 手机号}
+      - {user: "13800000000", says: "14:00"}
+      - {user: 确认, calls: home_visit.visit, says: SM1001}
+
+  - name: 不符合上门条件，改约大厅
+    actions:
+      home_visit.person: {age: 45, disabled: false}
+    turns:
+      - {user: 给卡号YC20481235申请上门服务, calls: home_visit.person, says: 改为预约}
+      - {user: 好的, id: book_visit, says: 什么业务}

@@ -53,3 +53,29 @@ conversations:
     turns:
       - {user: please cancel FL99999}
       - {user: "yes, cancel it", calls: cancel_order, says: can't find, slots: {order: ""}}
+
+  - name: a flow, with a correction that changes the price
+    actions:
+      book_fitter.quote: {in_area: true, fee: 0}
+      book_fitter.free:
+        visits:
+          - {id: 1, start: 2027-03-11T09:00, electrician: Sam}
+          - {id: 2, start: 2027-03-12T14:00, electrician: Kim}
+      book_fitter.booking: {reference: EL1001}
+    turns:
+      - user: book an electrician for order FL20482
+        calls: [book_fitter.quote, book_fitter.free]
+        says: [is free, 2. Friday 12 March 2027 14:00]
+      - user: sorry, it's FL20481
+        actions: {book_fitter.quote: {in_area: true, fee: 35.00}}
+        calls: book_fitter.quote
+        says: costs $35.00
+      - {user: yes please, calls: book_fitter.free}
+      - {user: Friday afternoon, says: Shall I book}
+      - {user: yes, calls: book_fitter.booking, says: [Kim, EL1001]}
+
+  - name: a flow that goes on to another task
+    turns:
+      - {user: book an electrician for order FL99999, actions: {book_fitter.quote: 404}, calls: book_fitter.quote}
+      - {user: FL20480, actions: {book_fitter.quote: {in_area: false}}, calls: book_fitter.quote, says: don't cover}
+      - {user: ok, id: call_back, says: Which number}
