@@ -8,6 +8,7 @@ PAGES = (
     "answers",
     "answers/history",
     "documents",
+    "tasks",
     "gaps",
     "gaps/suggestions",
     "publish",

@@ -145,6 +145,138 @@ class GetOverviewResponse(_message.Message):
 Global___GetOverviewResponse: _TypeAlias = GetOverviewResponse  # noqa: Y015
 
 @_typing.final
+class GetTaskDiagramRequest(_message.Message):
+    """Names a task to draw."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASK_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    task: _builtins.str
+    """If there is none of this name, the first is drawn."""
+    language: _builtins.str
+    """"zh" or "en", for the texts that have both."""
+    def __init__(
+        self,
+        *,
+        task: _builtins.str = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTaskDiagramRequest: _TypeAlias = GetTaskDiagramRequest  # noqa: Y015
+
+@_typing.final
+class GetTaskDiagramResponse(_message.Message):
+    """Empty for a bot without tasks."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASKS_FIELD_NUMBER: _builtins.int
+    TASK_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    task: _builtins.str
+    """The name of the one that is drawn."""
+    @_builtins.property
+    def tasks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TaskName]:
+        """All of them."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___DiagramStep]:
+        """Its steps."""
+
+    def __init__(
+        self,
+        *,
+        tasks: _abc.Iterable[Global___TaskName] | None = ...,
+        task: _builtins.str = ...,
+        steps: _abc.Iterable[Global___DiagramStep] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["steps", b"steps", "task", b"task", "tasks", b"tasks"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTaskDiagramResponse: _TypeAlias = GetTaskDiagramResponse  # noqa: Y015
+
+@_typing.final
+class TaskName(_message.Message):
+    """A task in a list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its key in tasks.yaml."""
+    title: _builtins.str
+    """What users hear it called."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        title: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TaskName: _TypeAlias = TaskName  # noqa: Y015
+
+@_typing.final
+class DiagramStep(_message.Message):
+    """One box of a diagram."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    THEN_FIELD_NUMBER: _builtins.int
+    OTHERWISE_FIELD_NUMBER: _builtins.int
+    ENDS_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """ask, client, say, read, confirm, write, if, offer, pick, goto, handoff or end."""
+    name: _builtins.str
+    """The slot, the call or the other task."""
+    text: _builtins.str
+    """What it says, its condition, or its method and URL without the query."""
+    ends: _builtins.bool
+    """Whether no path goes on to the step after it."""
+    @_builtins.property
+    def then(self) -> _containers.RepeatedCompositeFieldContainer[Global___DiagramStep]:
+        """The steps after a yes."""
+
+    @_builtins.property
+    def otherwise(self) -> _containers.RepeatedCompositeFieldContainer[Global___DiagramStep]:
+        """The steps after a no, or if nothing is picked."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        name: _builtins.str = ...,
+        text: _builtins.str = ...,
+        then: _abc.Iterable[Global___DiagramStep] | None = ...,
+        otherwise: _abc.Iterable[Global___DiagramStep] | None = ...,
+        ends: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ends", b"ends", "kind", b"kind", "name", b"name", "otherwise", b"otherwise", "text", b"text", "then", b"then"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiagramStep: _TypeAlias = DiagramStep  # noqa: Y015
+
+@_typing.final
 class GetTrafficRequest(_message.Message):
     """Asks for a run of equal periods, the last of which holds the present."""
 

@@ -45,6 +45,11 @@ class ConsoleServiceStub:
                 request_serializer=botmux_dot_v1_dot_console__pb2.GetTrafficRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_console__pb2.GetTrafficResponse.FromString,
                 _registered_method=True)
+        self.GetTaskDiagram = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetTaskDiagram',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetTaskDiagramRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetTaskDiagramResponse.FromString,
+                _registered_method=True)
         self.ListFiles = channel.unary_unary(
                 '/botmux.v1.ConsoleService/ListFiles',
                 request_serializer=botmux_dot_v1_dot_console__pb2.ListFilesRequest.SerializeToString,
@@ -95,6 +100,13 @@ class ConsoleServiceServicer:
 
     def GetTraffic(self, request, context):
         """Turns, outcomes and latency over time and for each bot, from the conversation log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTaskDiagram(self, request, context):
+        """The tasks of the release that is served, and the steps of one of them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -161,6 +173,11 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
                     servicer.GetTraffic,
                     request_deserializer=botmux_dot_v1_dot_console__pb2.GetTrafficRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_console__pb2.GetTrafficResponse.SerializeToString,
+            ),
+            'GetTaskDiagram': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTaskDiagram,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetTaskDiagramRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetTaskDiagramResponse.SerializeToString,
             ),
             'ListFiles': grpc.unary_unary_rpc_method_handler(
                     servicer.ListFiles,
@@ -253,6 +270,33 @@ class ConsoleService:
             '/botmux.v1.ConsoleService/GetTraffic',
             botmux_dot_v1_dot_console__pb2.GetTrafficRequest.SerializeToString,
             botmux_dot_v1_dot_console__pb2.GetTrafficResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTaskDiagram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetTaskDiagram',
+            botmux_dot_v1_dot_console__pb2.GetTaskDiagramRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetTaskDiagramResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class ConsoleServiceStub:
     """What this router serves, and whether it can publish."""
     GetTraffic: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]
     """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+    GetTaskDiagram: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetTaskDiagramRequest, _console_pb2.GetTaskDiagramResponse]
+    """The tasks of the release that is served, and the steps of one of them."""
     ListFiles: _grpc.UnaryUnaryMultiCallable[_console_pb2.ListFilesRequest, _console_pb2.ListFilesResponse]
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _grpc.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]
@@ -61,6 +63,8 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """What this router serves, and whether it can publish."""
     GetTraffic: _aio.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]  # type: ignore[assignment]
     """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+    GetTaskDiagram: _aio.UnaryUnaryMultiCallable[_console_pb2.GetTaskDiagramRequest, _console_pb2.GetTaskDiagramResponse]  # type: ignore[assignment]
+    """The tasks of the release that is served, and the steps of one of them."""
     ListFiles: _aio.UnaryUnaryMultiCallable[_console_pb2.ListFilesRequest, _console_pb2.ListFilesResponse]  # type: ignore[assignment]
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _aio.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]  # type: ignore[assignment]
@@ -94,6 +98,14 @@ class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_console_pb2.GetTrafficResponse, _abc.Awaitable[_console_pb2.GetTrafficResponse]]:
         """Turns, outcomes and latency over time and for each bot, from the conversation log."""
+
+    @_abc_1.abstractmethod
+    def GetTaskDiagram(
+        self,
+        request: _console_pb2.GetTaskDiagramRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetTaskDiagramResponse, _abc.Awaitable[_console_pb2.GetTaskDiagramResponse]]:
+        """The tasks of the release that is served, and the steps of one of them."""
 
     @_abc_1.abstractmethod
     def ListFiles(

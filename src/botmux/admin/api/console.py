@@ -6,6 +6,7 @@ from botmux.admin.api.router import Router
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.files import present_files, read_file, replaced_files
 from botmux.admin.publishing.jobs import Publisher, obstacle
+from botmux.admin.reports.diagrams import task_diagram
 from botmux.admin.reports.documents import get_document, list_documents
 from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import NotFoundError
@@ -35,6 +36,12 @@ class _ConsoleHandlers:
         stores = self._router.stores
         await stores.log.flush()
         return await count_traffic(stores.database, request, stores.clock())
+
+    async def get_task_diagram(self, request: pb.GetTaskDiagramRequest) -> pb.GetTaskDiagramResponse:
+        release = self._router.release()
+        if "task" not in release.manifest.parts:
+            return pb.GetTaskDiagramResponse()
+        return await asyncio.to_thread(lambda: task_diagram(release.part("task"), request))
 
     async def list_files(self, request: pb.ListFilesRequest) -> pb.ListFilesResponse:
         if is_release(self._root):

@@ -8,6 +8,7 @@ import { gapsPage } from "./gaps/page.js";
 import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
 import { releasesPage } from "./releases/page.js";
+import { tasksPage } from "./tasks/page.js";
 import { trafficPage } from "./traffic/page.js";
 import { button } from "./ui/controls.js";
 import { fill, h } from "./ui/dom.js";
@@ -18,6 +19,7 @@ const pages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
+  { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
   { name: "publish", title: t("Publish", "发布"), show: publishPage },
   { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
