@@ -27,6 +27,7 @@ from botmux.services.task.recognition.recognizer import IntentGuess, judge
 from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.recognition.shortlist import Shortlist
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
+from botmux.services.task.slots.choices import MAX_LISTED
 from botmux.services.task.tagging.tagger import Tag, Tagger
 from botmux.services.task.task import Task, TaskRecord
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
@@ -34,7 +35,7 @@ from botmux.v1.bot_pb2 import Analysis, CommitRequest, CommitResponse, DescribeR
 
 # The confidence needed to switch from an open task. It is higher while a free-text slot would accept any message.
 _TO_SWITCH, _TO_SWITCH_FROM_TEXT = 0.5, 0.7
-# A longer message takes too long to read on the event loop.
+# A longer message, or a long list to pick from, takes too long to read on the event loop.
 _QUICK_LENGTH = 160
 _MAX_GUESSES = 3
 _WORTH_OPENING = 0.3
@@ -106,7 +107,9 @@ class TaskBot(Bot):
         return await self._start(turn, await self._guesses(turn))
 
     async def _run(self, step: Callable[[], Result], turn: _TaskTurn) -> Result:
-        return await self._workers.run(step, brief=len(turn.request.analysis.folded) <= _QUICK_LENGTH)
+        lists = (options for frame in turn.flow.state.frames[-1:] for options in frame.options.values())
+        brief = len(turn.request.analysis.folded) <= _QUICK_LENGTH and sum(map(len, lists)) <= MAX_LISTED
+        return await self._workers.run(step, brief=brief)
 
     async def _guesses(self, turn: _TaskTurn) -> list[IntentGuess]:
         request = turn.request

@@ -269,7 +269,7 @@ def later_release(tmp_path_factory, running_backend):
 
 @pytest.fixture(scope="session")
 def new_desk(parcels, tmp_path_factory):
-    return lambda location=None: Desk(parcels, location or Location(tmp_path_factory.mktemp("state")))
+    return lambda location=None, loaded=parcels: Desk(loaded, location or Location(tmp_path_factory.mktemp("state")))
 
 
 @pytest.fixture
@@ -279,7 +279,6 @@ def desk(new_desk, backend):
 
 
 @pytest.fixture
-def flow_desk(desk, flows):
-    desk.restart(flows)
-    desk.loaded = flows
-    return desk
+def flow_desk(flows, backend, tmp_path):
+    yield (desk := Desk(flows, Location(tmp_path)))
+    desk.close()

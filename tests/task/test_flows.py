@@ -1,12 +1,16 @@
 """The tasks of flows.yaml, against a real backend."""
 
 import json
+import re
 
 import pytest
 
+from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.reports.diagrams import task_diagram
 from botmux.errors import UnavailableError
 from botmux.services.task.dialogue.state import State
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, OUTCOME_HANDOFF, OUTCOME_PROMPTED
+from botmux.v1.console_pb2 import GetTaskDiagramRequest
 
 FAULT = "no internet at LS2 7AB"
 TIMES = ["Thursday 11 March 2027 09:00", "Thursday 11 March 2027 14:00", "Friday 12 March 2027 09:00"]
@@ -111,7 +115,7 @@ def test_what_a_write_has_sent_stays_and_a_new_request_begins_afresh(say, backen
         ((*PATH[:5], "no"), "OK."),
         ((REPAIR, "不用了"), "好的，不预约了。"),
         ((REPAIR, "不预约"), "好的，不预约了。"),
-        ((REPAIR, "要预约", "都不合适"), "好的。"),
+        ((REPAIR, "要预约", "都不合适"), "好的，不办理了，没有做任何更改。"),
     ],
 )
 def test_a_no_takes_the_other_branch(say, path, text):
@@ -138,8 +142,20 @@ def test_an_offer_is_made_again_only_if_what_it_said_has_changed(say, backend):
         (FAULT, {"the last one": 2, "friday please": 2, "2pm": 1, "tomorrow morning": 0, "the earliest": 0}),
         (FAULT, {"Thursday|afternoon": 1, "9am|2": 2, "do you have anything on the 12th?": 2}),
         (FAULT, {"1|actually, make it Friday": 2, "1|no, the second one": 1, "1|change the visit|3": 2}),
+        (FAULT, {"Thursday|2|actually, the earliest": 0}),
         (FAULT, {"not Friday": None, "Saturday": None, "4": None, "Friday afternoon": None, "yes": None}),
-        (REPAIR, {"第二个": 1, "周五": 2, "明天下午三点": 1, "明天|上午吧": 0, "最早的": 0, "1|改成后天": 2}),
+        (
+            REPAIR,
+            {
+                "第二个": 1,
+                "周五": 2,
+                "明天下午三点": 1,
+                "明天|上午吧": 0,
+                "最早的": 0,
+                "1|改成后天": 2,
+                "时间要明天下午": 1,
+            },
+        ),
         (REPAIR, {"周五不行": None, "周六可以吗": None, "除了周五": None}),
     ],
 )
@@ -232,6 +248,28 @@ def test_a_hand_off_that_fails_is_not_promised(say, backend):
     assert reply.outcome == OUTCOME_DECLINED
     assert reply.text.startswith("That needs a manager.\nSorry, I can't reach a person")
     assert say("no").outcome == OUTCOME_ANSWERED
+
+
+def test_a_dry_run_names_the_first_call_and_makes_none(flow_desk, backend):
+    [reply] = flow_desk.run(dry_replies(flow_desk.router.traffic.stable, [(FAULT, {})]))
+    assert (reply.text, reply.candidates[0].id, backend.calls) == ("[calls fault.outage]", "fault", [])
+
+
+def test_the_diagram_has_every_branch_and_no_header(flows):
+    def outline(steps):
+        return [(s.kind, outline(s.then), outline(s.otherwise)) if s.then or s.otherwise else s.kind for s in steps]
+
+    def drawn(task):
+        return task_diagram(flows.release.part("task"), GetTaskDiagramRequest(task=task, language="en"))
+
+    assert outline(drawn("fault").steps) == [
+        *("ask", "read", ("if", ["say", "end"], []), "say", ("offer", [], ["end"]), "read"),
+        *(("pick", [], ["say", "end"]), "confirm", "write", "say", ("offer", ["ask", "confirm", "write", "say"], [])),
+        "end",
+    ]
+    assert outline(drawn("refund").steps) == ["ask", "read", ("if", ["say", "handoff"], []), "goto"]
+    assert outline(drawn("note").steps) == ["ask", "confirm", "write", "say", "end"]
+    assert not re.search("TOKEN|fixed", str(drawn("note")))
 
 
 def test_a_session_keeps_only_what_the_task_reads_of_a_response(flow_desk, say):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import closing
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from botmux.router.actions import commit as actions
@@ -21,14 +21,21 @@ MESSAGES = {
     "digressions": ("对了，运费谁出？", "为什么", "🥲", "不对", "算了"),
 }
 FAULTS = ("none", "failed", "lost", "crash before", "crash after", "reject")
-STEPS = st.one_of(
-    *(st.tuples(st.just("say"), st.sampled_from(texts)) for texts in MESSAGES.values()),
-    st.tuples(st.just("say"), st.sampled_from(YES)),
-    st.tuples(st.just("twice"), st.sampled_from(YES)),
-    st.tuples(st.just("yes with"), st.sampled_from(FAULTS)),
-    st.tuples(st.just("retry"), st.integers(0, 5)),
-    st.tuples(st.just("restart"), st.none()),
-)
+FLOW_MESSAGES = {
+    "starts": ("no internet at LS2 7AB", "start over", "LS2 7AB"),
+    "corrections": ("the postcode is YO1 9TL", "no, BA1 1AA", "actually, make it Friday"),
+    "digressions": ("When are you open?", "why?", "no", "never mind"),
+}
+
+
+def steps_of(messages, yes):
+    return st.one_of(
+        *(st.tuples(st.just("say"), st.sampled_from(texts)) for texts in (*messages.values(), yes)),
+        st.tuples(st.just("twice"), st.sampled_from(yes)),
+        st.tuples(st.just("yes with"), st.sampled_from(FAULTS)),
+        st.tuples(st.just("retry"), st.integers(0, 5)),
+        st.tuples(st.just("restart"), st.none()),
+    )
 
 
 class Crash(BaseException):
@@ -37,6 +44,8 @@ class Crash(BaseException):
 
 class World:
     """The user, who knows only what replies showed, and a backend that does its work once for each key."""
+
+    yes, slot = YES, "order"
 
     def __init__(self, desk):
         self.desk, self.other = desk, desk.new_router()
@@ -48,10 +57,13 @@ class World:
         self.runs = defaultdict(set)
         self.told = set()
 
+    def subject(self, body):
+        return body["task"], tuple(sorted(body["slots"].items()))
+
     async def backend(self, hook, key, body):
         if "event" in body:
             return Delivery("done")
-        subject = body["task"], tuple(sorted(body["slots"].items()))
+        subject = self.subject(body)
         assert subject == self.agreed, "it ran unconfirmed"
         self.agreed = None
         assert self.subject_of.setdefault(key, subject) == subject, "one key stood for two things"
@@ -61,7 +73,7 @@ class World:
         if fault == "failed":
             return Delivery("failed")
         if fault == "reject" and key not in self.runs[subject]:
-            return Delivery("done", body={"reject": {"slot": "order"}})
+            return Delivery("done", body={"reject": {"slot": self.slot}})
         if fault != "crash before":
             self.runs[subject].add(key)
             assert len(self.runs[subject]) == 1, "it ran under two keys"
@@ -71,10 +83,11 @@ class World:
         if fault == "lost":
             return Delivery("unknown")
         self.told |= self.runs.pop(subject)
-        return Delivery("done")
+        return Delivery("done", body={"reference": "V1"})
 
     def send(self, *requests):
-        self.agreed = self.offered if requests[0].text in YES and requests[0].request_id not in self.replies else None
+        is_yes = requests[0].text in self.yes and requests[0].request_id not in self.replies
+        self.agreed = self.offered if is_yes else None
         try:
             replies = self.desk.at_once(*zip((self.desk.router, self.other), requests, strict=False))
         except Crash:
@@ -93,11 +106,14 @@ class World:
     def see(self, reply):
         if reply.outcome == OUTCOME_HANDOFF:
             self.desk.run(release(self.desk.stores, self.desk.session, None))
+        self.offered = self.offer_in(reply)
+
+    def offer_in(self, reply):
         asks = reply.text.endswith(("确认办理吗？", "要再试一次吗？"))
         if reply.text.endswith("确认办理吗？"):
             assert all(value in reply.text for value in reply.slots.values())
         task = "redirect" if "city" in reply.slots else "cancel"
-        self.offered = (task, tuple(sorted(reply.slots.items()))) if asks else None
+        return (task, tuple(sorted(reply.slots.items()))) if asks else None
 
     def new(self, text):
         self.sent.append(self.desk.request(text, request_id=str(len(self.sent))))
@@ -116,7 +132,44 @@ class World:
         elif kind == "twice":
             self.send(self.new(value), self.new(value))
         else:
-            self.send(self.new(value if kind == "say" else YES[0]))
+            self.send(self.new(value if kind == "say" else self.yes[0]))
+
+
+class FlowWorld(World):
+    """For `fault` in flows.yaml: two look-ups, a pick and two writes. Each postcode has visits of its own."""
+
+    yes, slot = ("yes", "try again"), "visit"
+
+    def subject(self, body):
+        slots = body["slots"]
+        return ("booking", slots["postcode"], slots["visit"]) if body["call"] == "booking" else (slots["phone"],)
+
+    async def backend(self, hook, key, body):
+        if "event" in body or hook.writes:
+            return await super().backend(hook, key, body)
+        if self.fault in ("failed", "lost"):
+            self.fault = "none"
+            return Delivery("failed")
+        postcode = body["slots"]["postcode"]
+        times = [{"id": f"{postcode} {day}", "start": day, "engineer": "Sam"} for day in ("Monday", "Friday")]
+        return Delivery("done", body={"active": postcode == "BA1 1AA", "until": "noon", "times": times})
+
+    def offer_in(self, reply):
+        slots = reply.slots
+        if not reply.text.endswith(("Shall I go ahead?", "Shall I try again?", f"Shall I text {slots.get('phone')}?")):
+            return None
+        if reply.text.endswith("Shall I go ahead?"):
+            assert all(slots[name] in reply.text for name in ("postcode", "visit"))
+        if "phone" in slots:  # Its user gives the number only when asked, which is after the booking.
+            return (slots["phone"],)
+        return "booking", slots.get("postcode"), f"{slots.get('postcode')} {slots.get('visit')}"
+
+    def step(self, kind, value):
+        if kind == "go on":
+            last = self.replies[self.sent[-1].request_id]
+            answers = {"When suits you?": value, "shall we text?": "07700 900123"}
+            kind, value = "say", next((answers[end] for end in answers if last and end in last.text), "yes")
+        super().step(kind, value)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -127,12 +180,7 @@ def patient():
         yield
 
 
-@given(st.lists(STEPS, min_size=4, max_size=16))
-@example(
-    [("yes with", "crash after"), ("retry", 0), ("say", "算了"), ("say", MESSAGES["starts"][0]), ("twice", "确认")]
-)
-@example([("yes with", "lost"), ("say", "改成北京"), ("restart", None), ("twice", "好的"), ("retry", 1)])
-def test_no_action_runs_unconfirmed_or_twice(new_desk, steps):
+def play(desk, kind, steps):
     failures = []
 
     async def backend(*call):
@@ -142,10 +190,35 @@ def test_no_action_runs_unconfirmed_or_twice(new_desk, steps):
             failures.append(failure)
             raise
 
-    with mocked_webhooks(backend), closing(new_desk()) as desk:
-        world = World(desk)
-        for step in (("say", MESSAGES["starts"][0]), *steps):
+    with mocked_webhooks(backend), closing(desk):
+        world = kind(desk)
+        for step in steps:
             world.step(*step)
             assert not failures
         in_doubt = {key for keys in world.runs.values() for key in keys}
         assert in_doubt <= {entry.key for entry in desk.listed()}, "an unknown outcome is not listed for staff"
+
+
+@given(st.lists(steps_of(MESSAGES, YES), min_size=4, max_size=16))
+@example(
+    [("yes with", "crash after"), ("retry", 0), ("say", "算了"), ("say", MESSAGES["starts"][0]), ("twice", "确认")]
+)
+@example([("yes with", "lost"), ("say", "改成北京"), ("restart", None), ("twice", "好的"), ("retry", 1)])
+def test_no_action_runs_unconfirmed_or_twice(new_desk, steps):
+    play(new_desk(), World, [("say", MESSAGES["starts"][0]), *steps])
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(
+        st.tuples(steps_of(FLOW_MESSAGES, FlowWorld.yes), st.lists(st.sampled_from("12"), max_size=3)),
+        min_size=3,
+        max_size=8,
+    ),
+    st.integers(1, 5),
+)
+def test_no_write_of_a_flow_runs_unconfirmed_or_twice(new_desk, flows, events, head_start):
+    """Between events the user answers a few questions, so that the events meet every step."""
+    steps = [("say", FLOW_MESSAGES["starts"][0]), *head_start * [("go on", "1")]]
+    steps += [step for event, picks in events for step in (event, *(("go on", pick) for pick in picks))]
+    play(new_desk(loaded=flows), FlowWorld, steps)

@@ -59,6 +59,11 @@ class Flow:
         """Whether this task's action may already have run."""
         return self.frame.seal in self.state.unsettled
 
+    @property
+    def stop_reply(self) -> str:
+        """The name of the reply that tells a user who stops what has been done."""
+        return "left_unknown" if self.unsettled else "stopped_after_write" if self.frame.acted else "stopped"
+
     def saying(self, name: str, slot: Slot | None = None, **values: str) -> str:
         language = self.frame.language
         own = {"task": self.task.title(language), "slot": slot.label(language) if slot else ""}

@@ -35,6 +35,8 @@ _PARTS_OF_DAY = {
     ("17:00", "24:00"): bounded("evening|晚上"),
 }
 _EARLIEST = bounded("earliest|soonest|first available|as soon as possible|asap|最早|最快|尽快|越[早快]越好")
+# In a correction a bare number is no position, since "make it 3" may be about a quantity.
+_SPELLED_POSITION = re.compile(r"第|最后|\b(?:first|second|third|\w+th|\d(?:st|nd|rd)|last)\b")
 _BETWEEN = re.compile(r"\d ?(?:[ap]m)? ?(?:[-–—~]|to|至|到) ?\d")
 
 
@@ -91,15 +93,13 @@ def _described(text: str, options: Sequence[_Option], calendar: Calendar) -> lis
 
 
 def _meant(text: str, listed: Sequence[str], labels: Sequence[str], calendar: Calendar) -> list[str] | None:
-    """What was listed last comes first, so that "Thursday" and then "morning" narrow the list step by step."""
+    """A position counts in `listed`, and anything else among `labels`."""
     position = picked_position(text, len(listed))
     if text.isdecimal() and position is not None:
         return [listed[position]]
     if exact := [label for label in labels if units(fold(label)) == units(text)]:
         return exact
-    options = [_Option.of(label, calendar) for label in labels]
-    found = _described(text, [option for option in options if option.label in listed], calendar)
-    found = found if found and len(listed) < min(len(labels), MAX_LISTED) else _described(text, options, calendar)
+    found = _described(text, [_Option.of(label, calendar) for label in labels], calendar)
     if position is None:
         position = picked_position(" ".join(units(_AROUND.sub(" ", text))), len(listed))
         return found or (found if position is None else [listed[position]])
@@ -113,22 +113,28 @@ def _take(flow: Flow, name: str, label: str) -> ProposeResponse:
     return flow.advance()
 
 
+def _turn_page(flow: Flow, labels: list[str]) -> ProposeResponse:
+    listed = flow.frame.listed
+    if len(listed) == len(labels):
+        flow.note("no_more")
+    # After the last page, or after a list that was narrowed, comes the first.
+    start = labels.index(listed[-1]) + 1 if len(listed) == MAX_LISTED else 0
+    flow.frame.listed = (labels[start:] or labels)[:MAX_LISTED]
+    return flow.ask()
+
+
 def _answer(flow: Flow, name: str, text: str) -> ProposeResponse | None:
     frame, labels = flow.frame, list(flow.frame.options[name])
     if says(_NONE, text) or yes_or_no(text) == "no":
         return flow.advance(declined=True)
     if says(_MORE, text):
-        last = labels.index(frame.listed[-1]) if frame.listed[-1] in labels else -1
-        if len(labels) == len(frame.listed):
-            flow.note("no_more")
-        frame.listed = (labels[last + 1 :] if len(frame.listed) == MAX_LISTED < len(labels) else [])[:MAX_LISTED]
-        frame.listed = frame.listed or labels[:MAX_LISTED]
-        return flow.ask()
-    meant = (
-        frame.listed
-        if len(frame.listed) == 1 and yes_or_no(text)
-        else _meant(text, frame.listed, labels, flow.calendar)
-    )
+        return _turn_page(flow, labels)
+    if len(frame.listed) == 1 and yes_or_no(text):
+        return _take(flow, name, frame.listed[0])
+    # What is shown comes first, so that "Thursday" and then "morning" narrow the list step by step.
+    meant = _meant(text, frame.listed, frame.listed, flow.calendar)
+    if len(frame.listed) < len(labels) and (not meant or len(frame.listed) == MAX_LISTED):
+        meant = _meant(text, frame.listed, labels, flow.calendar)
     if meant is None:
         return None
     if len(meant) == 1:
@@ -139,28 +145,31 @@ def _answer(flow: Flow, name: str, text: str) -> ProposeResponse | None:
     return flow.ask()
 
 
-def pick_from_list(flow: Flow, request: ProposeRequest) -> ProposeResponse | None:
-    """Answers the open pick or, at a later question, changes the last one. None if the message does neither."""
-    frame, text = flow.frame, request.analysis.folded
-    picks = [name for name in frame.reached if name in frame.options and name not in frame.locked]
-    if not picks or frame.offered_person or flow.unsettled:
-        return None
-    if frame.stage == "slot" and frame.asked in picks:
-        # A second click on a button of the last list must not pick from this one.
-        return flow.ask() if request.unprompted and text.isdecimal() else _answer(flow, frame.asked, text)
+def _correction(flow: Flow, name: str, text: str) -> ProposeResponse | None:
+    frame = flow.frame
     if cues.only_steers(text) or text.isdecimal() or (frame.stage == "slot" and not cues.CORRECTING.search(text)):
         return None
-    name, labels = picks[-1], list(frame.options[picks[-1]])
-    for start, end, mentioned in flow.task.mentions(text):
-        if mentioned != name:
-            return None
-        text = blanked(text, [(start, end)])
-    # A position counts only where it is spelled out, since "make it 3" may be about a quantity.
-    meant = _meant(text, frame.listed if re.search("第|最后|first|second|th|last", text) else [], labels, flow.calendar)
-    if not meant:
+    listed = frame.listed if _SPELLED_POSITION.search(text) else []
+    if not (meant := _meant(text, listed, list(frame.options[name]), flow.calendar)):
         return None
     if len(meant) == 1:
         return _take(flow, name, meant[0])
     flow.ask("slot", name)
     frame.listed = meant[:MAX_LISTED]
     return flow.ask()
+
+
+def pick_from_list(flow: Flow, request: ProposeRequest) -> ProposeResponse | None:
+    """Answers the open pick or, at a later question, changes the last one. None if the message does neither."""
+    frame, text = flow.frame, request.analysis.folded
+    picks = [name for name in frame.reached if name in frame.options and name not in frame.locked]
+    if not picks or frame.offered_person or flow.unsettled:
+        return None
+    is_open = frame.stage == "slot" and frame.asked in picks
+    name = frame.asked if is_open else picks[-1]
+    # A second click on a number of the last list must not pick from this one.
+    if is_open and request.unprompted and text.isdecimal():
+        return flow.ask()
+    if text not in map(fold, frame.options[name]):
+        text = blanked(text, ((start, end) for start, end, slot in flow.task.mentions(text) if slot == name)).strip()
+    return (_answer if is_open else _correction)(flow, name, text)

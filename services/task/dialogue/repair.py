@@ -319,5 +319,4 @@ class Repair:
         return flow.ask("slot", slot.name)
 
     def stop(self) -> ProposeResponse:
-        reply = "left_unknown" if self._flow.unsettled else "stopped_after_write" if self._frame.acted else "stopped"
-        return self._flow.finish(self._flow.saying(reply), False)
+        return self._flow.finish(self._flow.saying(self._flow.stop_reply), False)

@@ -184,7 +184,7 @@ class Walk:
             frame.answers[seal], self._answer = "no", ""
         if not options or seal in frame.answers:
             frame.values.pop(name, None)
-            self._closing = "ended" if options else "nothing_to_pick"
+            self._closing = flow.stop_reply if options else "nothing_to_pick"
             return node.otherwise
         frame.reached.append(name)
         # The choice stands if a new list, or the list in the other language, still has that very item.

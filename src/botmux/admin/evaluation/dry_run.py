@@ -9,6 +9,7 @@ from botmux.router.deployment import Deployment
 from botmux.router.pipeline import decide
 from botmux.router.policy.situation import Message, Situation
 from botmux.runtime.bots import Trace
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskResponse
 
 # Enough to keep the encoder busy, and few enough to leave a serving router room for its users.
@@ -23,8 +24,12 @@ async def dry_replies(deployment: Deployment, messages: Sequence[tuple[str, Mapp
         check_text(text)
         decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("router", False))
         proposal = decision.proposal
+        if proposal.HasField("action"):  # Its text and buttons are those of a call that never returned.
+            proposal.text = f"[calls {proposal.action.name}]"
+            del proposal.suggestions[:]
         return AskResponse(
-            outcome=proposal.outcome,
+            # A flow that hands off was found like any other task.
+            outcome=OUTCOME_ANSWERED if decision.bot and proposal.outcome == OUTCOME_HANDOFF else proposal.outcome,
             text=decision.text,
             candidates=proposal.candidates,
             slots=proposal.slots,
