@@ -47,6 +47,7 @@ def checked(tmp_path, steps, more="", warn=print):
         (["stop"], "8: .*a step is `end`"),
         (["if: {size: S}\n        then:\n          - {say: Hi, thne: x}"], r"10: tasks.a.steps.0.then.0.thne is not a"),
         (["{call: c, url: 'https://example.com/{note}'}"], "8: .*in the path"),
+        (["{call: c, url: 'https://example.com/{size'}"], "8: .*only around a name"),
         (["{call: c, url: 'https://example.com{size}/'}"], "8: .*host cannot hold"),
         (["{call: c, url: 'https://example.com/', body: {size: {size}}}"], "8: .*put quotes"),
         ([GET + ", body: {a: b}}"], "8: .*only one of"),

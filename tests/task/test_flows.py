@@ -174,6 +174,11 @@ def test_a_long_list_is_shown_in_pages_and_its_text_stays_text(say, backend):
     assert say("更多", "2").slots["time"] == "{product} k 号"
 
 
+def test_a_list_too_large_for_a_session_is_a_failure_and_not_an_empty_list(say, backend):
+    backend.routes["free"] = [f"{number:2000}" for number in range(100)]
+    assert "没有办成" in say(REPAIR, "好").text
+
+
 def test_a_time_that_was_taken_meanwhile_gets_a_fresh_list(say, backend):
     say(*PATH[:4])
     backend.plan = [(409, {}), (200, {"times": backend.routes["times"]["times"][2:]})]

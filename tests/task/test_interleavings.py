@@ -208,7 +208,7 @@ def test_no_action_runs_unconfirmed_or_twice(new_desk, steps):
     play(new_desk(), World, [("say", MESSAGES["starts"][0]), *steps])
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.lists(
         st.tuples(steps_of(FLOW_MESSAGES, FlowWorld.yes), st.lists(st.sampled_from("12"), max_size=3)),

@@ -73,7 +73,10 @@ def _judged(flow: Flow, call: Call, delivery: Delivery) -> Delivery:
 
 def _done(flow: Flow, call: Call, delivery: Delivery) -> CommitResponse:
     frame, kept = flow.frame, pruned(delivery.body, flow.task.graph.paths(call.call))
-    frame.responses[call.call] = {} if is_too_large(kept) else kept
+    if not is_too_large(kept):
+        frame.responses[call.call] = kept
+    elif not call.writes:
+        return CommitResponse(result=flow.failed(), status=ACTION_STATUS_FAILED, detail="too much to keep in a session")
     if call.writes:
         frame.written, frame.acted, frame.failures = call.call, True, 0
         frame.locked = [name for name in flow.task.slots if name not in flow.task.graph.deferred] + frame.reached

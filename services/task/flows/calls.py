@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from botmux.content.settings.base import Section, Wording, as_list, typed_literals
 from botmux.content.settings.webhook import SECRET, Webhook, checked_url
-from botmux.services.task.dialogue.templates import placeholders
+from botmux.services.task.dialogue.templates import fill, placeholders
 
 # A value of a JSON body that is nothing but one name keeps its type, or gets the one after the colon.
 WHOLE_VALUE = re.compile(r"\{\s*(\w[\w.\-]*)\s*(?::\s*(text|number)\s*)?\}")
@@ -83,6 +83,8 @@ class ActionSpec(Webhook):
             raise ValueError("give only one of `body`, `form` and `method: GET`.")
         if any(SECRET.search(text) for text in self._open_texts()):
             raise ValueError("a ${VARIABLE} can stand only in a header.")
+        if re.search("[{}]", fill(self.url, {})):
+            raise ValueError("in a URL, braces stand only around a name. Write others as %7B and %7D.")
         if "#" in self.url and self.is_rest:
             raise ValueError("a URL's #fragment is never sent. Write # as %23.")
         return self
