@@ -9,7 +9,7 @@ from botmux.content.settings.base import Section, Wording, worded
 from botmux.language.detection import Language
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
-from botmux.services.task.flows.graph import Graph
+from botmux.services.task.flows.graph import StepGraph
 from botmux.services.task.slots.slot import Slot
 from botmux.services.task.spec import SlotSpec, TaskSpec
 
@@ -41,7 +41,7 @@ class Task:
     def __init__(self, record: TaskRecord) -> None:
         self.name, self.spec, self.words, self.speech_acts = record.name, record.spec, record.words, record.stances
         self.slots: Mapping[str, Slot] = {name: Slot(name, spec) for name, spec in record.spec.slots.items()}
-        self.graph, self._record = Graph(record.spec), record
+        self.graph, self._record = StepGraph(record.spec), record
 
     def with_options(self, options: Mapping[str, Collection[str]]) -> "Task":
         """The task as one session has it: each pick that the backend has given a list for is a choice slot."""

@@ -8,7 +8,7 @@ from botmux.content.files.yaml_files import YamlFile
 from botmux.language.values.found import Calendar
 from botmux.services.task.building.faults import fault, suggestion
 from botmux.services.task.dialogue.templates import names_in, placeholders
-from botmux.services.task.flows.calls import ActionSpec, Condition, Rejection
+from botmux.services.task.flows.calls import ActionSpec, Condition, StatusRejection
 from botmux.services.task.flows.conditions import is_limit
 from botmux.services.task.flows.steps import (
     MAX_STEPS,
@@ -139,7 +139,7 @@ class FlowCheck:
             if spec and not (spec.ask or spec.default or spec.from_client):
                 raise self._fault(f"{{{name}}} is in the path, so it needs an `ask` or a `default`.", *here, "url")
         for status, meaning in call.on_status.items():
-            if isinstance(meaning, Rejection):
+            if isinstance(meaning, StatusRejection):
                 place = (*here, "on_status", str(status))
                 self._names([*filter(None, [meaning.slot]), *names_in(meaning.message)], known, place)
         for condition in call.success.values():

@@ -12,7 +12,7 @@ from botmux.runtime.rpc.webhook_responses import Delivery
 from botmux.runtime.rpc.webhooks import call_webhook
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.state import State
-from botmux.services.task.flows.calls import Rejection
+from botmux.services.task.flows.calls import StatusRejection
 from botmux.services.task.flows.conditions import holds
 from botmux.services.task.flows.requests import request_of
 from botmux.services.task.flows.responses import (
@@ -43,7 +43,7 @@ def _rejection(flow: Flow, call: Call, delivery: Delivery, was_unsettled: bool) 
     if said:
         return "", "" if said is True else as_text(said, language)
     # After an attempt with no outcome, "that time is taken" may mean that the attempt took it.
-    if isinstance(meaning, Rejection) and not was_unsettled:
+    if isinstance(meaning, StatusRejection) and not was_unsettled:
         return meaning.slot, flow.render(meaning.message) if meaning.message else ""
     return None
 

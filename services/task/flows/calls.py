@@ -45,7 +45,7 @@ class Condition(Section):
 Conditions = Annotated[dict[str, Annotated[Condition, BeforeValidator(as_condition)]], Field(max_length=32)]
 
 
-class Rejection(Section):
+class StatusRejection(Section):
     slot: str = ""
     message: Wording | None = None
 
@@ -75,7 +75,9 @@ class ActionSpec(Webhook):
     # What a response must hold to count as success, in the place of the usual signs of failure.
     success: Conditions = Field(default_factory=dict)
     # What an HTTP status means, for an API that says "not found" or "taken" that way.
-    on_status: dict[Annotated[int, Field(ge=400, le=499)], Rejection | Literal["empty"]] = Field(default_factory=dict)
+    on_status: dict[Annotated[int, Field(ge=400, le=499)], StatusRejection | Literal["empty"]] = Field(
+        default_factory=dict
+    )
 
     @model_validator(mode="after")
     def _is_a_request(self) -> Self:

@@ -48,7 +48,7 @@ def steps_of(spec: TaskSpec) -> Steps:
     return (*steps, Say(say=spec.reply)) if spec.reply else tuple(steps)
 
 
-class Graph:
+class StepGraph:
     def __init__(self, spec: TaskSpec) -> None:
         self._spec, self.steps = spec, steps_of(spec)
         every = [step for _, step in all_steps(self.steps)]

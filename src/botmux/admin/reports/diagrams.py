@@ -6,7 +6,7 @@ from pathlib import Path
 from botmux.content.settings.base import Wording, worded
 from botmux.runtime.release.files import read_json
 from botmux.services.task.flows.calls import Condition
-from botmux.services.task.flows.graph import Graph
+from botmux.services.task.flows.graph import StepGraph
 from botmux.services.task.flows.steps import Ask, Call, Goto, If, Offer, Pick, Step, Steps, kind_of, wording_of
 from botmux.services.task.task import TaskRecord
 from botmux.v1.console_pb2 import DiagramStep, GetTaskDiagramRequest, GetTaskDiagramResponse, TaskName
@@ -28,7 +28,7 @@ class _Diagram:
         self._record, self._records, self._language = record, records, language
 
     def steps(self) -> list[DiagramStep]:
-        graph = Graph(self._record.spec)
+        graph = StepGraph(self._record.spec)
         first = self._questions(name for name in self._record.spec.slots if name not in graph.deferred)
         return _closed(first + self._steps(graph.steps))
 
