@@ -12,7 +12,7 @@ from documents import left_out, quotes, read, sections
         ),
         ("问：能开发票吗\n答：可以。\n\n问2：多久到？答：三天。", {"能开发票吗": ["可以。"], "多久到？": ["三天。"]}),
         ("1. Is it free?\n\nYes.\n\n2. 能退吗？\n\n能退。", {"Is it free?": ["Yes."], "能退吗？": ["能退。"]}),
-        ("Is it free?\nYes.\n\n能退吗？\n能退。", {"Is it free?": ["Yes."], "能退吗？": ["能退。"]}),
+        ("Is it free? \r\nYes.\r\n \r\n能退吗？\r\n能退。", {"Is it free?": ["Yes."], "能退吗？": ["能退。"]}),
         ("Q1: Sales rose.\n\nQ2: Sales fell.", {"": ["Q1: Sales rose.", "Q2: Sales fell."]}),
         ("1. Plug it in.\n2. Is it lit?\n3. Press Go.", {"": ["1. Plug it in.\n2. Is it lit?\n3. Press Go."]}),
     ],
@@ -83,6 +83,16 @@ def test_text_from_a_pdf_gets_its_headings_and_lists_back(tmp_path):
         ],
     }
     assert {reason for reason, _ in left_out(tmp_path, "a.txt")} == {"margin", "contents"}
+
+
+def test_a_short_line_between_sentences_is_a_heading_where_there_are_no_blank_lines(tmp_path):
+    long = "Keep the base dry at all times, and never fill the kettle past the mark that is\ninside it."
+    text = (
+        f"Safety\n{long}\nFor more on this, see the pages on\nExample.com.\nCleaning\n1. Wipe it.\n2. Dry it.\n{long}"
+    )
+    found = sections(read(tmp_path, "a.txt", f"{text}\n{long}"))
+    assert found["Safety"][1:] == ["For more on this, see the pages on Example.com."]
+    assert found["Cleaning"][0] == "1. Wipe it.\n2. Dry it."
 
 
 def test_chinese_chapters_and_sections_nest(tmp_path):

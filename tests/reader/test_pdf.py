@@ -162,6 +162,24 @@ def test_struck_prices_and_footnote_marks_are_left_out(tmp_path):
     assert quotes(read(tmp_path, "a.pdf", pdf(Paragraph(text)))) == ["It is $20 for 5 m² of floor."]
 
 
+def test_a_struck_price_inside_chinese_text_is_left_out(tmp_path):
+    text = "本店水壶现在每台售价<strike>一百九十九元</strike>九十九元。"
+    assert quotes(read(tmp_path, "a.pdf", pdf(Paragraph(text, CHINESE)))) == ["本店水壶现在每台售价九十九元。"]
+
+
+def test_a_turned_page_is_read_if_it_is_shown_upright_and_is_named_if_not(tmp_path):
+    def draw(canvas):
+        for rotation in (90, 0):
+            canvas.setPageRotation(rotation)
+            canvas.rotate(90)
+            canvas.drawString(100, -300, SENTENCES[0])
+            canvas.showPage()
+
+    warnings = []
+    assert quotes(read(tmp_path, "a.pdf", drawn(draw), warnings)) == SENTENCES[:1]
+    assert "no text on page 2." in warnings[0]
+
+
 def test_what_is_not_the_text_of_a_page_is_left_out(tmp_path):
     def draw(canvas):
         picture = ImageReader(Image.new("RGB", (2, 2)))

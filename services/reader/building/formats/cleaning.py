@@ -10,6 +10,7 @@ from botmux.services.reader.building.formats.styles import Element, is_hidden, s
 from botmux.services.reader.building.formats.superscripts import superscript
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_PERMALINKS = ("#", "¶")
 _NOT_TEXT = ("script", "style", "noscript", "template", "svg", "select", "iframe", "title", "textarea", "rt")
 _IS_FURNITURE = etree.XPath(
     "self::nav or self::footer or self::dialog"
@@ -57,7 +58,7 @@ def _is_panel(element: Element, targets: set[str]) -> bool:
 
 
 def _is_furniture(element: Element) -> bool:
-    if _IS_FURNITURE(element):
+    if _IS_FURNITURE(element) or (element.tag == "a" and element.text in _PERMALINKS and not len(element)):
         return True
     names = (*element.get("class", "").split(), element.get("id", ""))
     if any(map(_FURNITURE_NAME.fullmatch, names)):

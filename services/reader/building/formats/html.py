@@ -78,7 +78,7 @@ class _Page:
         if element.tag in HEADINGS or element.tag in ("dt", "summary") or is_toggle(element):
             is_title = element.tag == "h1" and element.get("class") == "title"
             level = 0 if is_title else HEADINGS.get(element.tag, MINOR_LEVEL)
-            if text := tidy("\n".join(block.text for block in self._children(element))).rstrip("¶ +▼▾›"):
+            if text := tidy("\n".join(block.text for block in self._children(element))).rstrip(" +▼▾›"):
                 yield Block("heading", text, level=level)
         elif element.tag in ("ol", "ul", "p") and self._is_only_links(element):
             self.omissions.append(Omission("navigation", tidy(" ".join(element.itertext()))))

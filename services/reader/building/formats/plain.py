@@ -63,11 +63,28 @@ def _lines(pages: Sequence[Sequence[str]], is_wrapped: bool) -> list[Line]:
     return lines
 
 
+def _unspaced(lines: list[Line]) -> Iterator[Line]:
+    """In wrapped text with no blank lines, a short line between sentences is a heading. Others run on to a stop."""
+    has_ended = True
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        is_open = not re.search(r"[.!?:;。！？：；][\"'”’)）]*$", line.text)
+        leads = following is not None and not following.text[0].islower()
+        is_heading = has_ended and leads and not line.full and looks_like_heading(line.text) and "," not in line.text
+        is_long = width(line.text) >= _WRAP_WIDTHS.start
+        yield replace(line, apart=line.apart or is_heading, full=line.full or (is_open and is_long and not is_heading))
+        has_ended = is_heading or not is_open
+
+
 def read_plain(text: str) -> Parsed:
     """Form feeds, where there are any, divide the pages, and tabs the cells of a row."""
-    pages = [page.splitlines() for page in text.lstrip("\ufeff").split("\f")]
+    pages = [page.splitlines() for page in text.lstrip("\ufeff").replace("\uf0b7", "•").split("\f")]
     omissions = list(_without_running_heads(pages)) if len(pages) > 1 else []
     lines = _lines(pages, bool(_BROKEN_SENTENCE.search(text)))
+    if (
+        sum(line.full for line in lines) > len(lines) / 5
+        and sum(line.apart for line in lines) < len(pages) + len(lines) / 10
+    ):
+        lines = list(_unspaced(lines))
     compounds = compounds_in([text])
     blocks: list[Block] = []
     for are_rows, group in groupby(lines, _is_row):

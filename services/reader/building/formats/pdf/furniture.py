@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from botmux.services.reader.building.blocks import Omission, width
 from botmux.services.reader.building.formats.lines import running_heads
-from botmux.services.reader.building.formats.pdf.layout import by_line
 from botmux.services.reader.building.formats.pdf.pages import Page
 from botmux.services.reader.building.formats.pdf.pieces import Phrase
+from botmux.services.reader.building.formats.pdf.strips import by_line
 from botmux.services.reader.building.formats.pdf.typography import Typography
 
 # The share of a page's height, at the top and at the bottom, where running heads stand.

@@ -24,6 +24,7 @@ _LABEL = re.compile(r"\d+(\.\d+)+\.?|[QA问答]\d*[:：.]")
 # Gaps, as shares of the type's size: between words, and between the cells of a row.
 _SPACE, _WIDE_GAP = 0.15, 0.9
 _MAX_PICTURES = 100
+_BLANK = "\u200b"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +37,21 @@ class Page:
     omissions: list[Omission]
 
 
-def _fault(char: dict[str, Any], sheet: Box) -> Reason | None:
+def _is_struck(char: dict[str, Any], strokes: dict[int, list[Edge]]) -> bool:
+    slack, centre = 0.3 * char["size"], (char["x0"] + char["x1"]) / 2
+    heights = range(round(char["top"] + slack), round(char["bottom"] - slack) + 1)
+    return any(edge["x0"] < centre < edge["x1"] for height in heights for edge in strokes.get(height, ()))
+
+
+def _fault(char: dict[str, Any], sheet: Box, strokes: dict[int, list[Edge]]) -> Reason | None:
     if char["text"].startswith("(cid:"):  # Its font does not say which character it is.
         return "unreadable"
     if abs(char["matrix"][1]) > 0.1 * abs(char["matrix"][0]):  # A watermark, or a tab on the page's edge.
         return "margin"
     is_on_sheet = sheet.left <= char["x1"] and char["x0"] <= sheet.right and sheet.top <= char["top"] <= sheet.bottom
-    return None if is_on_sheet and char["size"] >= 1 else "hidden"
+    if not is_on_sheet or not 1 <= char["size"] <= sheet.bottom - sheet.top:
+        return "hidden"
+    return "struck" if _is_struck(char, strokes) else None
 
 
 def _once(chars: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
@@ -61,12 +70,6 @@ def _words(chars: list[dict[str, Any]]) -> Iterator[Phrase]:
         box = word["x0"], word["top"], word["x1"], word["bottom"]
         text = word["text"].translate(_RADICALS)
         yield Phrase(*box, text, round(word["size"] * 2) / 2, bool(_BOLD.search(word["fontname"])), order)
-
-
-def _is_struck(word: Phrase, strokes: dict[int, list[Edge]]) -> bool:
-    heights = range(round(word.top + 0.3 * word.size), round(word.bottom - 0.3 * word.size) + 1)
-    through = (edge for height in heights for edge in strokes.get(height, ()))
-    return any(edge["x0"] <= word.left + 1 and word.right <= edge["x1"] + 1 for edge in through)
 
 
 def _follows(words: list[Phrase], word: Phrase, starts_line: bool) -> bool:
@@ -123,24 +126,24 @@ def _phrases(words: Sequence[Phrase], pictures: Sequence[Box], dots: Sequence[Bo
 
 def read_page(page: Any) -> Page:
     number, sheet = page.page_number, Box(*page.bbox)
-    chars, omissions = [], []
-    for fault, run in groupby(page.chars, lambda char: _fault(char, sheet)):
-        if not fault:
-            chars += list(run)
-        elif has_words(text := tidy("".join(char["text"] for char in run))):
-            omissions.append(Omission(fault, "" if fault == "unreadable" else text, number))
-    edges, strokes, words = edges_of(page), defaultdict(list), []
+    edges, strokes = edges_of(page), defaultdict(list)
     for edge in edges:
         if edge["orientation"] == "h":
             strokes[round(edge["top"])].append(edge)
-    for is_struck, group in groupby(_words(list(_once(chars))), lambda word: _is_struck(word, strokes)):
-        if is_struck:
-            omissions.append(Omission("struck", Phrase.of(list(group)).text, number))
-        else:
-            words += list(group)
+    chars, omissions = [], []
+    for fault, group in groupby(page.chars, lambda char: _fault(char, sheet, strokes)):
+        run = list(group)
+        if not fault:
+            chars += run
+        elif has_words(text := tidy("".join(char["text"] for char in run))):
+            omissions.append(Omission(fault, "" if fault == "unreadable" else text, number))
+        if fault == "struck":  # Blanks keep its place, so that it leaves no gap in the line.
+            chars += (char | {"text": _BLANK} for char in run)
+    if sum(not char["upright"] for char in page.chars) > len(page.chars) / 2:
+        omissions.append(Omission("unreadable", "", number))
     pictures = [Box(image["x0"], image["top"], image["x1"], image["bottom"]) for image in page.images[:_MAX_PICTURES]]
     dots = _dots(page)
-    tables, words = ruled_tables(edges, words)
+    tables, words = ruled_tables(edges, list(_words(list(_once(chars)))))
     for cell in (cell for table in tables for cell in table.cells):
         cell[:] = _phrases(cell, pictures, dots)
     return Page(number, sheet.bottom, _phrases(words, pictures, dots), tables, pictures, omissions)

@@ -19,9 +19,10 @@ from botmux.services.reader.building.blocks import (
 )
 from botmux.services.reader.building.formats.lines import Line, compounds_in, line_blocks
 from botmux.services.reader.building.formats.pdf.furniture import without_furniture
-from botmux.services.reader.building.formats.pdf.layout import by_line, regions
+from botmux.services.reader.building.formats.pdf.layout import regions
 from botmux.services.reader.building.formats.pdf.pages import Page, read_page
 from botmux.services.reader.building.formats.pdf.pieces import Phrase, Table
+from botmux.services.reader.building.formats.pdf.strips import by_line
 from botmux.services.reader.building.formats.pdf.typography import Typography
 from botmux.services.reader.building.formats.tables import Cell, table_blocks
 
@@ -99,4 +100,5 @@ def read_pdf(name: str, path: Path) -> Parsed:
     in_tables = [phrase for page in pages for table in page.tables for cell in table.cells for phrase in cell]
     typography = Typography([phrase for page in pages for phrase in page.phrases], in_tables)
     pages = list(without_furniture(pages, typography))
-    return Parsed(list(_blocks(pages, typography)), [one for page in pages for one in page.omissions] + blank)
+    omissions = (one for page in pages for one in page.omissions)
+    return Parsed(list(_blocks(pages, typography)), list(dict.fromkeys([*omissions, *blank])))
