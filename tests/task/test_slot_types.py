@@ -1,8 +1,11 @@
 from datetime import date, datetime, timedelta
+from decimal import Decimal
+from random import Random
 from zoneinfo import ZoneInfo
 
 import cn2an
 import pytest
+from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -40,6 +43,11 @@ def table(rows):
     1,250 => 1250
     minus 3 => -3
     two point five => 2.5
+    two and a half thousand => 2500
+    half a million => 500000
+    4th floor => 4
+    叁佰贰拾 => 320
+    大陆 =>
     帮我查一下三亚 =>
     that one =>
     kd2048 =>
@@ -61,9 +69,26 @@ def test_numbers(text, wanted):
     usd20 => 20
     ten dollars and five cents => 10.05
     2k => 2000
+    €.50 => 0.5
+    八毛五 => 0.85
+    十五块半 => 15.5
 """)
 def test_money(text, wanted):
     assert values("money", text) == wanted
+
+
+def test_an_amount_is_read_back_however_a_country_marks_it():
+    random = Random(0)
+    for locale in ("en_US", "de_DE", "fr_FR", "de_CH", "en_IN"):
+        for _ in range(40):
+            amount = Decimal(random.randrange(1, 10 ** random.randint(2, 9))) / 100
+            text = f"{format_currency(amount, 'EUR', locale=locale, format='#,##0.00')} €"
+            assert list(map(Decimal, values("money", text))) == [amount], text
+
+
+@pytest.mark.parametrize("text", ["两三个", "三百多块", "一千来块", "十几元", "几百", "a few hundred", "hundreds"])
+def test_a_vague_amount_has_no_value(text):
+    assert values("money", text) == [""]
 
 
 def test_money_in_another_currency_is_not_taken():
@@ -98,6 +123,9 @@ def test_money_in_another_currency_is_not_taken():
     2027-12-01 => 2027-12-01
     25/12 => 2027-12-25
     0315 => 2027-03-15
+    July 9th twenty thirty-one => 2031-07-09
+    the day before 6 May => 2027-05-05
+    a week on Friday => 2027-03-19
     I may come =>
     人民路5号 =>
     3号楼 =>
@@ -109,6 +137,21 @@ def test_dates(text, wanted):
 @pytest.mark.parametrize("text", ["February 30", "13月1日", "Monday 26 March", "3/4"])
 def test_a_date_that_is_impossible_or_ambiguous_has_no_value(text):
     assert values("date", text) == [""]
+
+
+def test_a_shifted_date_is_shifted():
+    random = Random(0)
+    for _ in range(50):
+        day, days = date(2028, 1, 1) + timedelta(random.randrange(2000)), random.randint(2, 40)
+        en, zh = (slot("date").show(day.isoformat(), language).split("（")[0] for language in ("en", "zh"))
+        later = f"{days} days after {en}", f"{zh}再往后推{days}天", f"{zh}的后{cn2an.an2cn(days)}天"
+        for sign, texts in ((1, later), (-1, (f"{days} days before {en}", f"{zh}提前{days}天"))):
+            for text in texts:
+                assert values("date", text) == [(day + timedelta(sign * days)).isoformat()], text
+
+
+def test_todays_weekday_may_also_be_next_weeks():
+    assert [f.otherwise for f in slot("date").find(Folded.of("wednesday"), WEDNESDAY)] == ["2027-03-17"]
 
 
 def test_the_operator_settles_the_order_of_day_and_month():
@@ -140,6 +183,9 @@ def test_a_slot_for_past_dates_reads_them_backwards():
     in an hour and a half => 10:30
     in half an hour => 09:30
     0930 => 09:30
+    差十分下午四点 => 15:50
+    half past midnight => 00:30
+    20 minutes before 5 pm => 16:40
     快一点 =>
 """)
 def test_times(text, wanted):
@@ -161,6 +207,8 @@ def test_hours_elapse_across_a_change_of_the_clocks():
     two and a half hours => PT2H30M
     1h30m => PT1H30M
     a week => P7D
+    两小时零五分钟 => PT2H5M
+    an hour and a quarter => PT1H15M
     三月五日 =>
 """)
 def test_durations(text, wanted):
@@ -194,16 +242,30 @@ def test_a_pattern_that_backtracks_without_end_is_cut_off():
     幺三八零零零零零零零一 => 13800000001
     +44 (0)7700 900123 => +447700900123
     (555) 010-4477 => 5550104477
+    202 555 0143 10 to 4 only => 2025550143
+    13900001234 9点以后打 => 13900001234
+    13900001234 13800001111 => 13900001234 13800001111
     2027-03-15 =>
 """)
 def test_phone_numbers(text, wanted):
     assert values("phone", text) == wanted
 
 
+def test_a_region_tells_a_mistyped_phone_number():
+    finds = slot("phone", region="CN").find(Folded.of("13900001234, 1390000123, 139000012345678"), WEDNESDAY)
+    assert [(found.value, found.tentative) for found in finds] == [
+        ("13900001234", False),
+        ("1390000123", True),
+        ("", True),
+    ]
+
+
 @table("""
     邮箱是Li.Wei@Example.com。 => Li.Wei@example.com
     ａ＠ｅｘａｍｐｌｅ．ｃｏｍ => a@example.com
     jo dot lee at example dot com => jo.lee@example.com
+    sam underscore lee at example dot com => sam_lee@example.com
+    r&d@example.com => r&d@example.com
     jo@example =>
 """)
 def test_email_addresses(text, wanted):

@@ -95,9 +95,9 @@ class Accounts:
             before, after = (_OF_REJECTED.sub(" ", words) for words in (before, after))
         return before, after, next(filter(str.strip, later), "")
 
-    def _unknown(self, slot: Slot, words: str) -> str:
+    def _unknown(self, words: str) -> str:
         """The words, with those that are accounted for blanked."""
-        own = {singular(word) for word in units(slot.wording)}
+        own = {singular(word) for name in self._values for word in units(self._task.slots[name].wording)}
         for pattern in (cues.CORRECTING_WORDS, cues.NEUTRAL, APPROXIMATE.anywhere):
             words = blanked(words, (match.span() for match in pattern.finditer(words)), "_")
         known = (m for m in UNIT.finditer(words) if m[0] in self._task.words or singular(m[0]) in own)
@@ -150,7 +150,7 @@ class Accounts:
     def _is_cut(self, slot: Slot, found: Found) -> bool:
         """Whether a code may be only a part of what was typed: KD2048-2, "jo. lee@example.com"."""
         part = _PART_BEFORE.search(self._open, max(0, found.start - 64), found.start)
-        if part and (not part[1] or (slot.type == "email" and units(self._unknown(slot, part[1])))):
+        if part and (not part[1] or (slot.type == "email" and units(self._unknown(part[1])))):
             return True
         return bool(_PART_AFTER.match(self._open, found.end))
 
@@ -165,16 +165,15 @@ class Accounts:
 
     def _answer(self, slot: Slot, found: Found) -> Found:
         before, after, later = self._clause(found)
-        noun = counted(self._reading, found) if slot.type == "number" else ""
-        unknown = self._unknown(slot, f"{before} {after}")
+        numbers = (number for name, number in self._values.items() if self._task.slots[name].type == "number")
+        noun = " ".join(counted(self._reading, number) for number in numbers)
+        unknown = self._unknown(f"{before} {after}")
         if found.value and self._changes(slot, found, unknown):
             return _doubted(found, "unclear")
         added = slot.type == "number" and len(self._values) == 1 and _AND.search(f"{before}_{after}")
         later = "" if "_" in later else later
         retracts = NEGATOR.search(later) or _SECOND_THOUGHTS.search(later)
-        moves = (
-            slot.type in ORDERED and len(units(later)) < 6 and self._changes(slot, found, self._unknown(slot, later))
-        )
+        moves = slot.type in ORDERED and len(units(later)) < 6 and self._changes(slot, found, self._unknown(later))
         doubtful = set(units(unknown)) - set(units(noun)) or added or retracts or moves
         return replace(found, tentative=True) if doubtful else found
 
@@ -182,8 +181,8 @@ class Accounts:
         before, after, _ = self._clause(found)
         clause, unknown_before, unknown_after = (
             f"{before}_{after}",
-            self._unknown(slot, before),
-            self._unknown(slot, after),
+            self._unknown(before),
+            self._unknown(after),
         )
         looks_back = slot.looks_back(self._reading.calendar) or _REPORTS.search(slot.wording)
         reports = _REPORTS.search(clause) and not looks_back

@@ -23,7 +23,7 @@ _NAME_THEN_VALUE = re.compile(rf"(?:号码?| number)?{cues.BECOMES}| ?")
 _COUNTED = re.compile(
     rf"[{MEASURES}](?![半月]|小时|星期|礼拜|钟头)| of (?:them|those|these|us)\b"
     r"|(?: (?!(?:to|for|at|on|in|of|or|and)\b)[a-z]+)??"
-    r" (?P<noun>[a-z]{2,}(?<![isu])s|people|person|children|men|women)\b"
+    r" (?P<noun>[a-z]{2,}(?<![isu])s|people|person|adult|child(?:ren)?|men|women)\b"
 )
 
 

@@ -123,7 +123,8 @@ class SlotExtractor:
 
     def bare_answer(self, slot: Slot, frame: Frame) -> dict[str, Found]:
         """The value, if the message is about a value for the slot that was asked for and nothing more."""
-        reading, own = self._reading, self._reading.by_slot[slot]
+        reading = self._reading
+        own = [found for owner, found in reading.finds if owner is slot] or reading.by_slot[slot]
         if slot.kind == "name" and INTRODUCES_NAME.match(self._text, cues.answer_span(self._text)[0]):
             values = self.free_text(slot, frame)
             doubtful = any(found.tentative for found in values.values()) and "call" in self._text

@@ -210,7 +210,9 @@ def _joined(text: str, finds: list[Found]) -> list[Found]:
             pair = sorted((joined[-1], found), key=lambda f: _is_weekday(text[f.start : f.end]))
             if [_is_weekday(text[f.start : f.end]) for f in pair] == [False, True] and all(f.value for f in pair):
                 agree = len({date.fromisoformat(f.value).weekday() for f in pair}) == 1
-                found = Found(joined.pop().start, found.end, pair[0].value if agree else "")
+                # In "not 6 May, Friday" they are two days.
+                if agree or pair[0] is found or "," not in text[joined[-1].end : found.start]:
+                    found = Found(joined.pop().start, found.end, pair[0].value if agree else "")
         joined.append(found)
     return joined
 
