@@ -10,6 +10,7 @@ from botmux.router.actions.buttons import refuse_old_button
 from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
+from botmux.router.policy.asides import with_asides
 from botmux.router.policy.choices import picked
 from botmux.router.policy.context import from_context, with_fallbacks
 from botmux.router.policy.decision import Verdict, decided
@@ -17,7 +18,6 @@ from botmux.router.policy.features import options_of
 from botmux.router.policy.inputs import best_reading
 from botmux.router.policy.parts import read_in_parts
 from botmux.router.policy.proposals import Proposals
-from botmux.router.policy.remainder import with_remainder
 from botmux.router.policy.routing import route_of
 from botmux.router.policy.situation import Decision, Situation
 from botmux.router.policy.verifier import SURE
@@ -57,7 +57,7 @@ async def _decide_text(situation: Situation, deployment: Deployment, trace: Trac
     decision = await from_context(choice, proposals)
     if decision is None:
         decision = await decided(await read_in_parts(await consult(proposals), consult))
-    return await with_fallbacks(await with_remainder(decision, proposals, consult), proposals)
+    return await with_fallbacks(await with_asides(decision, proposals, consult), proposals)
 
 
 async def consult(proposals: Proposals) -> Verdict:

@@ -87,7 +87,10 @@ def test_a_date_in_the_story_is_not_the_date_that_is_wanted(desk, text):
 @pytest.mark.parametrize(
     ("answer", "lift"),
     [("absolutely not", "no"), ("yeah no", "no"), ("no, we have stairs", "no"), ("yes, a big one", "yes")]
-    + [(answer, None) for answer in ("yes but it is broken", "sure, I don't think so", "不是没有", "good question")],
+    + [
+        (answer, None)
+        for answer in ("yes but it is broken", "sure, I don't think so", "不是没有", "right, so who pays")
+    ],
 )
 def test_a_yes_or_no_is_read_to_its_end(desk, answer, lift):
     assert desk.say("I need 2 boxes for floor 5", answer).slots.get("lift") == lift

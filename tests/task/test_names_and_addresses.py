@@ -97,6 +97,15 @@ def test_a_refusal_a_pause_or_a_question_is_no_address(desk, text):
     assert reply.text.endswith("取件地址是哪里？")
 
 
+def test_keywords_get_their_answer_and_are_proposed_if_the_user_insists(desk):
+    assert desk.say("预约上门取件", "opening hours").text.startswith("We open")
+    assert desk.say("opening hours").text == "地址填“opening hours”，可以吗？"
+
+
+def test_a_place_with_no_street_is_still_an_address(desk):
+    assert desk.say("预约上门取件", "公司前台").slots == {"address": "公司前台"}
+
+
 def test_a_changed_address_is_said_aloud(desk):
     assert (
         desk.say("预约上门取件", "青禾路5号1803", "是1805不是1803").text == "好的，地址已改为青禾路5号1805。哪天取件？"

@@ -245,6 +245,7 @@ def test_a_pattern_that_backtracks_without_end_is_cut_off():
     202 555 0143 10 to 4 only => 2025550143
     13900001234 9点以后打 => 13900001234
     13900001234 13800001111 => 13900001234 13800001111
+    oh seven seven double oh nine double oh one two three => 07700900123
     2027-03-15 =>
 """)
 def test_phone_numbers(text, wanted):

@@ -50,6 +50,8 @@ _PART_BEFORE, _PART_AFTER = (
 )
 # The "not" of "3 not 2" and the "from" of "from 2 to 3" belong to the other value.
 _OF_REJECTED = re.compile(rf"{cues.NEGATING_WORD.pattern}|\bfrom(?= _)|从(?=_)")
+_DOMAIN_AFTER = re.compile(r" ?\. ?[a-z]{2,3}\W*$")
+_FORMER = re.compile(r"\b(?:old|previous|former|used to)\b|旧|[以之]前|原来")
 _AND = re.compile(r"(?<=\w) and\b|(?<=\w)[和跟]")
 
 
@@ -106,7 +108,8 @@ class Accounts:
     def _is_qualified(self, slot: Slot, found: Found, qualifier: Qualifier) -> bool:
         """ "By Friday" is a plain answer to "By when?", and plain in a task whose examples often say "by"."""
         words = qualifier.beside(self._text, found.start, found.end)
-        if not words or qualifier.anywhere.search(slot.wording):
+        asks_for_it = any(len(word) > 1 for word in qualifier.anywhere.findall(slot.wording))
+        if not words or (asks_for_it and (qualifier is APPROXIMATE or words in slot.wording)):
             return False
         return min((self._task.words.get(word, 0) for word in units(words)), default=0) < KEY_SHARE
 
@@ -135,9 +138,9 @@ class Accounts:
         if problem := self._rival(slot, found):
             return _doubted(found, problem)
         if slot.type in CODES:
-            return (
-                replace(found, tentative=True) if rejection is Rejection.BEFORE or self._is_cut(slot, found) else found
-            )
+            former = slot.type != "pattern" and _FORMER.search(self._unknown(self._clause(found)[0]))
+            doubtful = former or rejection is Rejection.BEFORE or self._is_cut(slot, found)
+            return replace(found, tentative=True) if doubtful else found
         judged = self._answer(slot, found) if asked else self._volunteered(slot, found)
         rough = slot.type in ORDERED and self._is_qualified(slot, found, APPROXIMATE)
         return replace(judged, tentative=True) if judged and rough else judged
@@ -152,7 +155,8 @@ class Accounts:
         part = _PART_BEFORE.search(self._open, max(0, found.start - 64), found.start)
         if part and (not part[1] or (slot.type == "email" and units(self._unknown(part[1])))):
             return True
-        return bool(_PART_AFTER.match(self._open, found.end))
+        domain = _DOMAIN_AFTER.match(self._open, found.end) if slot.type == "email" else None
+        return bool(_PART_AFTER.match(self._open, found.end) or (domain and units(self._unknown(domain[0]))))
 
     def _changes(self, slot: Slot, found: Found, unknown: str) -> bool:
         """Whether these words, which nothing accounts for, would make it another value."""

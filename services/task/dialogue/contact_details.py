@@ -64,7 +64,7 @@ class ContactDetails:
         for match, _ in zip(_CHUNK.finditer(text, start), range(_MAX_CHUNKS), strict=False):
             lead = _AND.match(text, match.start())
             first, last = cues.answer_span(text[: match.end()], lead.end() if lead else match.start())
-            if first < last and self._reading.rest((), text=text[first:last]):
+            if first < last and self._reading.rest((), cues.CORRECTING, text=text[first:last]):
                 yield (first, last), _CUT in text[done:first]
                 done = last
 

@@ -55,6 +55,7 @@ SKIP = whole_message(
     "skip(?: it| that| this)?|any|whatever|whichever|default|(?:it )?doesn't matter|you choose"
     "|跳过|随便|都行|都可以|无所谓|默认"
 )
+ACKNOWLEDGES = whole_message("ok|okay|right|alright|all right|fine|good|great|好的?|行|对|嗯嗯")
 NOTHING = whole_message("nothing|none|没有了?|不用改了?|都不用?改")
 OPTIONS = whole_message(
     "what (?:are (?:the|my) (?:options|choices)|can i (?:choose|pick)(?: from)?|do you have)|options|which ones"

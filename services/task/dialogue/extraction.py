@@ -49,8 +49,20 @@ class SlotExtractor:
     def _rejected(self) -> dict[Span, Rejection]:
         return rejections(self._reading) if self._reading.finds else {}
 
-    def _settled(self, values: Mapping[str, Found], *asked: str) -> dict[str, Found]:
-        return Accounts(self._reading, values, self._rejected, set(asked)).settled()
+    def _settled(self, values: Mapping[str, Found], frame: Frame | None = None, *asked: str) -> dict[str, Found]:
+        held = frame.values | frame.proposed if frame else {}
+        # In "from 2 to 3", the value that a slot has is there only to be replaced.
+        rejected = self._rejected | {
+            (found.start, found.end): Rejection.OUTRIGHT
+            for slot, found in self._reading.finds
+            if slot.name in values and values[slot.name].value != found.value == held.get(slot.name)
+            if found not in values.values()
+        }
+        for name, found in values.items():
+            # "No Friday" corrects a day that was given. With none to correct, it rules Friday out.
+            if name not in held and self._text[: found.start] == "no ":
+                rejected[found.start, found.end] = Rejection.OUTRIGHT
+        return Accounts(self._reading, values, rejected, set(asked)).settled()
 
     def has_values(self) -> bool:
         return any(found.sure or slot.type == "number" for slot, found in self._reading.finds)
@@ -145,7 +157,7 @@ class SlotExtractor:
             values = (moment if len(moment) == 1 else {}) | {slot.name: found}
             shared = any(s is not slot and s.type == slot.type and s.name not in frame.values for s, _ in reading.finds)
             several = sum((found.start, found.end) not in self._rejected for found in own) > 1
-            return {} if shared and several and not cues.OR.search(text) else self._settled(values, *values)
+            return {} if shared and several and not cues.OR.search(text) else self._settled(values, frame, *values)
         start, end = cues.answer_span(self._text)
         if slot.choices and not own and (value := slot.choices.guess(self._text[start:end].removeprefix("the "))):
             return {slot.name: Found(start, end, value)}
@@ -192,14 +204,7 @@ class SlotExtractor:
         return frame.asked in slots and slots[tag.slot].type == slots[frame.asked].type != "text"
 
     def _update(self, values: dict[str, Found], frame: Frame, correcting: bool, explained: bool = False) -> SlotUpdate:
-        # In "from 2 to 3", the value that a slot has is there only to be replaced.
-        changed = (slot for slot, _ in self._reading.finds if slot.name in values)
-        old = (
-            f for slot in set(changed) for f in self._reading.by_slot[slot] if f.value == frame.values.get(slot.name)
-        )
-        replaced = dict.fromkeys(spans(found for found in old if found not in values.values()), Rejection.OUTRIGHT)
-        asked = set(values) if correcting else {frame.asked}
-        settled = Accounts(self._reading, values, self._rejected | replaced, asked).settled()
+        settled = self._settled(values, frame, *(values if correcting else [frame.asked]))
         for name, found in list(settled.items()):
             if found.problem == "ruled_out" and name != frame.asked:
                 del settled[name]

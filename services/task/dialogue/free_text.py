@@ -20,12 +20,10 @@ _LEADS_TO_VALUE = re.compile(r"\b(?:to|from|at) |[到至往]")
 _CLAUSE = re.compile(r"[^,;。]+")
 # Signs of a sentence, which the name of a person, a place or a thing is not.
 _SENTENCE = re.compile(
-    r"\b(?:i|i'm|i've|we|my|me|you|your|it|is|are|was|not|or|can't|cannot)\b|n't\b|[我你您]|不[是要在想会能]|没有|或者|[了吗呢]$"
+    r"\b(?:i|i'm|i've|we|my|me|you|your|it|is|are|was|not|or|can't|cannot|no(?=,)|sorry)\b|n't\b"
+    r"|[我你您]|不[是要在想会能对]|没有|或者|[了吗呢]$"
 )
 _ASKS_FOR_THING = re.compile(r"\b(?:which|who)\b|哪[个家位一]|谁")
-_NAMES_PLACE = re.compile(
-    r"\b(?:cottage|house|farm|office|building|reception|road|street|address)\b|[楼柜店村校厂]|公司|地址"
-)
 _PLACE = re.compile(r"[a-z'\-]+(?: [a-z'\-]+)?|\w{2,3}|\w+[省市区县镇村路街店站台馆院校楼厦司口]|.*[0-9].*")
 
 
@@ -41,9 +39,11 @@ def looks_right(slot: Slot, value: str) -> bool:
     return not (_ASKS_FOR_THING.search(slot.wording) and _SENTENCE.search(text) and len(units(text)) > 3)
 
 
-def is_near_miss(slot: Slot, value: str) -> bool:
-    """Whether text that does not look right is still more likely an odd answer than another matter."""
-    return slot.kind == "address" and bool(_NAMES_PLACE.search(fold(value)))
+def may_be_keywords(slot: Slot, value: str) -> bool:
+    """Whether a name or an address that looks right could as well be a search: "delivery cost", 运费."""
+    if slot.kind == "name":
+        return value.isascii() and not value.split()[-1].istitle()
+    return slot.kind == "address" and not has_address(fold(value))
 
 
 def checked(reading: Reading, values: dict[str, Found]) -> dict[str, Found]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from botmux.language.lexicon.negation import NEGATOR, NOT_DENYING, PROHIBITION, REJECTION, REJECTION_AFTER
 from botmux.language.values.found import Span, blanked
+from botmux.language.values.numbers import MEASURES
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.reading import Reading, spans
@@ -18,6 +19,7 @@ _TAKES_BACK = re.compile(
     r"[ ,.!。]*(?:(?:no|wait|sorry|oops|i meant?|actually|or rather|make (?:it|that)|scratch that)\b[ ,.!]*"
     r"|[哦啊]?(?:不对|不(?=,)|我?[说写打]?错了),?)+(?:it's |应该是|是|改成)?"
 )
+_THINGS = re.compile(rf"^(?: [a-z]+s\b|[{MEASURES}](?:\w{{1,4}}(?=,))?)")
 _CHANGES_TO = re.compile(r" (?:to|with) |[给再]?[改换][成为到]?")
 
 
@@ -69,7 +71,8 @@ def _taken_back(reading: Reading) -> Iterator[Span]:
     for slot, own in reading.by_slot.items():
         alone = sum(bool(finds) for other, finds in reading.by_slot.items() if other.type == slot.type) == 1
         for first, second in pairwise(own):
-            gap = text[first.end : second.start].lstrip("个件台")
+            gap = text[first.end : second.start]
+            gap = _THINGS.sub("", gap) if slot.type == "number" else gap
             changes = alone and _CHANGES_TO.fullmatch(gap) and cues.CHANGING.search(text, 0, second.start)
             if changes or _TAKES_BACK.fullmatch(gap):
                 yield first.start, first.end

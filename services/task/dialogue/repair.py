@@ -13,7 +13,7 @@ from botmux.services.task.dialogue import cues
 from botmux.services.task.dialogue.consent import is_consent
 from botmux.services.task.dialogue.extraction import SlotExtractor
 from botmux.services.task.dialogue.flow import Flow
-from botmux.services.task.dialogue.free_text import is_near_miss
+from botmux.services.task.dialogue.free_text import may_be_keywords
 from botmux.services.task.dialogue.reading import SlotUpdate
 from botmux.services.task.dialogue.yes_no_answers import yes_no_answer
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
@@ -22,7 +22,7 @@ from botmux.v1.answer_pb2 import OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 _KEYS = {"1": "yes", "2": "no"}
-# A longer message whose value is in doubt is probably about something else, so the other bots see it first.
+# A longer message with a value among unknown words may be about something else.
 _SHORT_ANSWER = 8
 
 
@@ -132,7 +132,8 @@ class Repair:
         if other.has_values() or not units(cues.NEUTRAL.sub(" ", question)):
             return None
         if asked.type == "yes_no":
-            values = {asked.name: Found(0, 0, yes_or_no(statement))}
+            # The "right" of "right, what does it cover?" only takes the floor.
+            values = {asked.name: Found(0, 0, "" if says(cues.ACKNOWLEDGES, statement) else yes_or_no(statement))}
         elif cues.only_steers(statement):
             return None
         else:
@@ -236,9 +237,8 @@ class Repair:
             aside = question and not asked.spec.takes_questions
             no_answer = says(cues.SMALL_TALK, text) or self._is_unwanted_verdict()
             ready = not aside and not no_answer and (request.unclaimed or not request.unprompted)
-            answer = self._extractor.free_text(asked, self._frame) if ready else {}
-            if any(request.unclaimed or not f.tentative or is_near_miss(asked, f.value) for f in answer.values()):
-                return self._take(answer)
+            if ready and (answer := self._extractor.free_text(asked, self._frame)):
+                return self._take_text(asked, answer)
         elif proposal := self._values_among_other_words(restated, question):
             return proposal
         elif asked and asked.type == "yes_no" and (said := self._echo(with_reason=True)):
@@ -254,6 +254,18 @@ class Repair:
         hedged = asked and asked.type == "yes_no" and not question and opening_word(text)[0]
         return self._not_understood(question) if request.unclaimed or code_like or hedged else None
 
+    def _take_text(self, slot: Slot, values: dict[str, Found]) -> ProposeResponse:
+        own = values.get(slot.name) if len(values) == 1 else None
+        if not own or not (own.tentative or may_be_keywords(slot, own.value)):
+            return self._take(values)
+        return self._take_unless_answered({slot.name: replace(own, tentative=True)} if self._request.aside else values)
+
+    def _take_unless_answered(self, values: Mapping[str, Found]) -> ProposeResponse:
+        """Another bot's sure answer wins, but not twice in a row, or a value that reads as a search would never do."""
+        proposal = self._take(values)
+        proposal.yields = not self._request.aside and not self._request.unclaimed
+        return proposal
+
     def _values_among_other_words(self, restated: bool, question: bool) -> ProposeResponse | None:
         """A value that was not asked for, or is in doubt, may be part of something else."""
         values, unclaimed = self._update.values, self._request.unclaimed
@@ -263,8 +275,9 @@ class Repair:
             return self._take({self._frame.asked: replace(answer, tentative=True)}) if answer and proposes else None
         if self._update.reopened:
             return self._reopen(self._flow.task.slots[self._update.reopened])
-        plain = self._is_short_answer() or (answer and answer.value and not answer.tentative)
-        return self._take(values) if values and (restated or unclaimed or plain) else None
+        if answer and (answer.tentative or not answer.value) and not restated:
+            return self._take_unless_answered(values)
+        return self._take(values) if values and (restated or unclaimed or answer) else None
 
     def _is_unwanted_verdict(self) -> bool:
         """ "No" answers "Any comments?", but it is not a name."""

@@ -3,7 +3,7 @@
 import re
 
 from botmux.language.lexicon.negation import NOT_DENYING
-from botmux.language.lexicon.yes_no import yes_or_no
+from botmux.language.lexicon.yes_no import says, yes_or_no
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 
@@ -41,4 +41,5 @@ def yes_no_answer(text: str, question: str, with_reason: bool) -> str:
         return word if word == repeated else ""
     denies = bool(cues.NEGATING_WORD.search(rest))
     contradicts = denies if word == "yes" else not denies and bool(_WANTS.search(rest))
-    return word if with_reason and not contradicts and not _HEDGES.search(rest) else ""
+    is_answer = with_reason and not says(cues.ACKNOWLEDGES, match[1]) and not cues.asks(rest)
+    return word if is_answer and not contradicts and not _HEDGES.search(rest) else ""

@@ -30,7 +30,7 @@ _DECLINES = re.compile(
     r"(?: [a-z']+){1,4}? to (?P<verb>[a-z]+)"
     r"|\b(?P<cue>against|stop|quit|avoid|no more|without|instead of|rather than|mind about) (?P<gerund>[a-z]+ing)\b"
 )
-_WAIVED = re.compile(r"(?:就|还是|先)(?:免|算|不用|不必)了|^(?:我|那|就|先|还是)*不(?P<verb>\w{1,4})了$")
+_WAIVED = re.compile(r"(?:就|还是|先|的事)(?:免|算|不用|不必)了|^(?:我|那|就|先|还是)*不(?P<verb>\w{1,4})了$")
 # A word is a keyword of the task if this share of its examples has it.
 KEY_SHARE = 0.25
 

@@ -368,6 +368,7 @@ class ProposeResponse(_message.Message):
     OUT_OF_SCOPE_FIELD_NUMBER: _builtins.int
     NOT_UNDERSTOOD_FIELD_NUMBER: _builtins.int
     REMAINDER_FIELD_NUMBER: _builtins.int
+    YIELDS_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """What the turn would be if the offer wins."""
     text: _builtins.str
@@ -386,6 +387,8 @@ class ProposeResponse(_message.Message):
     """Whether the message made no sense as an answer, so that another reading of the same speech may do better."""
     remainder: _builtins.str
     """With `continues`: a part of the message that the bot has left for the others. Their answer goes before `text`."""
+    yields: _builtins.bool
+    """With `continues`: whether the message may be about something else, so that another bot's sure answer wins."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
         """Best first, and filled even when the bot declines. The rest of the offer is the reply for the first one."""
@@ -439,10 +442,11 @@ class ProposeResponse(_message.Message):
         out_of_scope: _abc.Iterable[Global___Evidence] | None = ...,
         not_understood: _builtins.bool = ...,
         remainder: _builtins.str = ...,
+        yields: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "remainder", b"remainder", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "remainder", b"remainder", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text", "yields", b"yields"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

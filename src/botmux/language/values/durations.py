@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 
-from botmux.language.values.found import Found, bounded
+from botmux.language.values.found import Found, bounded, longest
+from botmux.language.values.numbers import INEXACT
 from botmux.language.values.numerals import find_numbers
 
 _DAY = 86_400
@@ -45,6 +46,7 @@ _AMOUNTS = {
 }
 _QUARTERS = {"a quarter": 1, "three quarters": 3}
 _WORDED_AMOUNT = bounded("|".join(_AMOUNTS))
+_SOME = bounded("a few|several|好?几|[0-9一二两三四五六七八九十]+个多")
 _JOINS = ("", " ", " and ", ", ", "零", "又")
 _LATER = re.compile(r"[以之]?后| (?:from now|from today|later)\b")
 _EARLIER = re.compile(r"[以之]?前| ago\b")
@@ -105,7 +107,11 @@ def find_lengths(text: str) -> Sequence[Length]:
 
 def find_durations(text: str) -> list[Found]:
     """In ISO 8601: PT2H30M."""
-    return [Found(length.start, length.end, length.iso()) for length in find_lengths(text)]
+    finds = [Found(length.start, length.end, length.iso()) for length in find_lengths(text)]
+    for amount in (*INEXACT.finditer(text), *_SOME.finditer(text)):
+        if unit := _UNIT.match(text, amount.end()):
+            finds.append(Found(amount.start(), unit.end(), "", problem="not_exact"))
+    return longest(finds)
 
 
 def add_months(moment: datetime, months: int) -> datetime:

@@ -54,6 +54,7 @@ def find_money(text: str, currency: str = "") -> list[Found]:
         after = CURRENCY_AFTER.match(text, found.end)
         if _THREE_DECIMALS.fullmatch(text, found.start, found.end):
             found = replace(found, value=text[found.start : found.end].replace(".", ""), tentative=True)
+        found = replace(found, tentative=True) if len(found.value.partition(".")[2]) > 2 else found
         if sign := after or before:
             start, end = before.start() if before else found.start, after.end() if after else found.end
             found = replace(found, start=start, end=end, sure=True)

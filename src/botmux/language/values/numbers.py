@@ -39,7 +39,7 @@ _FORMAL = re.compile(
     "[壹贰叁肆伍陆柒捌玖拾][零壹贰叁肆伍陆柒捌玖拾佰仟万]*(?:(?<=[拾佰仟万]{2})|(?=[元圆角分块个件]))|[零壹贰叁肆伍陆柒捌玖拾佰仟万]{2,}"
 )
 _EVERYDAY = str.maketrans("壹贰叁肆伍陆柒捌玖拾佰仟", "一二三四五六七八九十百千")
-_INEXACT = bounded(
+INEXACT = bounded(
     r"(?:a few|few|several|some|a couple(?: of)?) (?:hundred|thousand|million|dozen)|(?:hundred|thousand|dozen)s"
     r"|(?:[0-9]+|[一二两三四五六七八九十]*)[十百千万0](?:[多余几]|来(?=[块元个件万天]))[十百千万]?|好?[几数上][十百千万]+"
     r"|(?<![一二三四五六七八九十零周期拜])(?:一两|两三|二三|三四|三五|四五|五六|六七|七八|八九)(?![一二三四五六七八九零])[十百千万]*"
@@ -75,7 +75,7 @@ def _numbers(text: str) -> list[Number]:
 def find_counts(text: str, units: Sequence[str] = ()) -> list[Found]:
     """Numbers that count something: not the 一 of 一下, the "one" of "that one", or the 2048 of kd2048."""
     finds = [Found(*m.span(), next(v for k, v in _IDIOMS.items() if k in m[0]), False) for m in _IDIOM.finditer(text)]
-    finds += [Found(*match.span(), "", False, problem="not_exact") for match in _INEXACT.finditer(text)]
+    finds += [Found(*match.span(), "", False, problem="not_exact") for match in INEXACT.finditer(text)]
     text = _FORMAL.sub(lambda match: match[0].translate(_EVERYDAY), text)
     for number in _numbers(text):
         start, end, value = number.start, number.end, number.value
