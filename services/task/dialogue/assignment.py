@@ -44,8 +44,7 @@ def counted(reading: Reading, found: Found) -> str:
     """What a number counts, if it is followed by things and not by a unit: the "boxes" of "2 boxes"."""
     if match := _COUNTED.match(reading.text, found.end):
         return "" if unit_named(match["noun"] or "")[0] or match["noun"] in ("times", "thanks") else match[0]
-    choices = (other for slot, other in reading.finds if slot.choices and other.start == found.end + 1)
-    return next((reading.text[other.start : other.end] for other in choices), "")
+    return reading.choices_at.get(found.end + 1, "")
 
 
 def is_named(reading: Reading, slot: Slot, found: Found) -> bool:

@@ -64,6 +64,11 @@ class Reading:
             if (found.sure and slot.type in ("date", "time")) or covering.get(found.start, 0) <= found.end - found.start
         ]
 
+    @cached_property
+    def choices_at(self) -> dict[int, str]:
+        """The words that name a choice, by where they start."""
+        return {found.start: self.text[found.start : found.end] for slot, found in self.finds if slot.choices}
+
     def typed(self, start: int, end: int) -> Found:
         """A stretch of the message as a value, spelled as the user spelled it."""
         return Found(start, end, self.message.as_typed(start, end))

@@ -38,7 +38,7 @@ def _numbers(text: str, start: int, end: int, region: str, strict: bool) -> Iter
     complete = valid or (whole.startswith("+") and _passes(is_possible_number, whole, regions))
     if not complete and (len(whole) > _LONGEST_NATIONAL or text[end - 2] == " "):
         gaps = [at for at in range(end - 1, start, -1) if text[at] == " "]
-        gaps = [gap for gap in gaps if len(_digits(text[start:gap]).lstrip("+")) >= _USUAL]
+        gaps = [gap for gap in gaps if _USUAL <= len(_digits(text[start:gap]).lstrip("+")) <= _LONGEST]
         for check in (is_valid_number, is_possible_number):
             for gap in (gap for gap in gaps if _passes(check, _digits(text[start:gap]), regions)):
                 yield Found(start, gap, _digits(text[start:gap]), tentative=True)
