@@ -24,6 +24,11 @@ tools: .tools/stores  ## Valkey and PostgreSQL for the tests, from conda-forge. 
 	micromamba create --quiet --yes --prefix $@ --channel conda-forge valkey-server \
 		$(if $(wildcard /usr/lib/postgresql/*/bin/initdb),,postgresql)
 
+# Redis is from conda-forge, which has no PgBouncer. That is unpacked from Debian's packages, and not installed.
+.tools/faults:
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge redis-server
+	cd $@ && apt-get download pgbouncer libevent-2.1-7 libc-ares2 && for deb in *.deb; do dpkg -x $$deb debian; done
+
 .tools/k8s:
 	micromamba create --quiet --yes --prefix $@ --channel conda-forge kubernetes-server kubernetes-client etcd \
 		bubblewrap docker-compose
@@ -40,7 +45,7 @@ check-k8s: install tools .tools/k8s  ## Applies k8s/ to a real API server on loo
 check-deploy: install tools .tools/k8s  ## Runs the images, alerts and backups. Needs root, buildah, debootstrap, prometheus, sqlite3.
 	$(BIN)/pytest tests/deploy
 
-faults: install tools  ## Kills, hangs and overloads a deployment on loopback
+faults: install tools .tools/faults  ## Kills, hangs and overloads a deployment on loopback
 	$(BIN)/pytest -s tests/faults
 
 bench: install  ## make bench DATA=FOLDER runs botmux beside its peers

@@ -10,6 +10,7 @@ from botmux.router.actions.buttons import refuse_old_button
 from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
+from botmux.router.handoff.nobody import unless_nobody_can_come
 from botmux.router.policy.asides import with_asides
 from botmux.router.policy.choices import picked
 from botmux.router.policy.context import from_context, with_fallbacks
@@ -57,7 +58,8 @@ async def _decide_text(situation: Situation, deployment: Deployment, trace: Trac
     decision = await from_context(choice, proposals)
     if decision is None:
         decision = await decided(await read_in_parts(await consult(proposals), consult))
-    return await with_fallbacks(await with_asides(decision, proposals, consult), proposals)
+    decision = await with_fallbacks(await with_asides(decision, proposals, consult), proposals)
+    return unless_nobody_can_come(decision, deployment.settings)
 
 
 async def consult(proposals: Proposals) -> Verdict:

@@ -1,16 +1,19 @@
 """Opens the router's stores."""
 
+import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from botmux.content.editing.log import adopt_local_edits
 from botmux.errors import UnavailableError
 from botmux.router.actions import ledger
 from botmux.router.actions.unsaved import UnsavedSessions
 from botmux.router.canary import records as canaries
+from botmux.router.forgetting import Forgetting
 from botmux.router.log import turns as log
-from botmux.router.sessions.owner import Owner
+from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.router.sessions.sqlite import SqliteSessions
 from botmux.router.sessions.store import SessionStore
 from botmux.runtime.background import repeating
@@ -19,6 +22,7 @@ from botmux.runtime.stores.location import Location, open_database
 
 _FLUSH_SECONDS = 0.5
 _SWEEP_SECONDS = 60
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,9 @@ class Stores:
     ledger: ledger.Ledger
     log: log.ConversationLog
     canaries: canaries.Canaries
+    forget: Forgetting
     # Seconds since 1970. Tests and scripted conversations set their own.
     clock: Callable[[], float]
-
-    async def forget(self, session_id: str, owner: Owner | None) -> None:
-        """Deletes all that a session left. With no owner, whoever's it is."""
-        if owner:
-            owner.check((await self.sessions.load(session_id)).session)
-        await self.log.forget(session_id, owner)
-        await self.sessions.delete(session_id)
 
     async def sweep(self) -> None:
         await self.sessions.sweep()
@@ -67,16 +65,25 @@ async def open_stores(
         database = await stack.enter_async_context(open_database(location))
         for schema in (ledger.SCHEMA, log.SCHEMA, canaries.SCHEMA):
             await migrate(database, schema)
+        await adopt_local_edits(location, database)
+        pseudonyms = Pseudonyms(sessions)
+        turns = log.ConversationLog(database, pseudonyms, policy or log.LogPolicy(days=0), clock)
         stores = Stores(
             sessions,
             UnsavedSessions(sessions),
             database,
-            ledger.Ledger(database, clock),
-            log.ConversationLog(database, policy or log.LogPolicy(days=0), clock),
+            ledger.Ledger(database, pseudonyms, clock),
+            turns,
             canaries.Canaries(database, clock),
+            Forgetting(sessions, database, turns),
             clock,
         )
         if policy:
+            try:
+                await pseudonyms.share_key()
+            except UnavailableError as error:  # Questions can be answered without it, but its operator must hear why.
+                _log.error("%s", error)
+            await stack.enter_async_context(repeating("reaching the sessions", _SWEEP_SECONDS, pseudonyms.share_key))
             stack.push_async_callback(_flush_if_possible, stores)
             await stack.enter_async_context(repeating("writing the log", _FLUSH_SECONDS, stores.log.flush))
             await stack.enter_async_context(repeating("storing sessions", _FLUSH_SECONDS, stores.unsaved.flush))

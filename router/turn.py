@@ -21,6 +21,8 @@ class Turn:
     # Whether it came before the reply to the last message was out.
     early: bool
     trace: Trace
+    # Whether someone else could have taken the session's earlier turns: its id is guessable, and it has no user.
+    is_exposed: bool
     started: float = field(default_factory=time.perf_counter)
 
 

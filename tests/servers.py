@@ -66,7 +66,8 @@ class Server:
             self.send(signal.SIGCONT)
 
     def run(self, *command):
-        return subprocess.run(command, cwd=self.folder, user=self.user, capture_output=True, text=True)
+        home = os.environ | {"HOME": str(self.folder)}
+        return subprocess.run(command, cwd=self.folder, user=self.user, env=home, capture_output=True, text=True)
 
 
 def _runs(process):
@@ -104,7 +105,8 @@ class Postgres(Server):
         assert made.returncode == 0, made.stderr
 
     def command(self):
-        return [self.bin / "postgres", "-D", "data", *self.reach, "-k", ""]
+        # -F syncs nothing to disk, which matters only in a power cut.
+        return [self.bin / "postgres", "-F", "-D", "data", *self.reach, "-k", ""]
 
     def is_ready(self):
         return self.run(self.bin / "pg_isready", *self.reach, "-U", "botmux").returncode == 0
@@ -125,6 +127,11 @@ def running(kind):
             yield server
         finally:
             server.kill()
+
+
+def all_bytes(folder):
+    """Read by another process, since closing a SQLite file here would drop this one's locks on it."""
+    return subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], capture_output=True).stdout
 
 
 def environment_of(location: Location):

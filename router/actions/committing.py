@@ -6,8 +6,10 @@ from dataclasses import replace
 from botmux.errors import UnavailableError
 from botmux.router.actions.two_phase import TwoPhase
 from botmux.router.deployment import Deployment
+from botmux.router.handoff.transfer import is_announced
 from botmux.router.policy.choices import SMALL_TALK
 from botmux.router.policy.situation import Decision, said
+from botmux.router.sessions.guessable import check_may_share
 from botmux.router.sessions.loading import LoadedTurn
 from botmux.router.sessions.replies import concluded, logged, reply_of
 from botmux.router.stores import Stores
@@ -18,7 +20,7 @@ from botmux.v1.session_pb2 import Session, StoredReply
 
 def _has_side_effect(decision: Decision, session: Session) -> bool:
     proposal = decision.proposal
-    return proposal.HasField("action") or (proposal.outcome == OUTCOME_HANDOFF and not session.handoff_key)
+    return proposal.HasField("action") or (proposal.outcome == OUTCOME_HANDOFF and not is_announced(session))
 
 
 def _without_store(decision: Decision, session: Session, deployment: Deployment, no_task: bool) -> Decision:
@@ -45,6 +47,7 @@ class Committer:
     ) -> Finished | None:
         """None if another router stored the session first."""
         before, reply = loaded.situation.session, None
+        check_may_share(turn, before, decision)
         if loaded.version is None:
             decision = _without_store(decision, before, deployment, no_task=not turn.request.session_id)
         elif decision.proposal.outcome == OUTCOME_UNAVAILABLE:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.runtime.stores.database import Database, Schema, storable
 from botmux.v1.session_pb2 import Session
 
@@ -46,8 +47,8 @@ class Entry:
 class Ledger:
     """Raises UnavailableError where the database is down."""
 
-    def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
-        self._database, self._clock = database, clock
+    def __init__(self, database: Database, pseudonyms: Pseudonyms, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._pseudonyms, self._clock = database, pseudonyms, clock
         # By key, the outcomes that the database has not taken yet.
         self._unwritten: dict[str, tuple[Status, str, bytes]] = {}
 
@@ -55,6 +56,7 @@ class Ledger:
         """Durably records an attempt, as unknown until it is finished. If the key is done, gives its result instead."""
         await self._write_outcome(entry.key)
         slots = json.dumps(dict(entry.slots), ensure_ascii=False, sort_keys=True)
+        user = await self._pseudonyms.of(claimed.user)
         # A lone statement that waited for a lock would still take effect after its caller had given up.
         async with self._database.transaction(entry.key) as sql:
             begun = await sql.run(
@@ -64,7 +66,7 @@ class Ledger:
                 " SET status = 'unknown', detail = $6, attempts = actions.attempts + 1, due = $8, resolved = 0"
                 " WHERE actions.status != 'done' RETURNING key",
                 *(entry.key, entry.session_id, entry.bot, entry.name, slots, entry.detail, self._clock()),
-                *(claimed.busy_until, claimed.caller, claimed.user),
+                *(claimed.busy_until, claimed.caller, user),
             )
             done = () if begun else await sql.run("SELECT result FROM actions WHERE key = $1", entry.key)
         return bytes(done[0][0]) if done else None

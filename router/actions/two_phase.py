@@ -10,13 +10,14 @@ from botmux.errors import UnavailableError
 from botmux.router.actions import commit as actions
 from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
+from botmux.router.handoff.nobody import unless_nobody_can_come, without_person
 from botmux.router.policy.situation import Decision, said
 from botmux.router.sessions.replies import concluded
 from botmux.router.sessions.store import Loaded
 from botmux.router.stores import Stores
 from botmux.router.turn import Turn
 from botmux.runtime.rpc.deadline import set_time_left
-from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
+from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.session_pb2 import Session, StoredReply
 
 MAX_IN_A_TURN = 16
@@ -51,7 +52,7 @@ class TwoPhase:
                     break
                 outcome = await self._perform(decision)
         if outcome and outcome.proposal.outcome == OUTCOME_HANDOFF:
-            outcome = self._without_person(outcome)
+            outcome = without_person(outcome, self._settings)
         return await self._conclude(outcome)
 
     def _prepared(self, decision: Decision) -> Decision:
@@ -68,7 +69,8 @@ class TwoPhase:
         else:
             hook = self._settings.router.handoff
             seconds = actions.MARGIN_SECONDS + (hook.timeout if hook else 0)
-            claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
+            if not claimed.handoff_key:
+                claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
             reply.response.handoff.CopyFrom(handoff.handoff_of(claimed))
         claimed.busy_until, claimed.unprompted = self._stores.clock() + seconds, True
         if not await self._stores.sessions.save(self._turn.session_id, claimed, self._version, reply):
@@ -85,20 +87,12 @@ class TwoPhase:
                 hook = self._settings.router.handoff
                 if await handoff.announce(handoff.handoff_of(claimed), session_id, claimed, hook, ledger):
                     return None
-            return self._without_person(decision)
+            return without_person(decision, self._settings)
         result = await actions.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
         if proposal.candidates and result.candidates:
             result.candidates[0].confidence = proposal.candidates[0].confidence
         self._turn.trace.step("commit", proposal.action.name)
-        return replace(decision, proposal=result)
-
-    def _without_person(self, decision: Decision) -> Decision:
-        """No person can have been told, so the bot says so and stays. What it said before the promise stands."""
-        replies, failed = self._settings.replies, copy(decision.proposal)
-        promise = next(filter(failed.text.endswith, replies.handoff.values()), failed.text)
-        lines = failed.text.removesuffix(promise).strip(), worded(replies.handoff_failed, decision.language)
-        failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, (*lines, failed.awaiting)))
-        return replace(decision, proposal=failed)
+        return unless_nobody_can_come(replace(decision, proposal=result), self._settings)
 
     async def _conclude(self, outcome: Decision | None) -> StoredReply:
         session, reply = self._claimed, self._reply

@@ -13,10 +13,12 @@ from botmux.router.canary.traffic import Traffic
 from botmux.router.log.turns import LoggedTurn
 from botmux.router.pipeline import take_turn
 from botmux.router.policy.situation import Message
+from botmux.router.sessions.guessable import is_guessable, own_part
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import Stores
 from botmux.router.turn import Turn
 from botmux.runtime.bots import Trace
+from botmux.runtime.lane import Lane
 from botmux.runtime.telemetry import metrics
 from botmux.runtime.telemetry.traces import annotate
 from botmux.v1.answer_pb2 import Outcome
@@ -24,13 +26,24 @@ from botmux.v1.router_pb2 import AskRequest, AskResponse
 from botmux.v1.session_pb2 import StoredReply
 
 _ATTEMPTS = 16
+# Taking the markup out of a longer reply would hold up other turns.
+_SHORT_REPLY = 2000
 _OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in Outcome.items()}
+
+
+async def _as_requested(response: AskResponse, turn: Turn) -> None:
+    if turn.is_exposed and response.HasField("handoff"):
+        response.handoff.CopyFrom(own_part(response.handoff, turn.request))
+        response.slots.clear()
+    if turn.request.plain_text:
+        text = response.text
+        response.text = plain_text(text) if len(text) <= _SHORT_REPLY else await asyncio.to_thread(plain_text, text)
 
 
 class Conversations:
     def __init__(self, traffic: Traffic, stores: Stores) -> None:
         self.traffic, self.stores, self._committer = traffic, stores, Committer(stores)
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._lanes: WeakValueDictionary[str, Lane] = WeakValueDictionary()
 
     async def ask(self, request: AskRequest, caller: str = "") -> AskResponse:
         return (await self.take_turn(request, Message.typed(request.text), caller)).response
@@ -38,13 +51,16 @@ class Conversations:
     async def take_turn(self, request: AskRequest, message: Message, caller: str = "") -> StoredReply:
         check_request(request)
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
-        lock, trace = self._locks.setdefault(session_id, asyncio.Lock()), Trace("router", request.explain)
-        turn = Turn(request, message, session_id, owner, self.stores.clock(), lock.locked(), trace)
-        async with lock:
+        lane, trace = (
+            self._lanes.setdefault(session_id, Lane("turns of this session")),
+            Trace("router", request.explain),
+        )
+        is_exposed = bool(request.session_id) and not request.user_id and is_guessable(session_id)
+        turn = Turn(request, message, session_id, owner, self.stores.clock(), lane.calls > 0, trace, is_exposed)
+        async with lane:
             for _ in range(_ATTEMPTS):
                 if finished := await take_turn(turn, self.traffic, self._committer):
-                    if request.plain_text:
-                        finished.reply.response.text = plain_text(finished.reply.response.text)
+                    await _as_requested(finished.reply.response, turn)
                     if finished.logged:
                         self._record(finished.logged)
                     return finished.reply

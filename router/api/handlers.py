@@ -3,7 +3,7 @@
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
 from botmux.router.api.conversations import Conversations
-from botmux.router.api.limits import MAX_SUGGESTIONS, check_ids, check_pairs, check_text
+from botmux.router.api.limits import MAX_SUGGESTIONS, check_ids, check_named, check_pairs, check_text
 from botmux.router.api.stream import Stream
 from botmux.router.handoff import transfer as handoff
 from botmux.router.sessions.owner import Owner
@@ -17,6 +17,8 @@ from botmux.v1.router_pb2 import (
     FeedbackResponse,
     ForgetSessionRequest,
     ForgetSessionResponse,
+    ForgetUserRequest,
+    ForgetUserResponse,
     Rating,
     ReleaseSessionRequest,
     ReleaseSessionResponse,
@@ -38,22 +40,25 @@ class _Handlers:
         return Stream(self._conversations)
 
     async def release_session(self, request: ReleaseSessionRequest) -> ReleaseSessionResponse:
-        check_ids(session_id=request.session_id)
+        check_ids(session_id=request.session_id, request_id=request.request_id)
         caller = CALLER.get()
         released = await handoff.release(
-            self._stores, request.session_id, None if caller.role == "admin" else caller.name
+            self._stores, request.session_id, None if caller.role == "admin" else caller.name, request.request_id
         )
         return ReleaseSessionResponse(released=released)
 
     async def forget_session(self, request: ForgetSessionRequest) -> ForgetSessionResponse:
-        check_ids(session_id=request.session_id, user_id=request.user_id)
-        if not request.session_id:
-            raise InvalidRequestError("session_id is empty")
+        check_named(session_id=request.session_id)
+        check_ids(user_id=request.user_id)
         caller = CALLER.get()
-        await self._stores.forget(
-            request.session_id, None if caller.role == "admin" else Owner.of(caller.name, request.user_id)
-        )
-        return ForgetSessionResponse()
+        owner = None if caller.role == "admin" else Owner.of(caller.name, request.user_id)
+        return ForgetSessionResponse(files_cleared=await self._stores.forget.session(request.session_id, owner))
+
+    async def forget_user(self, request: ForgetUserRequest) -> ForgetUserResponse:
+        check_named(user_id=request.user_id)
+        caller = CALLER.get()
+        cleared = await self._stores.forget.user(request.user_id, None if caller.role == "admin" else caller.name)
+        return ForgetUserResponse(files_cleared=cleared)
 
     async def feedback(self, request: FeedbackRequest) -> FeedbackResponse:
         check_ids(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from botmux.errors import InvalidRequestError
+from botmux.language.folding import fold
 from botmux.language.values.time_zones import time_zone
 from botmux.v1.router_pb2 import AskRequest
 
@@ -11,6 +12,7 @@ MAX_ID = 128
 MAX_PAIRS = 32
 MAX_PAIR_TEXT = 256
 MAX_SUGGESTIONS = 20
+_FOLDING_ALLOWANCE = 2
 
 
 def check_request(request: AskRequest) -> None:
@@ -26,8 +28,13 @@ def check_request(request: AskRequest) -> None:
             raise InvalidRequestError(str(error)) from None
 
 
+def is_over(text: str, limit: int) -> bool:
+    """Work grows with the folded text, and one ligature folds to as many as 18 characters."""
+    return len(text) > limit or (not text.isascii() and len(fold(text)) > _FOLDING_ALLOWANCE * limit)
+
+
 def check_text(text: str) -> None:
-    if len(text) > MAX_TEXT:
+    if is_over(text, MAX_TEXT):
         raise InvalidRequestError(f"text is over the limit of {MAX_TEXT} characters")
 
 
@@ -37,6 +44,13 @@ def check_ids(**ids: str) -> None:
             raise InvalidRequestError(f"{name} is over the limit of {MAX_ID} characters, or holds a NUL")
 
 
+def check_named(**ids: str) -> None:
+    check_ids(**ids)
+    for name, value in ids.items():
+        if not value:
+            raise InvalidRequestError(f"{name} is empty")
+
+
 def check_pairs(name: str, pairs: Mapping[str, str]) -> None:
-    if pairs and (len(pairs) > MAX_PAIRS or any(len(part) > MAX_PAIR_TEXT for pair in pairs.items() for part in pair)):
+    if pairs and (len(pairs) > MAX_PAIRS or any(is_over(part, MAX_PAIR_TEXT) for part in (*pairs, *pairs.values()))):
         raise InvalidRequestError(f"{name} is over the limit of {MAX_PAIRS} pairs of {MAX_PAIR_TEXT} characters")

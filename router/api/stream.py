@@ -4,7 +4,7 @@ import uuid
 
 from botmux.errors import InvalidRequestError
 from botmux.router.api.conversations import Conversations
-from botmux.router.api.limits import MAX_TEXT, check_request
+from botmux.router.api.limits import MAX_TEXT, check_request, is_over
 from botmux.router.policy.situation import Message
 from botmux.runtime.rpc.api import CALLER, CallError, StreamHandler
 from botmux.v1.router_pb2 import AskRequest, ConverseRequest, ConverseResponse, Speech
@@ -17,7 +17,7 @@ _DECAY = 0.7
 
 def _readings(speech: Speech) -> list[tuple[str, float]]:
     alternatives = speech.alternatives
-    if len(alternatives) > MAX_ALTERNATIVES or any(len(a.text) > MAX_TEXT for a in alternatives):
+    if len(alternatives) > MAX_ALTERNATIVES or any(is_over(a.text, MAX_TEXT) for a in alternatives):
         raise InvalidRequestError(
             f"speech is over the limit of {MAX_ALTERNATIVES} alternatives of {MAX_TEXT} characters"
         )

@@ -11,6 +11,7 @@ from botmux.runtime.rpc.webhook_responses import Delivery
 from botmux.runtime.rpc.webhooks import call_webhook
 from botmux.v1.router_pb2 import Handoff
 from botmux.v1.session_pb2 import Session
+from botmux.v1.staff_pb2 import WaitingSession
 
 # What the ledger calls a hand-off.
 BOT, NAME = "router", "hand-off"
@@ -22,10 +23,16 @@ def handoff_of(session: Session) -> Handoff:
     return Handoff(reason=session.handoff_reason, transcript=session.transcript, task=session.task, slots=slots)
 
 
+def is_announced(session: Session) -> bool:
+    """One whose claim still stands was cut short, perhaps before anyone was told. The next turn completes it."""
+    return bool(session.handoff_key) and not session.busy_until
+
+
 async def announce(handoff: Handoff, session_id: str, session: Session, hook: Webhook | None, ledger: Ledger) -> bool:
-    """Lists the hand-off for staff, and calls the webhook if there is one. False if nobody can have heard of it."""
+    """Records the hand-off, and calls the webhook if there is one. False if nobody can have heard of it."""
     entry = Entry(session.handoff_key, session_id, BOT, NAME, handoff.slots)
-    await begin(ledger, entry, session)
+    if await begin(ledger, entry, session) is not None:
+        return True
     body = {"event": "handoff", "session_id": session_id, "language": session.language, **as_json(handoff)}
     delivery = await call_webhook(hook, entry.key, body) if hook else Delivery("done")
     await record_outcome(ledger, entry, delivery.status, delivery.detail)
@@ -37,16 +44,21 @@ def as_json(handoff: Handoff) -> dict[str, object]:
     return {"reason": handoff.reason, "task": handoff.task, "slots": dict(handoff.slots), "transcript": lines}
 
 
-async def waiting(stores: Stores) -> list[tuple[Entry, Session]]:
-    """The sessions that are with a person, oldest first."""
-    entries = [e for e in await stores.ledger.entries(True) if (e.bot, e.name) == (BOT, NAME) and not e.resolved]
-    sessions = [(await stores.sessions.load(entry.session_id)).session for entry in entries]
-    return [
-        (entry, session) for entry, session in zip(entries, sessions, strict=True) if session.handoff_key == entry.key
-    ]
+def _since(session: Session) -> int:
+    return session.transcript[session.handoff_lines - 1].time if session.transcript else 0
 
 
-async def release(stores: Stores, session_id: str, caller: str | None = None) -> bool:
+async def waiting(stores: Stores) -> list[WaitingSession]:
+    """Oldest first. It reads the sessions themselves, so none that keeps the bot silent can be missing."""
+    found = {
+        session_id: WaitingSession(session_id=session_id, since=_since(session), handoff=handoff_of(session))
+        async for session_id, session, is_live in stores.sessions.scan()
+        if is_live and session.handoff_key
+    }
+    return sorted(found.values(), key=lambda one: (one.since, one.session_id))
+
+
+async def release(stores: Stores, session_id: str, caller: str | None = None, request_id: str = "") -> bool:
     """An open task stays open, but is not pressed on the user: the person may have dealt with it.
 
     With a `caller`, only a session of that API key is released.
@@ -56,10 +68,12 @@ async def release(stores: Stores, session_id: str, caller: str | None = None) ->
         session, key = loaded.session, loaded.session.handoff_key
         if caller is not None:
             Owner(caller, session.user).check(session)
+        if request_id and request_id == session.released_by:
+            return True
         if not key:
             return False
         session.handoff_key, session.unprompted, session.digressions = "", True, MAX_REMINDERS
-        session.busy_until = 0
+        session.busy_until, session.handoff_lines, session.released_by = 0, 0, request_id
         if await stores.sessions.save(session_id, session, loaded.version):
             await stores.ledger.resolve(key)
             return True

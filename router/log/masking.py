@@ -1,43 +1,43 @@
 """Takes what identifies a person out of a text, for the conversation log."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from botmux.language.folding import Folded, fold
+from botmux.router.log.disclosures import NAMES_CREDENTIAL, disclosures
+from botmux.router.log.identifiers import identifiers
+from botmux.router.log.slot_values import SlotValues
 
 PRIVATE = "[private]"
-_SPOKEN = "[〇零幺一二两三四五六七八九]"
-_SAID = r"\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b"
-# On folded text, so full-width forms are caught too. Every repeat is bounded, so the time is linear.
-_PERSONAL = re.compile(
-    r"(?P<email>[a-z0-9._%+-]{1,64} ?@ ?[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,8})"
-    r"|(?P<date>(?<![\d-])(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?![-./]?\d)"
-    r"|(?<![\d-])[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d(?![-./]?\d))"
-    # Seven digits or more, however grouped: phone, card, account and ID numbers, with the letters that IDs have.
-    r"|(?P<number>(?:\+|(?<![a-z])[a-z]{1,4})?\(?\d(?:[\s().\u2010-\u2015-]{0,3}\d){6,40}"
-    r"(?:(?<=\(\d)\)|\(a\)|[a-z](?![a-z]))?"
-    r"|(?<![a-z])[a-z]{1,2} ?\d\d ?\d\d ?\d\d ?(?:\([\da]\)|[a-d]\b)"
-    rf"|{_SPOKEN}(?:[ ,、]?{_SPOKEN}){{6,40}}|{_SAID}(?:[ ,-]{{1,2}}{_SAID}){{6,40}})"
-)
+# Bounds what one turn costs to mask.
+METADATA_CHARACTERS = 2000
 
 
-def masked(text: str, given: Collection[str] = (), known: Collection[str] = ()) -> str:
-    """`given` are the slot values that this text gave, and `known` are earlier ones.
-
-    A given value that does not stand in it as it is, as a date does not, hides the whole text.
+def masked(text: str, values: SlotValues | None = None, given: Collection[str] = ()) -> str:
+    """`given` are the slot values that this very text gave. One that does not stand in it as it is, as a date does
+    not, hides the whole text.
     """
-    folded = Folded.of(text)
-    spans = [(*found.span(), found.lastgroup) for found in _PERSONAL.finditer(folded.text) if not found["date"]]
-    for value in filter(fold, (*given, *known)):
-        places = [(*found.span(), "slot") for found in re.finditer(re.escape(fold(value)), folded.text)]
-        if not places and value in given:
+    folded = fold(text)
+    spans = [*identifiers(folded), *(values.places_in(folded) if values else ())]
+    for value in filter(fold, given):
+        if not (places := SlotValues([value]).places_in(folded)):
             return PRIVATE
         spans += places
-    parts: list[str] = []
-    done = 0
+    if not (spans := [*spans, *disclosures(folded)]):
+        return text
+    offsets, parts, done = Folded.of(text), list[str](), 0
     for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
-        start, end = folded.span(start, end)
+        start, end = offsets.span(start, end)
         if start >= done:
             parts += text[done:start], f"[{kind}]"
         done = max(done, end)
     return "".join(parts) + text[done:]
+
+
+def masked_metadata(metadata: Mapping[str, str], values: SlotValues) -> dict[str, str]:
+    """Names are masked like values. Past the limit, the longest pairs are left out."""
+    kept, room = {}, METADATA_CHARACTERS
+    for size, name, value in sorted((len(fold(name + value)), name, value) for name, value in metadata.items()):
+        if (room := room - size) < 0:
+            break
+        kept[masked(name, values)] = PRIVATE if NAMES_CREDENTIAL.search(fold(name)) else masked(value, values)
+    return kept

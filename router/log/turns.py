@@ -6,11 +6,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
-from botmux.router.log.masking import PRIVATE, masked
+from botmux.router.log.masking import PRIVATE, masked, masked_metadata
+from botmux.router.log.pseudonyms import HAS_USER, USER_TABLES, Pseudonyms
+from botmux.router.log.slot_values import SlotValues
 from botmux.router.sessions.owner import Owner
-from botmux.runtime.stores.database import Database, Row, Schema, storable
+from botmux.runtime.slices import in_slices
+from botmux.runtime.stores.database import Database, Row, Schema, Sql, storable
 from botmux.runtime.telemetry import metrics
 from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.router_pb2 import AskResponse, FeedbackRequest
@@ -37,7 +40,13 @@ SCHEMA = Schema(
         );
         CREATE INDEX feedback_by_age ON feedback (at);
         CREATE TABLE forgotten (session_id TEXT, at DOUBLE PRECISION, caller TEXT, end_user TEXT)
+        """,
         """
+        CREATE INDEX turns_by_user ON turns (end_user, caller) WHERE end_user > '';
+        CREATE INDEX feedback_by_user ON feedback (end_user, caller) WHERE end_user > '';
+        CREATE INDEX actions_by_user ON actions (end_user, caller) WHERE end_user > '';
+        CREATE INDEX forgotten_by_age ON forgotten (at)
+        """,
     ],
 )
 # Feedback may arrive before its turn is written, so whether it came from the turn's owner is settled in the join.
@@ -50,12 +59,12 @@ _INSERT = (
     " bot, best_bot, best_id, confidence, picked, seconds)"
     f" VALUES ({', '.join(f'${n}' for n in range(1, 19))}) ON CONFLICT (id) DO NOTHING"
 )
-# Another router's queue may still have held turns of a session when it was forgotten.
-_FORGET_AGAIN = (
-    "DELETE FROM turns WHERE id IN (SELECT turns.id FROM forgotten CROSS JOIN turns"
-    " WHERE turns.session_id = forgotten.session_id AND turns.at <= forgotten.at AND forgotten.at >= $1"
-    " AND (forgotten.caller IS NULL OR (forgotten.caller = turns.caller AND forgotten.end_user = turns.end_user)))"
-)
+# These reply only with what the operator has published, which is about nobody.
+_QUOTING_BOTS = ("faq", "chitchat", "reader")
+# Of any other reply. Bounds what one turn costs to mask.
+_REPLY_CHARACTERS = 4000
+# By the keyed hash of the user, or by the plain one of an earlier botmux.
+_OWNED = "caller = $1 AND end_user IN ($2, $3)"
 _FORGOTTEN_SECONDS = 86_400
 # How far two routers' clocks may differ.
 _SKEW_SECONDS = 1
@@ -78,7 +87,7 @@ class LoggedTurn:
     response: AskResponse
     # The one that replied. Empty where the router spoke for itself.
     bot: str
-    # The session's slot values, from the user and from the client.
+    # The session's slot values, past and present, and its user's id.
     values: Sequence[str]
     # Whether it was said to a task that had asked for something, or to a person. Then any of it may be a value.
     private: bool
@@ -86,18 +95,25 @@ class LoggedTurn:
     picked: bool
     seconds: float
 
-    def row(self, mask: bool) -> Row:
-        response, text, reply, metadata = self.response, self.text, self.response.text, dict(self.metadata)
+    def _masked(self) -> tuple[str, str, dict[str, str]]:
+        response, is_task = self.response, self.bot == "task"
+        # One character identifies nobody, and is a word of many texts.
+        values = SlotValues(value for value in self.values if len(value) > 1)
+        given = [value for value in response.slots.values() if value not in self.values] if is_task else []
+        # A task's reply repeats slots and the backend's data. So may its question, put again after another's reply.
+        if is_task or response.slots:
+            reply = PRIVATE
+        else:
+            reply = response.text if self.bot in _QUOTING_BOTS else masked(response.text[:_REPLY_CHARACTERS], values)
+        text = PRIVATE if self.private else masked(self.text, values, given)
+        return text, reply, masked_metadata(self.metadata, values)
+
+    def row(self, user: str, mask: bool) -> Row:
+        response = self.response
         best = response.candidates[0] if response.candidates else Candidate()
-        if mask:
-            # A task's reply repeats slots and the backend's data. So may its question, put again after another's reply.
-            is_task = self.bot == "task"
-            own = [value for value in response.slots.values() if value not in self.values] if is_task else []
-            text = PRIVATE if self.private else masked(text, own, self.values)
-            reply = PRIVATE if is_task or response.slots else masked(reply, (), self.values)
-            metadata = {name: masked(value, (), self.values) for name, value in metadata.items()}
+        text, reply, metadata = self._masked() if mask else (self.text, response.text, dict(self.metadata))
         return (
-            *(response.turn_id, self.at, response.session_id, self.owner.caller, self.owner.user),
+            *(response.turn_id, self.at, response.session_id, self.owner.caller, user),
             *(response.release, self.side, response.language, storable(text), storable(reply)),
             json.dumps(metadata, ensure_ascii=False) if metadata else "{}",
             *(response.outcome, self.bot, best.bot, storable(best.id), best.confidence, int(self.picked), self.seconds),
@@ -105,8 +121,10 @@ class LoggedTurn:
 
 
 class ConversationLog:
-    def __init__(self, database: Database, policy: LogPolicy, clock: Callable[[], float] = time.time) -> None:
-        self._database, self.policy, self._clock = database, policy, clock
+    def __init__(
+        self, database: Database, pseudonyms: Pseudonyms, policy: LogPolicy, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._database, self._pseudonyms, self.policy, self._clock = database, pseudonyms, policy, clock
         self._queue: deque[LoggedTurn] = deque()
         self._writing = asyncio.Lock()
 
@@ -121,34 +139,65 @@ class ConversationLog:
         async with self._writing:
             for _ in range(0, len(self._queue), _BATCH):
                 batch = list(islice(self._queue, _BATCH))
-                rows = [turn.row(self.policy.mask) for turn in batch]
+                rows = [
+                    turn.row(await self._pseudonyms.of(turn.owner.user), self.policy.mask)
+                    async for turn in in_slices(batch)
+                ]
                 async with self._database.transaction("log") as sql:
-                    await sql.run_many(_INSERT, rows)
-                    await sql.run(_FORGET_AGAIN, min(turn.at for turn in batch))
+                    await sql.run_many(_INSERT, compress(rows, await self._still_wanted(batch, sql)))
                 for _ in batch:
                     self._queue.popleft()
                 metrics.LOG_WRITTEN.inc(len(batch))
 
+    async def _still_wanted(self, batch: list[LoggedTurn], sql: Sql) -> list[bool]:
+        """Any router's queue may have held turns of a session or a user when that was forgotten."""
+        since, hashed = min(turn.at for turn in batch), self._pseudonyms.of
+        rows = await sql.run("SELECT session_id, caller, end_user, at FROM forgotten WHERE at >= $1 ORDER BY at", since)
+        if not (until := {tuple(row[:3]): row[3] for row in rows}):
+            return [True] * len(batch)
+        wanted = []
+        for turn in batch:
+            session, whose = await hashed(turn.response.session_id), (turn.owner.caller, await hashed(turn.owner.user))
+            marks = (session, None, None), (session, *whose), (None, *whose)
+            wanted.append(not any(turn.at <= until[mark] for mark in marks if mark in until))
+        return wanted
+
     async def add_feedback(self, request: FeedbackRequest, owner: Owner) -> None:
         if self.policy.days:
+            user = await self._pseudonyms.of(owner.user)
             await self._database.run(
                 "INSERT INTO feedback (turn_id, at, session_id, caller, end_user, rating, chosen_bot, chosen_id)"
                 " VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (session_id, turn_id, caller, end_user)"
                 " DO UPDATE SET at = $2, rating = $6, chosen_bot = $7, chosen_id = $8",
-                *(storable(request.turn_id), self._clock(), request.session_id, owner.caller, owner.user),
+                *(storable(request.turn_id), self._clock(), request.session_id, owner.caller, user),
                 *(request.rating, storable(request.chosen_bot) or "faq", storable(request.chosen_id)),
             )
 
-    async def forget(self, session_id: str, owner: Owner | None) -> None:
+    async def forget_session(self, session_id: str, owner: Owner | None) -> None:
         """Deletes the session's rows in every table: the owner's, or with no owner anyone's."""
-        whose = (owner.caller, owner.user) if owner else ()
-        where = "session_id = $1" + " AND caller = $2 AND end_user = $3" * bool(owner)
+        session = await self._pseudonyms.of(session_id)
+        if owner is None:
+            await self._forget((session, None, None), "session_id = $1", session_id)
+        else:
+            user, whose = await self._pseudonyms.of(owner.user), f"{_OWNED} AND session_id = $4"
+            await self._forget((session, owner.caller, user), whose, owner.caller, user, owner.user, session_id)
+
+    async def forget_user(self, owner: Owner) -> None:
+        user = await self._pseudonyms.of(owner.user)
+        await self._forget((None, owner.caller, user), f"{_OWNED} AND {HAS_USER}", owner.caller, user, owner.user)
+
+    async def _forget(self, mark: Row, where: str, *values: str) -> None:
+        """The mark tells the routers' queues what was forgotten, and holds only keyed hashes of ids."""
         async with self._database.transaction("log") as sql:
-            for table in ("turns", "feedback", "actions"):
-                await sql.run(f"DELETE FROM {table} WHERE {where}", session_id, *whose)
-            until = self._clock() + _SKEW_SECONDS
-            statement = "INSERT INTO forgotten (session_id, at, caller, end_user) VALUES ($1, $2, $3, $4)"
-            await sql.run(statement, session_id, until, *whose or (None, None))
+            for table in USER_TABLES:
+                await sql.run(f"DELETE FROM {table} WHERE {where}", *values)
+            statement = "INSERT INTO forgotten (session_id, caller, end_user, at) VALUES ($1, $2, $3, $4)"
+            await sql.run(statement, *mark, self._clock() + _SKEW_SECONDS)
+
+    async def callers(self) -> set[str]:
+        """The API keys that any user has rows under."""
+        each = (f"SELECT DISTINCT caller FROM {table} WHERE {HAS_USER}" for table in USER_TABLES)
+        return {caller for (caller,) in await self._database.run(" UNION ".join(each))}
 
     async def sweep(self) -> None:
         now, run = self._clock(), self._database.run
@@ -158,3 +207,4 @@ class ConversationLog:
             await asyncio.sleep(0.05)
         await run("DELETE FROM feedback WHERE at < $1", oldest)
         await run("DELETE FROM forgotten WHERE at < $1", now - _FORGOTTEN_SECONDS)
+        await self._pseudonyms.replace_plain_hashes(self._database)

@@ -43,6 +43,8 @@ async def load_session(turn: Turn, stores: Stores, deployment: Deployment) -> Lo
     session, repeat = loaded.session, loaded.reply if loaded.reply and loaded.reply.HasField("response") else None
     if repeat and repeat.text_hash != turn.message.digest():
         raise InvalidRequestError("this request_id was used in this session with another text")
+    if turn.is_exposed:
+        session.known_slots.clear()
     if not repeat and (request.known_slots or request.time_zone):
         remember_options(session, request)
         check_pairs("known_slots", session.known_slots)

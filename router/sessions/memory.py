@@ -1,5 +1,9 @@
 """What a session keeps of a turn."""
 
+from collections.abc import Iterable
+
+from botmux.language.folding import fold
+from botmux.language.lexicon.yes_no import yes_or_no
 from botmux.router.policy.choices import SMALL_TALK
 from botmux.router.policy.situation import Decision
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
@@ -7,14 +11,25 @@ from botmux.v1.router_pb2 import AskRequest
 from botmux.v1.session_pb2 import Session
 
 TRANSCRIPT_LINES = 60
+# What a user says while they wait for a person is kept beside the lines that led to the hand-off.
+LINES_AFTER_HANDOFF = 140
 _LINE_LENGTH = 2000
+_PAST_VALUES = 64
+_VALUE_LENGTH = 256
 # After this many other answers in a row, the open question is no longer repeated. Its task stays open.
 MAX_REMINDERS = 3
+
+
+def _remember_values(session: Session, values: Iterable[str]) -> None:
+    new = [value[:_VALUE_LENGTH] for value in values if value[:_VALUE_LENGTH] not in session.past_values]
+    session.past_values.extend(value for value in new if value and not yes_or_no(fold(value)))
+    del session.past_values[:-_PAST_VALUES]
 
 
 def remember_options(session: Session, request: AskRequest) -> None:
     if request.time_zone:
         session.time_zone = request.time_zone
+    _remember_values(session, request.known_slots.values())
     for name, value in request.known_slots.items():
         if value:
             session.known_slots[name] = value
@@ -23,9 +38,11 @@ def remember_options(session: Session, request: AskRequest) -> None:
 
 
 def remember_line(session: Session, speaker: str, text: str, now: float) -> None:
-    session.transcript.add(speaker=speaker, text=text[:_LINE_LENGTH], time=int(now))
-    if len(session.transcript) > TRANSCRIPT_LINES:
-        del session.transcript[0]
+    lines = session.transcript
+    kept = session.handoff_lines = (session.handoff_lines or len(lines)) if session.handoff_key else 0
+    lines.add(speaker=speaker, text=text[:_LINE_LENGTH], time=int(now))
+    if len(lines) > kept + (later := LINES_AFTER_HANDOFF if kept else TRANSCRIPT_LINES):
+        del lines[kept:-later]
 
 
 def remember_decision(session: Session, decision: Decision) -> str:
@@ -41,6 +58,8 @@ def remember_decision(session: Session, decision: Decision) -> str:
     if session.choices or decision.choices:
         del session.choices[:]
         session.choices.extend(decision.choices)
+    if proposal.slots:
+        _remember_values(session, proposal.slots.values())
     if bot:
         session.last_bot = bot
         session.subject = proposal.subject or session.subject

@@ -11,7 +11,8 @@ from botmux.v1.session_pb2 import Session
 class Owner:
     # The name of the API key.
     caller: str = ""
-    # A hash of the end user's id, which is often a phone number or an address, and so is never stored.
+    # A hash of the end user's id, which is often a phone number or an address, and so is never stored. The
+    # database holds only a keyed hash of this one.
     user: str = ""
 
     @classmethod

@@ -38,6 +38,8 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
     session = copy(before)
     session.caller, session.user = turn.owner.caller, turn.owner.user
     session.lifetime_seconds = 60 * deployment.settings.router.session_minutes
+    if decision.proposal.outcome != OUTCOME_HANDOFF:
+        session.handoff_key = ""
     if turn.message.readings:
         remember_line(session, "user", decision.heard, turn.now)
     else:
@@ -57,7 +59,7 @@ def logged(
     turn: Turn, deployment: Deployment, decision: Decision, before: Session, response: AskResponse
 ) -> LoggedTurn:
     proposal, bot = decision.proposal, decision.bot
-    values = (*before.slots.values(), *before.known_slots.values())
+    values = (*before.slots.values(), *before.known_slots.values(), *before.past_values, turn.request.user_id)
     waiting = bool(before.awaiting_bot) and bot in ("", before.awaiting_bot)
     private = waiting or bool(before.handoff_key) or proposal.outcome == OUTCOME_UNAVAILABLE
     picked = bool(bot) and any(

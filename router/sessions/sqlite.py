@@ -1,27 +1,27 @@
 """Sessions in a SQLite file."""
 
 import asyncio
-import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import Any
 
-from botmux.errors import BotmuxError, UnavailableError
+from botmux.errors import BotmuxError
 from botmux.router.sessions.store import Loaded, SessionStore, lifetime
-from botmux.runtime.stores.sqlite import connect
-from botmux.runtime.telemetry import metrics
+from botmux.runtime.stores.sqlite_file import SqliteFile, connect
 from botmux.v1.session_pb2 import Session, StoredReply
 
-# Older replicas refuse a higher one. Adding a column does not raise it.
+# The highest `user_version` that this code can use. Adding a table or a column does not raise a file's.
 _VERSION = 1
-_SWEPT_AT_ONCE = 256
-_SCHEMA = f"""
+_PAGE = 64
+_LOCK_SECONDS = 2
+_SCHEMA = """
     CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, version INTEGER, expires REAL, data BLOB);
     CREATE INDEX IF NOT EXISTS sessions_by_expiry ON sessions (expires);
     CREATE TABLE IF NOT EXISTS replies (session TEXT, request TEXT, data BLOB, PRIMARY KEY (session, request));
     CREATE TRIGGER IF NOT EXISTS replies_go_too AFTER DELETE ON sessions
         BEGIN DELETE FROM replies WHERE session = old.id; END;
-    PRAGMA user_version = {_VERSION};
+    CREATE TABLE IF NOT EXISTS secret (id INTEGER PRIMARY KEY, value BLOB)
 """
 _LOAD = (
     "SELECT version, expires, sessions.data, replies.data FROM sessions"
@@ -33,55 +33,77 @@ _UPDATE = "UPDATE sessions SET version = ?2 + 1, expires = ?3, data = ?4 WHERE i
 
 
 class SqliteSessions(SessionStore):
-    """Its statements take tens of microseconds, less than a hop to a thread would."""
+    """Its statements take tens of microseconds, less than a hop to a thread would, and never block on a lock."""
 
     def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
-        self._clock, self._db = clock, connect(path, "NORMAL")
-        if self._run("PRAGMA user_version").fetchone()[0] > _VERSION:
+        self._clock, self._db = clock, connect(path, "NORMAL", _SCHEMA)
+        self._file = SqliteFile(path, "sessions", _LOCK_SECONDS)
+        if self._db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
             raise BotmuxError(f"{path} was written by a newer botmux. Upgrade this one.")
-        self._db.executescript(_SCHEMA)
 
     async def load(self, session_id: str, request_id: str = "") -> Loaded:
-        row = self._run(_LOAD, session_id, request_id).fetchone()
-        if row is None:
+        if not (rows := await self._read(_LOAD, session_id, request_id)):
             return Loaded.empty()
-        version, expires, session, reply = row
+        version, expires, session, reply = rows[0]
         if expires > self._clock():
             return Loaded.stored(session, version, reply)
-        self._run(
+        await self._write(
             "DELETE FROM replies WHERE session IN (SELECT id FROM sessions WHERE id = ? AND version = ?)",
             *(session_id, version),
         )
         return Loaded.empty(version)
 
     async def save(self, session_id: str, session: Session, version: int, reply: StoredReply | None = None) -> bool:
-        now, statement = self._clock(), _UPDATE if version else _INSERT
+        now, statement, db = self._clock(), _UPDATE if version else _INSERT, self._db
         row = session_id, version, now + lifetime(session, now), session.SerializeToString()
         if reply is None or not reply.request_id:
-            return self._run(statement, *row).rowcount == 1
-        self._run("BEGIN IMMEDIATE")
-        try:
-            if stored := self._run(statement, *row).rowcount == 1:
-                self._run(_REPLY, session_id, reply.request_id, reply.SerializeToString())
-            self._run("COMMIT")
-        finally:
-            self._db.rollback()
-        return stored
+            return await self._write(statement, *row) == 1
+
+        async def both() -> bool:
+            db.execute("BEGIN IMMEDIATE")
+            with db:
+                if stored := db.execute(statement, row).rowcount == 1:
+                    db.execute(_REPLY, (session_id, reply.request_id, reply.SerializeToString()))
+            return stored
+
+        return await self._file.write(both)
 
     async def delete(self, session_id: str) -> None:
-        self._run("DELETE FROM sessions WHERE id = ?", session_id)
+        await self._write("DELETE FROM sessions WHERE id = ?", session_id)
+
+    async def erase_deleted(self, thorough: bool) -> bool:
+        return await self._file.erase_deleted(thorough)
+
+    async def scan(self) -> AsyncIterator[tuple[str, Session, bool]]:
+        last = ""
+        while rows := await self._read(
+            f"SELECT id, expires, data FROM sessions WHERE id > ? ORDER BY id LIMIT {_PAGE}", last
+        ):
+            for last, expires, data in rows:
+                yield last, Session.FromString(data), expires > self._clock()
+            await asyncio.sleep(0)
+
+    async def secret(self, proposed: bytes) -> bytes:
+        while not (rows := await self._read("SELECT value FROM secret")):
+            await self._write("INSERT OR IGNORE INTO secret (id, value) VALUES (1, ?)", proposed)
+        return bytes(rows[0][0])
 
     async def sweep(self) -> None:
-        statement = "DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE expires < ? LIMIT ?)"
-        while self._run(statement, self._clock(), _SWEPT_AT_ONCE).rowcount:
-            await asyncio.sleep(0.01)
+        statement = f"DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE expires < ? LIMIT {_PAGE})"
+        while await self._write(statement, self._clock()):
+            await asyncio.sleep(0.002)
 
     async def aclose(self) -> None:
         self._db.close()
 
-    def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
-        try:
-            return self._db.execute(statement, values)
-        except sqlite3.OperationalError as error:
-            metrics.STORE_FAILURES.labels("sessions").inc()
-            raise UnavailableError(f"the session store failed: {error}") from None
+    async def _read(self, statement: str, *values: object) -> list[Any]:
+        async def rows() -> list[Any]:
+            return self._db.execute(statement, values).fetchall()
+
+        return await self._file.read(rows)
+
+    async def _write(self, statement: str, *values: object) -> int:
+        async def changed() -> int:
+            return self._db.execute(statement, values).rowcount
+
+        return await self._file.write(changed)

@@ -1,5 +1,6 @@
 """What keeps sessions, with compare-and-set, and the replies that a retry may ask for."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -46,6 +47,15 @@ class SessionStore(Protocol):
 
     async def delete(self, session_id: str) -> None:
         """With its replies."""
+
+    async def erase_deleted(self, thorough: bool) -> bool:
+        """As Database.erase_deleted."""
+
+    def scan(self) -> AsyncIterator[tuple[str, Session, bool]]:
+        """Every stored session, with its id and whether it is still live. It reads a page at a time."""
+
+    async def secret(self, proposed: bytes) -> bytes:
+        """The secret that the routers share. If the store has none, it keeps the proposed one."""
 
     async def sweep(self) -> None:
         """Deletes sessions that have expired, if the store does not do that by itself."""

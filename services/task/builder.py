@@ -89,9 +89,8 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
         return None
     examples = {name: own for name in tasks if (own := TaskCheck(file, name, settings.task.day_first).examples())}
     check_gotos(file)
-    can_hand_off = settings.router.handoff or settings.router.offer_person
     for name, task in tasks.items():
-        if not can_hand_off and any(step == "handoff" for _, step in all_steps(task.steps)):
+        if not settings.router.can_hand_off and any(step == "handoff" for _, step in all_steps(task.steps)):
             folder.warn(f"{name} has a `handoff` step, but bot.yaml has no router.handoff to tell a person.")
     uses_graph = any(slot.from_graph for task in tasks.values() for slot in task.slots.values())
     return (_GraphTaskContent if uses_graph else TaskContent)(file, examples)

@@ -29,6 +29,7 @@ from botmux.v1.router_pb2 import (
     ConverseResponse,
     FeedbackRequest,
     ForgetSessionRequest,
+    ForgetUserRequest,
     Rating,
     ReleaseSessionRequest,
     Silence,
@@ -326,7 +327,7 @@ class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
 
     def release(self, session_id: str) -> Released:
         """Takes a session back from a person. False if it was not with one."""
-        request = ReleaseSessionRequest(session_id=session_id)
+        request = ReleaseSessionRequest(session_id=session_id, request_id=uuid.uuid4().hex)
         released: Released = self._call(self._stub.ReleaseSession, request, lambda response: response.released)
         return released
 
@@ -334,6 +335,11 @@ class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
         """Deletes all that a conversation left."""
         request = ForgetSessionRequest(session_id=session_id, user_id=user_id)
         done: Done = self._call(self._stub.ForgetSession, request, lambda _: None)
+        return done
+
+    def forget_user(self, user_id: str) -> Done:
+        """Deletes all that a user's conversations left."""
+        done: Done = self._call(self._stub.ForgetUser, ForgetUserRequest(user_id=user_id), lambda _: None)
         return done
 
 

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, Talk, built
 
 from botmux.errors import BotmuxError
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_HANDOFF, OUTCOME_PROMPTED
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_PROMPTED
 
 FAQ = """question,answer
 How much does the Aurora lamp cost to deliver?,Five dollars.
@@ -144,9 +144,11 @@ def test_a_message_with_no_sense_gets_a_defined_reply_and_an_open_task_stays_ope
     assert "FL20481" in after.slots.values()
 
 
-def test_a_person_can_be_asked_for_at_any_time(shop, shebao):
-    assert shop("I want to cancel my order", "let me talk to a person")[1].outcome == OUTCOME_HANDOFF
-    assert shebao("转人工")[0].outcome == OUTCOME_HANDOFF
+def test_a_person_can_be_asked_for_at_any_time_and_is_not_promised_if_nobody_can_come(shop, shebao):
+    _, asked, after = shop("I want to cancel my order", "let me talk to a person", "FL20481")
+    assert (asked.outcome, "can't pass you" in asked.text) == (OUTCOME_DECLINED, True)
+    assert "FL20481" in after.slots.values()
+    assert "无法转接" in shebao("转人工")[0].text
 
 
 def test_a_refusal_or_a_complaint_starts_no_cancellation(shop, shebao):

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 import sqlite3
 import ssl
 import threading
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import trustme
-from support import serving
+from support import built, serving
 
 KEY = "key-of-the-sdk-tests"
 
@@ -92,6 +93,8 @@ class Router:
 def router(shop_folder, tmp_path_factory):
     folder, authority = tmp_path_factory.mktemp("sdk"), trustme.CA()
     ca, cert, key = (str(folder / name) for name in ("ca.pem", "cert.pem", "key.pem"))
+    shop = shutil.copytree(shop_folder, folder / "shop", symlinks=True)
+    built(shop, {"bot.yaml": (shop / "bot.yaml").read_text() + "\nrouter: {offer_person: true}\n"})
     issued = authority.issue_cert("127.0.0.1", "localhost")
     authority.cert_pem.write_to_path(ca)
     issued.cert_chain_pems[0].write_to_path(cert)
@@ -102,7 +105,7 @@ def router(shop_folder, tmp_path_factory):
     settings = {"API_KEYS": f"sdk:{KEY}", "TLS_CERT": cert, "TLS_KEY": key, "TLS_CLIENT_CA": ca}
     environment = {f"BOTMUX_{name}": value for name, value in settings.items()}
     with (
-        serving(shop_folder, "--no-build", "--state", folder / "state", "--http-port", 0, env=environment) as process,
+        serving(shop, "--no-build", "--state", folder / "state", "--http-port", 0, env=environment) as process,
         closing(Relay(process.address, context)) as relay,
     ):
         # Node.js checks a certificate against a name, not an address.

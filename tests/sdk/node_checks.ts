@@ -33,6 +33,13 @@ test("a session goes on until it is forgotten", async (t) => {
   assert.equal((await client.ask(QUESTION, { sessionId })).text, ANSWER);
 });
 
+test("a user is forgotten with all their sessions", async (t) => {
+  const client = connect(t);
+  const { sessionId } = await client.ask("where is my order", { userId: "cy" });
+  await client.forgetUser("cy");
+  assert.equal((await client.ask(QUESTION, { sessionId })).text, ANSWER);
+});
+
 test("suggestions and feedback", async (t) => {
   const client = connect(t);
   assert.deepEqual(await client.suggest("who pays for ret", { limit: 1 }), [QUESTION]);

@@ -61,6 +61,12 @@ class Blocking(unittest.IsolatedAsyncioTestCase):
         await done(client.forget(first.session_id, user_id="ann"))
         self.assertEqual((await done(client.ask(QUESTION, session_id=first.session_id))).text, ANSWER)
 
+    async def test_a_user_is_forgotten_with_all_their_sessions(self):
+        client = await self.connect()
+        first = await done(client.ask("where is my order", user_id="cy"))
+        await done(client.forget_user("cy"))
+        self.assertEqual((await done(client.ask(QUESTION, session_id=first.session_id))).text, ANSWER)
+
     async def test_suggestions_and_feedback(self):
         client = await self.connect()
         self.assertEqual(await done(client.suggest("who pays for ret", limit=1)), [QUESTION])

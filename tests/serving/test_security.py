@@ -1,5 +1,7 @@
+import os
 import ssl
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import grpc
 import httpx
@@ -10,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import botmux, free_port, serving
 
+from botmux.cli.main import main
 from botmux.client import Client, Outcome, Tls
 from botmux.errors import BotmuxError, BusyError
 from botmux.runtime.rpc.access import Access, Caller
@@ -33,6 +36,11 @@ def code_of(call, *arguments, **options):
 
 def post(server, name, key="", **body):
     return httpx.post(f"{server.url}/v1/{name}", json=body, headers={"Authorization": f"Bearer {key}"} if key else {})
+
+
+def staff(*arguments):
+    with patch.dict(os.environ, BOTMUX_ADMIN_KEY=ADMIN):
+        return main(arguments)
 
 
 @pytest.fixture(scope="module")
@@ -82,8 +90,22 @@ def test_a_session_belongs_to_its_key_s_name_and_its_user(keyed):
         assert post(keyed, "forget_session", key, **other).status_code == 403
     assert post(keyed, "release_session", APP, session_id="owned").status_code == 403
     assert post(keyed, "ask", WEB_NEW, text=QUESTION, request_id="r", **mine).json() == first
-    assert botmux("forget", keyed.address, "owned", env={"BOTMUX_ADMIN_KEY": ADMIN}).returncode == 0
+    assert staff("forget", keyed.address, "owned") == 0
     assert post(keyed, "ask", APP, text=QUESTION, session_id="owned").status_code == 200
+
+
+def test_a_key_forgets_only_its_own_users_and_only_staff_list_hand_offs(keyed):
+    sessions = {key: post(keyed, "ask", key, text=QUESTION, user_id="cy").json()["session_id"] for key in (WEB, APP)}
+
+    def still_owned():
+        return [post(keyed, "forget_session", key, session_id=one).status_code == 403 for key, one in sessions.items()]
+
+    assert post(keyed, "forget_user", WEB).status_code == 400
+    assert post(keyed, "forget_user", WEB, user_id="cy").json() == {"files_cleared": True}
+    assert still_owned() == [False, True]
+    assert [post(keyed, name, WEB).status_code for name in ("forget", "list_handoffs")] == [403, 403]
+    assert staff("forget", keyed.address, "--user", "cy") == 0
+    assert still_owned() == [False, False]
 
 
 def test_health_needs_no_key(keyed):

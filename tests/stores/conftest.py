@@ -5,6 +5,7 @@ import pytest
 
 from botmux.router.log.turns import LogPolicy
 from botmux.router.stores import open_stores
+from botmux.runtime.stores.location import Location
 
 
 class Opened:
@@ -33,6 +34,13 @@ class Opened:
 @pytest.fixture
 def opened(location):
     yield (opened := Opened(location))
+    opened.close()
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """Another installation, in SQLite."""
+    yield (opened := Opened(Location(tmp_path / "elsewhere")))
     opened.close()
 
 

@@ -1,10 +1,13 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
+from botmux.content.editing.log import open_log, read_edits
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.router.actions.ledger import KEPT_SECONDS, Entry
 from botmux.runtime.stores.database import Schema, migrate
+from botmux.v1.content_pb2 import Edit
 from botmux.v1.session_pb2 import Session
 
 FIRST = "CREATE TABLE lamps (name TEXT); INSERT INTO lamps VALUES ('Birch')"
@@ -67,6 +70,18 @@ def test_the_ledger_gives_a_done_action_s_result_and_keeps_open_failures_for_eve
     assert (left.key, left.slots, opened.run(ledger.entries())) == ("b", {"order": "KD\0'; --"}, [left])
     assert opened.run(ledger.resolve("b"))
     assert not opened.run(ledger.entries())
+
+
+def test_postgres_starts_with_the_edits_of_the_file_and_takes_them_only_once(elsewhere, opened_real):
+    async def deletion(_):
+        return [Edit(bot="faq", id="park")]
+
+    local = elsewhere.run(open_log(elsewhere.stores().database))
+    first = elsewhere.run(local.append(deletion))
+    opened_real.location = replace(opened_real.location, folder=elsewhere.location.folder)
+    assert opened_real.run(open_log(opened_real.stores().database)).edits == first
+    elsewhere.run(local.append(deletion))
+    assert opened_real.run(read_edits(opened_real.location)) == first
 
 
 def test_postgres_is_used_again_after_a_crash(opened_real, postgres):

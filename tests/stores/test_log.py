@@ -1,12 +1,11 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from prometheus_client import REGISTRY
 
-from botmux.errors import ForbiddenError, UnavailableError
+from botmux.errors import UnavailableError
 from botmux.router.actions.ledger import Entry
 from botmux.router.log import turns as log
-from botmux.router.log.masking import PRIVATE, masked
+from botmux.router.log.pseudonyms import Pseudonyms
+from botmux.router.log.turns import FEEDBACK_OF_TURN
 from botmux.router.sessions.owner import Owner
 from botmux.v1.router_pb2 import RATING_UP, AskResponse, FeedbackRequest
 from botmux.v1.session_pb2 import Session
@@ -24,43 +23,6 @@ def turn(opened, turn_id, text="hello", session_id="s", owner=ANYONE):
 def rows(opened, stores, statement):
     opened.run(stores.log.flush())
     return opened.run(stores.database.run(statement))
-
-
-@pytest.mark.parametrize(
-    ("text", "kept"),
-    [
-        ("我的手机是13800138000，请回电", "我的手机是[number]，请回电"),
-        ("电话１３８－００１３－８０００", "电话[number]"),
-        ("幺三八零零幺三八零零零", "[number]"),
-        ("身份证11010519491231002X丢了", "身份证[number]丢了"),
-        ("call +44 (0)20 7946 0958 or (415) 555-2671", "call [number] or [number]"),
-        ("card 4111 1111 1111 1111 was declined", "card [number] was declined"),
-        ("SSN 078-05-1120, NI QQ 12 34 56 C, HKID A123456(7)", "SSN [number], NI [number], HKID [number]"),
-        ("it is four one five five five five two six seven one", "it is [number]"),
-        ("发到Li.Lei+a@Example.com.cn好吗", "发到[email]好吗"),
-        ("write to zoë.müller@example.de", "write to [email]"),
-        ("on 2027-03-10 or 10/03/2027 I paid 1,299.50 for 3 KD2048", None),
-    ],
-)
-def test_personal_numbers_and_addresses_are_masked_and_the_rest_is_kept(text, kept):
-    assert masked(text) == (kept or text)
-
-
-def test_slot_values_are_masked_however_typed_and_one_that_cannot_be_found_hides_all():
-    assert masked("把ＫＤ２０４８改寄到成都", ["KD2048", "成都"]) == "把[slot]改寄到[slot]"
-    assert masked("come the day after tomorrow", ["2027-03-12"]) == PRIVATE
-    assert masked("is Anne's parcel late", (), ["anne", "2027-03-12"]) == "is [slot]'s parcel late"
-
-
-@given(
-    st.text(max_size=20),
-    st.text("0123456789", min_size=11, max_size=19),
-    st.sampled_from(["", " ", "-"]),
-    st.text(max_size=20),
-)
-def test_no_long_number_survives_whatever_stands_around_it(before, digits, gap, after):
-    number = gap.join(digits[start : start + 4] for start in range(0, len(digits), 4))
-    assert number not in masked(f"{before} {number} {after}")
 
 
 def test_turns_are_masked_unless_the_operator_says_otherwise(opened):
@@ -87,31 +49,50 @@ def test_old_turns_and_their_feedback_are_deleted_and_zero_days_keeps_none(opene
     assert rows(opened, off, "SELECT id FROM turns UNION ALL SELECT turn_id FROM feedback") == [("new",), ("new",)]
 
 
-def test_forgetting_takes_all_that_a_session_left_even_from_another_router_s_queue(opened):
-    here, there = opened.stores(), opened.stores()
-    for name in ("s", "other"):
-        session = Session(lifetime_seconds=60, caller=WEB.caller, user=WEB.user)
-        opened.run(here.sessions.save(name, session, 0))
-        opened.run(here.ledger.begin(Entry(name, name, "task", "cancel", {"order": "KD2048"}), session))
-        opened.run(here.log.add_feedback(FeedbackRequest(session_id=name, turn_id=name, rating=RATING_UP), WEB))
-        here.log.add(turn(opened, name, session_id=name, owner=WEB))
-    opened.run(here.log.flush())
-    with pytest.raises(ForbiddenError):
-        opened.run(here.forget("s", Owner.of("web", "bob")))
-    queued = turn(opened, "queued", owner=WEB)
-    opened.run(here.forget("s", WEB))
-    there.log.add(queued)
+def test_a_long_reply_is_logged_whole_if_the_operator_wrote_it_and_else_masked_and_cut(opened):
+    stores, long = opened.stores(), "Call 020 7946 0958. " * 4500
+    for bot in ("faq", "own"):
+        (logged := turn(opened, bot)).bot, logged.response.text = bot, long
+        stores.log.add(logged)
+    assert rows(opened, stores, "SELECT reply FROM turns ORDER BY id") == [(long,), ("Call [number]. " * 200,)]
+
+
+def leave_rows(opened, stores, name):
+    stores.log.add(turn(opened, name, owner=WEB))
+    opened.run(stores.log.add_feedback(FeedbackRequest(session_id="s", turn_id=name, rating=RATING_UP), WEB))
+    opened.run(stores.ledger.begin(Entry(name, "s", "task", "cancel", {}), Session(caller="web", user=WEB.user)))
+
+
+def users(opened, stores):
+    each = (f"SELECT end_user FROM {table}" for table in ("turns", "feedback", "actions"))
+    return [user for (user,) in rows(opened, stores, " UNION ".join(each))]
+
+
+def test_a_user_s_hash_is_the_same_on_every_router_and_differs_between_installations(opened, elsewhere):
+    for name in "ab":
+        leave_rows(opened, stores := opened.stores(), name)
+        [here] = users(opened, stores)
+    leave_rows(elsewhere, other := elsewhere.stores(), "a")
+    assert len({here, *users(elsewhere, other), WEB.user}) == 3
+
+
+def test_the_plain_hashes_of_an_earlier_botmux_are_replaced_and_still_join(opened):
+    leave_rows(opened, stores := opened.stores(), "t")
+    [keyed] = users(opened, stores)
     for table in ("turns", "feedback", "actions"):
-        assert rows(opened, there, f"SELECT session_id FROM {table}") == [("other",)]
-    assert opened.run(here.sessions.load("s")).version == 0
+        opened.run(stores.database.run(f"UPDATE {table} SET end_user = $1", WEB.user))
+    opened.run(stores.log.add_feedback(FeedbackRequest(session_id="s", turn_id="t", chosen_id="later"), WEB))
+    opened.run(stores.sweep())
+    assert users(opened, stores) == [keyed]
+    assert rows(opened, stores, f"SELECT chosen_id FROM turns JOIN feedback ON {FEEDBACK_OF_TURN}") == [("later",)]
 
 
-def test_once_a_session_has_expired_its_log_is_still_only_its_owner_s_to_delete(opened):
-    stores = opened.stores()
-    stores.log.add(turn(opened, "t", owner=WEB))
-    for owner, left in ((Owner.of("app", "anne"), [("t",)]), (None, [])):
-        opened.run(stores.forget("s", owner))
-        assert rows(opened, stores, "SELECT id FROM turns") == left
+def test_a_session_store_that_lost_its_data_gets_the_key_back(opened_real, valkey):
+    running = Pseudonyms(opened_real.stores().sessions)
+    before = opened_real.run(running.of("anne"))
+    valkey.ask("flushall")
+    opened_real.run(running.share_key())
+    assert opened_real.run(Pseudonyms(opened_real.stores().sessions).of("anne")) == before
 
 
 def test_while_postgres_is_down_the_queue_holds_what_it_can_and_counts_the_rest(opened_real, postgres, monkeypatch):

@@ -1,7 +1,10 @@
 import json
 
+import pytest
+
 from botmux.cli.main import main
-from botmux.router.handoff.transfer import release
+from botmux.router.handoff.transfer import release, waiting
+from botmux.router.sessions.memory import LINES_AFTER_HANDOFF, TRANSCRIPT_LINES
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
 
 
@@ -45,11 +48,75 @@ def test_the_bot_is_silent_until_the_session_is_released(desk, backend):
     assert [call.path for call in backend.calls] == ["/handoff"]
 
 
+def test_a_release_that_is_sent_again_gives_the_same_result_and_ends_no_later_hand_off(desk):
+    for _ in range(2):
+        desk.say("转人工")
+        assert desk.run(release(desk.stores, desk.session, request_id="r"))
+    assert desk.say("运费谁出").outcome == OUTCOME_HANDOFF
+
+
 def test_if_no_person_can_be_told_the_bot_says_so_and_stays(desk, backend):
     backend.plan = [(503, {})]
     reply = desk.say("转人工")
     assert (reply.outcome, "联系不上" in reply.text) == (OUTCOME_DECLINED, True)
     assert [entry.name for entry in desk.listed()] == ["hand-off"]
+    assert "寄件人" in desk.say("运费谁出").text
+
+
+@pytest.fixture
+def unstaffed(desk, later_release):
+    desk.restart(later_release)
+    return desk
+
+
+def test_with_nobody_to_come_no_person_is_offered_or_promised_and_the_bot_goes_on(unstaffed):
+    desk = unstaffed
+    assert not any("人工" in desk.say(text).text for text in ("我要改寄", "KD12", "vbnqzt plk", "我不知道", "13"))
+    for text, told in (("转人工", "无法转接"), ("let me talk to a person", "can't pass you")):
+        reply = desk.say(text)
+        assert (reply.outcome, told in reply.text, reply.HasField("handoff")) == (OUTCOME_DECLINED, True, False)
+    assert desk.say("KD2048").slots == {"order": "KD2048"}
+    assert not desk.run(waiting(desk.stores))
+
+
+def test_what_led_to_a_hand_off_is_kept_however_much_is_said_after_it(desk):
+    before = [line.text for line in desk.say("帮我改寄到成都", "转人工").handoff.transcript]
+    handed_off, later = desk.now, [f"在吗 {number}" for number in range(LINES_AFTER_HANDOFF + 10)]
+    desk.now += 60
+    desk.say(*later)
+    [session] = desk.run(waiting(desk.stores))
+    assert ([line.text for line in session.handoff.transcript], session.since) == (before + later[10:], handed_off)
+    desk.run(release(desk.stores, desk.session))
+    assert len(desk.say("转人工").handoff.transcript) == TRANSCRIPT_LINES
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize(("last_step", "calls"), [("begin", 0), ("finish", 1)])
+def test_a_hand_off_that_is_cut_short_is_listed_and_the_next_turn_completes_it(desk, backend, last_step, calls):
+    async def die(*_):
+        raise Killed
+
+    setattr(desk.stores.ledger, last_step, die)
+    with pytest.raises(Killed):
+        desk.say("转人工")
+    desk.restart()
+    assert ([one.session_id for one in desk.run(waiting(desk.stores))], len(backend.calls)) == ([desk.session], calls)
+    desk.now += 60
+    assert desk.say("还在吗", "喂").outcome == OUTCOME_HANDOFF
+    assert (len(backend.calls), len(set(backend.keys))) == (calls + 1, 1)
+    assert backend.calls[-1].body["reason"] == "requested"
+
+
+def test_if_a_hand_off_that_was_cut_short_cannot_be_completed_the_bot_answers_again(desk, backend):
+    desk.say("运费谁出")
+    loaded = desk.run(desk.stores.sessions.load(desk.session))
+    loaded.session.handoff_key, loaded.session.busy_until = "cut short", desk.now - 1
+    desk.run(desk.stores.sessions.save(desk.session, loaded.session, loaded.version))
+    backend.plan = [(503, {})]
+    assert "联系不上" in desk.say("还在吗").text
     assert "寄件人" in desk.say("运费谁出").text
 
 

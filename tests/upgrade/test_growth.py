@@ -12,11 +12,12 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError
 from botmux.router.actions.ledger import Entry
+from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.router.log.turns import ConversationLog, LoggedTurn, LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.release.formats import PART_FORMATS
 from botmux.runtime.release.store import ReleaseStore
-from botmux.runtime.stores.sqlite import connect
+from botmux.runtime.stores.sqlite_file import connect
 from botmux.runtime.wiring.current import current_release
 from botmux.services.task.dialogue import state as task_state
 from botmux.services.task.dialogue.state import Frame, State
@@ -106,12 +107,12 @@ def test_a_column_that_a_newer_version_added_stops_no_write(store, location):
                 db.executescript("ALTER TABLE sessions ADD novelty; ALTER TABLE replies ADD novelty")
         reply = talk.ask(HOURS, session_id="s", request_id="r")
         assert talk.ask(HOURS, session_id="s", request_id="r").turn_id == reply.turn_id
-        log = ConversationLog(stores.database, LogPolicy(1))
+        log = ConversationLog(stores.database, Pseudonyms(stores.sessions), LogPolicy(1))
         log.add(LoggedTurn(0, Owner(), "stable", HOURS, {}, reply, "faq", (), False, False, 0))
         run(log.flush())
         run(log.add_feedback(FeedbackRequest(session_id="s", turn_id=reply.turn_id), Owner()))
         run(stores.ledger.begin(Entry("key", "s", "task", "cancel", {}), Session()))
-        run(stores.forget("s", None))
+        run(stores.forget.session("s", None))
         run(stores.canaries.start(CanaryPlan(release="a"), "b"))
 
         async def deletion(_):

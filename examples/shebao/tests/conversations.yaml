@@ -32,14 +32,13 @@ conversations:
       - {user: 先别取消预约, not_says: 预约号}
       - {user: 预约取消不了, bot: faq}
 
-  - name: 几次没听懂就转人工
+  - name: 没有人工客服就不答应转接
     turns:
       - {user: 查一下制卡进度, says: 卡号}
       - {user: "123", says: 八位数字}
       - {user: "1234", says: 八位数字}
-      - {user: 我不知道, says: 人工}
-      - {user: 好, outcome: handoff}
-      - {user: 在吗, outcome: handoff, not_says: 您}
+      - {user: 我不知道, not_says: 人工}
+      - {user: 转人工, outcome: declined, says: 无法转接}
 
   - name: 上门服务，从后端给的时间里选
     actions:

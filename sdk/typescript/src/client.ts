@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+
 import * as grpc from "@grpc/grpc-js";
 
 import { Call } from "./call.js";
@@ -5,6 +7,7 @@ import {
   type AskResponse,
   FeedbackRequest,
   ForgetSessionRequest,
+  ForgetUserRequest,
   RouterServiceClient,
   SuggestRequest,
 } from "./generated/botmux/v1/router.js";
@@ -108,12 +111,17 @@ export class Client {
 
   /** Takes a session back from a person. False if it was not with one. */
   async release(sessionId: string, options: CallOptions = {}): Promise<boolean> {
-    return (await this.#call(this.#stub.releaseSession, { sessionId }, options)).released;
+    return (await this.#call(this.#stub.releaseSession, { sessionId, requestId: randomUUID() }, options)).released;
   }
 
   /** Deletes all that a conversation left. */
   async forget(sessionId: string, options: { userId?: string } & CallOptions = {}): Promise<void> {
     await this.#call(this.#stub.forgetSession, ForgetSessionRequest.fromPartial({ ...options, sessionId }), options);
+  }
+
+  /** Deletes all that a user's conversations left. */
+  async forgetUser(userId: string, options: CallOptions = {}): Promise<void> {
+    await this.#call(this.#stub.forgetUser, ForgetUserRequest.fromPartial({ userId }), options);
   }
 
   close(): void {

@@ -1,29 +1,45 @@
 """botmux forget"""
 
 import asyncio
+import os
 from argparse import ArgumentParser, Namespace
 
 from botmux.cli.options import add_folder, add_state
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.cli.staff import stores_of
-from botmux.v1.router_pb2 import ForgetSessionRequest
+from botmux.router.api.staff import Staff
+from botmux.runtime.rpc.access import first_key
+from botmux.v1.router_pb2 import ForgetSessionRequest, ForgetUserRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub
+from botmux.v1.staff_pb2 import ForgetRequest
+from botmux.v1.staff_pb2_grpc import StaffServiceStub
 
 
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser, EITHER)
-    parser.add_argument("session", metavar="SESSION", help="its id")
+    parser.add_argument("id", metavar="ID", help="a session's id")
+    parser.add_argument("--user", action="store_true", help="ID is a user_id: forget all of that user's sessions")
     add_state(parser)
 
 
-async def _forget(options: Namespace) -> None:
+async def _forget_here(options: Namespace, request: ForgetRequest) -> bool:
     async with stores_of(options) as stores:
-        await stores.forget(options.session, None)
+        return (await Staff(stores).forget(request)).files_cleared
 
 
 def run(options: Namespace) -> None:
-    if is_address(options.folder):
-        admin_call(options.folder, RouterServiceStub, "ForgetSession", ForgetSessionRequest(session_id=options.session))
+    target, subject = options.folder, "user" if options.user else "session"
+    named = {f"{subject}_id": options.id}
+    is_client = not first_key("BOTMUX_ADMIN_KEY") and (first_key("BOTMUX_API_KEY") or os.environ.get("BOTMUX_TLS_CERT"))
+    if not is_address(target):
+        cleared = asyncio.run(_forget_here(options, ForgetRequest(**named)))
+    elif is_client:
+        request = (ForgetUserRequest if options.user else ForgetSessionRequest)(**named)
+        cleared = admin_call(target, RouterServiceStub, f"Forget{subject.title()}", request).files_cleared
+        subject += " under this key"
     else:
-        asyncio.run(_forget(options))
-    print("Nothing of that session is left.")
+        cleared = admin_call(target, StaffServiceStub, "Forget", ForgetRequest(**named)).files_cleared
+    if cleared:
+        print(f"Nothing of that {subject} is left.")
+    else:
+        print(f"All of that {subject} is deleted. Old copies may lie in a store's files: see docs/stores.md.")

@@ -40,7 +40,7 @@ _COMMANDS = {
     "canary": ("canary", "start, show, promote or abort a canary"),
     "actions": ("actions", "list the actions that failed, or whose outcome is unknown"),
     "handoffs": ("handoffs", "list the sessions that wait for a person, or release one"),
-    "forget": ("forget", "delete all that a session left"),
+    "forget": ("forget", "delete all that a session or a user left"),
 }
 
 

@@ -16,6 +16,8 @@ EITHER = "a bot folder, or the HOST:PORT of a running router"
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
 # A promotion runs the bot's test cases.
 _ADMIN_SECONDS = 1800
+# A list of transcripts can be larger than gRPC's 4 MB.
+_LIMITS = [("grpc.max_receive_message_length", -1)]
 
 
 def is_address(target: Path) -> bool:
@@ -33,7 +35,9 @@ def calling(target: Path | str) -> Iterator[None]:
 def admin_call(target: Path | str, stub: Callable[[grpc.Channel], object], method: str, request: object) -> Any:
     """With the key and the certificates that the environment names."""
     address, tls, key = str(target), tls_of(os.environ), first_key("BOTMUX_ADMIN_KEY", "BOTMUX_API_KEY")
-    channel = grpc.secure_channel(address, tls.credentials()) if tls else grpc.insecure_channel(address)
+    channel = (
+        grpc.secure_channel(address, tls.credentials(), _LIMITS) if tls else grpc.insecure_channel(address, _LIMITS)
+    )
     with channel, calling(target):
         headers = [("authorization", f"Bearer {key}")] if key else None
         return getattr(stub(channel), method)(request, timeout=_ADMIN_SECONDS, metadata=headers)

@@ -3,12 +3,15 @@
 from argparse import Namespace
 from contextlib import AbstractAsyncContextManager
 
+from botmux.cli.remote import is_address
 from botmux.errors import BotmuxError
 from botmux.router.stores import Stores, open_stores
 from botmux.runtime.wiring.current import location_of
 
 
 def stores_of(options: Namespace) -> AbstractAsyncContextManager[Stores]:
+    if is_address(options.folder):
+        raise BotmuxError("this command reads the stores itself. Give it the bot folder, and not a router's address.")
     location = location_of(options.folder, options.state)
     if not (location.sessions_url and location.database_url) and not (location.folder and location.folder.is_dir()):
         if options.state or location.folder is None:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botmux.v1 import answer_pb2 as botmux_dot_v1_dot_answer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/router.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\xf4\x02\n\nAskRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x35\n\x08metadata\x18\x04 \x03(\x0b\x32#.botmux.v1.AskRequest.MetadataEntry\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x12\x11\n\ttime_zone\x18\x06 \x01(\t\x12:\n\x0bknown_slots\x18\x07 \x03(\x0b\x32%.botmux.v1.AskRequest.KnownSlotsEntry\x12\x12\n\nplain_text\x18\x08 \x01(\x08\x12\x0f\n\x07user_id\x18\t \x01(\t\x12\x10\n\x08reply_to\x18\n \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xec\x02\n\x0b\x41skResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x30\n\x05slots\x18\x04 \x03(\x0b\x32!.botmux.v1.AskResponse.SlotsEntry\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x13\n\x0bsuggestions\x18\x08 \x03(\t\x12\x1e\n\x05steps\x18\t \x03(\x0b\x32\x0f.botmux.v1.Step\x12#\n\x07handoff\x18\n \x01(\x0b\x32\x12.botmux.v1.Handoff\x12\x0f\n\x07turn_id\x18\x0b \x01(\t\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa8\x01\n\x07Handoff\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12#\n\ntranscript\x18\x02 \x03(\x0b\x32\x0f.botmux.v1.Line\x12\x0c\n\x04task\x18\x03 \x01(\t\x12,\n\x05slots\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Handoff.SlotsEntry\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"3\n\x04Line\x12\x0f\n\x07speaker\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04time\x18\x03 \x01(\x03\"\x9c\x01\n\x0f\x43onverseRequest\x12\"\n\x03\x61sk\x18\x01 \x01(\x0b\x32\x15.botmux.v1.AskRequest\x12#\n\x06speech\x18\x02 \x01(\x0b\x32\x11.botmux.v1.SpeechH\x00\x12\x10\n\x06\x64igits\x18\x03 \x01(\tH\x00\x12%\n\x07silence\x18\x04 \x01(\x0b\x32\x12.botmux.v1.SilenceH\x00\x42\x07\n\x05\x65vent\"6\n\x06Speech\x12,\n\x0c\x61lternatives\x18\x01 \x03(\x0b\x32\x16.botmux.v1.Alternative\"*\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\"\t\n\x07Silence\"}\n\x10\x43onverseResponse\x12%\n\x05reply\x18\x01 \x01(\x0b\x32\x16.botmux.v1.AskResponse\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05heard\x18\x03 \x01(\t\x12\x10\n\x08silences\x18\x04 \x01(\r\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"+\n\x15ReleaseSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"*\n\x16ReleaseSessionResponse\x12\x10\n\x08released\x18\x01 \x01(\x08\";\n\x14\x46orgetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\"\x17\n\x15\x46orgetSessionResponse\"\x91\x01\n\x0f\x46\x65\x65\x64\x62\x61\x63kRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07turn_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12!\n\x06rating\x18\x04 \x01(\x0e\x32\x11.botmux.v1.Rating\x12\x11\n\tchosen_id\x18\x05 \x01(\t\x12\x12\n\nchosen_bot\x18\x06 \x01(\t\"\x12\n\x10\x46\x65\x65\x64\x62\x61\x63kResponse\"\xad\x01\n\x0eSuggestRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x39\n\x08metadata\x18\x02 \x03(\x0b\x32\'.botmux.v1.SuggestRequest.MetadataEntry\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x12\n\nsession_id\x18\x04 \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x0fSuggestResponse\x12\x13\n\x0bsuggestions\x18\x01 \x03(\t*@\n\x06Rating\x12\x16\n\x12RATING_UNSPECIFIED\x10\x00\x12\r\n\tRATING_UP\x10\x01\x12\x0f\n\x0bRATING_DOWN\x10\x02\x32\xd4\x03\n\rRouterService\x12\x34\n\x03\x41sk\x12\x15.botmux.v1.AskRequest\x1a\x16.botmux.v1.AskResponse\x12G\n\x08\x43onverse\x12\x1a.botmux.v1.ConverseRequest\x1a\x1b.botmux.v1.ConverseResponse(\x01\x30\x01\x12Z\n\x0eReleaseSession\x12 .botmux.v1.ReleaseSessionRequest\x1a!.botmux.v1.ReleaseSessionResponse\"\x03\x90\x02\x02\x12W\n\rForgetSession\x12\x1f.botmux.v1.ForgetSessionRequest\x1a .botmux.v1.ForgetSessionResponse\"\x03\x90\x02\x02\x12H\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x1a.botmux.v1.FeedbackRequest\x1a\x1b.botmux.v1.FeedbackResponse\"\x03\x90\x02\x02\x12\x45\n\x07Suggest\x12\x19.botmux.v1.SuggestRequest\x1a\x1a.botmux.v1.SuggestResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/router.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"\xf4\x02\n\nAskRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x35\n\x08metadata\x18\x04 \x03(\x0b\x32#.botmux.v1.AskRequest.MetadataEntry\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\x12\x11\n\ttime_zone\x18\x06 \x01(\t\x12:\n\x0bknown_slots\x18\x07 \x03(\x0b\x32%.botmux.v1.AskRequest.KnownSlotsEntry\x12\x12\n\nplain_text\x18\x08 \x01(\x08\x12\x0f\n\x07user_id\x18\t \x01(\t\x12\x10\n\x08reply_to\x18\n \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xec\x02\n\x0b\x41skResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x30\n\x05slots\x18\x04 \x03(\x0b\x32!.botmux.v1.AskResponse.SlotsEntry\x12\x12\n\nsession_id\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x12\x13\n\x0bsuggestions\x18\x08 \x03(\t\x12\x1e\n\x05steps\x18\t \x03(\x0b\x32\x0f.botmux.v1.Step\x12#\n\x07handoff\x18\n \x01(\x0b\x32\x12.botmux.v1.Handoff\x12\x0f\n\x07turn_id\x18\x0b \x01(\t\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa8\x01\n\x07Handoff\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12#\n\ntranscript\x18\x02 \x03(\x0b\x32\x0f.botmux.v1.Line\x12\x0c\n\x04task\x18\x03 \x01(\t\x12,\n\x05slots\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Handoff.SlotsEntry\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"3\n\x04Line\x12\x0f\n\x07speaker\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04time\x18\x03 \x01(\x03\"\x9c\x01\n\x0f\x43onverseRequest\x12\"\n\x03\x61sk\x18\x01 \x01(\x0b\x32\x15.botmux.v1.AskRequest\x12#\n\x06speech\x18\x02 \x01(\x0b\x32\x11.botmux.v1.SpeechH\x00\x12\x10\n\x06\x64igits\x18\x03 \x01(\tH\x00\x12%\n\x07silence\x18\x04 \x01(\x0b\x32\x12.botmux.v1.SilenceH\x00\x42\x07\n\x05\x65vent\"6\n\x06Speech\x12,\n\x0c\x61lternatives\x18\x01 \x03(\x0b\x32\x16.botmux.v1.Alternative\"*\n\x0b\x41lternative\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x02\"\t\n\x07Silence\"}\n\x10\x43onverseResponse\x12%\n\x05reply\x18\x01 \x01(\x0b\x32\x16.botmux.v1.AskResponse\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05heard\x18\x03 \x01(\t\x12\x10\n\x08silences\x18\x04 \x01(\r\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"?\n\x15ReleaseSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"*\n\x16ReleaseSessionResponse\x12\x10\n\x08released\x18\x01 \x01(\x08\";\n\x14\x46orgetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\".\n\x15\x46orgetSessionResponse\x12\x15\n\rfiles_cleared\x18\x01 \x01(\x08\"$\n\x11\x46orgetUserRequest\x12\x0f\n\x07user_id\x18\x01 \x01(\t\"+\n\x12\x46orgetUserResponse\x12\x15\n\rfiles_cleared\x18\x01 \x01(\x08\"\x91\x01\n\x0f\x46\x65\x65\x64\x62\x61\x63kRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07turn_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12!\n\x06rating\x18\x04 \x01(\x0e\x32\x11.botmux.v1.Rating\x12\x11\n\tchosen_id\x18\x05 \x01(\t\x12\x12\n\nchosen_bot\x18\x06 \x01(\t\"\x12\n\x10\x46\x65\x65\x64\x62\x61\x63kResponse\"\xad\x01\n\x0eSuggestRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x39\n\x08metadata\x18\x02 \x03(\x0b\x32\'.botmux.v1.SuggestRequest.MetadataEntry\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x12\n\nsession_id\x18\x04 \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x0fSuggestResponse\x12\x13\n\x0bsuggestions\x18\x01 \x03(\t*@\n\x06Rating\x12\x16\n\x12RATING_UNSPECIFIED\x10\x00\x12\r\n\tRATING_UP\x10\x01\x12\x0f\n\x0bRATING_DOWN\x10\x02\x32\xa4\x04\n\rRouterService\x12\x34\n\x03\x41sk\x12\x15.botmux.v1.AskRequest\x1a\x16.botmux.v1.AskResponse\x12G\n\x08\x43onverse\x12\x1a.botmux.v1.ConverseRequest\x1a\x1b.botmux.v1.ConverseResponse(\x01\x30\x01\x12Z\n\x0eReleaseSession\x12 .botmux.v1.ReleaseSessionRequest\x1a!.botmux.v1.ReleaseSessionResponse\"\x03\x90\x02\x02\x12W\n\rForgetSession\x12\x1f.botmux.v1.ForgetSessionRequest\x1a .botmux.v1.ForgetSessionResponse\"\x03\x90\x02\x02\x12N\n\nForgetUser\x12\x1c.botmux.v1.ForgetUserRequest\x1a\x1d.botmux.v1.ForgetUserResponse\"\x03\x90\x02\x02\x12H\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x1a.botmux.v1.FeedbackRequest\x1a\x1b.botmux.v1.FeedbackResponse\"\x03\x90\x02\x02\x12\x45\n\x07Suggest\x12\x19.botmux.v1.SuggestRequest\x1a\x1a.botmux.v1.SuggestResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,12 +46,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROUTERSERVICE'].methods_by_name['ReleaseSession']._serialized_options = b'\220\002\002'
   _globals['_ROUTERSERVICE'].methods_by_name['ForgetSession']._loaded_options = None
   _globals['_ROUTERSERVICE'].methods_by_name['ForgetSession']._serialized_options = b'\220\002\002'
+  _globals['_ROUTERSERVICE'].methods_by_name['ForgetUser']._loaded_options = None
+  _globals['_ROUTERSERVICE'].methods_by_name['ForgetUser']._serialized_options = b'\220\002\002'
   _globals['_ROUTERSERVICE'].methods_by_name['Feedback']._loaded_options = None
   _globals['_ROUTERSERVICE'].methods_by_name['Feedback']._serialized_options = b'\220\002\002'
   _globals['_ROUTERSERVICE'].methods_by_name['Suggest']._loaded_options = None
   _globals['_ROUTERSERVICE'].methods_by_name['Suggest']._serialized_options = b'\220\002\001'
-  _globals['_RATING']._serialized_start=1983
-  _globals['_RATING']._serialized_end=2047
+  _globals['_RATING']._serialized_start=2109
+  _globals['_RATING']._serialized_end=2173
   _globals['_ASKREQUEST']._serialized_start=62
   _globals['_ASKREQUEST']._serialized_end=434
   _globals['_ASKREQUEST_METADATAENTRY']._serialized_start=336
@@ -79,23 +81,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONVERSERESPONSE']._serialized_start=1297
   _globals['_CONVERSERESPONSE']._serialized_end=1422
   _globals['_RELEASESESSIONREQUEST']._serialized_start=1424
-  _globals['_RELEASESESSIONREQUEST']._serialized_end=1467
-  _globals['_RELEASESESSIONRESPONSE']._serialized_start=1469
-  _globals['_RELEASESESSIONRESPONSE']._serialized_end=1511
-  _globals['_FORGETSESSIONREQUEST']._serialized_start=1513
-  _globals['_FORGETSESSIONREQUEST']._serialized_end=1572
-  _globals['_FORGETSESSIONRESPONSE']._serialized_start=1574
-  _globals['_FORGETSESSIONRESPONSE']._serialized_end=1597
-  _globals['_FEEDBACKREQUEST']._serialized_start=1600
-  _globals['_FEEDBACKREQUEST']._serialized_end=1745
-  _globals['_FEEDBACKRESPONSE']._serialized_start=1747
-  _globals['_FEEDBACKRESPONSE']._serialized_end=1765
-  _globals['_SUGGESTREQUEST']._serialized_start=1768
-  _globals['_SUGGESTREQUEST']._serialized_end=1941
+  _globals['_RELEASESESSIONREQUEST']._serialized_end=1487
+  _globals['_RELEASESESSIONRESPONSE']._serialized_start=1489
+  _globals['_RELEASESESSIONRESPONSE']._serialized_end=1531
+  _globals['_FORGETSESSIONREQUEST']._serialized_start=1533
+  _globals['_FORGETSESSIONREQUEST']._serialized_end=1592
+  _globals['_FORGETSESSIONRESPONSE']._serialized_start=1594
+  _globals['_FORGETSESSIONRESPONSE']._serialized_end=1640
+  _globals['_FORGETUSERREQUEST']._serialized_start=1642
+  _globals['_FORGETUSERREQUEST']._serialized_end=1678
+  _globals['_FORGETUSERRESPONSE']._serialized_start=1680
+  _globals['_FORGETUSERRESPONSE']._serialized_end=1723
+  _globals['_FEEDBACKREQUEST']._serialized_start=1726
+  _globals['_FEEDBACKREQUEST']._serialized_end=1871
+  _globals['_FEEDBACKRESPONSE']._serialized_start=1873
+  _globals['_FEEDBACKRESPONSE']._serialized_end=1891
+  _globals['_SUGGESTREQUEST']._serialized_start=1894
+  _globals['_SUGGESTREQUEST']._serialized_end=2067
   _globals['_SUGGESTREQUEST_METADATAENTRY']._serialized_start=336
   _globals['_SUGGESTREQUEST_METADATAENTRY']._serialized_end=383
-  _globals['_SUGGESTRESPONSE']._serialized_start=1943
-  _globals['_SUGGESTRESPONSE']._serialized_end=1981
-  _globals['_ROUTERSERVICE']._serialized_start=2050
-  _globals['_ROUTERSERVICE']._serialized_end=2518
+  _globals['_SUGGESTRESPONSE']._serialized_start=2069
+  _globals['_SUGGESTRESPONSE']._serialized_end=2107
+  _globals['_ROUTERSERVICE']._serialized_start=2176
+  _globals['_ROUTERSERVICE']._serialized_end=2724
 # @@protoc_insertion_point(module_scope)

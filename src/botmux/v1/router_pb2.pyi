@@ -103,7 +103,9 @@ class AskRequest(_message.Message):
     text: _builtins.str
     """The message: 2,000 characters at most."""
     session_id: _builtins.str
-    """The conversation: 128 characters at most. Empty starts a new one."""
+    """The conversation: 128 characters at most. Empty starts a new one. Make it a UUID, or send a user_id: a session
+    that others could guess remembers no known_slots, shows no transcript, and under an API key runs no task.
+    """
     request_id: _builtins.str
     """Makes a retry safe: repeated in its session, it gets the stored reply. 128 characters at most."""
     explain: _builtins.bool
@@ -278,7 +280,7 @@ class Handoff(_message.Message):
     """The task that was open, if one was."""
     @_builtins.property
     def transcript(self) -> _containers.RepeatedCompositeFieldContainer[Global___Line]:
-        """The last 60 lines, oldest first."""
+        """The last 60 lines before the hand-off, oldest first."""
 
     @_builtins.property
     def slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -488,16 +490,20 @@ class ReleaseSessionRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SESSION_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     """The conversation."""
+    request_id: _builtins.str
+    """Makes a retry safe: repeated, it gets the same response and ends no later hand-off. 128 characters at most."""
     def __init__(
         self,
         *,
         session_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["session_id", b"session_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "session_id", b"session_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -553,20 +559,69 @@ Global___ForgetSessionRequest: _TypeAlias = ForgetSessionRequest  # noqa: Y015
 
 @_typing.final
 class ForgetSessionResponse(_message.Message):
-    """Says that nothing of the session is left, whether or not there was anything."""
+    """Says that the session is deleted, whether or not there was anything."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    FILES_CLEARED_FIELD_NUMBER: _builtins.int
+    files_cleared: _builtins.bool
+    """False if old copies may lie in the unused parts of a store's files, as they do in PostgreSQL's."""
     def __init__(
         self,
+        *,
+        files_cleared: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files_cleared", b"files_cleared"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ForgetSessionResponse: _TypeAlias = ForgetSessionResponse  # noqa: Y015
+
+@_typing.final
+class ForgetUserRequest(_message.Message):
+    """Names a user to forget."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """As in AskRequest. With the admin key, the user is forgotten under every API key."""
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForgetUserRequest: _TypeAlias = ForgetUserRequest  # noqa: Y015
+
+@_typing.final
+class ForgetUserResponse(_message.Message):
+    """Says that the user's sessions are deleted, whether or not there were any."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILES_CLEARED_FIELD_NUMBER: _builtins.int
+    files_cleared: _builtins.bool
+    """As in ForgetSessionResponse."""
+    def __init__(
+        self,
+        *,
+        files_cleared: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files_cleared", b"files_cleared"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForgetUserResponse: _TypeAlias = ForgetUserResponse  # noqa: Y015
 
 @_typing.final
 class FeedbackRequest(_message.Message):

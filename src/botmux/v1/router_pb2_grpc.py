@@ -55,6 +55,11 @@ class RouterServiceStub:
                 request_serializer=botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.FromString,
                 _registered_method=True)
+        self.ForgetUser = channel.unary_unary(
+                '/botmux.v1.RouterService/ForgetUser',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ForgetUserRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ForgetUserResponse.FromString,
+                _registered_method=True)
         self.Feedback = channel.unary_unary(
                 '/botmux.v1.RouterService/Feedback',
                 request_serializer=botmux_dot_v1_dot_router__pb2.FeedbackRequest.SerializeToString,
@@ -99,6 +104,13 @@ class RouterServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ForgetUser(self, request, context):
+        """The same for every conversation that one user_id has had under the caller's API key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Feedback(self, request, context):
         """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion.
         """
@@ -135,6 +147,11 @@ def add_RouterServiceServicer_to_server(servicer, server):
                     servicer.ForgetSession,
                     request_deserializer=botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.SerializeToString,
+            ),
+            'ForgetUser': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForgetUser,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ForgetUserRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ForgetUserResponse.SerializeToString,
             ),
             'Feedback': grpc.unary_unary_rpc_method_handler(
                     servicer.Feedback,
@@ -256,6 +273,33 @@ class RouterService:
             '/botmux.v1.RouterService/ForgetSession',
             botmux_dot_v1_dot_router__pb2.ForgetSessionRequest.SerializeToString,
             botmux_dot_v1_dot_router__pb2.ForgetSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForgetUser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/ForgetUser',
+            botmux_dot_v1_dot_router__pb2.ForgetUserRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ForgetUserResponse.FromString,
             options,
             channel_credentials,
             insecure,

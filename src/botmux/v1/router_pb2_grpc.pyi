@@ -41,6 +41,8 @@ class RouterServiceStub:
     """Gives a session that was handed to a person back to the assistant."""
     ForgetSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]
     """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+    ForgetUser: _grpc.UnaryUnaryMultiCallable[_router_pb2.ForgetUserRequest, _router_pb2.ForgetUserResponse]
+    """The same for every conversation that one user_id has had under the caller's API key."""
     Feedback: _grpc.UnaryUnaryMultiCallable[_router_pb2.FeedbackRequest, _router_pb2.FeedbackResponse]
     """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion."""
     Suggest: _grpc.UnaryUnaryMultiCallable[_router_pb2.SuggestRequest, _router_pb2.SuggestResponse]
@@ -59,6 +61,8 @@ class RouterServiceAsyncStub(RouterServiceStub):
     """Gives a session that was handed to a person back to the assistant."""
     ForgetSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]  # type: ignore[assignment]
     """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+    ForgetUser: _aio.UnaryUnaryMultiCallable[_router_pb2.ForgetUserRequest, _router_pb2.ForgetUserResponse]  # type: ignore[assignment]
+    """The same for every conversation that one user_id has had under the caller's API key."""
     Feedback: _aio.UnaryUnaryMultiCallable[_router_pb2.FeedbackRequest, _router_pb2.FeedbackResponse]  # type: ignore[assignment]
     """Records what a user thought of a reply. It changes no answer until an operator accepts a suggestion."""
     Suggest: _aio.UnaryUnaryMultiCallable[_router_pb2.SuggestRequest, _router_pb2.SuggestResponse]  # type: ignore[assignment]
@@ -98,6 +102,14 @@ class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_router_pb2.ForgetSessionResponse, _abc.Awaitable[_router_pb2.ForgetSessionResponse]]:
         """Deletes all that a conversation left: its state, stored replies, log, feedback and record of actions."""
+
+    @_abc_1.abstractmethod
+    def ForgetUser(
+        self,
+        request: _router_pb2.ForgetUserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.ForgetUserResponse, _abc.Awaitable[_router_pb2.ForgetUserResponse]]:
+        """The same for every conversation that one user_id has had under the caller's API key."""
 
     @_abc_1.abstractmethod
     def Feedback(

@@ -111,6 +111,9 @@ class Session(_message.Message):
     LAST_QUESTION_FIELD_NUMBER: _builtins.int
     LAST_ID_FIELD_NUMBER: _builtins.int
     ASKED_IN_FIELD_NUMBER: _builtins.int
+    PAST_VALUES_FIELD_NUMBER: _builtins.int
+    HANDOFF_LINES_FIELD_NUMBER: _builtins.int
+    RELEASED_BY_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -149,6 +152,10 @@ class Session(_message.Message):
     """The question that the last turn answered, for a follow-up to build on. Empty if it answered none."""
     last_id: _builtins.str
     """The id of that answer."""
+    handoff_lines: _builtins.int
+    """How many lines the transcript had at the hand-off. Set with the first line after it."""
+    released_by: _builtins.str
+    """The request_id that last released it."""
     @_builtins.property
     def states(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Each bot's own state."""
@@ -172,6 +179,10 @@ class Session(_message.Message):
     @_builtins.property
     def asked_in(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The turn ids of the last few replies that put the question in `awaiting`."""
+
+    @_builtins.property
+    def past_values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The latest values that any slot has had, for the log to mask if they are said again."""
 
     def __init__(
         self,
@@ -201,10 +212,13 @@ class Session(_message.Message):
         last_question: _builtins.str = ...,
         last_id: _builtins.str = ...,
         asked_in: _abc.Iterable[_builtins.str] | None = ...,
+        past_values: _abc.Iterable[_builtins.str] | None = ...,
+        handoff_lines: _builtins.int = ...,
+        released_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

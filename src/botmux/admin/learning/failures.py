@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from botmux.admin.learning.history import Asker, Exchange, LoggedAnswer
 from botmux.admin.learning.replays import Replay
-from botmux.admin.learning.slices import in_slices
+from botmux.runtime.slices import in_slices
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED
 
 # These bots vary the text of one answer.

@@ -9,11 +9,11 @@ import numpy as np
 
 from botmux.admin.learning.failures import Failure, askers, kind_of
 from botmux.admin.learning.faq import summary
-from botmux.admin.learning.slices import in_slices
 from botmux.admin.learning.topics import by_encoder, by_lsi, by_unigrams, keywords
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.language.detection import detect_language
 from botmux.runtime.release.files import Floats
+from botmux.runtime.slices import in_slices
 from botmux.v1.learning_pb2 import TOPIC_METHOD_LSI, TOPIC_METHOD_UNIGRAMS, Gap
 
 

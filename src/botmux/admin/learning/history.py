@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from botmux.admin.learning.slices import in_slices
 from botmux.admin.learning.user_questions import MASK, UserQuestion
 from botmux.language.plain_text import plain_text
-from botmux.router.log.masking import masked
 from botmux.router.log.turns import FEEDBACK_OF_TURN
+from botmux.runtime.slices import in_slices
 from botmux.runtime.stores.database import Database
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, OUTCOME_PROMPTED
 from botmux.v1.router_pb2 import RATING_DOWN, RATING_UP
@@ -59,13 +58,14 @@ class LoggedAnswer:
 
     def is_logged_form_of(self, text: str) -> bool:
         """Allows for the logged text being masked, stripped of markup, or followed by a task's question."""
-        if "[slot]" in self.text or MASK.fullmatch(self.text):
-            return True
-        return self.text == text or any(
-            f"{self.text}\n".startswith(f"{form}\n")
-            for shown in (text, plain_text(text))
-            for form in (shown, masked(shown))
-        )
+        return self._matches(text) or self._matches(plain_text(text))
+
+    def _matches(self, shown: str) -> bool:
+        *pieces, last = MASK.split(self.text)
+        if not pieces:
+            return f"{last}\n".startswith(f"{shown}\n")
+        rest_of_line = last.partition("\n")[0]
+        return all(piece in f"{shown}\n" for piece in (*pieces, f"{rest_of_line}\n"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,13 +15,13 @@ from botmux.admin.learning.history import History, read_history
 from botmux.admin.learning.live_content import LiveContentCache
 from botmux.admin.learning.replays import Replayer
 from botmux.admin.learning.settled import SCHEMA, SettledGaps
-from botmux.admin.learning.slices import in_slices
 from botmux.admin.learning.suggestions import suggestions_of
 from botmux.content.editing.editor import Editor
 from botmux.errors import InvalidRequestError, NotFoundError
 from botmux.runtime.background import repeating
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.api import CALLER
+from botmux.runtime.slices import in_slices
 from botmux.runtime.stores.database import migrate
 from botmux.runtime.wiring.assistant import Assistant
 from botmux.v1 import learning_pb2 as pb

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from botmux.admin.learning.failures import askers
 from botmux.admin.learning.faq import shown_for, summary
 from botmux.admin.learning.history import Exchange, LoggedAnswer
-from botmux.admin.learning.slices import in_slices
 from botmux.admin.learning.user_questions import short_id
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.merged_entries import MergedEntries
+from botmux.runtime.slices import in_slices
 from botmux.v1.learning_pb2 import (
     SUGGESTION_KIND_ADD_QUESTION,
     SUGGESTION_KIND_REMOVE_QUESTION,

@@ -36,6 +36,11 @@ async def _caught_up(sql: Sql, known: Sequence[Edit]) -> Sequence[Edit]:
     return [*known, *new] if new else known
 
 
+async def _insert(sql: Sql, edits: Iterable[Edit]) -> None:
+    rows = [(edit.number, edit.SerializeToString()) for edit in edits]
+    await sql.run_many("INSERT INTO edits (number, edit) VALUES ($1, $2)", rows)
+
+
 class EditLog:
     """Edits are only ever appended, under one lock, so their numbers have no gaps and arrive in order."""
 
@@ -73,8 +78,7 @@ class EditLog:
             for number, edit in enumerate(edits, len(known) + 1):
                 # With a letter first, so that no spreadsheet takes it for a number.
                 edit.number, edit.time, edit.stamp = number, time.time(), f"e{number}-{uuid.uuid4().hex[:10]}"
-            rows = [(edit.number, edit.SerializeToString()) for edit in edits]
-            await sql.run_many("INSERT INTO edits (number, edit) VALUES ($1, $2)", rows)
+            await _insert(sql, edits)
         with suppress(UnavailableError):
             await self.refresh()
         return edits
@@ -108,9 +112,29 @@ async def open_log(database: Database) -> EditLog:
     return log
 
 
+def _has_file(location: Location) -> bool:
+    return bool(location.folder and (location.folder / "botmux.db").exists())
+
+
+async def adopt_local_edits(location: Location, database: Database) -> None:
+    """So that moving to PostgreSQL brings back no answer that was changed or deleted."""
+    if not (location.database_url and _has_file(location)):
+        return
+    await migrate(database, SCHEMA)
+    async with database.transaction("edits") as sql:
+        if not await sql.run("SELECT 1 FROM edits LIMIT 1"):
+            try:
+                edits = await read_edits(Location(location.folder))
+            except (BotmuxError, OSError) as error:  # As in a folder that is mounted read-only.
+                _log.warning("any edits in botmux.db were not copied to PostgreSQL: %s", error)
+            else:
+                await _insert(sql, edits)
+
+
 async def read_edits(location: Location) -> Sequence[Edit]:
     """Reads the edits, without creating a database if there is none."""
-    if not location.database_url and not (location.folder and (location.folder / "botmux.db").exists()):
+    if not location.database_url and not _has_file(location):
         return ()
     async with open_database(location) as database:
+        await adopt_local_edits(location, database)
         return (await open_log(database)).edits

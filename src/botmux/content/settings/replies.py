@@ -35,6 +35,10 @@ class Replies(Section):
     handoff_failed: Wording = _saying(
         "抱歉，现在联系不上人工客服，请稍后再试。", "Sorry, I can't reach a person just now. Please try again shortly."
     )
+    no_person: Wording = _saying(
+        "抱歉，这里无法转接人工客服。请告诉我您的问题，我会尽力帮您。",
+        "Sorry, I can't pass you to a person here. Tell me what you need, and I'll do my best.",
+    )
     outcome_unknown: Wording = _saying(
         "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
         "Sorry, I can't tell whether that went through. It is listed for our staff to check.",

@@ -16,3 +16,8 @@ class RouterSettings(Section):
     offer_person: bool | None = None
     # Bots of your own: name, and the HOST:PORT of its BotService.
     bots: dict[str, str] = Field(default_factory=dict)
+
+    @property
+    def can_hand_off(self) -> bool:
+        """Whether anyone takes a session over: those whom the webhook tells, or the operator's own client or staff."""
+        return self.handoff is not None or bool(self.offer_person)

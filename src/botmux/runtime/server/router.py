@@ -13,6 +13,7 @@ from botmux.admin.api.router import Router
 from botmux.admin.console.pages import pages
 from botmux.errors import BotmuxError
 from botmux.router.api.handlers import router_api
+from botmux.router.api.staff import staff_api
 from botmux.router.canary.rpc import decision_api
 from botmux.router.log.turns import LogPolicy
 from botmux.runtime.bots import BUILT_IN
@@ -70,7 +71,7 @@ async def start_router(
     rollout = await stack.enter_async_context(following(assistant, store_of(options.folder)))
     await warm_up_here(assistant.conversations.traffic.stable)
     router = Router(options.folder, location, assistant, rollout)
-    apis = [router_api(assistant.conversations), rollout_api(router)]
+    apis = [router_api(assistant.conversations), staff_api(router.stores), rollout_api(router)]
     apis += [await api(router) for api in (content_api, console_api)]
     apis.append(await stack.enter_async_context(learning_api(router)))
     http_port = options.http_port

@@ -27,6 +27,12 @@ class Database(Sql, Protocol):
     def transaction(self, lock: str) -> AbstractAsyncContextManager[Sql]:
         """Transactions with the same lock run one after another, in all processes."""
 
+    async def erase_deleted(self, thorough: bool) -> bool:
+        """Clears what has been deleted out of the database's files. False if copies may be left.
+
+        Unless `thorough`, it leaves out any step that would hold writers up for long.
+        """
+
 
 @dataclass(frozen=True)
 class Schema:

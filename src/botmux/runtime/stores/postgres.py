@@ -10,10 +10,11 @@ import asyncpg
 
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.runtime.stores.database import Database, Row, Sql
+from botmux.runtime.stores.failures import cause_of
+from botmux.runtime.stores.postgres_url import PostgresUrl
 from botmux.runtime.telemetry import metrics
 
 _CONNECTIONS = 5
-_CONNECT_SECONDS = 3
 _STATEMENT_SECONDS = 30
 # What a server that is down, starting, stopping, full or read-only gives. Anything else is a fault of the statement.
 _DOWN = (
@@ -45,32 +46,48 @@ async def _keep_as_it_is(_: object) -> None:
     """No statement here changes a connection's settings, so the pool's usual reset would only cost a round trip."""
 
 
+def _failure(cause: str) -> UnavailableError:
+    metrics.STORE_FAILURES.labels("database").inc()
+    return UnavailableError(f"PostgreSQL failed: {cause}")
+
+
 class PostgresDatabase(Database):
-    def __init__(self, pool: Any) -> None:
-        self._pool = pool
+    """Nothing outlasts a transaction on the server, so a pooler may give each one another connection."""
+
+    def __init__(self, pool: Any, connect_seconds: float) -> None:
+        self._pool, self._connect_seconds = pool, connect_seconds
 
     @classmethod
     async def open(cls, url: str) -> "PostgresDatabase":
         """Connects on first use."""
+        parsed = PostgresUrl.parse(url)
         pool = await asyncpg.create_pool(
-            url,
+            parsed.dsn,
             min_size=0,
             max_size=_CONNECTIONS,
-            timeout=_CONNECT_SECONDS,
+            timeout=parsed.connect_seconds,
             command_timeout=_STATEMENT_SECONDS,
+            statement_cache_size=0,
             reset=_keep_as_it_is,
-            # A replica that freezes in a transaction must not hold its lock for ever.
-            server_settings={"idle_in_transaction_session_timeout": f"{_STATEMENT_SECONDS}s"},
         )
-        return cls(pool)
+        return cls(pool, parsed.connect_seconds)
+
+    async def _acquire(self) -> Any:
+        try:
+            return await self._pool.acquire(timeout=self._connect_seconds)
+        except asyncpg.PostgresError as error:  # The server's refusal of a login or a setting. It has no password.
+            raise _failure(str(error)) from None
+        except OSError as error:
+            raise _failure("it does not offer TLS" if "rejected SSL" in str(error) else cause_of(error)) from None
+        except ValueError:  # Its message may quote the URL, and so the password.
+            raise BotmuxError(
+                "BOTMUX_DATABASE_URL is not a URL that PostgreSQL takes. Percent-encode any @ / ? or # in the password."
+            ) from None
 
     @asynccontextmanager
     async def _connection(self) -> AsyncIterator[Any]:
         try:
-            try:
-                connection = await self._pool.acquire(timeout=_CONNECT_SECONDS)
-            except ValueError:  # Its message may quote the URL, and so the password.
-                raise BotmuxError("BOTMUX_DATABASE_URL is not a URL that PostgreSQL takes.") from None
+            connection = await self._acquire()
             try:
                 yield connection
             except (asyncio.CancelledError, TimeoutError):
@@ -79,8 +96,7 @@ class PostgresDatabase(Database):
             finally:
                 await self._pool.release(connection)
         except _DOWN as error:
-            metrics.STORE_FAILURES.labels("database").inc()
-            raise UnavailableError(f"PostgreSQL failed: {type(error).__name__}") from None
+            raise _failure(cause_of(error)) from None
 
     async def run(self, statement: str, *values: object) -> Sequence[Row]:
         async with self._connection() as connection:
@@ -93,7 +109,9 @@ class PostgresDatabase(Database):
     @asynccontextmanager
     async def transaction(self, lock: str) -> AsyncIterator[Sql]:
         async with self._connection() as connection:
-            await connection.execute(f"BEGIN; SELECT pg_advisory_xact_lock({crc32(lock.encode())})")
+            # A replica that freezes in a transaction must not hold its lock for ever.
+            limit = f"SET LOCAL idle_in_transaction_session_timeout = '{_STATEMENT_SECONDS}s'"
+            await connection.execute(f"BEGIN; {limit}; SELECT pg_advisory_xact_lock({crc32(lock.encode())})")
             try:
                 yield _Connection(connection)
             except (BotmuxError, asyncpg.PostgresError):
@@ -103,6 +121,10 @@ class PostgresDatabase(Database):
                 connection.terminate()
                 raise
             await connection.execute("COMMIT")
+
+    async def erase_deleted(self, thorough: bool) -> bool:
+        """Old rows stay in its tables' files and its write-ahead log until it uses the space again."""
+        return False
 
     async def aclose(self) -> None:
         self._pool.terminate()

@@ -5,38 +5,19 @@ import re
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
-from botmux.errors import BotmuxError, UnavailableError
 from botmux.runtime.stores.database import Database, Row, Sql
-from botmux.runtime.telemetry import metrics
+from botmux.runtime.stores.sqlite_file import SqliteFile, connect
 
 Result = TypeVar("Result")
 
 # So that a long report holds up no action.
 _CONNECTIONS = 3
-
-
-def connect(path: Path | None, synchronous: str) -> sqlite3.Connection:
-    """It holds what users said, so only its owner may read it. Each statement commits by itself."""
-    if path is None:
-        return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    # Closing any other handle on the file would drop the locks of this process's connections.
-    if not path.exists():
-        path.touch(0o600)
-    try:
-        db = sqlite3.connect(path, isolation_level=None, timeout=5, check_same_thread=False)
-        # Going over to WAL fails at once, without waiting, if another process is doing the same.
-        with FileLock(path.with_suffix(".lock")):
-            db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = 1")
-    except sqlite3.DatabaseError as error:
-        raise BotmuxError(f"cannot open {path}: {error}") from None
-    return db
+_LOCK_SECONDS = 5
 
 
 @lru_cache(maxsize=256)
@@ -64,18 +45,15 @@ class _Connection(Sql):
         self._thread.shutdown()
 
     async def _do(self, work: Callable[[], Result]) -> Result:
-        try:
-            return await asyncio.wrap_future(self._thread.submit(work))
-        except sqlite3.OperationalError as error:
-            metrics.STORE_FAILURES.labels("database").inc()
-            raise UnavailableError(f"the database failed: {error}") from None
+        return await asyncio.wrap_future(self._thread.submit(work))
 
 
 class SqliteDatabase(Database):
-    """In memory if there is no path."""
+    """In memory if there is no path. A call that waits for a lock holds no connection, so readers go on."""
 
     def __init__(self, path: Path | None) -> None:
         self._all = [_Connection(path) for _ in range(_CONNECTIONS if path else 1)]
+        self._file = SqliteFile(path, "database", _LOCK_SECONDS)
         self._idle: asyncio.LifoQueue[_Connection] = asyncio.LifoQueue()
         for connection in self._all:
             self._idle.put_nowait(connection)
@@ -92,8 +70,11 @@ class SqliteDatabase(Database):
             self._idle.put_nowait(connection)
 
     async def run(self, statement: str, *values: object) -> Sequence[Row]:
-        async with self._connection() as connection:
-            return await connection.run(statement, *values)
+        async def attempt() -> Sequence[Row]:
+            async with self._connection() as connection:
+                return await connection.run(statement, *values)
+
+        return await (self._file.read if statement.startswith("SELECT") else self._file.write)(attempt)
 
     async def run_many(self, statement: str, rows: Iterable[Row]) -> None:
         async with self.transaction("") as sql:
@@ -101,10 +82,23 @@ class SqliteDatabase(Database):
 
     @asynccontextmanager
     async def transaction(self, lock: str) -> AsyncIterator[Sql]:
-        async with self._connection() as connection:
-            await connection.run("BEGIN IMMEDIATE")
-            yield connection
-            await connection.run("COMMIT")
+        async def begin() -> tuple[_Connection, AsyncExitStack]:
+            async with AsyncExitStack() as stack:
+                connection = await stack.enter_async_context(self._connection())
+                await connection.run("BEGIN IMMEDIATE")
+                return connection, stack.pop_all()
+
+        connection, held = await self._file.write(begin)
+        try:
+            async with held:
+                yield connection
+                self._file.check_present()
+                await connection.run("COMMIT")
+        except sqlite3.OperationalError as error:
+            raise self._file.failure(error) from None
+
+    async def erase_deleted(self, thorough: bool) -> bool:
+        return await self._file.erase_deleted(thorough)
 
     async def aclose(self) -> None:
         for connection in self._all:
