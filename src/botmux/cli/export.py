@@ -13,10 +13,11 @@ from botmux.content.editing.log import read_edits
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.content.entries import filed_of, read_entries
-from botmux.content.exporting import sheet_table
-from botmux.content.files.folder import BotFolder
-from botmux.content.files.writing import write_table
-from botmux.errors import BotmuxError
+from botmux.content.exporting import lasting_entries, sheet_table
+from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
+from botmux.content.files.writing import replace_file, table_bytes
+from botmux.content.updating.files import updated_files
+from botmux.errors import BotmuxError, ContentError
 from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
 from botmux.runtime.wiring.current import location_of
 from botmux.v1.content_pb2 import Edit
@@ -27,7 +28,7 @@ def arguments(parser: ArgumentParser) -> None:
     add, formats = parser.add_argument, ("csv", "xlsx")
     add_folder(parser, "a bot folder, or one release's folder")
     add("out", metavar="OUT", type=Path, nargs="?", help="the folder to write to (default: DIR, where it has edits)")
-    add("--format", choices=formats, help="default: xlsx in the place of a workbook, else csv")
+    add("--format", choices=formats, help="default: that of the sheet that is there, else csv")
     add("--keep-edits", action="store_true", help="replace DIR's sheets even where they clash with an edit")
     add_state(parser)
 
@@ -43,18 +44,34 @@ def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
     return MergedEntries(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)
 
 
+def _updated(sheet: MergedEntries, out: Path, old: Sequence[Path], form: str | None) -> dict[Path, bytes]:
+    """The sheets that are there, with the entries written into them. Empty where they cannot keep their layout."""
+    targets = {p: p.with_suffix(".xlsx") if p.suffix.lower() == ".xls" or form == "xlsx" else p for p in old}
+    if len(set(targets.values())) < len(old) or (
+        form and any(p.suffix.lower() != f".{form}" for p in targets.values())
+    ):
+        return {}
+    try:
+        return updated_files(out, targets, sheet.bot, lasting_entries(sheet), sheet.stamp)
+    except ContentError:  # It is no sheet of entries.
+        return {}
+
+
 def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     old = BotFolder(out, _warn).find(sheet.bot)
-    usual = "xlsx" if old and old[0].suffix.lower() in (".xlsx", ".xls") else "csv"
-    path = out / f"{sheet.bot}.{form or usual}"
+    usual = "xlsx" if old and old[0].suffix.lower() in WORKBOOK_SUFFIXES else "csv"
+    updated, plain = _updated(sheet, out, old, form), out / f"{sheet.bot}.{form or usual}"
+    made = updated or {plain: table_bytes(plain.suffix, *sheet_table(sheet))}
     kept = keep_replaced(out, [file.name for file in old], new_change_id())
     for file in old:
-        print(f"{file.name} is kept as {kept / file.name}, with any columns that botmux does not read.")
-    write_table(path, *sheet_table(sheet))
+        print(f"{file.name} is kept as {kept / file.name}{'' if updated else ', with any other columns'}.")
+    for path, data in made.items():
+        replace_file(path, data)
     for file in old:
-        if not file.samefile(path):
+        if not any(map(file.samefile, made)):
             file.unlink()
-    print(f"{path}: {len(sheet.entries):,} entries, {sum(map(sheet.is_edited, sheet.merged)):,} edited or deleted")
+    edited = sum(map(sheet.is_edited, sheet.merged))
+    print(f"{', '.join(map(str, made))}: {len(sheet.entries):,} entries, {edited:,} edited or deleted")
 
 
 def run(options: Namespace) -> None:

@@ -42,7 +42,7 @@ _SIMILAR_HEADERS = (
     "paraphrases",
 )
 _ANSWER_HEADERS = ("答案", "answers", "回答", "回复", "答", "答复", "标准答案", "reply", "replies", "response", "a")
-_COLUMNS = (
+COLUMNS = (
     ID,
     QUESTION,
     Column(
@@ -78,11 +78,11 @@ _COLUMNS = (
 # Whom an entry is only for, from when and until when, as in content_pb2.Entry.
 Limits = tuple[str, str, str]
 _NO_LIMITS = ("", "", "")
-_LIMIT_NAMES = ("only for", "from", "until")
+LIMIT_NAMES = ("only for", "from", "until")
 _YES = {"yes", "y", "true", "t", "1", "x", "urgent", "是", "是的", "对", "真", "紧急", *"✓✔☑✅√"}
 # A cross, unlike the letter x, is the opposite of a tick.
 _NO = {"", "no", "n", "false", "f", "0", "-", "否", "不", "不是", "假", "不紧急", *"✗✘×❌☐—–"}
-_SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
+SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 
 
 @dataclass
@@ -97,6 +97,11 @@ class SheetEntry:
     urgent: bool = False
     # The stamp of the last live edit that the sheet included when it was exported.
     stamp: str = ""
+    rows: list[Place] = field(default_factory=list)
+
+
+def similar_questions(cell: str) -> list[str]:
+    return [question for text in SIMILAR_SEPARATOR.split(cell) if (question := text.strip())]
 
 
 def _limits_in(row: Record) -> Limits:
@@ -113,7 +118,7 @@ def _is_urgent(cell: str) -> bool:
 
 def _joined(old: Limits, new: Limits) -> Limits:
     """A limit in any of an entry's rows holds for all of it."""
-    for name, first, second in zip(_LIMIT_NAMES, old, new, strict=True):
+    for name, first, second in zip(LIMIT_NAMES, old, new, strict=True):
         if first and second and first != second:
             raise ValueError(
                 f'an earlier row of this entry has {first} under "{name}". Keep one, or give this row an id of its own.'
@@ -201,9 +206,9 @@ class _Reader:
             raise ContentError(row.place, str(error)) from None
 
     def _add(self, row: Record) -> None:
-        similar = (text.strip() for cell in row.all("similar question") for text in _SIMILAR_SEPARATOR.split(cell))
+        similar = (text for cell in row.all("similar question") for text in similar_questions(cell))
         questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
-        limits, follow_ups = _limits_in(row) if any(map(row.has, _LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
+        limits, follow_ups = _limits_in(row) if any(map(row.has, LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
         urgent = _is_urgent(row["urgent"])
         if not (questions or answers or follow_ups or urgent) and limits == _NO_LIMITS:
             return
@@ -213,6 +218,7 @@ class _Reader:
                 row.place, f"over the limit of {MAX_QUESTIONS:,} questions of {MAX_QUESTION_CHARACTERS:,} characters."
             )
         self._last = entry = self._entry_of(row, "".join(questions[:1]), answers, limits)
+        entry.rows.append(row.place)
         entry.stamp = entry.stamp or row["exported"]
         entry.urgent |= urgent
         if follow_ups:
@@ -265,7 +271,7 @@ def read_sheets(
     """The entries by id. One with no answer is an error, unless `unanswered` is given to collect it."""
     reader = _Reader(one_answer)
     for path in paths:
-        for row in read_table(folder, path, _COLUMNS):
+        for row in read_table(folder, path, COLUMNS):
             reader.add(row)
     return reader.entries(unanswered)
 

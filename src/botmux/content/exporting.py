@@ -37,6 +37,10 @@ def _with_lasting_follow_ups(entry: Entry, sheet: MergedEntries) -> Entry:
     return lasting
 
 
-def sheet_table(sheet: MergedEntries) -> tuple[list[str], list[list[str]]]:
+def lasting_entries(sheet: MergedEntries) -> dict[str, Entry]:
     """In the order of the file, with the added entries last."""
-    return entry_table((_with_lasting_follow_ups(entry, sheet) for entry in sheet.entries.values()), sheet.stamp)
+    return {entry_id: _with_lasting_follow_ups(entry, sheet) for entry_id, entry in sheet.entries.items()}
+
+
+def sheet_table(sheet: MergedEntries) -> tuple[list[str], list[list[str]]]:
+    return entry_table(lasting_entries(sheet).values(), sheet.stamp)

@@ -36,7 +36,7 @@ class Column:
 
 
 @dataclass(frozen=True, slots=True)
-class _Table:
+class Table:
     # That of the header row.
     place: Place
     header: list[str]
@@ -49,21 +49,21 @@ class _Table:
 class Record:
     """One row. A column that the sheet lacks reads as empty."""
 
-    _table: _Table
+    table: Table
     _number: int
     _cells: list[str]
 
     @property
     def place(self) -> Place:
-        return Place(self._table.place.file, self._number, sheet=self._table.place.sheet)
+        return Place(self.table.place.file, self._number, sheet=self.table.place.sheet)
 
     def has(self, column: str) -> bool:
-        return column in self._table.indexes
+        return column in self.table.indexes
 
     def all(self, column: str) -> list[str]:
         """The cells of a column that repeats, without the empty ones."""
         cells = self._cells
-        return [cells[index] for index in self._table.indexes.get(column, ()) if index < len(cells) and cells[index]]
+        return [cells[index] for index in self.table.indexes.get(column, ()) if index < len(cells) and cells[index]]
 
     def date(self, column: str) -> str:
         """The cell, with any part of a date that its format leaves out."""
@@ -71,7 +71,7 @@ class Record:
         return cell.iso if isinstance(cell, DateText) else cell
 
     def __getitem__(self, column: str) -> str:
-        indexes = self._table.indexes.get(column)
+        indexes = self.table.indexes.get(column)
         return self._cells[indexes[0]] if indexes and indexes[0] < len(self._cells) else ""
 
 
@@ -104,17 +104,17 @@ def _match_header(
     return found
 
 
-def _cleaned(cell: str) -> str:
+def cleaned(cell: str) -> str:
     if isinstance(cell, DateText):
         return cell
     text = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
     return text[1:] if text[:1] == "'" and GUARDED.match(text) else text
 
 
-def _records(table: _Table, columns: Sequence[Column]) -> Iterator[Record]:
+def _records(table: Table, columns: Sequence[Column]) -> Iterator[Record]:
     header = table.header
     for number, raw in enumerate(table.rows, table.place.number + 1):
-        cells = list(map(_cleaned, raw))
+        cells = list(map(cleaned, raw))
         if not any(cells) or cells == header:
             continue
         record = Record(table, number, cells)
@@ -134,10 +134,10 @@ def _records(table: _Table, columns: Sequence[Column]) -> Iterator[Record]:
 
 def _find_table(
     place: Place, rows: Iterator[list[str]], columns: Sequence[Column], hidden_columns: Collection[int] = ()
-) -> _Table | None:
+) -> Table | None:
     for number, header in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
         if indexes := _match_header(header, columns, hidden_columns):
-            return _Table(replace(place, number=number), list(map(_cleaned, header)), indexes, rows)
+            return Table(replace(place, number=number), list(map(cleaned, header)), indexes, rows)
     return None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from botmux.content.files.tables import FORMULA_SIGNS, GUARDED
@@ -19,26 +19,37 @@ _FORMULA = re.compile(f"'*[{FORMULA_SIGNS}]")
 _EXCEL_CHARACTERS = 32_767
 
 
-def _csv(rows: Rows) -> bytes:
-    """Excel runs a cell that begins like a formula, so that gets an apostrophe, which the reader takes off again."""
+def guarded(text: str) -> str:
+    """Excel runs a CSV's cell that begins like a formula, so that gets an apostrophe, which the reader takes off."""
+    return "'" * bool(_FORMULA.match(text)) + text
+
+
+def csv_bytes(rows: Rows, separator: str = ",") -> bytes:
     text = io.StringIO()
-    stripped = (map(str.strip, row) for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(["'" * bool(_FORMULA.match(c)) + c for c in r] for r in stripped)
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows(rows)
     # Without a BOM, Excel takes UTF-8 for the system's own code page.
     return text.getvalue().encode("utf-8-sig")
 
 
+def put_text(cell: Cell, text: str, row: int) -> Cell:
+    """Formatted as text, so that it stays text when someone edits it."""
+    if len(text) >= _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
+        raise BotmuxError(f"row {row} has a control character or a longer text than Excel holds. Write CSV.")
+    cell.value = "'" * bool(GUARDED.match(text)) + text
+    cell.data_type, cell.number_format = "s", "@"
+    return cell
+
+
+def _csv(rows: Rows) -> bytes:
+    return csv_bytes([guarded(text.strip()) for text in row] for row in rows)
+
+
 def _xlsx(rows: Rows) -> bytes:
     book, data = openpyxl.Workbook(write_only=True), io.BytesIO()
-    sheet, texts = book.create_sheet(), [[text.strip() for text in row] for row in rows]
-    for number, row in enumerate(texts, 1):
-        if any(len(text) >= _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text) for text in row):
-            raise BotmuxError(f"row {number} has a control character or a longer text than Excel holds. Write CSV.")
-    for row in texts:
-        cells = [WriteOnlyCell(sheet, "'" * bool(GUARDED.match(text)) + text) for text in row]
-        for cell in cells:
-            # Formatted as text, so that it stays text when someone edits it.
-            cell.data_type, cell.number_format = "s", "@"
+    sheet = book.create_sheet()
+    # All are checked before the first is written, since a sheet that is left half written keeps its temporary file.
+    made = [[put_text(WriteOnlyCell(sheet), text.strip(), n) for text in row] for n, row in enumerate(rows, 1)]
+    for cells in made:
         sheet.append(cells)
     book.save(data)
     return data.getvalue()

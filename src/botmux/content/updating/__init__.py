@@ -1,0 +1,1 @@
+"""Writes entries back into the sheets that they came from."""

@@ -1,0 +1,61 @@
+"""A table of the user's own file, with the cells that are to change."""
+
+from dataclasses import dataclass
+
+from botmux.content.files.tables import Table, cleaned
+from botmux.content.files.worksheet import Worksheet
+
+
+class PatchedSheet:
+    """Rows and columns count from 0. New ones go last, so that no formula, merge or format has to move."""
+
+    def __init__(self, grid: Worksheet, table: Table) -> None:
+        self.grid, self.columns = grid, dict(table.indexes)
+        self.width, self.height = max(map(len, grid.rows)), len(grid.rows)
+        self.changes: dict[tuple[int, int], str] = {}
+        self.removed: set[int] = set()
+        # A long table may repeat its header.
+        self._headers = [n for n, row in enumerate(grid.rows) if list(map(cleaned, row)) == table.header]
+
+    def add_column(self, name: str) -> None:
+        self.changes |= {(row, self.width): name for row in self._headers}
+        self.columns[name], self.width = [self.width], self.width + 1
+
+    def new_row(self) -> "Row":
+        self.height += 1
+        return Row(self, self.height - 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    sheet: PatchedSheet
+    place: tuple[int, int]
+
+    @property
+    def text(self) -> str:
+        return self.sheet.changes.get(self.place, cleaned(self.sheet.grid.get(*self.place)))
+
+    def put(self, text: str) -> None:
+        if text != self.text:
+            self.sheet.changes[self.place] = text
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    sheet: PatchedSheet
+    number: int
+
+    def cells(self, column: str) -> list[Cell]:
+        return [Cell(self.sheet, (self.number, index)) for index in self.sheet.columns.get(column, ())]
+
+    def put(self, column: str, text: str) -> None:
+        """Adds the column if the text needs it."""
+        if text and not self.cells(column):
+            self.sheet.add_column(column)
+        for index, cell in enumerate(self.cells(column)):
+            cell.put("" if index else text)
+
+    def remove(self) -> None:
+        for column in self.sheet.columns:
+            self.put(column, "")
+        self.sheet.removed.add(self.number)
