@@ -175,9 +175,10 @@ class TaskBot(Bot):
         request, flow, current = turn.request, turn.flow, self._tasks[turn.flow.frame.task]
         text, language = request.analysis.folded, request.analysis.language
         repair = Repair(flow, turn.extractor_of(flow.task), request)
-        # An address in pinyin is not a change of language.
-        if not cues.is_noise(text) and (not repair.wants_free_text or is_question(text)):
-            flow.frame.language = current.language_for(language)
+        # An address in pinyin is not a change of language, and nor is a list's button.
+        is_value = (repair.wants_free_text and not is_question(text)) or request.analysis.text in flow.frame.listed
+        if not cues.is_noise(text) and not is_value:
+            flow.speak(language)
         if await self._is_new_request(turn):
             return await self._open(turn, current)
         if proposal := await self._run(lambda: pick_from_list(flow, request) or repair.unambiguous(), turn):

@@ -102,6 +102,11 @@ ROUTES = {
     "warranty": {"fee": 80},
     "free": ["2027-03-11T01:00Z", "2027-03-11T07:00Z", "2027-03-12T01:00Z"],
     "engineer": {"name": "王师傅"},
+    "doctors": [
+        {"id": 2, "name": {"en": "Dr Anna Patel", "zh": "王丽医生"}},
+        {"id": 1, "name": {"en": "Dr Tom Reed", "zh": "张强医生"}},
+    ],
+    "hours": ["09:00-10:00", "15:00-16:00"],
     "orders": {"total": 19.9},
     "notes": {"code": 1, "msg": "ok"},
 }

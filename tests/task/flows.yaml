@@ -46,6 +46,15 @@ tasks:
       - {call: 工单, url: URL/jobs}
       - {call: 师傅, url: URL/engineer, read_only: true}
       - say: 已预约，{师傅.name}会联系您。
+  doctor:
+    title: {en: See a doctor, zh: 预约医生}
+    examples: [I need a doctor, book a doctor, 我要看医生, 帮我挂号]
+    steps:
+      - {call: doctors, method: GET, url: URL/doctors}
+      - {pick: doctor, from: doctors, label: {en: doctor, zh: 医生}, ask: {en: "Which doctor?", zh: 哪位医生？}}
+      - {call: hours, method: GET, url: "URL/hours/{doctor}"}
+      - {pick: hour, from: hours, ask: {en: "When?", zh: 几点？}}
+      - confirm: {en: "{doctor} at {hour}?", zh: "{doctor}，{hour}，对吗？"}
   refund:
     title: Get a refund
     examples: [I want a refund, "refund order [KD2048](order)", "refund [KD1234](order) please", give me my money back]

@@ -168,6 +168,24 @@ def test_an_item_is_picked_by_whatever_sets_it_apart(flow_desk, say, start, repl
         )
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            ("book a doctor", "Reed", "half past nine", "can I have Anna instead"),
+            "Dr Anna Patel at 09:00-10:00?",
+        ),
+        (("book a doctor", "whoever is first", "sorry, Dr Reed", "1", "3pm is better"), "Dr Tom Reed at 15:00-16:00?"),
+        (("帮我挂号", "王医生", "下午的", "换成张医生吧"), "张强医生，15:00-16:00，对吗？"),
+        (("帮我挂号", "第二位", "九点那个", "确认"), "已为您办好。"),
+        (("book a doctor", "想约王医生", "上午"), "王丽医生，09:00-10:00，对吗？"),
+        (("book a doctor", "not Dr Reed"), "Which doctor?\n1. Dr Anna Patel\n2. Dr Tom Reed"),
+    ],
+)
+def test_any_earlier_pick_can_be_changed_in_either_language(say, path, text):
+    assert say(*path).text.endswith(text)
+
+
 def test_a_long_list_is_shown_in_pages_and_its_text_stays_text(say, backend):
     backend.routes["free"] = [f"{{product}} {letter}\n号" for letter in "abcdefghijkl"]
     assert say(REPAIR, "好").text.endswith("9. {product} i 号\n说“更多”可以看其他选项。")

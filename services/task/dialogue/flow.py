@@ -1,6 +1,7 @@
 """Moves a task forward: takes values, asks for what is missing, confirms, acts, and goes back to what was open."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,8 @@ from botmux.content.settings.task import TaskSettings
 from botmux.language.values.found import Calendar, Found
 from botmux.services.task.dialogue.state import MAX_OPEN, Frame, Stage, State
 from botmux.services.task.dialogue.templates import fill, placeholders
+from botmux.services.task.flows.options import options_of
+from botmux.services.task.flows.responses import UnreadableError
 from botmux.services.task.flows.scope import Scope
 from botmux.services.task.flows.steps import wording_of
 from botmux.services.task.flows.walk import Walk
@@ -118,9 +121,23 @@ class Flow:
         frames = self.state.frames
         waiting = next((f for f in frames if f.task == task.name and f.seal not in self.state.unsettled), None)
         frames[:] = [*(f for f in frames if f.task != task.name), waiting or Frame(task.name, "")]
-        self.frame.language = task.language_for(language)
+        self.speak(language)
         if len(frames) > MAX_OPEN:
             self.note("dropped", dropped=self.tasks[frames.pop(0).task].title(self.frame.language))
+
+    def speak(self, language: str) -> None:
+        """Changes the task's language, and the labels of its lists with it."""
+        frame, before = self.frame, self.frame.language
+        frame.language = self.task.language_for(language)
+        for name, old in list(frame.options.items()) if frame.language != before else ():
+            with suppress(UnreadableError):
+                new = options_of(self.task.graph.picks[name], self.scope(), self.calendar)
+                if list(new.values()) == list(old.values()):
+                    labels = dict(zip(old, new, strict=True))
+                    self.set_options(name, new)
+                    frame.listed = [labels.get(label, label) for label in frame.listed]
+                    if name in frame.values:
+                        frame.values[name] = labels.get(frame.values[name], "")
 
     def start_over(self) -> None:
         self.state.frames[-1] = Frame(self.frame.task, self.frame.language, acted=self.frame.acted)

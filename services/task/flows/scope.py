@@ -56,8 +56,8 @@ class Scope:
 
     def reached(self) -> dict[str, str]:
         """The slots as far as the task has come, without those that were given ahead of their step."""
-        deferred, reached = self.task.graph.deferred, self.frame.reached
-        return {name: value for name, value in self.values.items() if name not in deferred or name in reached}
+        first = (name for name in self.values if name not in self.task.graph.deferred)
+        return {name: self.values[name] for name in (*first, *self.frame.reached) if name in self.values}
 
     def sent(self) -> dict[str, str]:
         """The slots of botmux's own request."""

@@ -75,13 +75,13 @@ class Goto(_Keywords):
 _KINDS = ("pick", "call", "if", "offer", "goto", "ask", "say", "confirm")
 
 
-def kind_of(step: object) -> str | None:
+def kind_of(step: object) -> str:
     """Of a step as it is written, or as it is read. A pick has an `ask` and a call a `confirm`, so they come first."""
     if isinstance(step, dict):
-        return next((kind for kind in _KINDS if kind in step), None)
+        return next((kind for kind in _KINDS if kind in step), "")
     if isinstance(step, Section):
         return type(step).__name__.lower()
-    return str(step) if step in ("end", "handoff") else None
+    return str(step) if step in ("end", "handoff") else ""
 
 
 # The tags are in angle brackets so that an error's path leaves them out.
