@@ -4,6 +4,8 @@ from random import Random
 
 import pytest
 
+from botmux.services.task.dialogue.yes_no_answers import yes_no_mention
+
 # For each slot: the turns that lead to its question, and ways to give a value, with what they come to.
 SLOTS = {
     "en": {
@@ -94,6 +96,20 @@ def test_a_date_in_the_story_is_not_the_date_that_is_wanted(desk, text):
 )
 def test_a_yes_or_no_is_read_to_its_end(desk, answer, lift):
     assert desk.say("I need 2 boxes for floor 5", answer).slots.get("lift") == lift
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("rent one with [cover]", "yes"),
+        ("rent one, i don't want [cover]", "no"),
+        ("rent one without [cover]", "no"),
+        ("租一台,[保险]不用了", "no"),
+        ("i can't drive without [cover]", ""),
+    ],
+)
+def test_an_option_in_a_request_is_read_with_its_negators(text, said):
+    assert yes_no_mention(text.replace("[", "").replace("]", ""), text.index("["), text.index("]") - 1) == said
 
 
 def test_a_change_to_a_default_is_said_aloud(desk):

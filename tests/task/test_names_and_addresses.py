@@ -42,7 +42,9 @@ def answer(slot, text):
         ("我的名字是林小禾", "林小禾"),
         ("叫我小李就行", "小李"),
         ("I forgot my password", None),
+        ("I'm still thinking", None),
         ("我密码忘了", None),
+        ("马上就来", None),
     ],
 )
 def test_a_name_is_taken_without_the_words_around_it(text, name):
@@ -64,6 +66,11 @@ def test_one_message_gives_a_name_a_number_and_an_address(asked, text, who, wher
     wanted = {"who": who, "phone": "13700001234", "where": where}
     assert answer(asked, text) == wanted
     assert taken(extractor(f"order a delivery, {text}").opening) == wanted
+
+
+@pytest.mark.parametrize("text", ["call me Friday", "moving house to 4 Elm Road", "刚搬到科技路8号"])
+def test_the_words_of_a_request_are_no_name_or_address(text):
+    assert not extractor(f"order a delivery, {text}").opening
 
 
 @pytest.mark.parametrize("text", ["same as last time", "not 4 Elm Road", "4 Elm Road or 6 Oak Lane", "我在开会"])

@@ -44,14 +44,14 @@ _REPORTS = re.compile(
 _SECOND_THOUGHTS = re.compile(
     r"^\W*(?:or|unless|if)\b|\b(?:except|that's when|that day)\b|^\W*(?:或|要么|如果|除非)|那天"
 )
-_PART_BEFORE, _PART_AFTER = (
-    re.compile(r"([a-z0-9]+)[._\-]? $|[a-z0-9][_/\-]$"),
-    re.compile(r"[_/\-][a-z0-9]| [0-9]\W*$"),
-)
+# What may be more of a code, just before it and just after it.
+_PART_BEFORE = re.compile(r"([a-z0-9]+)[._\-]? $|[a-z0-9][_/\-]$")
+_PART_AFTER = re.compile(r"[_/\-][a-z0-9]| [0-9]\W*$")
 # The "not" of "3 not 2" and the "from" of "from 2 to 3" belong to the other value.
 _OF_REJECTED = re.compile(rf"{cues.NEGATING_WORD.pattern}|\bfrom(?= _)|从(?=_)")
 _DOMAIN_AFTER = re.compile(r" ?\. ?[a-z]{2,3}\W*$")
 _FORMER = re.compile(r"\b(?:old|previous|former|used to)\b|旧|[以之]前|原来")
+# "Me and 3 kids" is not 3.
 _AND = re.compile(r"(?<=\w) and\b|(?<=\w)[和跟]")
 
 
@@ -183,11 +183,7 @@ class Accounts:
 
     def _volunteered(self, slot: Slot, found: Found) -> Found | None:
         before, after, _ = self._clause(found)
-        clause, unknown_before, unknown_after = (
-            f"{before}_{after}",
-            self._unknown(before),
-            self._unknown(after),
-        )
+        clause, unknown_before, unknown_after = f"{before}_{after}", self._unknown(before), self._unknown(after)
         looks_back = slot.looks_back(self._reading.calendar) or _REPORTS.search(slot.wording)
         reports = _REPORTS.search(clause) and not looks_back
         aside = reports or (not weight(clause, self._task.words) and units(f"{unknown_before} {unknown_after}"))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from botmux.language.values.found import Found, Span, blanked
 from botmux.services.task.dialogue import cues
@@ -20,6 +20,9 @@ _LABEL = re.compile(
     r"(?:(?:and )?(?:my |the )?(?:(?:phone|mobile|contact|order) )?\b(?:number|phone|mobile|tel|e-?mail(?: address)?)"
     rf"|我?的?(?:联系)?(?:电话|手机|邮箱|方式|订?单号)号?码?)(?:{cues.BECOMES}| )?$"
 )
+_I_AM = ("i'm ", "im ", "i am ", "this is ", "for ")
+# After those, words in lower case are as often how someone is as who: "I'm busy", "I'm still thinking".
+_MOOD = re.compile(r"[a-z]+|[a-z ]+(?:ing|ed)\b.*")
 _MAX_CHUNKS = 24
 
 
@@ -114,5 +117,7 @@ class ContactDetails:
                 whole = False
                 continue
             tail = AFTER_NAME.search(text, part.start + 1, part.end) if slot.kind == "name" else None
-            values[slot.name] = self._reading.typed(part.start, tail.start() if tail else part.end)
+            found = self._reading.typed(part.start, tail.start() if tail else part.end)
+            is_mood = slot.kind == "name" and text.endswith(_I_AM, 0, part.start) and _MOOD.fullmatch(found.value)
+            values[slot.name] = replace(found, tentative=bool(is_mood))
         return values, whole

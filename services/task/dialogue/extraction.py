@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from botmux.language.folding import Folded
-from botmux.language.lexicon.negation import NEGATOR, REJECTION
+from botmux.language.lexicon.negation import REJECTION
 from botmux.language.lexicon.stop_words import REQUEST_WORDS
 from botmux.language.values.found import Calendar, Found, Span, blanked
 from botmux.language.values.qualifiers import APPROXIMATE, BEYOND
@@ -20,8 +20,9 @@ from botmux.services.task.dialogue.rejections import Rejection, rejections
 from botmux.services.task.dialogue.shifts import shifted_value
 from botmux.services.task.dialogue.state import Frame
 from botmux.services.task.dialogue.text_corrections import TextCorrections
+from botmux.services.task.dialogue.yes_no_answers import yes_no_mention
 from botmux.services.task.recognition.speech_act import KEY_SHARE, weight
-from botmux.services.task.slots.names import INTRODUCES_NAME
+from botmux.services.task.slots.names import INTRODUCES_NAME, MAY_INTRODUCE_NAME
 from botmux.services.task.slots.slot import CODES, Slot
 from botmux.services.task.tagging.tagger import Tag
 from botmux.services.task.task import Task
@@ -78,9 +79,8 @@ class SlotExtractor:
         for tag in tags:
             slot = slots[tag.slot]
             if slot.type == "yes_no":
-                said = self._text[tag.start : tag.end]
-                negative = NEGATOR.search(said) or "without" in said or REJECTION.search(self._text[: tag.start])
-                values[tag.slot] = Found(tag.start, tag.end, "no" if negative else "yes")
+                if said := yes_no_mention(self._text, tag.start, tag.end):
+                    values[tag.slot] = Found(tag.start, tag.end, said)
             elif slot.type == "text" and tag.slot not in values:
                 self._add_text(values, tag)
         return values
@@ -109,10 +109,8 @@ class SlotExtractor:
         """Adds the names and addresses that are known by their shape, where the tagger has missed or miscut them."""
         asked = self._task.slots.get(frame.asked) if frame else None
         for name, found in details(self._reading, asked, frame.values if frame else ()).items():
-            tagged = values.get(name)
-            # Unless it is announced or set off, the shape does not tell where the request ends and the value begins.
-            if weight(self._text[found.start : found.end], self._task.words) >= KEY_SHARE and (tagged or not frame):
-                continue
+            if weight(self._text[found.start : found.end], self._task.words) >= KEY_SHARE:
+                continue  # It has taken in a part of the request.
             values = {other: f for other, f in values.items() if not f.overlaps(found.start, found.end)} | {name: found}
         return values
 
@@ -137,10 +135,8 @@ class SlotExtractor:
         """The value, if the message is about a value for the slot that was asked for and nothing more."""
         reading = self._reading
         own = [found for owner, found in reading.finds if owner is slot] or reading.by_slot[slot]
-        if slot.kind == "name" and INTRODUCES_NAME.match(self._text, cues.answer_span(self._text)[0]):
-            values = self.free_text(slot, frame)
-            doubtful = any(found.tentative for found in values.values()) and "call" in self._text
-            return {} if doubtful or cues.asks(self._text) else values
+        if slot.kind == "name":
+            return self._introduced_name(slot, frame)
         if shifted := shifted_value(reading, frame):
             return shifted if slot.name in shifted else {}
         correcting = frame.values.keys() - {slot.name} and cues.CORRECTING.search(self._text)
@@ -162,6 +158,15 @@ class SlotExtractor:
         if slot.choices and not own and (value := slot.choices.guess(self._text[start:end].removeprefix("the "))):
             return {slot.name: Found(start, end, value)}
         return {}
+
+    def _introduced_name(self, slot: Slot, frame: Frame) -> dict[str, Found]:
+        """So that "call me Jo" is not taken for a request to call back."""
+        start = cues.answer_span(self._text)[0]
+        announced = INTRODUCES_NAME.match(self._text, start)
+        if cues.asks(self._text) or not (announced or MAY_INTRODUCE_NAME.match(self._text, start)):
+            return {}
+        values = self.free_text(slot, frame)
+        return values if announced or not any(found.tentative for found in values.values()) else {}
 
     def free_text(self, slot: Slot, frame: Frame) -> dict[str, Found]:
         """The message as the answer to a question for free text."""

@@ -23,6 +23,7 @@ _SENTENCE = re.compile(
     r"\b(?:i|i'm|i've|we|my|me|you|your|it|is|are|was|not|or|can't|cannot|no(?=,)|sorry)\b|n't\b"
     r"|[我你您]|不[是要在想会能对]|没有|或者|[了吗呢]$"
 )
+_LINKS_WORDS = re.compile(r"\b(?:to|from|at|for|as|with|by|and|please)\b|[到了的在住去把帮给要]")
 _ASKS_FOR_THING = re.compile(r"\b(?:which|who)\b|哪[个家位一]|谁")
 _PLACE = re.compile(r"[a-z'\-]+(?: [a-z'\-]+)?|\w{2,3}|\w+[省市区县镇村路街店站台馆院校楼厦司口]|.*[0-9].*")
 
@@ -42,7 +43,7 @@ def looks_right(slot: Slot, value: str) -> bool:
 def may_be_keywords(slot: Slot, value: str) -> bool:
     """Whether a name or an address that looks right could as well be a search: "delivery cost", 运费."""
     if slot.kind == "name":
-        return value.isascii() and not value.split()[-1].istitle()
+        return not value.split()[-1].istitle()
     return slot.kind == "address" and not has_address(fold(value))
 
 
@@ -59,7 +60,9 @@ def details(reading: Reading, asked: Slot | None, given: Collection[str]) -> dic
         return {}
     values, _ = ContactDetails(reading, asked, given).read()
     slots = reading.task.slots
-    return {name: f for name, f in values.items() if slots[name].kind and looks_right(slots[name], f.value)}
+    fitting = {name: f for name, f in values.items() if slots[name].kind and looks_right(slots[name], f.value)}
+    # The shape does not tell where the value begins in "moving house to 4 Elm Road".
+    return {name: f for name, f in fitting.items() if not _LINKS_WORDS.search(fold(f.value))}
 
 
 def text_answer(reading: Reading, slot: Slot, given: Collection[str]) -> dict[str, Found]:

@@ -4,6 +4,7 @@ import re
 
 from botmux.language.lexicon.negation import NOT_DENYING
 from botmux.language.lexicon.yes_no import says, yes_or_no
+from botmux.language.values.found import blanked
 from botmux.language.words import units
 from botmux.services.task.dialogue import cues
 
@@ -15,6 +16,7 @@ _HEDGES = re.compile(
 _SOFTENS = re.compile(r"^(?:(?:i think|i guess|i suppose),? (?!not)|(?:好像|应该|我想|我觉得|我看)(?=[不要需可没有]))")
 _GIVES_UP = re.compile(r"(?:要不|那)?(?:还是|就)算了吧?\W*")
 _WANTS = re.compile(r"\b(?:want|need|take|add|like|include|yes|please do)\b|[要加买]")
+_DECLINES = re.compile(rf"{cues.NEGATING_WORD.pattern}|\b(?:without|skip)\b|无需")
 _WISHES = re.compile(r"\b(?:do|will|would)\b|[用需]")
 
 
@@ -25,6 +27,17 @@ def _echo(text: str, question: str) -> str:
     if not rest or len(negators) > 1 or not rest <= {*units(question)} or NOT_DENYING.search(text):
         return ""
     return "no" if negators else "yes"
+
+
+def yes_no_mention(text: str, start: int, end: int) -> str:
+    """What a request says of the option at text[start:end]. Empty if a negator near it may be about something else."""
+    text = blanked(text, (match.span() for match in NOT_DENYING.finditer(text)))
+    before, after = cues.CLAUSE_END.split(text[:start])[-1], cues.CLAUSE_END.split(text[end:])[0]
+    negators = list(_DECLINES.finditer(clause := before + text[start:end] + after))
+    if len(negators) != 1:
+        return "" if negators else "yes"
+    between = clause[negators[0].end() : len(before)] + clause[len(clause) - len(after) : negators[0].start()]
+    return "" if units(cues.NEUTRAL.sub(" ", between)) else "no"
 
 
 def yes_no_answer(text: str, question: str, with_reason: bool) -> str:
