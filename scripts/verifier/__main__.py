@@ -1,7 +1,7 @@
 """Retrains all that the verifier ships: python -m scripts.verifier DATA WORK [STEP ...]
 
 DATA holds the public sets that docs/training.md lists, and WORK is a folder for caches and bots. A step is the name of
-a model to tune, or `fit`. With none, all are run in order.
+a model to tune (NAME:2 goes on from its second round), or `fit`. With none, all are run in order.
 """
 
 import json
@@ -60,7 +60,8 @@ def main(data: Path, work: Path, steps: list[str]) -> None:
                 [case for one, encoder in bots for case in cases_of(one, built(one, encoder, work))], reader(work)
             )
         else:
-            tune_model(step, data, work)
+            name, _, first_round = step.partition(":")
+            tune_model(name, data, work, int(first_round or 1) - 1)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Tunes a transformer by low-rank adaptation (LoRA), and gives the delta that botmux ships."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -91,8 +91,9 @@ def tune(
     logits_of: Callable[[Group], list[Tensor]],
     groups: Sequence[Group],
     rate: float,
+    start: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """Adapts `layers` and trains `heads`, without dropout. The layers below them need no backward pass."""
+    """Adapts `layers` and trains `heads`, without dropout, from the delta `start`. Lower layers need no gradient."""
     model.requires_grad_(False).eval()
     for parent in [module for layer in layers for module in layer.modules()]:
         for name, child in parent.named_children():
@@ -102,7 +103,13 @@ def tune(
                 child.requires_grad_(True)
     for head in heads:
         head.requires_grad_(True)
-    trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    trained = {
+        name.replace(".up", ".weight.up").replace(".down", ".weight.down"): parameter
+        for name, parameter in model.named_parameters()
+        if parameter.requires_grad
+    }
+    for name, value in start.items():
+        trained[name].data = torch.tensor(value).float()
     optimizer = torch.optim.AdamW(trained.values(), rate, weight_decay=0, betas=(0.9, 0.98))
     started, losses, total, stepped = time.monotonic(), list[float](), sum(len(group.messages) for group in groups), 0
     for number, group in enumerate(groups, 1):
@@ -119,7 +126,4 @@ def tune(
             print(
                 f"{len(losses):,} of {total:,}: loss {np.mean(losses[-1000:]):.3f}, {time.monotonic() - started:.0f} s"
             )
-    return {
-        name.replace(".up", ".weight.up").replace(".down", ".weight.down"): value.detach().numpy().astype(np.float16)
-        for name, value in trained.items()
-    }
+    return {name: value.detach().numpy().astype(np.float16) for name, value in trained.items()}
