@@ -13,7 +13,7 @@ READ = "cross_encoder"
 TRAINED = "trained"  # Its matcher was fitted to its own paraphrases.
 BARE = "bare"  # An entry whose answer is too short to say anything.
 UNMATCHED = "unmatched"  # An entry that no matcher has seen, or an out-of-scope example.
-QUOTE = "quote"  # A sentence from running text, which has no heading to go by.
+QUOTE = "quote"  # A fact from running text, which has no heading to go by.
 AT_ITS_WORD = "at_its_word"  # It comes with nothing but a confidence.
 # In bytes: an answer such as "Yes." is no evidence, and a sentence is.
 _BARE_UP_TO, _FULL_FROM = 15, 60
@@ -39,7 +39,7 @@ def _groups(bot: str, evidence: Evidence) -> dict[str, float]:
         return {AT_ITS_WORD: 1}
     if evidence.unmatched:
         return {UNMATCHED: 1}
-    if bot == "reader" and not (evidence.features.get("whole") or evidence.features.get("headed")):
+    if bot == "reader" and evidence.features.get("prose"):
         return {QUOTE: 1}
     full = min(max(len(evidence.body.encode()) - _BARE_UP_TO, 0) / (_FULL_FROM - _BARE_UP_TO), 1) if bot == "faq" else 1
     return {bot: (1 - evidence.trust) * full, BARE: (1 - evidence.trust) * (1 - full), TRAINED: evidence.trust}

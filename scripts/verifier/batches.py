@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -15,6 +15,9 @@ from scripts.verifier.corpus import Business, Item
 # Many FAQs have answers that say nothing of their subject. This share of groups is trained with such answers.
 _BARE_SHARE = 0.17
 _BARE_ANSWERS = ("", "", "Yes.", "No.", "See page {}.", "Reply {}", "Please contact us.", "请联系人工客服。", "可以。")
+# Nor does every document have headings. This share is trained with each text as a page that has only a number.
+_UNTITLED_SHARE = 0.12
+_SAYS_ITS_SUBJECT = 70  # Bytes.
 prepare = Rewriter({}).prepare
 
 
@@ -36,6 +39,11 @@ def _title_and_body(item: Item, chance: random.Random, bare: bool) -> tuple[str,
     if item.bot == "task":
         return item.names[0], "; ".join(chance.sample(item.names[1:], len(item.names) - 1)[:3])
     return (" > " if item.bot == "reader" else " ").join(item.names), item.text
+
+
+def untitled(item: Item, number: int) -> Item:
+    stands_alone = item.bot in ("faq", "reader") and len(item.text.encode()) >= _SAYS_ITS_SUBJECT
+    return replace(item, bot="reader", names=[str(number)]) if stands_alone else item
 
 
 def for_cross_encoder(item: Item, chance: random.Random, bare: bool) -> str:
@@ -83,7 +91,12 @@ def _clusters(business: Business, alike: Floats, size: int, chance: random.Rando
 
 def groups_of(business: Business, alike: Floats, shape: Shape, chance: random.Random) -> Iterator[Group]:
     for rows in _clusters(business, alike, shape.messages, chance):
-        bare = chance.random() < _BARE_SHARE
+        bare = (drawn := chance.random()) < _BARE_SHARE
+        items = (
+            [untitled(item, n) for n, item in enumerate(business.items)]
+            if drawn > 1 - _UNTITLED_SHARE
+            else business.items
+        )
         asked = [(message, alike[row]) for row in rows if not (message := business.messages[row]).by_answer or not bare]
         # The items that the group's messages rank highest join their own.
         votes = sum(np.exp(8 * (scores - scores.max())) for _, scores in asked) + np.zeros(len(business.items))
@@ -96,7 +109,7 @@ def groups_of(business: Business, alike: Floats, shape: Shape, chance: random.Ra
             options.append(np.argsort(-ranks)[: shape.options].tolist())
         if asked:
             yield Group(
-                [prepare(shape.text_of(business.items[item], chance, bare)) for item in pool],
+                [prepare(shape.text_of(items[item], chance, bare)) for item in pool],
                 [prepare(message.text) for message, _ in asked],
                 options,
                 [message.answerable for message, _ in asked],

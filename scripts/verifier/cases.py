@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from botmux.runtime.bots import Trace
 from botmux.runtime.release.store import Release
 from botmux.runtime.wiring.assistant import open_assistant
 from scripts.verifier import public
+from scripts.verifier.batches import untitled
 from scripts.verifier.bots import stands_for, write_bot
 from scripts.verifier.corpus import Business, Item, Message, read_corpus
 from scripts.verifier.tune import with_strays
@@ -42,7 +43,7 @@ class Case:
     @property
     def count(self) -> float:
         """People's own writing is scarce, so it counts for more in the fit."""
-        return 3 if self.business.startswith(("intents", "tasks", "encyclopedia")) else 1
+        return 3 if self.business.startswith(("intents", "tasks", "encyclopedia", "together")) else 1
 
 
 def _questions_only(business: Business) -> Business:
@@ -61,6 +62,13 @@ def _articles_only(business: Business) -> Business:
     items = [Item("reader", ["FAQ", item.names[0]], item.text) if item.bot == "faq" else item for item in items]
     messages = [replace(m, item=kept.index(m.item)) for m in business.messages if m.item in kept]
     return Business(f"{business.name}-articles", business.language, items, messages)
+
+
+def _untitled(business: Business) -> Business:
+    """The same content as notes, one to a file, with no headings."""
+    articles = _articles_only(business)
+    items = [untitled(item, number) for number, item in enumerate(articles.items)]
+    return replace(articles, name=f"{business.name}-untitled", items=items)
 
 
 def with_keywords(business: Business, chance: random.Random) -> Business:
@@ -84,16 +92,31 @@ def _encyclopedia(data: Path, chance: random.Random) -> Business:
     return business
 
 
+def _together(name: str, parts: Sequence[Business]) -> Business:
+    """One assistant with several bots that each have many examples, where the router's classifier has much to say."""
+    whole = Business(name, parts[0].language)
+    for part in parts:
+        whole.messages += (replace(message, item=message.item + len(whole.items)) for message in part.messages[::2])
+        whole.items += part.items
+    return whole
+
+
+def _tasks(name: str, language: Language, every: public.Intents, asked: int, chance: random.Random) -> Business:
+    tasks = public.intent_business(name, language, "task", every, 30, asked, chance)
+    return replace(tasks, items=[replace(item, names=[item.names[0], *item.names]) for item in tasks.items])
+
+
 def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
     """Each business, and the encoder to build it with. Empty leaves that to the build."""
     chance, stock = random.Random(0), MULTILINGUAL_ENCODER if language == "zh" else ENGLISH_ENCODER
     businesses = [with_strays(business, chance) for business in read_corpus(language) if business.held_out]
     businesses = [with_keywords(business, random.Random(0)) for business in businesses]
     yield from ((business, "") for business in businesses)
-    large = [business for business in businesses if len(business.messages) > 140]
+    large = [one for one in businesses if len(one.messages) > 140 and any(item.bot == "faq" for item in one.items)]
     whole = [business for business in large if business.row_kind]
     yield from ((_questions_only(business), "") for business in large if business not in whole[2:])
     yield _articles_only(whole[2]), ""
+    yield from ((_untitled(business), "") for business in whole[:2])
     yield from ((replace(business, name=f"{business.name}-stock"), stock) for business in whole[3:5])
     people = public.intents(data, language, held_out=True)
     for shots in (1, 3, 10, 40):
@@ -104,12 +127,19 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
             "",
         )
     if language == "zh":
-        yield _encyclopedia(data, chance), ""
-        return
-    tasks = public.intent_business(
-        "tasks-en", "en", "task", public.read_tasks(data / "packs/snips/bot/tasks.yaml"), 30, 20, chance
-    )
-    yield replace(tasks, items=[replace(item, names=[item.names[0], *item.names]) for item in tasks.items]), ""
+        prose = _encyclopedia(data, chance)
+        yield prose, ""
+    else:
+        prose = next(business for business in businesses if business.name == "histories-en")
+        yield _tasks("tasks-en", "en", public.read_tasks(data / "packs/snips/bot/tasks.yaml"), 20, chance), ""
+    names, talk = list(people), public.intents(data, language, held_out=True, small_talk=True)
+    asked, done = ({name: people[name] for name in names[start::2]} for start in (0, 1))
+    parts = [
+        public.intent_business("", language, "faq", asked, 30, 200 // len(asked), chance),
+        _tasks("", language, done, 200 // len(done), chance),
+        public.intent_business("", language, "chitchat", talk, 10, 4, chance),
+    ]
+    yield _together(f"together-{language}", [*parts, prose]), ""
 
 
 def built(business: Business, encoder: str, work: Path) -> Release:

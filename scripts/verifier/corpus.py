@@ -13,6 +13,8 @@ _BOTS = {"Q": "faq", "D": "reader", "S": "kg", "K": "task", "C": "chitchat"}
 _HELD_OUT = 4
 # So that those include tiny ones, and some with many paraphrases.
 _ALSO_HELD_OUT = {"coffee-en", "lottery-en", "barber-zh", "sharedbike-zh", "tea-zh"}
+# And some user guides, minimal pairs and running text.
+_ALSO_HELD_OUT |= {"sewingmachine-en", "cashier-zh", "wedding-en", "wedding-zh", "histories-en", "sciences-en"}
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,9 @@ def read_business(path: Path) -> Business:
         for mark, line in lines:
             if mark in ("+", "~", "-"):
                 text, _, cell = line.partition(" => ")
+                span, cell = ("", cell) if lines[0][0] == "S:" else (cell, "")
                 place = [item.names for item in business.items[first:]].index(_cells(cell)) if cell else 0
-                business.messages.append(Message(text, first + place, mark != "-", mark == "~"))
+                business.messages.append(Message(text, first + place, mark != "-", mark == "~", span))
     return business
 
 

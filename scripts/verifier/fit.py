@@ -24,6 +24,7 @@ _FROM_THE_BUILD = ("odds", "share", "route")
 # entry's words, and its other messages to avoid them, so a free fit would learn that shared words are a bad sign.
 _SIGNS = dict.fromkeys(("odds", "share", "route", "cosine", "question_cosine", "lead", READ), 1)
 _SIGNS |= dict.fromkeys(("coverage", "keyword_coverage", "title_coverage", "title_found"), 1)
+_SIGNS |= dict.fromkeys(("section_coverage", "phrases", "bm25"), 1)
 _SIGNS |= dict.fromkeys(("opposed", "other_number", "not_a_request", "ambiguity", "other_language"), -1)
 # L2 penalties on features of unit variance: of one model for all groups, of each group's toward that, and of each
 # variant's toward those.

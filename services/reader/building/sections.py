@@ -1,6 +1,6 @@
 """Groups passages into sections, and indexes those by meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
 import numpy as np
@@ -10,20 +10,35 @@ from botmux.language.words import word_splitter
 from botmux.runtime.release.files import write_arrays
 from botmux.search.retrieval.hybrid import HybridIndex
 from botmux.services.reader.retrieval.passages import KeyedPassage
-from botmux.services.reader.retrieval.sections import Section
+from botmux.services.reader.retrieval.sections import PROSE_BYTES, SECTION_BYTES, Section
 
-# Encoding this many takes minutes. A larger collection is searched by words alone, unless `retrieval.dense` is set.
-MAX_ENCODED = 20_000
+# A list stays with the paragraphs on either side of it, which are its lead-in and its notes, up to this size.
+_PROCEDURE_BYTES = 4400
+
+
+def _divided(passages: Sequence[KeyedPassage]) -> Iterator[Sequence[KeyedPassage]]:
+    """The passages under one heading, in runs that each make one reply."""
+    sizes = [sum(len(quote.encode()) + 1 for quote in keyed.passage.quotes) for keyed in passages]
+    # In a long document without headings, nothing says that two paragraphs are on one subject.
+    usual = SECTION_BYTES if passages[0].passage.section or sum(sizes) <= SECTION_BYTES else PROSE_BYTES
+    start = 0
+    for end in range(1, len(passages)):
+        beside_list = "list" in (passages[end - 1].passage.kind, passages[end].passage.kind)
+        if sum(sizes[start : end + 1]) > (_PROCEDURE_BYTES if beside_list else usual):
+            yield passages[start:end]
+            start = end
+    yield passages[start:]
 
 
 def write_sections(passages: Sequence[KeyedPassage], context: BuildContext) -> None:
-    sections: list[Section] = []
-    for _, group in groupby(passages, lambda keyed: (keyed.passage.file, keyed.passage.headings)):
-        whole = Section(0, list(group))
-        sections += [whole] if whole.is_short else (Section(0, [keyed]) for keyed in whole.passages)
-    starts = np.array([0, *accumulate(len(section.passages) for section in sections)])
-    write_arrays(context.out / "sections", starts_of_sections=starts)
-    if len(sections) <= MAX_ENCODED or context.settings.reader.retrieval.dense:
-        texts = [context.rewriter.prepare(f"{one.title} {one.passages[0].passage.lead} {one.text}") for one in sections]
-        index = HybridIndex.of(texts, context.vectors(texts), word_splitter(context.settings.languages))
-        index.save(context.out / "sections")
+    groups = groupby(passages, lambda keyed: (keyed.passage.file, keyed.passage.headings))
+    sections = [Section(0, run) for _, group in groups for run in _divided(list(group))]
+    rows = [[one.title.rpartition(" > ")[2], *(f"{one.title} {piece}" for piece in one.pieces())] for one in sections]
+    write_arrays(
+        context.out / "sections",
+        starts_of_sections=np.array([0, *accumulate(len(section.passages) for section in sections)]),
+        starts_of_rows=np.array([0, *accumulate(map(len, rows))]),
+    )
+    texts = [context.rewriter.prepare(text) for own in rows for text in own]
+    index = HybridIndex.of(texts, context.vectors(texts), word_splitter(context.settings.languages))
+    index.save(context.out / "sections")

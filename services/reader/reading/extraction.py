@@ -33,10 +33,16 @@ class SpanReader(Protocol):
         """An answer span for each quote. The quotes are from one passage, in document order."""
 
 
+def unread(quotes: Sequence[Quote]) -> list[tuple[AnswerSpan, float]]:
+    """The likely quotes with the ranker's own probabilities, and no spans."""
+    shares = probabilities([quote.score for quote in quotes]).tolist()
+    likely = max(1, sum(share >= _WORTH_READING for share in shares))
+    return [(AnswerSpan(quote, ""), share) for quote, share in zip(quotes[:likely], shares, strict=False)]
+
+
 def windows(quotes: Sequence[Quote], count: int, size: int) -> list[list[Quote]]:
     """Each holds the best quote that is still unread, and as many of its passage's next best as fit."""
-    likely = probabilities([quote.score for quote in quotes]) >= _WORTH_READING
-    left = list(quotes[: max(1, int(likely.sum()))])
+    left = [reading.quote for reading, _ in unread(quotes)]
     found: list[list[Quote]] = []
     while left and len(found) < count:
         window = [left.pop(0)]

@@ -47,6 +47,11 @@ class Quote:
         return self.keyed.passage.quotes[self.index]
 
     @property
+    def place(self) -> tuple[int, int]:
+        """Orders quotes as they stand in the documents."""
+        return self.keyed.number, self.index
+
+    @property
     def length(self) -> int:
         """In words and Chinese characters."""
         return len(UNIT.findall(self.text))

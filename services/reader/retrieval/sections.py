@@ -1,49 +1,86 @@
-"""Finds sections by their meaning as well as their words, and says what the verifier is to read of each."""
+"""Finds sections by the meaning and the words of their headings and their text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from botmux.runtime.release.files import read_array
+from botmux.search.evidence_text import pieces_of
 from botmux.search.retrieval.hybrid import Hit, HybridIndex, HybridQuery
-from botmux.services.reader.retrieval.passages import KeyedPassage, PassageFile
+from botmux.services.reader.retrieval.passages import KeyedPassage, Passage, PassageFile
+from botmux.services.reader.retrieval.ranker import Quote
 from botmux.services.reader.retrieval.search import Mask
 
-# A section is one reply up to this size if it has a heading of its own, and up to the smaller one if it has none.
-HEADED_BYTES, PLAIN_BYTES = 1200, 600
+# The most that one reply holds, unless it is a procedure, and the most that it holds of text with no heading to go by.
+SECTION_BYTES, PROSE_BYTES = 1400, 600
+
+
+def quotes_of(keyed: KeyedPassage) -> Iterator[Quote]:
+    return (Quote(keyed, index, 0) for index in range(len(keyed.quotes)))
+
+
+def text_of(quotes: Sequence[Quote]) -> str:
+    """Consecutive quotes as they stand in the document, with any heading that comes between them."""
+    parts = [quotes[0].text]
+    for before, quote in pairwise(quotes):
+        passage = quote.keyed.passage
+        if passage.headings != before.keyed.passage.headings:
+            parts.append(f"\n{passage.headings[-1]}")
+        runs_on = quote.index and passage.kind == "text"
+        parts += (" " * (quote.keyed.language == "en") if runs_on else "\n", quote.text)
+    return "".join(parts)
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """The passages under one heading if they are short enough to be one reply, and else one passage."""
+    """The passages under one heading, or as many of them as make one reply."""
 
     number: int
     passages: Sequence[KeyedPassage]
 
     @property
+    def first(self) -> Passage:
+        return self.passages[0].passage
+
+    @property
     def title(self) -> str:
-        first = self.passages[0].passage
-        return " > ".join(dict.fromkeys((first.title, *first.headings)))
+        return " > ".join(dict.fromkeys((self.first.title, *self.first.headings)))
 
     @property
-    def text(self) -> str:
-        def joined(keyed: KeyedPassage) -> str:
-            between = "\n" if keyed.passage.kind != "text" else " " * (keyed.language == "en")
-            return between.join(keyed.passage.quotes)
-
-        return "\n".join(map(joined, self.passages))
+    def quotes(self) -> list[Quote]:
+        return [quote for keyed in self.passages for quote in quotes_of(keyed)]
 
     @property
-    def is_short(self) -> bool:
-        return len(self.text.encode()) <= (HEADED_BYTES if self.passages[0].passage.section else PLAIN_BYTES)
+    def is_prose(self) -> bool:
+        """Running text, with no heading of its own, list or table."""
+        return not self.first.section and all(keyed.passage.kind == "text" for keyed in self.passages)
+
+    def pieces(self) -> list[str]:
+        """What is indexed of its text, each as much as a model reads at once."""
+        return pieces_of(f"{self.first.lead}\n{text_of(self.quotes)}")
+
+
+@dataclass(frozen=True, slots=True)
+class SectionHit:
+    # The piece that fits best, and its place in the section.
+    hit: Hit
+    piece: int
+    heading: Hit
+
+    @property
+    def score(self) -> float:
+        return max(self.hit.score, self.heading.score)
 
 
 class Sections:
+    """In the index, each section has a row for its heading and then one for each piece of its text."""
+
     def __init__(self, folder: Path, passages: PassageFile) -> None:
-        self._starts, self._passages = read_array(folder, "starts_of_sections"), passages
-        self.index = HybridIndex.load(folder) if (folder / "dense.faiss").exists() else None
+        self._starts, self._rows = read_array(folder, "starts_of_sections"), read_array(folder, "starts_of_rows")
+        self.index, self._passages = HybridIndex.load(folder), passages
 
     def __getitem__(self, number: int) -> Section:
         return Section(number, [self._passages[at] for at in range(*self._starts[number : number + 2].tolist())])
@@ -51,13 +88,25 @@ class Sections:
     def __len__(self) -> int:
         return len(self._starts) - 1
 
-    def number_of(self, passage: KeyedPassage) -> int:
-        return int(np.searchsorted(self._starts, passage.number, "right")) - 1
+    def number_of(self, passage: int) -> int:
+        return int(np.searchsorted(self._starts, passage, "right")) - 1
 
-    def search(self, query: HybridQuery, allowed: Mask | None, also: Sequence[int]) -> list[Hit]:
-        """`allowed` has a flag for each passage."""
-        return (
-            self.index.search(query, None if allowed is None else allowed[self._starts[:-1]], also)
-            if self.index
-            else []
-        )
+    def following(self, passage: int, index: int) -> Iterator[Quote]:
+        """The quotes from this place to the end of the last document."""
+        for number in range(passage, int(self._starts[-1])):
+            yield from list(quotes_of(self._passages[number]))[index * (number == passage) :]
+
+    def search(
+        self, query: HybridQuery, allowed: Mask | None, count: int, also: Iterable[int]
+    ) -> dict[int, SectionHit]:
+        """The best sections and those in `also`, best first. `allowed` has a flag for each passage."""
+        mask = None if allowed is None else np.repeat(allowed[self._starts[:-1]], np.diff(self._rows))
+        rows = [hit.row for hit in self.index.search(query, mask)]
+        best = list(dict.fromkeys((np.searchsorted(self._rows, rows, "right") - 1).tolist()))[:count]
+        own = {number: range(*self._rows[number : number + 2].tolist()) for number in (*best, *also)}
+        hits = {hit.row: hit for hit in self.index.search(query, mask, (row for each in own.values() for row in each))}
+        found = {}
+        for number, (heading, *pieces) in own.items():
+            hit = max(map(hits.__getitem__, pieces), key=lambda hit: hit.score)
+            found[number] = SectionHit(hit, hit.row - pieces[0], hits[heading])
+        return dict(sorted(found.items(), key=lambda pair: -pair[1].score))

@@ -24,21 +24,21 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/answer.proto\x12\tbotmux.v1\"\xaf\x01\n\tCandidate\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06values\x18\x04 \x03(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x02\x12\x10\n\x08question\x18\x06 \x01(\t\x12%\n\x08\x63itation\x18\x07 \x01(\x0b\x32\x13.botmux.v1.Citation\x12\x1e\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x0f.botmux.v1.Fact\"7\n\x08\x43itation\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0f\n\x07heading\x18\x02 \x01(\t\x12\x0c\n\x04page\x18\x03 \x01(\r\"9\n\x04\x46\x61\x63t\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\x0e\n\x06object\x18\x03 \x01(\t\"K\n\x04Step\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x14\n\x0cmilliseconds\x18\x04 \x01(\x02*\xa7\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ANSWERED\x10\x01\x12\x14\n\x10OUTCOME_PROMPTED\x10\x02\x12\x13\n\x0fOUTCOME_CLARIFY\x10\x03\x12\x14\n\x10OUTCOME_DECLINED\x10\x04\x12\x13\n\x0fOUTCOME_HANDOFF\x10\x05\x12\x17\n\x13OUTCOME_UNAVAILABLE\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/answer.proto\x12\tbotmux.v1\"\xaf\x01\n\tCandidate\x12\x0b\n\x03\x62ot\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06values\x18\x04 \x03(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x02\x12\x10\n\x08question\x18\x06 \x01(\t\x12%\n\x08\x63itation\x18\x07 \x01(\x0b\x32\x13.botmux.v1.Citation\x12\x1e\n\x05\x66\x61\x63ts\x18\x08 \x03(\x0b\x32\x0f.botmux.v1.Fact\"D\n\x08\x43itation\x12\x0c\n\x04\x66ile\x18\x01 \x01(\t\x12\x0f\n\x07heading\x18\x02 \x01(\t\x12\x0c\n\x04page\x18\x03 \x01(\r\x12\x0b\n\x03url\x18\x04 \x01(\t\"9\n\x04\x46\x61\x63t\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x10\n\x08relation\x18\x02 \x01(\t\x12\x0e\n\x06object\x18\x03 \x01(\t\"K\n\x04Step\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\x12\x14\n\x0cmilliseconds\x18\x04 \x01(\x02*\xa7\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x14\n\x10OUTCOME_ANSWERED\x10\x01\x12\x14\n\x10OUTCOME_PROMPTED\x10\x02\x12\x13\n\x0fOUTCOME_CLARIFY\x10\x03\x12\x14\n\x10OUTCOME_DECLINED\x10\x04\x12\x13\n\x0fOUTCOME_HANDOFF\x10\x05\x12\x17\n\x13OUTCOME_UNAVAILABLE\x10\x06\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botmux.v1.answer_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=409
-  _globals['_OUTCOME']._serialized_end=576
+  _globals['_OUTCOME']._serialized_start=422
+  _globals['_OUTCOME']._serialized_end=589
   _globals['_CANDIDATE']._serialized_start=38
   _globals['_CANDIDATE']._serialized_end=213
   _globals['_CITATION']._serialized_start=215
-  _globals['_CITATION']._serialized_end=270
-  _globals['_FACT']._serialized_start=272
-  _globals['_FACT']._serialized_end=329
-  _globals['_STEP']._serialized_start=331
-  _globals['_STEP']._serialized_end=406
+  _globals['_CITATION']._serialized_end=283
+  _globals['_FACT']._serialized_start=285
+  _globals['_FACT']._serialized_end=342
+  _globals['_STEP']._serialized_start=344
+  _globals['_STEP']._serialized_end=419
 # @@protoc_insertion_point(module_scope)

@@ -126,22 +126,26 @@ class Citation(_message.Message):
     FILE_FIELD_NUMBER: _builtins.int
     HEADING_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     """The file's path inside docs/."""
     heading: _builtins.str
     """The headings above the passage, outermost first, joined by " > "."""
     page: _builtins.int
     """The page, counted from 1; 0 where the format has no pages."""
+    url: _builtins.str
+    """The document's public address, if it states one."""
     def __init__(
         self,
         *,
         file: _builtins.str = ...,
         heading: _builtins.str = ...,
         page: _builtins.int = ...,
+        url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "heading", b"heading", "page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "heading", b"heading", "page", b"page", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -13,7 +13,8 @@ from botmux.language.words import word_splitter
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
-from botmux.search.entries.texts import Row, Segment, answer_rows, pieces_of
+from botmux.search.entries.texts import Row, Segment, answer_rows
+from botmux.search.evidence_text import pieces_of
 from botmux.search.matching.conflicts import conflicts
 from botmux.search.matching.matcher import EXACT, Match, Matcher
 from botmux.search.matching.questions import Mask

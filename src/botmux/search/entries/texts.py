@@ -1,6 +1,5 @@
 """Indexes what entries say. The build makes one segment of the index, and live edits make a second in the same way."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,23 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from botmux.runtime.release.files import Floats, Ints, read_json, write_json
+from botmux.search.evidence_text import pieces_of
 from botmux.search.retrieval.hybrid import HybridIndex
-
-# About what the encoder and the cross-encoder read of a text.
-_PIECE_BYTES = 380
-_MAX_PIECES = 12
-_SENTENCE = re.compile(r".{1,120}?(?:[.!?;](?=\s)|[。！？；\n]|$)|.{1,120}(?=\s)|.{1,120}", re.DOTALL)
-_LINK = re.compile(r"\]\([^)\s]*\)|https?://\S{40,}|<[^<>]{1,200}>")
-
-
-def pieces_of(answer: str) -> list[str]:
-    """A long answer in runs of whole sentences, without its markup."""
-    pieces = [""]
-    for sentence in _SENTENCE.findall(_LINK.sub(" ", answer[: 2 * _MAX_PIECES * _PIECE_BYTES])):
-        if pieces[-1] and len(f"{pieces[-1]}{sentence}".encode()) > _PIECE_BYTES:
-            pieces.append("")
-        pieces[-1] += sentence
-    return [piece.strip() for piece in pieces[:_MAX_PIECES]]
 
 
 @dataclass(frozen=True, slots=True)

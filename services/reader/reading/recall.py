@@ -1,0 +1,87 @@
+"""Joins the quotes that words found with the sections that meaning finds, and gives the verifier its evidence."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from botmux.language.lexicon.questions import is_question
+from botmux.language.terms import content_terms
+from botmux.search.evidence_text import PIECE_BYTES
+from botmux.search.retrieval.hybrid import HybridQuery
+from botmux.search.retrieval.ranking import top
+from botmux.services.reader.reading.excerpts import Excerpt, around, excerpt_of, is_read_as_prose, merged
+from botmux.services.reader.reading.extraction import AnswerSpan
+from botmux.services.reader.retrieval.question import ReaderQuery
+from botmux.services.reader.retrieval.ranker import Quote, held, word_weights
+from botmux.services.reader.retrieval.search import Mask, Searcher
+from botmux.services.reader.retrieval.sections import SectionHit, Sections, text_of
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, units_of
+from botmux.v1.bot_pb2 import Evidence
+
+# How many candidates each way of finding them gives.
+_BY_RANKER, _BY_BM25, _BY_MEANING = 3, 2, 5
+
+
+class Recall:
+    def __init__(
+        self, searcher: Searcher, sections: Sections, prepare: Callable[[str], str], split: Callable[[str], list[str]]
+    ) -> None:
+        self._searcher, self._sections, self._prepare, self._split = searcher, sections, prepare, split
+
+    def excerpts(self, readings: Sequence[tuple[AnswerSpan, float]], question: ReaderQuery) -> list[Excerpt]:
+        """Of the readings, best first."""
+        return merged([excerpt_of(*reading, question, self._sections) for reading in readings], question)[:_BY_RANKER]
+
+    def with_sections(
+        self, quoted: Sequence[Excerpt], question: ReaderQuery, query: HybridQuery, scope: Mask | None
+    ) -> tuple[list[Excerpt], list[Evidence]]:
+        known = [one.section.number for one in quoted]
+        scores = self._searcher.scores(dict.fromkeys(question.terms, 1), scope)
+        by_words = map(self._sections.number_of, top(scores, _BY_BM25).tolist())
+        hits = self._sections.search(query, scope, _BY_MEANING, [*known, *by_words])
+        added = (self._excerpt_of(number, hit, question) for number, hit in hits.items() if number not in known)
+        excerpts, phrases = merged([*quoted, *added], question), _phrases(question)
+        weights, best = word_weights(question, self._searcher.rarity), max(float(scores.max()), 1e-3)
+        evidence = []
+        for one in excerpts:
+            section, hit, is_prose = one.section, hits[one.section.number], is_read_as_prose(question, one.section)
+            heading = self._prepare(section.title.rpartition(" > ")[2])
+            rivals = (other.hit for number, other in hits.items() if number != section.number)
+            features = query.features(hit.hit, rivals, heading, content_terms(self._split(heading)))
+            keys = ["|".join(keyed.whole for keyed in section.passages)]
+            features |= {
+                "question_cosine": hit.heading.cosine,
+                "section_coverage": float(held(question.words, keys)[0] @ weights / (weights.sum() or 1)),
+                "phrases": float(held(phrases, keys).sum()) / max(len(phrases), 1),
+                "bm25": max(0, *(float(scores[keyed.number]) for keyed in section.passages)) / best,
+                "prose": is_prose,
+                "headed": bool(section.first.section),
+                "heading_asks": is_question(heading),
+            }
+            evidence.append(Evidence(title=section.title, body=_body(one, hit, is_prose), features=features))
+        return excerpts, evidence
+
+    def _excerpt_of(self, number: int, hit: SectionHit, question: ReaderQuery) -> Excerpt:
+        """Its focus is the quote of the best piece that has most of the question's words."""
+        section = self._sections[number]
+        piece, weights = section.pieces()[hit.piece], word_weights(question, self._searcher.rarity)
+
+        def fit(quote: Quote) -> tuple[bool, float]:
+            in_piece = quote.text[:40] in piece or piece[:40] in quote.text
+            return in_piece, float(held(question.words, [quote.keyed.quotes[quote.index]])[0] @ weights)
+
+        return excerpt_of(AnswerSpan(max(section.quotes, key=fit), ""), 0, question, self._sections)
+
+
+def _phrases(question: ReaderQuery) -> list[str]:
+    """Its pairs of neighbouring words or characters. The name of a setting, such as "auto volume", is found by these."""
+    pairs = pairwise(units_of(question.key))
+    return ["".join(pair) for pair in pairs if "|" not in pair and FUNCTION_KEYS.isdisjoint(pair)]
+
+
+def _body(excerpt: Excerpt, hit: SectionHit, is_prose: bool) -> str:
+    """What the verifier reads. A sentence comes with the one before it, which often names its subject."""
+    if excerpt.is_section and not is_prose:
+        return excerpt.section.pieces()[hit.piece]
+    if excerpt.focus.keyed.passage.kind == "table":
+        return excerpt.focus.text
+    return text_of(around(excerpt.focus, excerpt.section, PIECE_BYTES, before=1))
