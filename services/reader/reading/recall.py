@@ -1,7 +1,6 @@
 """Joins the quotes that words found with the sections that meaning finds, and gives the verifier its evidence."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 from botmux.language.lexicon.questions import is_question
 from botmux.language.terms import content_terms
@@ -14,7 +13,7 @@ from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.ranker import Quote, held, word_weights
 from botmux.services.reader.retrieval.search import Mask, Searcher
 from botmux.services.reader.retrieval.sections import SectionHit, Sections, text_of
-from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, units_of
+from botmux.services.reader.retrieval.terms import units_of
 from botmux.v1.bot_pb2 import Evidence
 
 # How many candidates each way of finding them gives.
@@ -39,7 +38,9 @@ class Recall:
         by_words = map(self._sections.number_of, top(scores, _BY_BM25).tolist())
         hits = self._sections.search(query, scope, _BY_MEANING, [*known, *by_words])
         added = (self._excerpt_of(number, hit, question) for number, hit in hits.items() if number not in known)
-        excerpts, phrases = merged([*quoted, *added], question), _phrases(question)
+        excerpts = merged([*quoted, *added], question)
+        # Pairs of neighbouring words, by which the name of a setting such as "auto volume" is found.
+        phrases = [term for term in question.terms if len(units_of(term)) > 1]
         weights, best = word_weights(question, self._searcher.rarity), max(float(scores.max()), 1e-3)
         evidence = []
         for one in excerpts:
@@ -70,12 +71,6 @@ class Recall:
             return in_piece, float(held(question.words, [quote.keyed.quotes[quote.index]])[0] @ weights)
 
         return excerpt_of(AnswerSpan(max(section.quotes, key=fit), ""), 0, question, self._sections)
-
-
-def _phrases(question: ReaderQuery) -> list[str]:
-    """Its pairs of neighbouring words or characters. The name of a setting, such as "auto volume", is found by these."""
-    pairs = pairwise(units_of(question.key))
-    return ["".join(pair) for pair in pairs if "|" not in pair and FUNCTION_KEYS.isdisjoint(pair)]
 
 
 def _body(excerpt: Excerpt, hit: SectionHit, is_prose: bool) -> str:
