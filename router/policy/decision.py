@@ -73,7 +73,7 @@ async def answered(verdict: Verdict, winner: Verified) -> Decision:
 
 
 async def decided(verdicts: Sequence[Verdict]) -> Decision:
-    """There is a verdict for each question that is to be answered, or one for a message that has no answer."""
+    """There is a verdict for each of the message's questions. If the last has no answer, none has."""
     *others, verdict = verdicts
     replies, language = verdict.proposals.deployment.settings.replies, verdict.proposals.analysis.language
     if winner := verdict.winner:
@@ -82,7 +82,8 @@ async def decided(verdicts: Sequence[Verdict]) -> Decision:
         earlier = [proposal for proposal in earlier if proposal.outcome == OUTCOME_ANSWERED]
         for place, proposal in enumerate(earlier):
             decision.proposal.candidates.insert(place + 1, proposal.candidates[0])
-        return replace(decision, preface="\n\n".join(proposal.text for proposal in earlier)) if earlier else decision
+        partly = [worded(replies.partly, language)] * (len(earlier) < len(others))
+        return replace(decision, preface="\n\n".join([*partly, *(proposal.text for proposal in earlier)]))
     if verdict.incomplete:
         return said(OUTCOME_UNAVAILABLE, replies.unavailable, language)
     candidates = verdict.candidates()

@@ -24,6 +24,8 @@ _SHORTEST_STORY = 12
 # A part is read without its context, and each is one more chance to be wrong, so its odds count for less.
 _PART_ODDS = 0.5
 _EVEN = 0.5
+# A question whose answer is this likely to be one that is given anyway is not said to be unanswered.
+_RELATED = 0.05
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；\n])|(?<=[!?;])(?=[\u4e00-\u9fff])")
 _CLAUSE_END = re.compile(
     r"[，、]|,\s*(?=\D)|还有|另外|\s(?:and )?also\s"
@@ -117,7 +119,7 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
 
 
 async def read_in_parts(whole: Verdict, consult: Consult) -> Sequence[Verdict]:
-    """A verdict for each answer to give, with any task last. `whole` is that on the message as it stands."""
+    """A verdict for each question, with any task last. `whole` is that on the message as it stands."""
     proposals, text = whole.proposals, whole.proposals.analysis.text
     is_settled = whole.winner and (whole.winner.option.evidence.stored or whole.winner.option.evidence.urgent)
     # Chinese cannot be split into words by a bot that has not loaded the dictionary.
@@ -130,9 +132,18 @@ async def read_in_parts(whole: Verdict, consult: Consult) -> Sequence[Verdict]:
     several = 1 < len(questions) <= _MAX_PARTS
     is_story = len(units(proposals.analysis.query)) >= _SHORTEST_STORY and whole.confidence < SURE and not whole.winner
     parts = questions if several else _needs_in(text) if is_story else []
-    verdicts = [_discounted(await consult(proposals.about(part)), _PART_ODDS) for part in parts]
+    alone = [await consult(proposals.about(part)) for part in parts]
+    verdicts = [_discounted(verdict, _PART_ODDS) for verdict in alone]
     won = {verdict.winner.candidate().text: verdict for verdict in verdicts if verdict.winner}
     answers = sorted(won.values(), key=lambda verdict: verdict.ranked[0].option.bot == "task")
-    if several and len(answers) > 1 and all(verdict.ranked[0].option.bot != "task" for verdict in answers[:-1]):
-        return answers
-    return [whole if whole.winner else max([whole, *verdicts], key=lambda verdict: verdict.confidence)]
+    if not several or len(answers) < 2 or any(verdict.ranked[0].option.bot == "task" for verdict in answers[:-1]):
+        answers = [whole if whole.winner else max([whole, *verdicts], key=lambda verdict: verdict.confidence)]
+    unanswered = [verdict for verdict in alone if several and won and _is_left(verdict, answers)]
+    return [*(replace(one, ranked=()) for one in unanswered), *answers]
+
+
+def _is_left(part: Verdict, answers: Sequence[Verdict]) -> bool:
+    """Whether a question is neither small talk nor another wording of one that is answered."""
+    given = {verdict.winner.candidate().text for verdict in answers if verdict.winner}
+    likely = (one for one in part.ranked if one.probability >= _RELATED)
+    return not any(one.option.bot == SMALL_TALK or one.candidate().text in given for one in likely)

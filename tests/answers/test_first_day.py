@@ -71,6 +71,16 @@ def test_two_questions_get_two_answers_in_their_order(bot, text, wanted):
 
 
 @cases(
+    ("en", "Do you support IPv6? And do you sell printer ink?", "I can answer only part of that."),
+    ("zh", "保修几年？你们招不招暑假工？", "您的问题我只能回答一部分。"),
+    ("en", "Do you support IPv6? Is IPv6 available on your network?", "Yes"),
+)
+def test_a_question_that_is_left_unanswered_is_owned_up_to(bot, text, wanted):
+    reply = bot.ask(text)
+    assert (reply.outcome, reply.text[: len(wanted)]) == (OUTCOME_ANSWERED, wanted)
+
+
+@cases(
     ("zh", ("空调移机多少钱", "柜机呢"), "f12"),
     ("en", ("How much does moving home cost?", "and a business line?"), "f10"),
     ("en", ("How much does moving home cost?", "and what are your opening hours?"), "f12"),

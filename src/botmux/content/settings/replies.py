@@ -18,6 +18,7 @@ class Replies(Section):
     clarify: Wording = _saying("您是想问：", "Did you mean:")
     none_of_these: Wording = _saying("都不是", "None of these")
     none_fits: Wording = _saying("抱歉。可以换个说法再问一次吗？", "Sorry about that. Could you put it another way?")
+    partly: Wording = _saying("您的问题我只能回答一部分。", "I can answer only part of that.")
     person_offer: Wording = _saying("需要为您转接人工客服吗？", "Would you like to talk to a person?")
     person_button: Wording = _saying("转人工", "Talk to a person")
     empty: Wording = _saying(
