@@ -11,7 +11,8 @@ import numpy as np
 from botmux.runtime.release.files import Floats
 from botmux.search.models.encoder import Encoder
 
-_CHUNK = 2000
+# Vectors are stored, and progress is shown, after each fiftieth of the work, or each this many texts if that is more.
+_LEAST_CHUNK = 200
 
 
 class VectorCache:
@@ -32,10 +33,11 @@ class VectorCache:
             }
             found = {text: row[0] for text, row in rows.items() if row}
             missing = [text for text in keys if text not in found]
-            for start in range(0, len(missing), _CHUNK):
-                if len(missing) > _CHUNK:
+            step = max(_LEAST_CHUNK, len(missing) // 50)
+            for start in range(0, len(missing), step):
+                if len(missing) > step:
                     self._progress(f"encoding {start:,} of {len(missing):,} texts")
-                chunk = missing[start : start + _CHUNK]
+                chunk = missing[start : start + step]
                 found |= zip(chunk, (vector.tobytes() for vector in self._encoder.encode_all(chunk)), strict=True)
                 with db:
                     db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", [(keys[t], found[t]) for t in chunk])
