@@ -170,3 +170,13 @@ def test_every_candidate_is_found_again_by_its_id_and_none_is_a_heading(zh, word
     for candidate in zh.propose("".join(words)).candidates:
         assert zh.propose("1", chosen=candidate.id).candidates[0].text == candidate.text
         assert candidate.text not in candidate.citation.heading
+
+
+def test_a_page_s_public_address_is_its_source(tmp_path):
+    page = (
+        '<link rel="canonical" href="https://example.com/help/hours"><h1>Hours</h1><p>We close at six on Fridays.</p>'
+    )
+    bot = LoneBot("reader", write_files(tmp_path / "bot", {"docs/hours.html": page}), tmp_path)
+    response = bot.propose("When do you close on Fridays?")
+    assert response.candidates[0].citation.url == "https://example.com/help/hours"
+    assert response.text.endswith("Source: Hours (https://example.com/help/hours)")

@@ -38,7 +38,7 @@ class Passage:
         return "\n".join(filter(None, (*(heading for heading in self.headings if heading != self.title), self.lead)))
 
     def citation(self, quote: int) -> Citation:
-        return Citation(file=self.file, heading=" > ".join(self.headings), page=self.pages[quote])
+        return Citation(file=self.file, heading=" > ".join(self.headings), page=self.pages[quote], url=self.url)
 
 
 @dataclass(frozen=True, slots=True)
