@@ -1,7 +1,7 @@
 """Turns the bots' proposals into the verifier's inputs. The same code serves and makes the training data."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
@@ -19,6 +19,9 @@ AT_ITS_WORD = "at_its_word"  # It comes with nothing but a confidence.
 _BARE_UP_TO, _FULL_FROM = 15, 60
 _LEAST = 1e-3
 _ALL_TERMS = 0.99
+# A near miss shares as many words with the content as a real question does, so shared words say little about whether
+# to answer. How far a candidate is behind the one that shares most does say which is meant.
+LEXICAL = ("coverage", "title_coverage", "phrases", "bm25")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,12 @@ def _groups(bot: str, evidence: Evidence) -> dict[str, float]:
     return {bot: (1 - evidence.trust) * full, BARE: (1 - evidence.trust) * (1 - full), TRAINED: evidence.trust}
 
 
+def gaps(own: Mapping[str, float], every: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """A gap counts in proportion to the best value, since the best of several poor matches is chance."""
+    best = {name: max(one.get(name, 0) for one in every) for name in LEXICAL if name in own}
+    return {f"{name}_gap": (own[name] - value) * value for name, value in best.items()}
+
+
 def options_of(bot: str, proposal: ProposeResponse, route: float) -> Iterator[Option]:
     """`route` is the classifier's probability for the bot. A bot that asks back is one option, whatever is picked."""
     confidences = [candidate.confidence for candidate in proposal.candidates]
@@ -54,6 +63,7 @@ def options_of(bot: str, proposal: ProposeResponse, route: float) -> Iterator[Op
     # A bot is not held back until the classifier finds it less likely than one in three.
     common = {"bias": 1, "ambiguity": 0, "route": math.log(max(min(3 * route, 1), _LEAST))}
     covering = [evidence for evidence in proposal.evidence if evidence.features.get("coverage", 0) > _ALL_TERMS]
+    every = [evidence.features for evidence in (*proposal.evidence, *proposal.out_of_scope)]
     for place, confidence in enumerate(confidences):
         evidence = proposal.evidence[place] if place < len(proposal.evidence) else Evidence()
         if not proposal.evidence and proposal.outcome == OUTCOME_DECLINED:
@@ -64,7 +74,9 @@ def options_of(bot: str, proposal: ProposeResponse, route: float) -> Iterator[Op
             "ambiguity": math.log(len(covering)) if evidence in covering else 0,
             "share": math.log((confidence + _LEAST) / (total + _LEAST)),
         }
-        features = {**evidence.features, **common, **own}
+        features = {**evidence.features, **gaps(evidence.features, every), **common, **own}
         yield Option(bot, proposal.candidates[place], evidence, features, _groups(bot, evidence))
     for evidence in proposal.out_of_scope:
-        yield Option(bot, None, evidence, {**evidence.features, **common}, {UNMATCHED: 1})
+        yield Option(
+            bot, None, evidence, {**evidence.features, **gaps(evidence.features, every), **common}, {UNMATCHED: 1}
+        )

@@ -16,7 +16,7 @@ from botmux.router.policy.features import Option
 from botmux.search.evidence_text import evidence_text
 from botmux.search.models.cross_encoder import CrossEncoder
 from scripts.verifier import public
-from scripts.verifier.cases import Case, built, cases_of, held_out
+from scripts.verifier.cases import Case, built, cases_of, held_out, weighted
 from scripts.verifier.fit import Read, fit_stages
 from scripts.verifier.tune import SCHEDULES, tune_model
 from scripts.verifier.validation import cross_validate, figures
@@ -57,7 +57,8 @@ def main(data: Path, work: Path, steps: list[str]) -> None:
         if step == "fit":
             bots = [*held_out(data, "en"), *held_out(data, "zh")]
             write_weights(
-                [case for one, encoder in bots for case in cases_of(one, built(one, encoder, work))], reader(work)
+                [case for one, encoder in bots for case in weighted(cases_of(one, built(one, encoder, work)))],
+                reader(work),
             )
         else:
             name, _, first_round = step.partition(":")

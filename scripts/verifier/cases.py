@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 from botmux.building.build import build
 from botmux.content.settings.bot import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -28,6 +29,8 @@ from scripts.verifier.bots import stands_for, write_bot
 from scripts.verifier.corpus import Business, Item, Message, read_corpus
 from scripts.verifier.tune import with_strays
 
+_UNANSWERABLE_ODDS = 3 / 7
+
 
 @dataclass(frozen=True)
 class Case:
@@ -39,11 +42,8 @@ class Case:
     # For each option, whether it answers the message. An answerable message may have none that does.
     right: list[bool]
     answerable: bool
-
-    @property
-    def count(self) -> float:
-        """People's own writing is scarce, so it counts for more in the fit."""
-        return 3 if self.business.startswith(("intents", "tasks", "encyclopedia", "together")) else 1
+    # Its weight in the fit.
+    count: float = 1
 
 
 def _questions_only(business: Business) -> Business:
@@ -140,6 +140,18 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
         public.intent_business("", language, "chitchat", talk, 10, 4, chance),
     ]
     yield _together(f"together-{language}", [*parts, prose]), ""
+
+
+def weighted(cases: Sequence[Case]) -> list[Case]:
+    """Of one business. People's own writing is scarce, so it counts for more.
+
+    Some businesses were written with more near misses than a real one gets. Those count for less, except where there
+    are no answers to read, and the verifier needs the caution.
+    """
+    name, answerable = cases[0].business, fmean(case.answerable for case in cases)
+    usual = 3 if name.startswith(("intents", "tasks", "encyclopedia", "together")) else 1
+    near_miss = 1 if name.endswith("-bare") else min(1, _UNANSWERABLE_ODDS * answerable / (1 - answerable))
+    return [replace(case, count=usual * (1 if case.answerable else near_miss)) for case in cases]
 
 
 def built(business: Business, encoder: str, work: Path) -> Release:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
 
 from botmux.building.training.logit import fit_softmax
-from botmux.router.policy.features import AT_ITS_WORD, BARE, QUOTE, READ, TRAINED, UNMATCHED, Option
+from botmux.router.policy.features import AT_ITS_WORD, BARE, LEXICAL, QUOTE, READ, TRAINED, UNMATCHED, Option
 from botmux.router.policy.verifier import MOST_READ, Weights, log_odds
 from botmux.runtime.bots import BUILT_IN
 from botmux.runtime.release.files import Floats
@@ -23,8 +23,8 @@ _FROM_THE_BUILD = ("odds", "share", "route")
 # Whether more of a feature can only help (1) or only hurt (-1). The corpus's near misses were written to share their
 # entry's words, and its other messages to avoid them, so a free fit would learn that shared words are a bad sign.
 _SIGNS = dict.fromkeys(("odds", "share", "route", "cosine", "question_cosine", "lead", READ), 1)
-_SIGNS |= dict.fromkeys(("coverage", "keyword_coverage", "title_coverage", "title_found"), 1)
-_SIGNS |= dict.fromkeys(("section_coverage", "phrases", "bm25"), 1)
+_SIGNS |= dict.fromkeys((*LEXICAL, "keyword_coverage", "section_coverage", "title_found"), 1)
+_SIGNS |= {f"{name}_gap": 1 for name in LEXICAL}
 _SIGNS |= dict.fromkeys(("opposed", "other_number", "not_a_request", "ambiguity", "other_language"), -1)
 # L2 penalties on features of unit variance: of one model for all groups, of each group's toward that, and of each
 # variant's toward those.

@@ -24,7 +24,7 @@ from scripts.verifier.lora import cosine_logits, cross_logits, tune
 # For each model: the lowest layers that stay frozen, and each round's passes over the data and learning rate.
 SCHEDULES = {
     "support-encoder-en": (8, [(0.7, 6e-4)]),
-    "support-encoder-zh": (4, [(2, 7e-4), (1, 5e-4)]),
+    "support-encoder-zh": (4, [(2, 7e-4)]),
     "support-verifier-en": (0, [(2, 1e-3), (1.5, 7e-4)]),
     "support-verifier-zh": (4, [(1.4, 1e-3), (1.5, 8e-4)]),
 }

@@ -39,8 +39,8 @@ class Recall:
         hits = self._sections.search(query, scope, _BY_MEANING, [*known, *by_words])
         added = (self._excerpt_of(number, hit, question) for number, hit in hits.items() if number not in known)
         excerpts = merged([*quoted, *added], question)
-        # Pairs of neighbouring words, by which the name of a setting such as "auto volume" is found.
-        phrases = [term for term in question.terms if len(units_of(term)) > 1]
+        # Pairs of neighbouring English words, by which the name of a setting such as "auto volume" is found.
+        phrases = [term for term in question.terms if term.isascii() and len(units_of(term)) > 1]
         weights, best = word_weights(question, self._searcher.rarity), max(float(scores.max()), 1e-3)
         evidence = []
         for one in excerpts:
@@ -49,11 +49,14 @@ class Recall:
             rivals = (other.hit for number, other in hits.items() if number != section.number)
             features = query.features(hit.hit, rivals, heading, content_terms(self._split(heading)))
             keys = ["|".join(keyed.whole for keyed in section.passages)]
+            coverage = float(held(question.words, keys)[0] @ weights / (weights.sum() or 1))
+            bm25 = max(0, *(float(scores[keyed.number]) for keyed in section.passages)) / best
             features |= {
                 "question_cosine": hit.heading.cosine,
-                "section_coverage": float(held(question.words, keys)[0] @ weights / (weights.sum() or 1)),
+                "section_coverage": coverage,
                 "phrases": float(held(phrases, keys).sum()) / max(len(phrases), 1),
-                "bm25": max(0, *(float(scores[keyed.number]) for keyed in section.passages)) / best,
+                # Where few of the words are there, the order by BM25 is chance.
+                "bm25": bm25 * coverage**2,
                 "prose": is_prose,
                 "headed": bool(section.first.section),
                 "heading_asks": is_question(heading),
