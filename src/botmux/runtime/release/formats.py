@@ -8,7 +8,7 @@ from botmux.runtime.release.files import checksums, digest
 
 # Raise a part's number when new code would misread its old files, or old code its new files or settings.
 # A release with any other number is never loaded: `botmux upgrade` builds it again from its content.
-PART_FORMATS = {"encoder": 1, "kg": 2, "faq": 2, "task": 2, "chitchat": 2, "reader": 3, "router": 2}
+PART_FORMATS = {"encoder": 1, "kg": 3, "faq": 3, "task": 3, "chitchat": 3, "reader": 3, "router": 3}
 _NO_PART_IN_BUILDS = {"admin", "channels", "cli", "client.py", "examples", "__pycache__"}
 
 
