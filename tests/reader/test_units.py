@@ -9,7 +9,7 @@ from botmux.services.reader.reading.replies import GO_ON
 from botmux.services.reader.retrieval.sections import SECTION_BYTES
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 
-CARE = [f"In month {n} of each year, oil hinge {n} and wipe the frame around it with a dry cloth." for n in range(40)]
+CARE = [f"In week {n} of each year, oil hinge {n} and wipe the frame around it with a dry cloth." for n in range(40)]
 STEPS = ["1. Open the app.", "2. Tap Wi-Fi, then Guest.", "3. Choose a name and a password.", "4. Tap Save."]
 EN = {
     "docs/desk.md": f"""# Standing desk
@@ -149,8 +149,7 @@ def test_a_list_of_questions_is_matched_by_its_questions_and_offered_under_them(
 @pytest.mark.parametrize(("bot", "text", "more"), [("en", "yearly care", "and then?"), ("zh", "年度保养", "然后呢")])
 def test_a_long_answer_goes_on_to_its_end_with_nothing_lost_or_said_twice(request, bot, text, more):
     language, bot = bot, request.getfixturevalue(bot)
-    opening = next(one for one in bot.propose(text).candidates if "0 of each" in one.text[:12] or "第0周" in one.text)
-    response = bot.propose(text, chosen=opening.id)
+    response = bot.propose(text)
     parts = [response.candidates[0].text]
     while response.suggestions:
         assert response.suggestions == [GO_ON[language]]

@@ -116,7 +116,7 @@ def excerpt_of(reading: AnswerSpan, probability: float, question: ReaderQuery, s
     # If the heading has all that was asked, as with "what is eco mode?", the section is the answer.
     heading = focus.keyed.section.rpartition("|")[2]
     beyond_heading = any(word in focus.keyed.quotes[focus.index] and word not in heading for word in question.words)
-    if kind == "table" and beyond_heading and (is_likely or question.asks != QuestionType.HOW):
+    if kind == "table" and beyond_heading:
         return alone
     if (
         kind == "text"

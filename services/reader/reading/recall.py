@@ -1,6 +1,6 @@
 """Joins the quotes that words found with the sections that meaning finds, and gives the verifier its evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from botmux.language.lexicon.questions import is_question
 from botmux.language.terms import content_terms
@@ -38,7 +38,7 @@ class Recall:
         by_words = map(self._sections.number_of, top(scores, _BY_BM25).tolist())
         hits = self._sections.search(query, scope, _BY_MEANING, [*known, *by_words])
         added = (self._excerpt_of(number, hit, question) for number, hit in hits.items() if number not in known)
-        excerpts = merged([*quoted, *added], question)
+        excerpts = _from_the_start(merged([*quoted, *added], question), hits)
         # Pairs of neighbouring English words, by which the name of a setting such as "auto volume" is found.
         phrases = [term for term in question.terms if term.isascii() and len(units_of(term)) > 1]
         weights, best = word_weights(question, self._searcher.rarity), max(float(scores.max()), 1e-3)
@@ -74,6 +74,18 @@ class Recall:
             return in_piece, float(held(question.words, [quote.keyed.quotes[quote.index]])[0] @ weights)
 
         return excerpt_of(AnswerSpan(max(section.quotes, key=fit), ""), 0, question, self._sections)
+
+
+def _from_the_start(excerpts: Sequence[Excerpt], hits: Mapping[int, SectionHit]) -> list[Excerpt]:
+    """A long section whose heading fits better than its text is given from its first part."""
+
+    def is_later_part(one: Excerpt) -> bool:
+        own, hit = one.section, hits[one.section.number]
+        earlier = (other.section for other in excerpts if other.section.number < own.number)
+        same = any((other.first.file, other.title) == (own.first.file, own.title) for other in earlier)
+        return same and one.is_section and bool(own.first.section) and hit.heading.score >= hit.hit.score
+
+    return [one for one in excerpts if not is_later_part(one)]
 
 
 def _body(excerpt: Excerpt, hit: SectionHit, is_prose: bool) -> str:
