@@ -73,6 +73,8 @@ def remember_decision(session: Session, decision: Decision) -> str:
             session.awaiting_bot, session.awaiting = bot, proposal.awaiting
             session.task = proposal.candidates[0].id if proposal.candidates else ""
             session.slots.update(proposal.slots)
+            # An answer that stands before the question is a digression too: thanks may be meant for it.
+            session.digressions = int(bool(decision.preface))
         return ""
     if not session.awaiting:
         return ""

@@ -82,9 +82,7 @@ class TaskBot(Bot):
         trace, state = Trace("task", request.explain), State.load(request.state)
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
         calendar, message = Calendar(now, self._settings.task.day_first), folded_of(request.analysis)
-        flow = Flow(
-            self._tasks, self._settings.task, self._settings.replies.handoff, state, calendar, dict(request.known_slots)
-        )
+        flow = Flow(self._tasks, self._settings, state, calendar, dict(request.known_slots))
         tag = partial(self._tag, request.analysis)
         turn = _TaskTurn(request, flow, trace, cache(lambda task: SlotExtractor(task, message, calendar, tag)))
         proposal = await self._respond(turn, state.fit(self._tasks))

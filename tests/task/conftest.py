@@ -259,7 +259,7 @@ def flows(tmp_path_factory, running_backend):
 
 @pytest.fixture(scope="session")
 def later_release(tmp_path_factory, running_backend):
-    """It has no FAQ. Of the tasks it keeps `cancel`, and `redirect` without its city."""
+    """It has no FAQ. Of the tasks it keeps `cancel`, and `redirect` without its city. It adds a flow."""
     tasks = TASKS[: TASKS.index("  pickup:")] + TASKS[TASKS.index("  cancel:") : TASKS.index("  boxes:")]
     tasks = "\n".join(line for line in tasks.splitlines() if "city: " not in line)
     for old, new in (
@@ -269,6 +269,7 @@ def later_release(tmp_path_factory, running_backend):
         ("URL", running_backend.url),
     ):
         tasks = tasks.replace(old, new)
+    tasks += "\n  complain: {examples: [I have a complaint], steps: [{say: That is for our staff.}, handoff]}\n"
     return Loaded(built(tmp_path_factory.mktemp("later"), {"tasks.yaml": tasks}))
 
 

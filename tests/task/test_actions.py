@@ -64,6 +64,12 @@ def test_after_an_aside_only_an_outright_yes_confirms(desk, backend, start, asid
     assert len(backend.calls) == 1
 
 
+def test_thanks_for_an_answer_that_came_with_the_confirmation_confirm_nothing(desk, backend):
+    assert "9 to 5" in desk.say("cancel my order", "KD3001. When are you open?").text
+    assert desk.say("great, thanks").text.endswith("Shall I go ahead?")
+    assert not backend.calls
+
+
 def test_a_yes_after_two_questions_in_one_reply_confirms_nothing(desk, backend):
     desk.say(REDIRECT)
     assert desk.run(desk.router.take_turn(desk.request(""), Message([]))).response.text.startswith("您还在吗？")

@@ -79,6 +79,12 @@ def test_with_nobody_to_come_no_person_is_offered_or_promised_and_the_bot_goes_o
     assert not desk.run(waiting(desk.stores))
 
 
+def test_with_nobody_to_come_a_hand_off_step_says_so_and_ends_its_task(unstaffed):
+    reply = unstaffed.say("I have a complaint")
+    assert reply.text.startswith("That is for our staff. Sorry, I can't pass you to a person")
+    assert not reply.text.endswith("?")
+
+
 def test_what_led_to_a_hand_off_is_kept_however_much_is_said_after_it(desk):
     before = [line.text for line in desk.say("帮我改寄到成都", "转人工").handoff.transcript]
     handed_off, later = desk.now, [f"在吗 {number}" for number in range(LINES_AFTER_HANDOFF + 10)]

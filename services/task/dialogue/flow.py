@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from botmux.content.settings.base import Wording, worded
+from botmux.content.settings.bot import Settings
 from botmux.content.settings.task import TaskSettings
 from botmux.language.values.found import Calendar, Found
 from botmux.services.task.dialogue.state import MAX_OPEN, Frame, Stage, State
@@ -27,9 +28,7 @@ class Flow:
     """One turn's changes to a session's state. Its methods that return a proposal end the turn."""
 
     tasks: Mapping[str, Task]
-    settings: TaskSettings
-    # What is said when a person takes over.
-    handoff: Wording
+    bot_settings: Settings
     state: State
     calendar: Calendar
     known: Mapping[str, str]
@@ -39,6 +38,10 @@ class Flow:
     fault: str = ""
     # Each open task with its picks as slots, made once.
     _with_options: dict[str, Task] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> TaskSettings:
+        return self.bot_settings.task
 
     @property
     def frame(self) -> Frame:
@@ -252,8 +255,11 @@ class Flow:
 
     def hand_off(self, stage: Stage | None = None) -> ProposeResponse:
         """The task stays open, so that the person gets its slots."""
+        replies, language = self.bot_settings.replies, self.frame.language
+        if not self.bot_settings.router.can_hand_off:
+            return self.finish(worded(replies.no_person, language))
         proposal = self.ask(stage)
-        proposal.outcome, proposal.text = OUTCOME_HANDOFF, self._text(worded(self.handoff, self.frame.language))
+        proposal.outcome, proposal.text = OUTCOME_HANDOFF, self._text(worded(replies.handoff, language))
         del proposal.suggestions[:]
         return proposal
 
