@@ -217,6 +217,15 @@ def test_a_negation_of_something_else_is_no_obstacle(desk, text):
     assert task_of(desk.say(text)) == "cancel"
 
 
+def test_wanting_something_done_is_no_negation(desk):
+    assert task_of(desk.say("I want you to cancel my order")) == "cancel"
+
+
+@pytest.mark.parametrize("text", ["我想问运费谁出", "I need to check your opening hours"])
+def test_a_wish_to_look_something_up_is_not_a_pause(desk, text):
+    assert desk.say("我要改寄", text).candidates[0].bot == "faq"
+
+
 def test_someone_who_cannot_cancel_gets_help(desk, later_release):
     assert "拒收" in desk.say("订单取消不了").text
     desk.restart(later_release)

@@ -26,9 +26,10 @@ REPEAT = whole_message(
 WAIT = whole_message(
     "wait|hold on|hang on|bear with me|brb|(?:give me |gimme |one |a |two |few )+"
     "(?:moment|mo|second|sec|minute|min|tick)s?"
-    r"|(?:let me|i'll|i (?:need|have) to|i'm) (?:just |go (?:and )?)?"
-    "(?:check|see|look|think|find|ask|get back)(?:ing)?(?: [a-z']+){0,3}"
-    r"|等等|等我?一?[下会]儿?|稍[等后候](?:一下|片刻)?|(?:让|等)?我先?得?去?[看找查想问翻](?:[看找查想问翻]|一?下)\w{0,4}"
+    # Only after "let me" may it say what is checked: "I need to check my order" is a request.
+    "|let me (?:just |go (?:and )?)?(?:check|see|look|think|find|ask)(?: [a-z']+){0,3}|i'll (?:check|look|ask)"
+    "|等等|等我?一?[下会]儿?|稍[等后候](?:一下|片刻)?|我先?去?(?:看看|找找|查查|想想|问问|[看找查想问]一?下)"
+    r"|[让等]我先?去?(?:看看|找找|查查|想想|问问|[看找查想问]一?下)\w{0,4}"
 )
 DONT_KNOW = whole_message(
     "(?:i )?(?:don't|dont|do not|can't|cannot) (?:know|remember|recall|have|find)(?: it| one| that)?(?: yet| offhand)?"
@@ -38,9 +39,9 @@ DONT_KNOW = whole_message(
 WONT_SAY = whole_message(
     "(?:i'd |i would |i )?(?:rather not|prefer not to|(?:don't|do not) (?:want|wish) to|won't|refuse to"
     "|(?:i'm |am )?not(?: going to)?)"
-    " (?:say|tell|give|share|answer|provide)(?:ing)?(?: you)?(?: that| it| my [a-z]+)?|no comment|n/a"
-    "|(?:that's |it's )?(?:none of your business|private|personal|(?:a )?secret)"
-    "|我?(?:不太?(?:想|方便|愿意?|能|便)?)(?:说|讲|告诉你|透露|提供|填|留|给)了?|保密|不方便|不?关你\\w{0,2}事|无可奉告",
+    " (?:say|tell|give|share|answer|provide)(?:ing)?(?: you)?(?: that| it| my [a-z]+)?"
+    "|none of your business|(?:that's |it's )(?:private|personal|(?:a )?secret)"
+    "|我?(?:不太?(?:想|方便|愿意?|能|便)?)(?:说|讲|告诉你|透露|提供|填|留|给)了?|保密|不?关你\\w{0,2}事|无可奉告",
     f"{COURTESIES}|no|不",
 )
 UNDO = whole_message(

@@ -26,7 +26,8 @@ _KINDS = (("complaint", _COMPLAINT), ("how-to", _HOW_TO), ("inquiry", _ABOUT))
 _NOT_DOING = re.compile(r"(.?)不(?=(.))")
 # These decline an action only if its verb is one of the task's: "I never asked you to cancel", "stop calling".
 _DECLINES = re.compile(
-    r"(?:n'?t|\b(?:not|never|nobody|no one))(?! (?:\w+ )?(?:able|forget|hesitate|wait|seem|know|sure|let|allow|manage))"
+    r"(?:n't|\b(?:dont|didnt|not|never|nobody|no one))"
+    r"(?! (?:\w+ )?(?:able|forget|hesitate|wait|seem|know|sure|let|allow|manage))"
     r"(?: [a-z']+){1,4}? to (?P<verb>[a-z]+)"
     r"|\b(?P<cue>against|stop|quit|avoid|no more|without|instead of|rather than|mind about) (?P<gerund>[a-z]+ing)\b"
 )
