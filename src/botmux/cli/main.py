@@ -28,6 +28,7 @@ _COMMANDS = {
     "init": ("init", "make a small working bot to edit"),
     "import": ("importing", "make a bot from a help centre on the web, a Rasa project or QnA Maker's files"),
     "build": ("build", "turn the content into a release"),
+    "pack-models": ("pack_models", "pack the models, to build on a machine with no network"),
     "serve": ("serve", "answer over gRPC and HTTP, with a web console"),
     "ask": ("ask", "ask one question"),
     "chat": ("chat", "talk in the terminal"),
@@ -59,7 +60,7 @@ def _parser(named: str) -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     named = "".join((sys.argv[1:] if arguments is None else arguments)[:1])
-    if named not in ("build", "upgrade"):
+    if named not in ("build", "upgrade", "pack-models"):
         # A turn's matrices are tiny: a pool of spinning threads would cost more CPU than it saves.
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(name, "1")

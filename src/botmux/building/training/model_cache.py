@@ -9,6 +9,7 @@ from typing import Literal
 
 from filelock import FileLock
 
+from botmux.building.training.hub import WITHOUT_THE_HUB, reach_hub
 from botmux.errors import BotmuxError
 from botmux.runtime.release.files import checksum
 
@@ -61,6 +62,18 @@ def model_source(name: str, bot_folder: Path) -> str:
     return str(local.resolve()) if local.is_dir() else name
 
 
+def loadable_source(name: str, bot_folder: Path) -> str:
+    """As `model_source`, for a model whose original weights are about to be loaded."""
+    source = model_source(name, bot_folder)
+    if not Path(source).is_absolute():
+        base = TUNED.get(source, source)
+        try:
+            reach_hub(base, REVISIONS.get(base))
+        except ValueError:
+            raise BotmuxError(f"the model {name} is neither a folder nor a hub name.") from None
+    return source
+
+
 def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], None]) -> Path:
     """The folder of the int8 ONNX form of a model, named by hub name or by a folder relative to the bot's."""
     source = model_source(name, bot_folder)
@@ -73,12 +86,13 @@ def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], 
 
     def export(out: Path) -> None:
         progress(f"fetching {name} and exporting it to ONNX (once on this machine)")
+        loadable_source(name, bot_folder)
         from botmux.building.training.transformers import export_pretrained  # Imports PyTorch.
 
         try:
             export_pretrained(kind, source, out)
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise BotmuxError(f"cannot load the {kind} {name}: {cause} Give a hub name or a folder.") from None
+            raise BotmuxError(f"cannot load the {kind} {name}: {cause} Check its name. {WITHOUT_THE_HUB}") from None
 
     return cached(f"{Path(source).name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", export)

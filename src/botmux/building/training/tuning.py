@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from botmux.building.context import BuildContext
-from botmux.building.training.model_cache import REVISIONS, model_source
+from botmux.building.training.model_cache import REVISIONS, loadable_source
 from botmux.building.training.networks import seed_torch, train
 from botmux.building.training.questions import Examples
 from botmux.building.training.teacher import Teacher
@@ -42,7 +42,7 @@ def tune_encoder(examples: Examples, entries: int, out: Path, context: BuildCont
     """Pulls each question toward the centre of its entry, and keeps it near the vector that it had."""
     seed_torch(context.settings.seed, usable_cores())
     with quiet():
-        model: Any = load_encoder(model_source(context.settings.encoder, context.bot_folder))
+        model: Any = load_encoder(loadable_source(context.settings.encoder, context.bot_folder))
     before, labels = torch.from_numpy(examples.vectors), torch.from_numpy(examples.entries)
     centres = functional.normalize(torch.zeros(entries, before.shape[1]).index_add(0, labels, before))
 
@@ -61,7 +61,8 @@ def tune_encoder(examples: Examples, entries: int, out: Path, context: BuildCont
 
 def tune_cross_encoder(examples: Examples, entries: int, out: Path, context: BuildContext) -> None:
     """Most pairs that recall finds are wrong, so the right ones are oversampled to half of each batch."""
-    seed, source = context.settings.seed, model_source(context.settings.matching.cross_encoder, context.bot_folder)
+    seed = context.settings.seed
+    source = loadable_source(context.settings.matching.cross_encoder, context.bot_folder)
     seed_torch(seed, usable_cores())
     revision = REVISIONS.get(source, "main")
     with quiet():
