@@ -59,7 +59,7 @@ async def timed(name: str, work: Awaitable[Result]) -> Result:
 
 
 async def run(options: Namespace, state: Path) -> None:
-    release = current_release(options.bot, build=False)
+    release = current_release(options.bot)
     async with (
         open_assistant(release, Location(state)) as assistant,
         open_learner(assistant, lambda: release, serving=False) as learner,

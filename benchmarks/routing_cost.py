@@ -33,7 +33,7 @@ def line(name: str, turns: list[tuple[CaseResult, float]]) -> str:
 
 async def measure(bot: Path, cases: Path) -> None:
     turns: dict[str, list[tuple[CaseResult, float]]] = {}
-    async with open_assistant(current_release(bot, build=False), edits=()) as assistant:
+    async with open_assistant(current_release(bot), edits=()) as assistant:
         await warm_up_here(assistant.conversations.traffic.stable)
         for case in read_cases(cases):
             started = time.process_time()

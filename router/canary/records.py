@@ -1,7 +1,7 @@
 """The record of canaries and their evidence, through which all routers agree."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from botmux.errors import BotmuxError
 from botmux.router.canary.verdict import add_evidence
@@ -26,6 +26,16 @@ def _subject(plan: CanaryPlan) -> Row:
     return plan.release, plan.service, plan.address
 
 
+def _expect(last: Canary, canary_id: int) -> Canary:
+    """Refuses unless it has traffic, and is the one that the caller means. 0 means any."""
+    if not has_traffic(last):
+        raise BotmuxError("no canary has traffic.")
+    if canary_id not in (0, last.id):
+        subject = f"release {last.plan.release}" if last.plan.release else last.plan.service
+        raise BotmuxError(f"canary {canary_id} has no traffic: canary {last.id}, of {subject}, has. Nothing was done.")
+    return last
+
+
 async def _last(sql: Sql, count: int = 1) -> list[Canary]:
     rows = await sql.run("SELECT canary FROM canaries ORDER BY id DESC LIMIT $1", count)
     return [Canary.FromString(data) for (data,) in rows]
@@ -47,10 +57,15 @@ class Canaries:
     async def with_traffic(self) -> Canary | None:
         return next(filter(has_traffic, await self.last(1)), None)
 
-    async def start(self, plan: CanaryPlan, stable_release: str) -> Canary:
+    async def named(self, canary_id: int) -> Canary:
+        return _expect(await self.with_traffic() or Canary(), canary_id)
+
+    async def start(self, plan: CanaryPlan, stable_release: str, canary_id: int = 0) -> Canary:
         """The same one again keeps its evidence and its sessions, so that its weight can be raised."""
         async with self._database.transaction("canaries") as sql:
             (canary,) = await _last(sql) or [Canary()]
+            if canary_id:
+                _expect(canary, canary_id)
             if not has_traffic(canary):
                 canary = Canary(id=canary.id + 1, state=CANARY_STATE_RUNNING, started=self._clock())
                 canary.stable_release = stable_release
@@ -66,11 +81,19 @@ class Canaries:
                 add_evidence(canary.evidence, evidence)
                 await _save(sql, canary)
 
-    async def move(self, seen: Canary, state: "CanaryState.ValueType", reason: str) -> Canary | None:
-        """None if someone else has moved it on since it was seen."""
+    async def move(
+        self,
+        seen: Canary,
+        state: "CanaryState.ValueType",
+        reason: str,
+        first: Callable[[], Awaitable[None]] | None = None,
+    ) -> Canary | None:
+        """None if someone else has moved it on since it was seen. Nobody can while `first` runs, which may refuse."""
         async with self._database.transaction("canaries") as sql:
             (canary,) = await _last(sql)
             if (canary.id, canary.state) != (seen.id, seen.state):
                 return None
+            if first:
+                await first()
             canary.state, canary.reason = state, reason
             return await _save(sql, canary)

@@ -48,10 +48,11 @@ def test_a_candidate_is_canaried_and_promoted_and_its_clash_with_an_edit_is_sett
     call(server, "change_entry", entry=served["entry"] | {"answers": ["Edited."]}, version=served["version"])
     page = visit(server, "publish")
     upload(page, "faq.csv", faq_sheet(TINY_FAQ | {"hours": (HOURS, "From the file.")}))
+    page.get_by_label("As a candidate").check()
     upload(page, "Small talk.csv", "question,answer\nHello,Hi there!\n")
     expect(page.locator(".change h3")).to_have_text(["Chit-chat"])
     expect(page.locator(".notice")).to_contain_text("clashes with the file over hours")
-    page.get_by_label("As a candidate").check()
+    expect(page.get_by_label("As a candidate")).to_be_checked()
     press(page, "Publish")
     page.get_by_role("link", name="Start a canary").click()
     assert call(server, "ask", text="Hello")["text"] != "Hi there!"
@@ -61,6 +62,11 @@ def test_a_candidate_is_canaried_and_promoted_and_its_clash_with_an_edit_is_sett
     submit(page, "Start")
     assert call(server, "ask", text="Hello")["text"] == "Hi there!"
     expect(page.get_by_text("1 turn compared")).to_be_visible()
+    go(page, "Publish")
+    upload(page, "My cases.csv", f"question,answer\n{HOURS},Edited.\n")
+    expect(page.locator(".change h3")).to_have_text(["Chit-chat", "Other files"])
+    expect(page.get_by_text("is running as a canary")).to_be_visible()
+    go(page, "Releases")
     press(page, "Promote")
     page.get_by_label("Go ahead even if there are no test cases").check()
     submit(page, "Promote")
@@ -70,6 +76,14 @@ def test_a_candidate_is_canaried_and_promoted_and_its_clash_with_an_edit_is_sett
     assert call(server, "ask", text=HOURS)["text"] == "Edited."
     press(page, "Use the file")
     expect(page.locator(".entry", has_text=HOURS)).to_contain_text("From the file.")
+
+
+def test_a_candidate_with_nothing_new_is_said_to_be_in_use(visit, server):
+    page = visit(server, "publish")
+    press(page, "Rebuild")
+    page.get_by_label("As a candidate").check()
+    press(page, "Publish")
+    expect(page.get_by_text("was already answering")).to_be_visible()
 
 
 def test_a_server_of_one_release_says_that_it_cannot_publish(visit, server, tmp_path):

@@ -1,16 +1,18 @@
-"""What an upload would change. Nothing here is built."""
+"""What an upload would change. Nothing here is trained."""
 
 import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rollout.untrained import untrained
 from support import ROOT, write_files
 
 from botmux.admin.publishing.comparison import ContentItem, compare
 from botmux.admin.publishing.drafts import MAX_FILES, StoredDraft, store_draft
 from botmux.admin.publishing.files import present_files, read_file, writable_path
 from botmux.admin.publishing.preview import preview
+from botmux.building.build import build
 from botmux.content.files.writing import table_bytes
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.runtime.stores.location import Location
@@ -28,6 +30,12 @@ def stored_with(root, files, removals=()):
     return store_draft(root, uploads, removals)
 
 
+def served(root, files):
+    with untrained():
+        build(write_files(root, files), str, str)
+    return root
+
+
 def previewed(root, files, removals=()):
     stored = stored_with(root, files, removals)
     preview(stored, draft := stored.read(), Location(root / ".botmux"))
@@ -40,12 +48,12 @@ def shown(differences):
 
 @pytest.fixture
 def root(tmp_path):
-    return write_files(tmp_path / "bot", {"faq.csv": sheet(ROWS)})
+    return served(tmp_path / "bot", {"faq.csv": sheet(ROWS)})
 
 
 @pytest.fixture
 def example(tmp_path):
-    return shutil.copytree(ROOT / "examples/shop", tmp_path / "shop", ignore=shutil.ignore_patterns(".*"))
+    return served(shutil.copytree(ROOT / "examples/shop", tmp_path / "shop", ignore=shutil.ignore_patterns(".*")), {})
 
 
 def test_new_changed_and_removed_entries_are_listed_and_the_folder_is_untouched(root):
@@ -76,7 +84,7 @@ def test_losing_over_a_fifth_of_the_entries_needs_confirming_whatever_is_added(r
 def test_losing_the_paraphrases_or_a_whole_bot_needs_confirming(example, root):
     assert previewed(example, {}, ["tasks.yaml"]).needs_confirmation
     rows = [(question, f"{question} 1|{question} 2", answer) for question, answer in ROWS]
-    write_files(root, {"faq.csv": sheet(rows, ("question", "similar questions", "answer"))})
+    served(root, {"faq.csv": sheet(rows, ("question", "similar questions", "answer"))})
     (change,) = previewed(root, {"faq.csv": sheet(ROWS)}).changes
     assert (change.removed, change.parts_before, change.parts_after, change.sharp_loss) == (0, 30, 10, True)
 
@@ -96,10 +104,10 @@ def test_facts_tasks_documents_and_settings_are_compared_too(example):
     }
     draft = previewed(example, files)
     changes = {change.kind: change for change in draft.changes}
-    assert changes.keys() == {"kg", "task", "reader", "settings"}
+    assert changes.keys() == {"kg", "task", "reader", "settings", "files"}
     assert ("Ember Smart Bulb · Price", "$15", "$17") in shown(changes["kg"].changes)
     assert "Which order?" in changes["task"].changes[0].after
-    assert shown(changes["reader"].additions) == [("care.md", "", "Care\nDust the shade weekly.")]
+    assert shown(changes["reader"].additions) == [("care.md · Care", "", "Care\nDust the shade weekly.")]
     assert shown(changes["settings"].additions) == [("max_risk", "", "0.2")]
     assert draft.warnings == ["not used: notes.txt"]
 
@@ -121,7 +129,43 @@ def test_a_fault_is_named_as_the_build_would_name_it(root, files, removals, mess
 
 def test_a_broken_file_can_be_replaced(root):
     write_files(root, {"faq.csv": 'question,answer\n"unclosed'})
-    assert previewed(root, {"faq.csv": sheet(ROWS)}).changes[0].added == len(ROWS)
+    assert previewed(root, {"faq.csv": sheet(ROWS[1:])}).changes[0].removed == 1
+
+
+def test_what_the_folder_has_and_customers_do_not_is_listed_with_the_upload(root):
+    write_files(root, {"faq.csv": sheet([("Where is shop 0?", "Turned down."), *ROWS[1:]])})
+    draft = previewed(root, {"out_of_scope.txt": "Who won?"})
+    assert [change.kind for change in draft.changes] == ["faq", "out_of_scope"]
+    assert shown(draft.changes[0].changes) == [("Where is shop 0?", "A: In street 0.", "A: Turned down.")]
+    assert draft.needs_confirmation
+
+
+TERMS = "# Terms\n\n## Returns\n\n{}\n\n## 换货\n\n{}\n"
+STEPS = "# Reset\n\n{} Then wait. {}\n"
+GRAPH = {"kg.csv": "subject,relation,object\nLamp,Price,$49\nBulb,Price,$9\n"}
+RULES = "router: {{rules: [{{pattern: {}, force: faq}}, {{pattern: {}, force: kg}}]}}"
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "old", "new", "changed"),
+    [
+        ("docs/terms.md", TERMS, ("Within 30 days.", "Within 14 days."), ("Within 14 days.",) * 2, 1),
+        ("docs/terms.md", TERMS, ("Within 30 days.", "七天内。"), ("七天内。", "Within 30 days."), 2),
+        ("docs/reset.md", STEPS, ("Unplug it.", "Open it."), ("Open it.", "Unplug it."), 1),
+        ("docs/fees.md", "# Fees\n\n| Item | {} |\n|---|---|\n| Lamp | $5 |\n", ["Postage"], ["Deposit"], 1),
+        ("kg_aliases.csv", "name,alias\nLamp,{}\nPrice,{}\n", ("light", "cost"), ("台灯", "damage"), 2),
+        ("kg_examples.csv", "question,answer\nWhat is the Lamp?,{}\n", ["$49"], ["$9"], 1),
+        ("tests/cases.csv", "question,answer\nWhere is shop 1?,{}\n", ["street 1"], ["street 2"], 1),
+        ("bot.yaml", RULES, ("gold", "plain"), ("plain", "gold"), 2),
+        ("faq.csv", "question,answer\nTerms?," + "Some words. " * 200 + "{}\n", ["30 days."], ["14 days."], 1),
+    ],
+)
+def test_a_change_to_any_kind_of_file_is_shown(root, name, form, old, new, changed):
+    served(root, GRAPH | {name: form.format(*old)})
+    (change,) = previewed(root, {name: form.format(*new)}).changes
+    assert change.changed == changed
+    assert all(one.before != one.after for one in change.changes)
+    assert any(new[0] in one.after for one in change.changes) or change.kind == "files"
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,10 @@ def three_releases(tmp_path_factory):
 
 
 @pytest.fixture
-def bot(three_releases, tmp_path):
+def bot(three_releases, tmp_path, monkeypatch):
     """A bot folder of its own, with a stable release that is current, a good one and a bad one."""
     root, ids = three_releases
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     folder = shutil.copytree(root, tmp_path / "bot")
     return SimpleNamespace(folder=folder, store=ReleaseStore(folder), questions=QUESTIONS, answers=ANSWERS, **ids)
 

@@ -5,6 +5,7 @@ import pytest
 from servers import environment_of
 from support import botmux, eventually, serving
 
+from botmux.cli.main import main
 from botmux.client import Client, Outcome
 from botmux.router.canary.verdict import Observed, add_evidence, compared, verdict
 from botmux.v1.bot_pb2 import ProposeResponse
@@ -72,6 +73,20 @@ def test_a_shadow_is_judged_though_no_user_sees_it_and_promotion_fails_one_that_
         assert "no test cases" in admin(server, "promote_canary").message
         bot.store.make_current(bot.bad)
         assert (ended(admin, server).state, bot.store.current_id()) == ("CANARY_STATE_ABORTED", bot.bad)
+
+
+def test_whoever_means_a_canary_that_has_ended_does_not_act_on_the_next(bot, admin, capsys):
+    with serving(bot.folder) as server:
+        assert main(["canary", "start", server.address, "--release", bot.good]) == 0
+        admin(server, "abort_canary", id=1)
+        assert "no canary" in admin(server, "start_canary", id=1, plan={"release": bot.good, "weight": 1}).message
+        admin(server, "start_canary", plan={"release": bot.bad, "weight": 0.01})
+        for step in ("promote", "abort"):
+            assert admin(server, f"{step}_canary", id=1).code == "FAILED_PRECONDITION"
+            assert main(["canary", step, server.address]) == 2
+            assert f"canary 2, of release {bot.bad}" in capsys.readouterr().err
+        assert (last(admin, server).state, bot.store.current_id()) == ("CANARY_STATE_RUNNING", bot.stable)
+        assert main(["canary", "abort", server.address, "--id", "2"]) == 0
 
 
 @pytest.mark.parametrize("service", ["faq", "router"])

@@ -44,15 +44,14 @@ def test_a_damaged_release_is_not_taken_up(bot, admin):
         assert client.ask(bot.questions[0]).release == bot.stable
 
 
-def test_neither_a_candidate_nor_a_rollback_is_undone_by_a_restart(bot):
-    def answering():
-        return json.loads(botmux("ask", bot.folder, "hi", "--json").stdout)["release"]
-
-    write_files(bot.folder, {"faq.csv": "question,answer\nIs it new?,Yes.\n"})
-    assert "is a candidate" in botmux("build", bot.folder, "--candidate").stdout
-    assert answering() == bot.stable
-    assert f"{bot.good}" in botmux("releases", bot.folder, "--use", bot.good).stdout.partition("current")[0][-45:]
-    assert answering() == bot.good
+def test_testing_the_folder_changes_nothing_for_a_server_on_it(bot):
+    cases, hours = bot.folder / "tests/cases.csv", bot.questions[-1]
+    with serving(bot.folder) as server, Client(server.address) as client:
+        write_files(bot.folder, {"faq.csv": (bot.folder / "faq.csv").read_text().replace("Nine to five.", "Never.")})
+        assert botmux("eval", bot.folder, cases).returncode == 1
+        assert botmux("ask", bot.folder, hours).stdout == "Never.\n"
+        assert f"broken: {hours}" in botmux("diff", bot.folder, bot.folder, "--cases", cases).stdout
+        assert client.ask(hours).release == bot.store.current_id() == bot.stable
 
 
 def test_diff_shows_the_answers_that_change_for_logged_questions_and_for_cases(bot):

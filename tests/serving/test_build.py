@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import botmux, built, write_files
+from support import botmux, built, free_port, write_files
 
 from botmux.building.build import build
 from botmux.errors import BotmuxError
@@ -100,6 +100,15 @@ def test_a_damaged_part_is_refused_and_a_build_mends_it(tmp_path):
     with pytest.raises(BotmuxError, match="damaged"):
         release.part("faq")
     assert built(tmp_path, {}).is_intact("faq")
+
+
+def test_with_no_route_to_the_hub_a_build_says_so_and_names_the_ways_round(tmp_path):
+    hub = f"http://127.0.0.1:{free_port()}"
+    caches = {"BOTMUX_CACHE": str(tmp_path / "cache"), "HF_HUB_CACHE": str(tmp_path / "hub")}
+    root = write_files(tmp_path / "bot", {"faq.csv": FAQ})
+    failed = botmux("build", root, env={"HF_ENDPOINT": hub, "NO_PROXY": "127.0.0.1", **caches})
+    assert failed.returncode == 2
+    assert all(words in failed.stderr for words in (f"cannot reach {hub}", "HF_ENDPOINT", "botmux pack-models"))
 
 
 def test_a_release_of_another_format_is_refused(tmp_path):

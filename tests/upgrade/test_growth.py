@@ -18,7 +18,7 @@ from botmux.router.sessions.owner import Owner
 from botmux.runtime.release.formats import PART_FORMATS
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.stores.sqlite_file import connect
-from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.current import release_to_serve
 from botmux.services.task.dialogue import state as task_state
 from botmux.services.task.dialogue.state import Frame, State
 from botmux.v1.content_pb2 import Edit
@@ -86,7 +86,7 @@ def test_changed_code_with_the_same_version_rebuilds_and_a_rollback_holds(store)
     built(root, {"faq.csv": faq_sheet(TINY_FAQ | {"hours": (HOURS, "Rejected.")})})
     store.make_current(first.id)
     rewrite(first, lambda manifest: manifest.update(code="other"))
-    release = current_release(root)
+    release = release_to_serve(root)
     assert (release.id, release.manifest.is_fresh, answer(release)) == (first.id, True, ANSWER)
 
 

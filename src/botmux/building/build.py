@@ -27,8 +27,8 @@ from botmux.router.building.builder import RouterContent
 from botmux.runtime.bots import BUILT_IN, Part, load_bot
 from botmux.runtime.release.files import checksums, digest, write_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
-from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.manifest import Manifest, PartRecord
+from botmux.runtime.release.state import ReleaseState
 from botmux.runtime.release.store import Release, ReleaseStore, link_tree
 from botmux.runtime.rpc.remote_bot import RemoteBot
 from botmux.runtime.rpc.replicas import Dialing, replicas_at
@@ -61,7 +61,7 @@ def _read_sources(folder: BotFolder, settings: Settings, files: dict[str, str]) 
     return sources
 
 
-def _edits_at(location: Location, warn: Callable[[str], None]) -> Sequence[Edit]:
+def edits_at(location: Location, warn: Callable[[str], None]) -> Sequence[Edit]:
     try:
         return asyncio.run(read_edits(location))
     except UnavailableError as error:
@@ -145,7 +145,7 @@ class _Build:
         others = {"router", "replies", "max_risk", "confidence", "kg", "task", "reader"} - {name}
         made_from = digest(code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
         out = self._staged / name
-        for release in self._store.all():
+        for release in (*self._store.all(), *self._store.trials()):
             if (old := release.manifest.parts.get(name)) and old.inputs == made_from and release.is_intact(name):
                 self._progress(f"{name}: unchanged")
                 link_tree(release.folder / name, out)
@@ -175,12 +175,8 @@ class FolderContent:
     models: dict[str, str]
 
 
-def read_content(root: Path, location: Location, warn: Callable[[str], None]) -> FolderContent:
-    """Reads and checks a bot folder, with the live edits of `location`. Nothing is trained."""
-    return read_folder(BotFolder(root, warn), lambda: _edits_at(location, warn))
-
-
 def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> FolderContent:
+    """Reads and checks a bot folder, with its live edits. Nothing is trained."""
     files = checksums(folder.root, folder.files)
     settings = read_settings(folder)
     models = {file: files[file] for file in map(folder.name_of, folder.used) if not file.lower().startswith("bot.y")}
@@ -215,26 +211,51 @@ def build_parts(
     )
 
 
-def build(
-    root: Path,
-    progress: Callable[[str], None],
-    warn: Callable[[str], None],
-    current: bool = True,
-    *,
-    content: Path | None = None,
-    location: Location | None = None,
-) -> Release:
-    """Builds a release, by default to be the current one. If anything fails, the last release stays current.
+@dataclass(frozen=True)
+class Builder:
+    root: Path
+    progress: Callable[[str], None]
+    warn: Callable[[str], None]
+    # Of the live edits.
+    location: Location
 
-    `content` is a folder to read in the place of `root`, such as one with uploads. The live edits come from
-    `location`, or else from the bot folder's own stores.
-    """
-    progress("reading the content")
-    store = ReleaseStore(root)
-    list_files(content or root)  # Says so if there is no such folder, before anything is written there.
-    with store.building() as staged:
-        # From the copy, and under the lock: what is kept is what was built, and the last build has the newest content.
-        read = read_content(store.keep_content(content or root), location or location_of(root, None), warn)
-        manifest = build_parts(root, root, read, staged, progress)
+    def make(self, content: Path, staged: Path, trial: bool = False) -> Release:
+        """Adds a release that is not live, while `ReleaseStore.building`. `content` is from `keep_content`."""
+        self.progress("reading the content")
+        read = read_folder(BotFolder(content, self.warn), lambda: edits_at(self.location, self.warn))
+        manifest = build_parts(self.root, self.root, read, staged, self.progress)
         write_json(staged / "edits.json", edits_to_json(edit for one in read.sources.values() for edit in one.edits))
-        return store.publish(staged, manifest, current)
+        return ReleaseStore(self.root).add(staged, manifest, trial)
+
+    def trial(self) -> Release:
+        """Builds the bot folder for testing. No server is affected, now or at its next start."""
+        with (store := ReleaseStore(self.root)).building() as staged:
+            return self.make(store.keep_content(self.root), staged, trial=True)
+
+    def build(self, candidate: bool = False, check: Callable[[Path], None] | None = None) -> Release:
+        """`check` is given the content first, and may refuse it. If anything fails, the last release stays current."""
+        store = ReleaseStore(self.root)
+        switches = store.state().switches
+        with store.building() as staged:
+            # A copy, made under the lock: what is kept is what was built, and the last build has the newest content.
+            content = store.keep_content(self.root)
+            if check:
+                check(content)
+            release = self.make(content, staged)
+
+            def transition(state: ReleaseState) -> ReleaseState:
+                overtaken = state.switches != switches
+                return state.propose(release.ref) if candidate or overtaken else state.publish(release.ref)
+
+            current = store.change(transition).current.id
+        if not candidate and current != release.id:
+            raise BotmuxError(
+                f"someone switched to release {current} during the build, and it stays current. Release {release.id}"
+                " is a candidate. To make it current, build again."
+            )
+        return release
+
+
+def build(root: Path, progress: Callable[[str], None], warn: Callable[[str], None]) -> Release:
+    """Builds a bot folder, with the live edits of its own stores, and makes the release current."""
+    return Builder(root, progress, warn, location_of(root, None)).build()

@@ -13,13 +13,14 @@ from botmux.runtime.release.files import read_json
 from botmux.runtime.release.store import Release, ReleaseStore, content_digest
 
 
-def _content(root: Path, release: Release, scratch: Path, warn: Callable[[str], None]) -> BotFolder:
-    store, wanted = ReleaseStore(root), release.manifest.content
-    kept = store.kept_content(wanted)
-    if content_digest(root) == wanted:
-        store.keep_content(root)
+def content_of(root: Path, release: Release, scratch: Path, warn: Callable[[str], None]) -> BotFolder:
+    """The files that a release was built from. Where they were not kept, they are recovered into `scratch`."""
+    wanted = release.manifest.content
+    kept = ReleaseStore(root).kept_content(wanted)
     if kept.is_dir() and content_digest(kept) == wanted:
         return BotFolder(kept, warn, "kept")
+    if content_digest(root) == wanted:
+        return BotFolder(root, warn, "kept")
     if Release.original(release.root).manifest.format > 1:
         raise BotmuxError(f"its content is missing from {kept}, or has been changed. Restore it from a backup.")
     recover_content(release.root, root, scratch, warn)
@@ -37,7 +38,9 @@ def rebuild(root: Path, release_id: str, progress: Callable[[str], None], warn: 
             edits = recover_edits(release.root)
         else:
             edits = read_json(release.root / "edits.json")
-        folder = _content(root, release, Path(scratch), warn)
+        if content_digest(root) == release.manifest.content:
+            store.keep_content(root)
+        folder = content_of(root, release, Path(scratch), warn)
         read = read_folder(folder, lambda: edits_from_json(edits))
         manifest = build_parts(root, folder.root if read.models else root, read, staged, progress)
         return store.add_rebuild(release, staged, manifest.model_copy(update={"content": release.manifest.content}))

@@ -2,8 +2,9 @@
 
 import sys
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 
 from botmux.cli.options import add_folder, add_state
@@ -16,6 +17,8 @@ def arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Running servers take it up. If the build fails, the last release stays in use."
     add_folder(parser)
     parser.add_argument("--candidate", action="store_true", help="leave the current release in use, to canary this one")
+    # For the commands that build in a process of their own.
+    parser.add_argument("--for", dest="purpose", choices=("serve", "test"), help=SUPPRESS)
     add_state(parser)
 
 
@@ -35,12 +38,18 @@ def warn(line: str) -> None:
 
 def run(options: Namespace) -> None:
     check_can_build()
-    from botmux.building.build import build
+    from botmux.admin.publishing.withheld import refuse_withheld
+    from botmux.building.build import Builder
 
-    started, location = time.monotonic(), location_of(options.folder, options.state)
-    release = build(options.folder, progress_printer(), warn, not options.candidate, location=location)
+    root, started = options.folder, time.monotonic()
+    builder = Builder(root, progress_printer(), warn, location_of(root, options.state))
+    if options.purpose == "test":
+        release, role = builder.trial(), "for testing only"
+    else:
+        check = partial(refuse_withheld, root) if options.purpose == "serve" else None
+        release = builder.build(options.candidate, check)
+        role = "current" if release.id == ReleaseStore(root).current_id() else "a candidate"
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.report):
             print(f"{'' if number else name:10}{line}")
-    role = "current" if release.id == ReleaseStore(options.folder).current_id() else "a candidate"
     print(f"Release {release.id} is {role}, after {time.monotonic() - started:.1f} s: {release.folder}")

@@ -1,12 +1,17 @@
 """botmux canary"""
 
+import os
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
 
 from google.protobuf.json_format import MessageToDict
 
-from botmux.cli.options import number, pair
+from botmux.cli.options import count, number, pair
 from botmux.cli.printing import print_line, when
 from botmux.cli.remote import admin_call
+from botmux.router.canary.records import has_traffic
 from botmux.v1 import rollout_pb2 as pb
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 
@@ -30,10 +35,34 @@ def arguments(parser: ArgumentParser) -> None:
         "promote", help="run the test cases, then give it all traffic. Exits with 1 if it fails."
     )
     promote.add_argument("--allow-untested", action="store_true", help="go ahead if there are no test cases")
-    steps.add_parser("abort", help="send all traffic to the stable side again")
+    abort = steps.add_parser("abort", help="send all traffic to the stable side again")
+    for step in (promote, abort):
+        step.add_argument(
+            "--id", type=count, metavar="N", help="which canary (default: the last that you started or saw)"
+        )
     for step in steps.choices.values():
         step.add_argument("router", metavar="HOST:PORT", help="any replica of the router")
         step.add_argument("--json", action="store_true", help="print the Canary message")
+
+
+def _note_of(router: str) -> Path:
+    """Holds the id of the canary that this user last saw with traffic, which is the one that they mean to end."""
+    home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return Path(home, "botmux", f"canary-{quote(router, safe='')}")
+
+
+def _meant(options: Namespace) -> int:
+    with suppress(OSError, ValueError):
+        return int(options.id or _note_of(options.router).read_text())
+    return 0
+
+
+def _remember(router: str, canary: pb.Canary) -> None:
+    with suppress(OSError):
+        (note := _note_of(router)).unlink(missing_ok=True)
+        if has_traffic(canary):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text(str(canary.id))
 
 
 def _show(canary: pb.Canary) -> None:
@@ -65,14 +94,15 @@ def run(options: Namespace) -> bool:
         plan.weight, plan.max_disagreement = options.weight / 100, options.max_disagreement / 100
         canary = admin_call(router, RolloutServiceStub, "StartCanary", pb.StartCanaryRequest(plan=plan)).canary
     elif options.step == "promote":
-        request = pb.PromoteCanaryRequest(allow_untested=options.allow_untested)
+        request = pb.PromoteCanaryRequest(id=_meant(options), allow_untested=options.allow_untested)
         response = admin_call(router, RolloutServiceStub, "PromoteCanary", request)
         canary, regressions = response.canary, response.regressions
     elif options.step == "abort":
-        canary = admin_call(router, RolloutServiceStub, "AbortCanary", pb.AbortCanaryRequest()).canary
+        canary = admin_call(router, RolloutServiceStub, "AbortCanary", pb.AbortCanaryRequest(id=_meant(options))).canary
     else:
         canaries = admin_call(router, RolloutServiceStub, "ListCanaries", pb.ListCanariesRequest()).canaries
         canary = canaries[0] if canaries else pb.Canary()
+    _remember(router, canary)
     if options.json:
         print_line(MessageToDict(canary, always_print_fields_with_no_presence=True, preserving_proto_field_name=True))
     elif canary.id:

@@ -12,15 +12,15 @@ from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
-from botmux.runtime.wiring.current import current_release, upgraded
+from botmux.runtime.wiring.current import release_to_test, upgraded
 
 _SHOWN_CHARACTERS = 160
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Exits with 1 if any answer differs. Nothing is stored, and no action runs."
-    for name in ("old", "new"):
-        parser.add_argument(name, metavar=name.upper(), help="a bot folder, a release's folder, or a release's id")
+    parser.add_argument("old", metavar="OLD", help="a release's id or folder, or a bot folder for its current release")
+    parser.add_argument("new", metavar="NEW", help="a release's id or folder, or a bot folder for its present files")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="a table of questions, or JSONL (default: the log)")
     parser.add_argument(
         "--limit", type=count, default=2000, metavar="N", help="logged questions (default: %(default)s)"
@@ -30,10 +30,12 @@ def arguments(parser: ArgumentParser) -> None:
     add_state(parser)
 
 
-def _release(name: str, bot_folder: Path) -> Release:
-    if Path(name).is_dir():
-        return current_release(Path(name), or_last=False)
-    return upgraded(bot_folder, ReleaseStore(bot_folder).named(name))
+def _release(name: str, options: Namespace, live: bool = False) -> Release:
+    if not (path := Path(name)).is_dir():
+        return upgraded(options.folder, ReleaseStore(options.folder).named(name))
+    if live and (current := ReleaseStore(path).current()):
+        return upgraded(path, current)
+    return release_to_test(path, options.state)
 
 
 async def _questions(options: Namespace) -> list[ReplayQuestion]:
@@ -55,7 +57,7 @@ def _show(change: Change) -> None:
 def run(options: Namespace) -> bool:
     folders = [bot_folder_of(Path(name)) for name in (options.old, options.new) if Path(name).is_dir()]
     options.folder = options.bot or next(iter(folders), Path())
-    old, new = _release(options.old, options.folder), _release(options.new, options.folder)
+    old, new = _release(options.old, options, live=True), _release(options.new, options)
     asked = asyncio.run(_questions(options))
     found = asyncio.run(changes(old, new, asked, options.state))
     for change in found:

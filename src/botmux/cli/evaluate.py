@@ -14,15 +14,15 @@ from botmux.admin.evaluation.report import html_report
 from botmux.admin.evaluation.results import CaseResult, confusions, figures
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.admin.evaluation.scripts import run_script
-from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, number
+from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
 from botmux.runtime.release.store import Release
-from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.current import release_to_test
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = f"{BUILDS_FIRST} Exits with 1 if a limit is missed."
+    parser.epilog = f"{TESTS_ONLY} Exits with 1 if a limit is missed."
     add, percent = parser.add_argument, number(0, 100)
     add_folder(parser)
     add("cases", metavar="CASES", type=Path, help="a table of question and id (empty: no answer), JSONL, or YAML")
@@ -58,7 +58,7 @@ def run(options: Namespace) -> bool:
             raise BotmuxError("--fit and --json need labelled cases, in a table or JSONL, and not scripts.")
         return not run_script(options.folder, options.cases, options.state)
     cases = read_cases(options.cases)
-    release = current_release(options.folder, or_last=False)
+    release = release_to_test(options.folder, options.state)
     results = asyncio.run(_ask_all(release, cases, options.state))
     found = figures(results)
     print(f"Release {release.id} on {len(cases):,} cases")

@@ -49,7 +49,7 @@ async def _call_here(options: Namespace, method: str, request: Message) -> Any:
     from botmux.runtime.wiring.current import current_release, location_of
 
     async with stores_of(options):  # Raises a helpful error if the folder has no stores.
-        release = current_release(options.folder, build=False)
+        release = current_release(options.folder)
     async with (
         open_assistant(release, location_of(options.folder, options.state)) as assistant,
         open_learner(assistant, lambda: release, serving=False) as learner,

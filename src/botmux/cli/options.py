@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-BUILDS_FIRST = "It builds first if the content changed."
+TESTS_ONLY = "If the content changed, it is built for this use alone: no server takes it up."
 
 
 def port(text: str) -> int:

@@ -15,22 +15,25 @@ from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser, EITHER)
     parser.add_argument("--use", metavar="RELEASE", help="make this one current. Running servers follow.")
+    parser.add_argument("--from", dest="expected", metavar="RELEASE", help="refuse --use unless this one is current")
 
 
 def run(options: Namespace) -> None:
     target = options.folder
     if is_address(target):
         if options.use:
-            admin_call(target, RolloutServiceStub, "UseRelease", UseReleaseRequest(release=options.use))
+            request = UseReleaseRequest(release=options.use, expected=options.expected)
+            admin_call(target, RolloutServiceStub, "UseRelease", request)
         listed = admin_call(target, RolloutServiceStub, "ListReleases", ListReleasesRequest()).releases
         rows = [(release.id, release.built, release.current) for release in listed]
     else:
         store = ReleaseStore(target)
         if options.use:
+            expected = options.expected or store.state().current.id
             release = upgraded(target, store.named(options.use))
             for part in release.manifest.parts:
                 release.part(part)
-            store.make_current(release.id)
+            store.make_current(release.id, expected)
         rows = [(release.id, release.built, release.id == store.current_id()) for release in store.all()]
     if not rows:
         raise BotmuxError(f"{target} is not a bot folder that has been built.")

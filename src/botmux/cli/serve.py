@@ -5,14 +5,17 @@ import tempfile
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from contextlib import ExitStack
 
-from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, count, number, pair, port
+from botmux.cli.options import add_folder, add_state, count, number, pair, port
 from botmux.errors import BotmuxError
 
 _SERVICES = ("router", "faq", "kg", "task", "chitchat", "reader")
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = f"{BUILDS_FIRST} Keys, certificates and the stores' URLs come from BOTMUX_ environment variables."
+    parser.epilog = (
+        "It first builds and publishes changed content, unless that was turned down or is a candidate."
+        " Keys, certificates and the stores' URLs come from BOTMUX_ environment variables."
+    )
     add = parser.add_argument
     add_folder(parser, "a bot folder, or one release's folder")
     add("--host", default="127.0.0.1", help="default: %(default)s. Any other needs keys or mutual TLS.")

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 
-from botmux.cli.options import BUILDS_FIRST, add_folder, add_state, pair
+from botmux.cli.options import TESTS_ONLY, add_folder, add_state, pair
 from botmux.cli.remote import EITHER, calling, is_address
 from botmux.client import AsyncClient
 from botmux.runtime.rpc.access import first_key, tls_of
@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def add_talking(parser: ArgumentParser) -> None:
-    parser.epilog = f"{BUILDS_FIRST} To a router it sends BOTMUX_API_KEY, if that is set."
+    parser.epilog = f"{TESTS_ONLY} To a router it sends BOTMUX_API_KEY, if that is set."
     add_folder(parser, EITHER)
     parser.add_argument("--explain", action="store_true", help="show each step, its result and its time")
     parser.add_argument("--meta", type=pair, action="append", default=[], metavar="NAME=VALUE", help="request metadata")
@@ -45,9 +45,10 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
         return
 
     from botmux.runtime.wiring.assistant import open_assistant
-    from botmux.runtime.wiring.current import current_release, location_of
+    from botmux.runtime.wiring.current import location_of, release_to_ask
 
-    async with open_assistant(current_release(target), location_of(target, options.state)) as assistant:
+    release = release_to_ask(target, options.state)
+    async with open_assistant(release, location_of(target, options.state)) as assistant:
         yield lambda text, session_id: assistant.conversations.ask(
             AskRequest(text=sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)
         )

@@ -23,6 +23,8 @@ def run(options: Namespace) -> None:
     if not store.current_id():
         raise BotmuxError(f"{options.folder} is not a bot folder that has been built.")
     releases = list(map(store.named, options.release)) if options.release else store.all()
+    if not options.release and not store.named(store.current_id()).manifest.is_fresh:
+        store.withhold(content_digest(options.folder))  # So that the restart which follows publishes nothing.
     for release in sorted(releases, key=lambda release: release.id != store.current_id()):
         try:
             rebuild(options.folder, release.id, progress_printer(), warn)
@@ -30,8 +32,6 @@ def run(options: Namespace) -> None:
             print(f"error: release {release.id}: {error}", file=sys.stderr)
             failed.append(release.id)
             continue
-        if release.id == store.current_id() and not release.manifest.is_fresh:
-            store.hold_back(content_digest(options.folder))
         print(f"Release {release.id} is up to date.")
     if failed:
         raise BotmuxError(f"not rebuilt: {', '.join(failed)}.")

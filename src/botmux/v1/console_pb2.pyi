@@ -630,7 +630,7 @@ class Difference(_message.Message):
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     label: _builtins.str
-    """An entry's question, a fact's subject and relation, a task, a document or a setting."""
+    """An entry's question, a fact's subject and relation, a task, a document's section, a setting or a file."""
     before: _builtins.str
     """The lines that it loses, cut to 600 characters."""
     after: _builtins.str
@@ -669,9 +669,9 @@ class ContentChange(_message.Message):
     CHANGES_FIELD_NUMBER: _builtins.int
     REMOVALS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """A bot's name, "out_of_scope" or "settings"."""
+    """A bot's name, "aliases", "examples", "clicks", "out_of_scope", "settings", or "files" for all other files."""
     before: _builtins.int
-    """How many entries, attributes of entities, tasks, documents, lines or settings the bot folder has."""
+    """How many entries, attributes of entities, tasks, sections, lines, settings or files the current release has."""
     after: _builtins.int
     """How many it would have."""
     added: _builtins.int
@@ -742,16 +742,18 @@ class Draft(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     CANDIDATE_FIELD_NUMBER: _builtins.int
     BASE_FIELD_NUMBER: _builtins.int
+    SERVED_FIELD_NUMBER: _builtins.int
+    CANARY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     state: Global___DraftState.ValueType
     """Where it stands."""
     folder_differs: _builtins.bool
     """Whether the bot folder already differs from the current release, as after a rollback or a change on disk.
-    Publishing puts those differences into use too, and `changes` does not list them.
+    Publishing puts those differences into use too, and `changes` lists them.
     """
     needs_confirmation: _builtins.bool
-    """Whether there is a sharp loss, or the folder differs."""
+    """Whether there is a sharp loss, the folder differs, or a canary runs."""
     error: _builtins.str
     """Why it is invalid, or failed."""
     release: _builtins.str
@@ -760,6 +762,10 @@ class Draft(_message.Message):
     """Whether that is a candidate, and was not made the current one."""
     base: _builtins.str
     """A digest of the bot folder that it was compared with. If the folder changes, publishing fails."""
+    served: _builtins.str
+    """The current release, which it was compared with. If another becomes current, publishing fails."""
+    canary: _builtins.str
+    """The release that runs as a canary, if any. Publishing ends that canary, unless the draft is a candidate."""
     @_builtins.property
     def added_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Files that it adds."""
@@ -774,7 +780,7 @@ class Draft(_message.Message):
 
     @_builtins.property
     def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ContentChange]:
-        """What they mean, beside the bot folder's files as they are. Both sides have the live edits applied."""
+        """What they mean, beside the files of the current release. Both sides have the live edits applied."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -801,10 +807,12 @@ class Draft(_message.Message):
         release: _builtins.str = ...,
         candidate: _builtins.bool = ...,
         base: _builtins.str = ...,
+        served: _builtins.str = ...,
+        canary: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "base", b"base", "candidate", b"candidate", "changes", b"changes", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "base", b"base", "canary", b"canary", "candidate", b"candidate", "changes", b"changes", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "served", b"served", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/rollout.proto\x12\tbotmux.v1\"\x15\n\x13ListReleasesRequest\"<\n\x14ListReleasesResponse\x12$\n\x08releases\x18\x01 \x03(\x0b\x32\x12.botmux.v1.Release\"\x91\x01\n\x07Release\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x62uilt\x18\x02 \x01(\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Release.PartsEntry\x1a,\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"$\n\x11UseReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\"\x14\n\x12UseReleaseResponse\"y\n\nCanaryPlan\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06weight\x18\x04 \x01(\x02\x12\x0e\n\x06shadow\x18\x05 \x01(\x08\x12\x18\n\x10max_disagreement\x18\x06 \x01(\x02\"?\n\nSideTotals\x12\x0e\n\x06\x65rrors\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65\x63lines\x18\x02 \x01(\x04\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x92\x01\n\x0e\x43\x61naryEvidence\x12\r\n\x05turns\x18\x01 \x01(\x04\x12%\n\x06stable\x18\x02 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12%\n\x06\x63\x61nary\x18\x03 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12\x15\n\rdisagreements\x18\x04 \x01(\x04\x12\x0c\n\x04slow\x18\x05 \x01(\x04\"\xc6\x01\n\x06\x43\x61nary\x12\n\n\x02id\x18\x01 \x01(\r\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.botmux.v1.CanaryState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07started\x18\x05 \x01(\x01\x12\x16\n\x0estable_release\x18\x06 \x01(\t\x12+\n\x08\x65vidence\x18\x07 \x01(\x0b\x32\x19.botmux.v1.CanaryEvidence\"9\n\x12StartCanaryRequest\x12#\n\x04plan\x18\x01 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\"8\n\x13StartCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\"\x15\n\x13ListCanariesRequest\";\n\x14ListCanariesResponse\x12#\n\x08\x63\x61naries\x18\x01 \x03(\x0b\x32\x11.botmux.v1.Canary\".\n\x14PromoteCanaryRequest\x12\x16\n\x0e\x61llow_untested\x18\x01 \x01(\x08\"O\n\x15PromoteCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\x12\x13\n\x0bregressions\x18\x02 \x03(\t\"\x14\n\x12\x41\x62ortCanaryRequest\"8\n\x13\x41\x62ortCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary*\xb3\x01\n\x0b\x43\x61naryState\x12\x1c\n\x18\x43\x41NARY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41NARY_STATE_RUNNING\x10\x01\x12\x19\n\x15\x43\x41NARY_STATE_PROMOTED\x10\x02\x12\x1c\n\x18\x43\x41NARY_STATE_ROLLED_BACK\x10\x03\x12\x18\n\x14\x43\x41NARY_STATE_ABORTED\x10\x04\x12\x19\n\x15\x43\x41NARY_STATE_FINISHED\x10\x05\x32\xfc\x03\n\x0eRolloutService\x12T\n\x0cListReleases\x12\x1e.botmux.v1.ListReleasesRequest\x1a\x1f.botmux.v1.ListReleasesResponse\"\x03\x90\x02\x01\x12N\n\nUseRelease\x12\x1c.botmux.v1.UseReleaseRequest\x1a\x1d.botmux.v1.UseReleaseResponse\"\x03\x90\x02\x02\x12L\n\x0bStartCanary\x12\x1d.botmux.v1.StartCanaryRequest\x1a\x1e.botmux.v1.StartCanaryResponse\x12T\n\x0cListCanaries\x12\x1e.botmux.v1.ListCanariesRequest\x1a\x1f.botmux.v1.ListCanariesResponse\"\x03\x90\x02\x01\x12R\n\rPromoteCanary\x12\x1f.botmux.v1.PromoteCanaryRequest\x1a .botmux.v1.PromoteCanaryResponse\x12L\n\x0b\x41\x62ortCanary\x12\x1d.botmux.v1.AbortCanaryRequest\x1a\x1e.botmux.v1.AbortCanaryResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/rollout.proto\x12\tbotmux.v1\"\x15\n\x13ListReleasesRequest\"<\n\x14ListReleasesResponse\x12$\n\x08releases\x18\x01 \x03(\x0b\x32\x12.botmux.v1.Release\"\x91\x01\n\x07Release\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x62uilt\x18\x02 \x01(\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Release.PartsEntry\x1a,\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11UseReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x10\n\x08\x65xpected\x18\x02 \x01(\t\"\x14\n\x12UseReleaseResponse\"y\n\nCanaryPlan\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06weight\x18\x04 \x01(\x02\x12\x0e\n\x06shadow\x18\x05 \x01(\x08\x12\x18\n\x10max_disagreement\x18\x06 \x01(\x02\"?\n\nSideTotals\x12\x0e\n\x06\x65rrors\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65\x63lines\x18\x02 \x01(\x04\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x92\x01\n\x0e\x43\x61naryEvidence\x12\r\n\x05turns\x18\x01 \x01(\x04\x12%\n\x06stable\x18\x02 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12%\n\x06\x63\x61nary\x18\x03 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12\x15\n\rdisagreements\x18\x04 \x01(\x04\x12\x0c\n\x04slow\x18\x05 \x01(\x04\"\xc6\x01\n\x06\x43\x61nary\x12\n\n\x02id\x18\x01 \x01(\r\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.botmux.v1.CanaryState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07started\x18\x05 \x01(\x01\x12\x16\n\x0estable_release\x18\x06 \x01(\t\x12+\n\x08\x65vidence\x18\x07 \x01(\x0b\x32\x19.botmux.v1.CanaryEvidence\"E\n\x12StartCanaryRequest\x12#\n\x04plan\x18\x01 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12\n\n\x02id\x18\x02 \x01(\r\"8\n\x13StartCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\"\x15\n\x13ListCanariesRequest\";\n\x14ListCanariesResponse\x12#\n\x08\x63\x61naries\x18\x01 \x03(\x0b\x32\x11.botmux.v1.Canary\":\n\x14PromoteCanaryRequest\x12\x16\n\x0e\x61llow_untested\x18\x01 \x01(\x08\x12\n\n\x02id\x18\x02 \x01(\r\"O\n\x15PromoteCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\x12\x13\n\x0bregressions\x18\x02 \x03(\t\" \n\x12\x41\x62ortCanaryRequest\x12\n\n\x02id\x18\x01 \x01(\r\"8\n\x13\x41\x62ortCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary*\xb3\x01\n\x0b\x43\x61naryState\x12\x1c\n\x18\x43\x41NARY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41NARY_STATE_RUNNING\x10\x01\x12\x19\n\x15\x43\x41NARY_STATE_PROMOTED\x10\x02\x12\x1c\n\x18\x43\x41NARY_STATE_ROLLED_BACK\x10\x03\x12\x18\n\x14\x43\x41NARY_STATE_ABORTED\x10\x04\x12\x19\n\x15\x43\x41NARY_STATE_FINISHED\x10\x05\x32\xfc\x03\n\x0eRolloutService\x12T\n\x0cListReleases\x12\x1e.botmux.v1.ListReleasesRequest\x1a\x1f.botmux.v1.ListReleasesResponse\"\x03\x90\x02\x01\x12N\n\nUseRelease\x12\x1c.botmux.v1.UseReleaseRequest\x1a\x1d.botmux.v1.UseReleaseResponse\"\x03\x90\x02\x02\x12L\n\x0bStartCanary\x12\x1d.botmux.v1.StartCanaryRequest\x1a\x1e.botmux.v1.StartCanaryResponse\x12T\n\x0cListCanaries\x12\x1e.botmux.v1.ListCanariesRequest\x1a\x1f.botmux.v1.ListCanariesResponse\"\x03\x90\x02\x01\x12R\n\rPromoteCanary\x12\x1f.botmux.v1.PromoteCanaryRequest\x1a .botmux.v1.PromoteCanaryResponse\x12L\n\x0b\x41\x62ortCanary\x12\x1d.botmux.v1.AbortCanaryRequest\x1a\x1e.botmux.v1.AbortCanaryResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,8 +39,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROLLOUTSERVICE'].methods_by_name['UseRelease']._serialized_options = b'\220\002\002'
   _globals['_ROLLOUTSERVICE'].methods_by_name['ListCanaries']._loaded_options = None
   _globals['_ROLLOUTSERVICE'].methods_by_name['ListCanaries']._serialized_options = b'\220\002\001'
-  _globals['_CANARYSTATE']._serialized_start=1280
-  _globals['_CANARYSTATE']._serialized_end=1459
+  _globals['_CANARYSTATE']._serialized_start=1334
+  _globals['_CANARYSTATE']._serialized_end=1513
   _globals['_LISTRELEASESREQUEST']._serialized_start=38
   _globals['_LISTRELEASESREQUEST']._serialized_end=59
   _globals['_LISTRELEASESRESPONSE']._serialized_start=61
@@ -50,33 +50,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RELEASE_PARTSENTRY']._serialized_start=225
   _globals['_RELEASE_PARTSENTRY']._serialized_end=269
   _globals['_USERELEASEREQUEST']._serialized_start=271
-  _globals['_USERELEASEREQUEST']._serialized_end=307
-  _globals['_USERELEASERESPONSE']._serialized_start=309
-  _globals['_USERELEASERESPONSE']._serialized_end=329
-  _globals['_CANARYPLAN']._serialized_start=331
-  _globals['_CANARYPLAN']._serialized_end=452
-  _globals['_SIDETOTALS']._serialized_start=454
-  _globals['_SIDETOTALS']._serialized_end=517
-  _globals['_CANARYEVIDENCE']._serialized_start=520
-  _globals['_CANARYEVIDENCE']._serialized_end=666
-  _globals['_CANARY']._serialized_start=669
-  _globals['_CANARY']._serialized_end=867
-  _globals['_STARTCANARYREQUEST']._serialized_start=869
-  _globals['_STARTCANARYREQUEST']._serialized_end=926
-  _globals['_STARTCANARYRESPONSE']._serialized_start=928
-  _globals['_STARTCANARYRESPONSE']._serialized_end=984
-  _globals['_LISTCANARIESREQUEST']._serialized_start=986
-  _globals['_LISTCANARIESREQUEST']._serialized_end=1007
-  _globals['_LISTCANARIESRESPONSE']._serialized_start=1009
-  _globals['_LISTCANARIESRESPONSE']._serialized_end=1068
-  _globals['_PROMOTECANARYREQUEST']._serialized_start=1070
-  _globals['_PROMOTECANARYREQUEST']._serialized_end=1116
-  _globals['_PROMOTECANARYRESPONSE']._serialized_start=1118
-  _globals['_PROMOTECANARYRESPONSE']._serialized_end=1197
-  _globals['_ABORTCANARYREQUEST']._serialized_start=1199
-  _globals['_ABORTCANARYREQUEST']._serialized_end=1219
-  _globals['_ABORTCANARYRESPONSE']._serialized_start=1221
-  _globals['_ABORTCANARYRESPONSE']._serialized_end=1277
-  _globals['_ROLLOUTSERVICE']._serialized_start=1462
-  _globals['_ROLLOUTSERVICE']._serialized_end=1970
+  _globals['_USERELEASEREQUEST']._serialized_end=325
+  _globals['_USERELEASERESPONSE']._serialized_start=327
+  _globals['_USERELEASERESPONSE']._serialized_end=347
+  _globals['_CANARYPLAN']._serialized_start=349
+  _globals['_CANARYPLAN']._serialized_end=470
+  _globals['_SIDETOTALS']._serialized_start=472
+  _globals['_SIDETOTALS']._serialized_end=535
+  _globals['_CANARYEVIDENCE']._serialized_start=538
+  _globals['_CANARYEVIDENCE']._serialized_end=684
+  _globals['_CANARY']._serialized_start=687
+  _globals['_CANARY']._serialized_end=885
+  _globals['_STARTCANARYREQUEST']._serialized_start=887
+  _globals['_STARTCANARYREQUEST']._serialized_end=956
+  _globals['_STARTCANARYRESPONSE']._serialized_start=958
+  _globals['_STARTCANARYRESPONSE']._serialized_end=1014
+  _globals['_LISTCANARIESREQUEST']._serialized_start=1016
+  _globals['_LISTCANARIESREQUEST']._serialized_end=1037
+  _globals['_LISTCANARIESRESPONSE']._serialized_start=1039
+  _globals['_LISTCANARIESRESPONSE']._serialized_end=1098
+  _globals['_PROMOTECANARYREQUEST']._serialized_start=1100
+  _globals['_PROMOTECANARYREQUEST']._serialized_end=1158
+  _globals['_PROMOTECANARYRESPONSE']._serialized_start=1160
+  _globals['_PROMOTECANARYRESPONSE']._serialized_end=1239
+  _globals['_ABORTCANARYREQUEST']._serialized_start=1241
+  _globals['_ABORTCANARYREQUEST']._serialized_end=1273
+  _globals['_ABORTCANARYRESPONSE']._serialized_start=1275
+  _globals['_ABORTCANARYRESPONSE']._serialized_end=1331
+  _globals['_ROLLOUTSERVICE']._serialized_start=1516
+  _globals['_ROLLOUTSERVICE']._serialized_end=2024
 # @@protoc_insertion_point(module_scope)

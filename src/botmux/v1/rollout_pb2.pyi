@@ -159,16 +159,20 @@ class UseReleaseRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RELEASE_FIELD_NUMBER: _builtins.int
+    EXPECTED_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     """Its id."""
+    expected: _builtins.str
+    """The release that the caller saw as current. If another is by now, the call gets FAILED_PRECONDITION."""
     def __init__(
         self,
         *,
         release: _builtins.str = ...,
+        expected: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected", b"expected", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -362,6 +366,9 @@ class StartCanaryRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAN_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """To change a running canary, its id. If it has ended, the call gets FAILED_PRECONDITION and starts no other."""
     @_builtins.property
     def plan(self) -> Global___CanaryPlan:
         """What to try."""
@@ -370,10 +377,11 @@ class StartCanaryRequest(_message.Message):
         self,
         *,
         plan: Global___CanaryPlan | None = ...,
+        id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "plan", b"plan"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -451,16 +459,20 @@ class PromoteCanaryRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ALLOW_UNTESTED_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     allow_untested: _builtins.bool
     """Whether to go ahead if the bot folder has no test cases. Cases that it has are always run."""
+    id: _builtins.int
+    """Canary.id. If that one has ended, the call gets FAILED_PRECONDITION. 0 means whichever is running."""
     def __init__(
         self,
         *,
         allow_untested: _builtins.bool = ...,
+        id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_untested", b"allow_untested"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_untested", b"allow_untested", "id", b"id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -502,12 +514,17 @@ class AbortCanaryRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ID_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Canary.id. If that one has ended, the call gets FAILED_PRECONDITION. 0 means whichever has traffic."""
     def __init__(
         self,
+        *,
+        id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

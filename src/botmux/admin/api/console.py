@@ -62,10 +62,11 @@ class _ConsoleHandlers:
         return await asyncio.to_thread(get_document, self._router.release(), request)
 
     async def create_draft(self, request: pb.CreateDraftRequest) -> pb.CreateDraftResponse:
-        return pb.CreateDraftResponse(draft=await self._publisher.preview(request))
+        return pb.CreateDraftResponse(draft=await self._publisher.preview(request, self._router.canary_release))
 
     async def publish_draft(self, request: pb.PublishDraftRequest) -> pb.PublishDraftResponse:
-        return pb.PublishDraftResponse(draft=await asyncio.to_thread(self._publisher.publish, request))
+        draft = await asyncio.to_thread(self._publisher.publish, request, self._router.canary_release)
+        return pb.PublishDraftResponse(draft=draft)
 
     async def get_draft(self, request: pb.GetDraftRequest) -> pb.GetDraftResponse:
         draft = await asyncio.to_thread(StoredDraft.named(self._root, request.id).status)

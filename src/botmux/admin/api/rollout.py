@@ -1,13 +1,15 @@
 """The handlers of RolloutService."""
 
 import asyncio
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from botmux.admin.api.router import Router
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.promotion import cases_of, try_cases
+from botmux.admin.publishing.canaries import abort, promote, roll_back
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.runtime.rpc.api import Api
+from botmux.runtime.wiring.current import store_of
 from botmux.v1 import rollout_pb2 as pb
 
 _LISTED = 10
@@ -37,8 +39,9 @@ class _RolloutHandlers:
         return response
 
     async def use_release(self, request: pb.UseReleaseRequest) -> pb.UseReleaseResponse:
+        expected = request.expected or self._rollout.store.current_id()
         await self._rollout.prepare(request.release)
-        await asyncio.to_thread(self._rollout.store.make_current, request.release)
+        await asyncio.to_thread(self._rollout.store.make_current, request.release, expected)
         await self._rollout.follow_release()
         return pb.UseReleaseResponse()
 
@@ -52,7 +55,10 @@ class _RolloutHandlers:
                 await dry_replies(deployment, [("", {})])
             elif plan.service:
                 await deployment.bots[plan.service].describe()
-        canary = await self._canaries.start(plan, stable.release)
+        if plan.release:  # However the canary ends, only a promotion makes its content live.
+            store = self._rollout.store
+            await asyncio.to_thread(store.withhold, store.named(plan.release).manifest.content)
+        canary = await self._canaries.start(plan, stable.release, request.id)
         await self._rollout.follow_canary()
         return pb.StartCanaryResponse(canary=canary)
 
@@ -61,37 +67,28 @@ class _RolloutHandlers:
 
     async def promote_canary(self, request: pb.PromoteCanaryRequest) -> pb.PromoteCanaryResponse:
         await self._rollout.follow_canary()
-        traffic = self._router.traffic
-        if traffic.trial is None or traffic.trial.canary.state != pb.CANARY_STATE_RUNNING:
+        seen, traffic = await self._canaries.named(request.id), self._router.traffic
+        if seen.state != pb.CANARY_STATE_RUNNING or traffic.trial is None or traffic.trial.canary.id != seen.id:
             raise BotmuxError("no canary is running.")
-        seen, deployment = traffic.trial.canary, traffic.trial.deployment
+        deployment = traffic.trial.deployment
         cases = await asyncio.to_thread(cases_of, self._router.folder)
         if not cases and not request.allow_untested:
             raise BotmuxError("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
         tried = await try_cases(cases, traffic.stable, deployment)
         await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.
-        state = pb.CANARY_STATE_PROMOTED if tried.passed else pb.CANARY_STATE_ROLLED_BACK
-        canary = await self._canaries.move(seen, state, tried.summary if cases else "it was not tested")
-        if canary is None:
-            raise BotmuxError(f"canary {seen.id} ended while its test cases ran. See: botmux canary show")
-        if tried.passed and canary.plan.release:
-            try:
-                await asyncio.to_thread(self._rollout.store.make_current, canary.plan.release)
-            except BotmuxError:
-                await self._canaries.move(canary, pb.CANARY_STATE_RUNNING, "")
-                raise
+        reason = tried.summary if cases else "it was not tested"
+        if tried.passed:
+            canary = await promote(self._canaries, store_of(self._router.folder), seen, reason)
             await self._rollout.follow_release()
+        else:
+            canary = await roll_back(self._canaries, seen, reason)
         await self._rollout.follow_canary()
         return pb.PromoteCanaryResponse(canary=canary, regressions=tried.regressions)
 
     async def abort_canary(self, request: pb.AbortCanaryRequest) -> pb.AbortCanaryResponse:
-        canary = await self._canaries.with_traffic()
-        if canary and canary.state == pb.CANARY_STATE_RUNNING:
-            canary = await self._canaries.move(canary, pb.CANARY_STATE_ABORTED, "an operator ended it")
-        elif canary:
-            canary = await self._canaries.move(canary, pb.CANARY_STATE_FINISHED, canary.reason)
-        if canary is None:
-            raise BotmuxError("no canary has traffic.")
+        with suppress(BotmuxError):  # A canary that cannot be loaded can still be ended.
+            await self._rollout.follow_canary()
+        canary = await abort(self._canaries, await self._canaries.named(request.id))
         await self._rollout.follow_canary()
         return pb.AbortCanaryResponse(canary=canary)
 

@@ -27,6 +27,11 @@ class Router:
     def traffic(self) -> Traffic:
         return self.assistant.conversations.traffic
 
+    @property
+    def canary_release(self) -> str:
+        """Empty unless a release runs as a canary."""
+        return self.traffic.trial.canary.plan.release if self.traffic.trial else ""
+
     def release(self) -> Release:
         """The one that the stable deployment serves."""
         if is_release(self.folder):

@@ -23,7 +23,7 @@ from botmux.router.policy.situation import Message
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.webhook_responses import Delivery, delivery_of
 from botmux.runtime.rpc.webhooks import mocked_webhooks
-from botmux.runtime.wiring.current import current_release
+from botmux.runtime.wiring.current import release_to_test
 from botmux.v1.answer_pb2 import Outcome
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
@@ -169,7 +169,7 @@ def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
         raise BotmuxError(f"{path} is not a file.")
     file = read_yaml(BotFolder(path.parent, print), path, Script)
     conversations = file.value.conversations
-    failures = asyncio.run(_failures(current_release(bot_folder, or_last=False), file.value, state))
+    failures = asyncio.run(_failures(release_to_test(bot_folder, state), file.value, state))
     for number, turn, lines in failures:
         place = file.place("conversations", number, "turns", turn)
         print(f"FAILED {conversations[number].name or f'conversation {number + 1}'} ({place})")

@@ -4,6 +4,7 @@ A draft's `content` is the bot folder as it would be: the uploads, and a link to
 """
 
 import fcntl
+import json
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,14 +16,18 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.admin.publishing.files import CHANGE_ID, MAX_BYTES, is_other_form, new_change_id, writable_path
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
-from botmux.runtime.release.files import read_json, write_json
+from botmux.runtime.release.files import read_json
 from botmux.runtime.release.listing import list_files
-from botmux.runtime.release.store import WORK_FOLDER
+from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore
 from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, DRAFT_STATE_INVALID, Draft, Upload
 
 FORMAT = 1
 MAX_FILES = 2000
 _KEPT = 20
+
+
+def encoded(draft: Draft) -> bytes:
+    return json.dumps({"format": FORMAT, "draft": MessageToDict(draft)}).encode()
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class StoredDraft:
     @classmethod
     def named(cls, root: Path, draft_id: str) -> "StoredDraft":
         stored = cls(root, draft_id)
-        if not CHANGE_ID.fullmatch(draft_id) or not (stored.folder / "draft.json").is_file():
+        if not CHANGE_ID.fullmatch(draft_id) or not stored.file.is_file():
             raise NotFoundError("there is no such draft. Upload the files again.")
         return stored
 
@@ -42,18 +47,22 @@ class StoredDraft:
         return self.root / WORK_FOLDER / "drafts" / self.id
 
     @property
+    def file(self) -> Path:
+        return self.folder / "draft.json"
+
+    @property
     def content(self) -> Path:
         return self.folder / "content"
 
     def read(self) -> Draft:
-        data = read_json(self.folder / "draft.json")
+        data = read_json(self.file)
         if data["format"] != FORMAT:
             raise BotmuxError("another version of botmux made this draft. Upload the files again.")
         return ParseDict(data["draft"], Draft(), ignore_unknown_fields=True)
 
     def write(self, draft: Draft) -> None:
-        write_json(self.folder / "draft.new", {"format": FORMAT, "draft": MessageToDict(draft)})
-        (self.folder / "draft.new").replace(self.folder / "draft.json")
+        (new := self.folder / "draft.new").write_bytes(encoded(draft))
+        new.replace(self.file)
 
     def lock(self, wait: bool = False) -> BinaryIO | None:
         """Takes the lock that a build holds as an open file. None if another process has it."""
@@ -65,10 +74,11 @@ class StoredDraft:
         return None
 
     def status(self) -> Draft:
-        """As `read`, but a build whose process is gone has failed."""
+        """As `read`, but a build whose process is gone has failed, unless it had committed."""
         draft = self.read()
         if draft.state == DRAFT_STATE_BUILDING and (lock := self.lock()):
             with lock:
+                ReleaseStore(self.root).recover()
                 draft = self.read()
             if draft.state == DRAFT_STATE_BUILDING:
                 draft.state = DRAFT_STATE_FAILED
@@ -105,13 +115,15 @@ def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Se
 
 def _drop_old(root: Path) -> None:
     for folder in sorted((root / WORK_FOLDER).glob("drafts/*/"), reverse=True)[_KEPT - 1 :]:
-        if lock := StoredDraft(root, folder.name).lock():
+        if lock := (old := StoredDraft(root, folder.name)).lock():
             with lock:
-                shutil.rmtree(folder)
+                old.file.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)  # On NFS that fails while anyone has a file in it open.
 
 
-def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str]) -> StoredDraft:
+def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str], canary: str = "") -> StoredDraft:
     """It is invalid until its content has been read."""
+    ReleaseStore(root).recover()
     present = {path.relative_to(root).as_posix() for path in list_files(root)}
     draft, names = _plan(root, present, uploads, removals)
     _drop_old(root)
@@ -125,7 +137,7 @@ def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str]) 
             path.write_bytes(uploaded[name].content)
         else:
             path.symlink_to(root.absolute() / name)
-    draft.id, draft.state = stored.id, DRAFT_STATE_INVALID
+    draft.id, draft.state, draft.canary = stored.id, DRAFT_STATE_INVALID, canary
     draft.error = "the content could not be read to its end. The server's log may say why."
     stored.write(draft)
     return stored

@@ -11,8 +11,9 @@ from pathlib import Path, PurePosixPath
 from botmux.content.files.folder import TABLE_SUFFIXES
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.runtime.release.files import flush
 from botmux.runtime.release.listing import list_files
-from botmux.runtime.release.store import WORK_FOLDER, flush
+from botmux.runtime.release.store import WORK_FOLDER
 from botmux.v1.console_pb2 import ContentFile
 
 MAX_BYTES = 90 * 2**20
@@ -67,19 +68,13 @@ def new_change_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S%f}-{secrets.token_hex(3)}"
 
 
-def copy_durably(source: Path, target: Path, mode_of: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
-    if mode_of.exists():
-        shutil.copymode(mode_of, target)
-    flush(target)
-
-
 def keep_replaced(root: Path, names: Iterable[str], change_id: str) -> Path:
     """Copies files that a change is about to replace, and returns the copies' folder. Copies are never deleted."""
     folder = root / _REPLACED / change_id
     for name in names:
-        copy_durably(root / name, folder / name, root / name)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(root / name, folder / name)
+        flush(folder / name)
     return folder
 
 

@@ -1,17 +1,43 @@
 """Breaks a bot folder's content into items that can be compared."""
 
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
-from operator import itemgetter
+from pathlib import Path
 
 from botmux.admin.publishing.comparison import ContentItem
-from botmux.building.build import FolderContent
+from botmux.building.build import FolderContent, read_folder
 from botmux.building.entries import EntryContent
+from botmux.building.upgrade import content_of
 from botmux.content.editing.entries import question_key
+from botmux.errors import BotmuxError
 from botmux.runtime.bots import BUILT_IN
+from botmux.runtime.release.store import ReleaseStore
 from botmux.services.kg.builder import GraphContent
 from botmux.services.reader.builder import Documents
 from botmux.services.task.builder import TaskContent
+from botmux.v1.content_pb2 import Edit
+
+# The kinds of content that belong to a bot, beside the one that has its name.
+_BOT_OF = {"aliases": "kg", "examples": "kg", "clicks": "reader"}
+
+
+def read_release(root: Path, release_id: str, edits: Callable[[], Sequence[Edit]]) -> FolderContent | None:
+    """The content that a release was built from. None if that is lost, or cannot be read by this version."""
+    with suppress(BotmuxError), tempfile.TemporaryDirectory() as scratch:
+        release = ReleaseStore(root).named(release_id)
+        return read_folder(content_of(root, release, Path(scratch), lambda line: None), edits)
+    return None
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> Iterator[ContentItem]:
+    """An item for each label, with its lines in order."""
+    groups = defaultdict(list)
+    for label, line in pairs:
+        groups[label].append(line)
+    return (ContentItem(label, label, tuple(lines), len(lines)) for label, lines in groups.items())
 
 
 def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
@@ -19,8 +45,8 @@ def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
         for key, inner in value.items():
             yield from _flattened(inner, f"{path}.{key}" if path else str(key))
     elif isinstance(value, list) and value:
-        for inner in value:
-            yield from _flattened(inner, path)
+        for number, inner in enumerate(value, 1):
+            yield from _flattened(inner, f"{path}[{number}]" if isinstance(inner, Mapping) else path)
     elif path:
         yield path, str(value)
 
@@ -31,7 +57,7 @@ def _entries(content: EntryContent) -> Iterator[ContentItem]:
         first, *others = (f"Q: {question}" for question in entry.questions)
         limits = {"Only for": entry.only_for, "From": entry.valid_from, "Until": entry.valid_until}
         lines = (
-            *(first, *(f"A: {answer}" for answer in entry.answers), *others),
+            *(first, *(f"A: {answer}" for answer in entry.answers), *sorted(others)),
             *(f"Follow-up: {follow_up}" for follow_up in entry.follow_ups),
             *(f"{name}: {value}" for name, value in limits.items() if value),
             *(["Urgent"] if entry.urgent else []),
@@ -43,7 +69,13 @@ def _attributes(content: GraphContent) -> Iterator[ContentItem]:
     facts = content.facts
     for (subject, relation), rows in groupby(facts.triples.tolist(), lambda row: (row[0], row[1])):
         label, values = f"{facts.names[subject]} · {facts.relations[relation]}", [facts.names[row[2]] for row in rows]
-        yield ContentItem(label, label, tuple(values), len(values))
+        yield ContentItem(label, label, tuple(sorted(values)), len(values))
+
+
+def _aliases(content: GraphContent) -> Iterator[tuple[str, str]]:
+    facts = content.facts
+    for names, aliases in ((facts.names, facts.aliases), (facts.relations, facts.relation_aliases)):
+        yield from ((names[number], alias) for number, own in aliases.items() for alias in sorted(own))
 
 
 def _tasks(content: TaskContent) -> Iterator[ContentItem]:
@@ -52,37 +84,60 @@ def _tasks(content: TaskContent) -> Iterator[ContentItem]:
         yield ContentItem(name, name, lines, len(task.examples))
 
 
-def _documents(content: Documents) -> Iterator[ContentItem]:
-    for file, group in groupby(content.passages, lambda passage: passage.file):
-        passages = list(group)
-        yield ContentItem(file, file, tuple(line for p in passages for line in (*p.headings, *p.quotes)), len(passages))
+def _sections(content: Documents) -> Iterator[ContentItem]:
+    sections = defaultdict(list)
+    for passage in content.passages:
+        sections[passage.file, " > ".join(dict.fromkeys((passage.title, *passage.headings)))].append(passage)
+    for (file, heading), passages in sections.items():
+        label = f"{file} · {heading}"
+        body = tuple(line for passage in passages for line in (passage.lead, *passage.quotes) if line)
+        yield ContentItem(label, label, (heading, *body), len(passages), repr((file, body)))
 
 
-def differing_kinds(before: FolderContent | None, after: FolderContent) -> list[str]:
-    """A bot whose files and settings stay need not be compared, however large it is."""
+def _other_files(reading: FolderContent) -> Iterator[tuple[str, str]]:
+    """Models, test cases and whatever else no bot reads as content."""
+    itemised = {name for source in reading.sources.values() for name in source.files}
+    for name, checksum in reading.files.items():
+        if name not in itemised and name.lower() not in ("bot.yaml", "bot.yml", "out_of_scope.txt"):
+            yield name, f"SHA-256 {checksum[:12]}"
+
+
+def _items(kind: str, reading: FolderContent) -> Iterable[ContentItem]:
+    source = reading.sources.get(_BOT_OF.get(kind, kind))
+    match kind, source and source.content:
+        case "settings", _:
+            return _grouped(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
+        case "out_of_scope", _:
+            return _grouped((line, line) for line in dict.fromkeys(reading.out_of_scope))
+        case "files", _:
+            return _grouped(_other_files(reading))
+        case "aliases", GraphContent() as graph:
+            return _grouped(_aliases(graph))
+        case "examples", GraphContent() as graph:
+            return _grouped((example.question, example.answer) for example in graph.examples)
+        case "clicks", Documents() as documents:
+            clicked = ((click.question, documents.passages[at]) for click in documents.clicks for at in click.passages)
+            return _grouped((question, f"{passage.file} · {passage.section}") for question, passage in clicked)
+        case _, EntryContent() as entries:
+            return _entries(entries)
+        case _, GraphContent() as graph:
+            return _attributes(graph)
+        case _, TaskContent() as tasks:
+            return _tasks(tasks)
+        case _, Documents() as documents:
+            return _sections(documents)
+    return ()
+
+
+def differing_items(
+    before: FolderContent | None, after: FolderContent
+) -> Iterator[tuple[str, list[ContentItem], list[ContentItem]]]:
+    """Each kind, with its items on both sides. A bot whose files and settings stay is left out, however large."""
 
     def inputs(reading: FolderContent | None, bot: str) -> object:
         return (reading.settings, reading.sources[bot].files) if reading and bot in reading.sources else None
 
-    return [*(bot for bot in BUILT_IN if inputs(before, bot) != inputs(after, bot)), "out_of_scope", "settings"]
-
-
-def items_of(kind: str, reading: FolderContent) -> Iterator[ContentItem]:
-    if kind == "settings":
-        pairs = sorted(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
-        return (
-            ContentItem(path, path, tuple(pair[1] for pair in same)) for path, same in groupby(pairs, itemgetter(0))
-        )
-    if kind == "out_of_scope":
-        return (ContentItem(line, line, (line,)) for line in dict.fromkeys(reading.out_of_scope))
-    content = reading.sources[kind].content if kind in reading.sources else None
-    match content:
-        case EntryContent():
-            return _entries(content)
-        case GraphContent():
-            return _attributes(content)
-        case TaskContent():
-            return _tasks(content)
-        case Documents():
-            return _documents(content)
-    return iter(())
+    for kind in (*BUILT_IN, *_BOT_OF, "out_of_scope", "settings", "files"):
+        bot = _BOT_OF.get(kind, kind)
+        if bot not in BUILT_IN or inputs(before, bot) != inputs(after, bot):
+            yield kind, list(_items(kind, before)) if before else [], list(_items(kind, after))

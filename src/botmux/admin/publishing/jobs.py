@@ -11,7 +11,7 @@ from pathlib import Path
 
 from botmux.admin.publishing.drafts import StoredDraft, store_draft
 from botmux.errors import BotmuxError, BusyError
-from botmux.runtime.release.store import WORK_FOLDER, is_release
+from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore, is_release
 from botmux.v1 import console_pb2 as pb
 
 _PREVIEW_SECONDS = 600
@@ -35,17 +35,32 @@ def obstacle(root: Path) -> pb.Obstacle.ValueType:
     return pb.OBSTACLE_UNSPECIFIED
 
 
+def _check_publishable(draft: pb.Draft, request: pb.PublishDraftRequest, canary: str) -> None:
+    if draft.state == pb.DRAFT_STATE_INVALID:
+        raise BotmuxError(f"this draft cannot be published: {draft.error}")
+    if draft.state == pb.DRAFT_STATE_PUBLISHED:
+        raise BotmuxError(f"this draft is already published, as release {draft.release}")
+    if canary not in ("", draft.canary):
+        raise BotmuxError(f"a canary of release {canary} has started since the preview. Preview the changes again.")
+    if draft.needs_confirmation and not request.confirmed:
+        reasons = [f"{change.kind} would lose much of its content" for change in draft.changes if change.sharp_loss]
+        reasons += ["the bot folder has changes that the current release lacks"] * draft.folder_differs
+        reasons += [f"release {draft.canary} runs as a canary"] * bool(draft.canary)
+        raise BotmuxError(f"{', and '.join(reasons)}. If that is meant, publish with confirmed set.")
+
+
 class Publisher:
     def __init__(self, root: Path, state: Path | None = None) -> None:
         """`state` is the folder of the embedded stores, which hold the live edits."""
         self._root, self._state = root, state or root / WORK_FOLDER
         self._previewing = asyncio.Lock()
 
-    async def preview(self, request: pb.CreateDraftRequest) -> pb.Draft:
+    async def preview(self, request: pb.CreateDraftRequest, canary: str = "") -> pb.Draft:
+        """`canary` is the release that runs as one, if any."""
         self._check_able()
         async with self._previewing:
             try:
-                stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals)
+                stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals, canary)
             except OSError as error:
                 raise BotmuxError(f"cannot store the upload: {error.strerror}") from None
             process = await asyncio.to_thread(self._start, "preview", stored)
@@ -57,7 +72,7 @@ class Publisher:
                 process.kill()
         return stored.read()
 
-    def publish(self, request: pb.PublishDraftRequest) -> pb.Draft:
+    def publish(self, request: pb.PublishDraftRequest, canary: str = "") -> pb.Draft:
         """Starts the build, which continues even if the caller disconnects."""
         self._check_able()
         stored = StoredDraft.named(self._root, request.id)
@@ -65,17 +80,9 @@ class Publisher:
         if (lock := stored.lock(wait=stored.read().state != pb.DRAFT_STATE_BUILDING)) is None:
             raise BusyError("this draft is being built")
         with lock:
+            ReleaseStore(self._root).recover()
             draft = stored.read()
-            if draft.state == pb.DRAFT_STATE_INVALID:
-                raise BotmuxError(f"this draft cannot be published: {draft.error}")
-            if draft.state == pb.DRAFT_STATE_PUBLISHED:
-                raise BotmuxError(f"this draft is already published, as release {draft.release}")
-            if draft.needs_confirmation and not request.confirmed:
-                losses = [
-                    f"{change.kind} would lose much of its content" for change in draft.changes if change.sharp_loss
-                ]
-                reasons = losses or ["the bot folder has changes that the current release lacks"]
-                raise BotmuxError(f"{', and '.join(reasons)}. If that is meant, publish with confirmed set.")
+            _check_publishable(draft, request, canary)
             draft.state, draft.candidate, draft.error = pb.DRAFT_STATE_BUILDING, request.candidate, ""
             del draft.progress[:]
             stored.write(draft)

@@ -1,42 +1,22 @@
-"""Builds a draft, and only then moves its files into the bot folder."""
+"""Builds a draft. Then its files enter the bot folder and its release goes live, in one step."""
 
-from pathlib import Path
+from copy import copy
 
-from filelock import FileLock
-
-from botmux.admin.publishing.drafts import StoredDraft
-from botmux.admin.publishing.files import copy_durably, keep_replaced, writable_path
-from botmux.building.build import build
+from botmux.admin.publishing.drafts import StoredDraft, encoded
+from botmux.admin.publishing.files import keep_replaced, writable_path
+from botmux.building.build import Builder
 from botmux.errors import BotmuxError
+from botmux.runtime.release.journal import Files
+from botmux.runtime.release.state import ReleaseState
 from botmux.runtime.release.store import ReleaseStore, content_digest
 from botmux.runtime.stores.location import Location
 from botmux.v1.console_pb2 import DRAFT_STATE_PUBLISHED, Draft
 
 
-def _check_unchanged(root: Path, draft: Draft) -> None:
-    """Refuses to publish if the preview that the operator saw is out of date."""
-    current = ReleaseStore(root).current()
-    rolled_back = current and current.manifest.content != draft.base and not draft.folder_differs
-    if rolled_back or content_digest(root) != draft.base:
-        raise BotmuxError("the bot folder or its release has changed since the preview. Preview the changes again.")
-
-
-def _move_in(stored: StoredDraft, draft: Draft) -> None:
-    """Stages every copy first, so that a full disk or a missing permission changes no file."""
-    root, incoming = stored.root, (*draft.added_files, *draft.replaced_files)
-    paths = {name: writable_path(root, name) for name in (*incoming, *draft.removed_files)}
-    hidden = {name: paths[name].with_name(f".{paths[name].name}.new") for name in incoming}
-    try:
-        for name in incoming:
-            copy_durably(stored.content / name, hidden[name], paths[name])
-        keep_replaced(root, (*draft.replaced_files, *draft.removed_files), draft.id)
-        for name in incoming:
-            hidden[name].replace(paths[name])
-        for name in draft.removed_files:
-            paths[name].unlink()
-    finally:
-        for path in hidden.values():
-            path.unlink(missing_ok=True)
+def _files(stored: StoredDraft, draft: Draft) -> Files:
+    incoming = {name: (stored.content / name).read_bytes() for name in (*draft.added_files, *draft.replaced_files)}
+    changed: dict[str, bytes | None] = {**incoming, **dict.fromkeys(draft.removed_files)}
+    return {writable_path(stored.root, name): data for name, data in changed.items()}
 
 
 def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
@@ -50,11 +30,22 @@ def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
         if line not in draft.warnings:
             draft.warnings.append(line)
 
-    with FileLock(store.work / "publish.lock"):
-        _check_unchanged(root, draft)
-        release = build(root, progress, warn, current=False, content=stored.content, location=location)
-        _check_unchanged(root, draft)
-        _move_in(stored, draft)
-        if not draft.candidate:
-            store.make_current(release.id)
-    draft.state, draft.release = DRAFT_STATE_PUBLISHED, release.id
+    def check_preview(state: ReleaseState) -> None:
+        if state.current.id != draft.served or content_digest(root) != draft.base:
+            raise BotmuxError("the bot folder or its release has changed since the preview. Preview the changes again.")
+
+    with store.building() as staged:
+        check_preview(store.state())
+        release = Builder(root, progress, warn, location).make(store.keep_content(stored.content), staged)
+        done = copy(draft)
+        done.state, done.release = DRAFT_STATE_PUBLISHED, release.id
+        done.candidate = draft.candidate and release.id != draft.served
+
+        def transition(state: ReleaseState) -> ReleaseState:
+            check_preview(state)
+            keep_replaced(root, (*draft.replaced_files, *draft.removed_files), draft.id)
+            return state.propose(release.ref) if done.candidate else state.publish(release.ref)
+
+        # The draft's record is among the files, so it says "published" exactly if the rest happened.
+        store.change(transition, {**_files(stored, draft), stored.file: encoded(done)})
+    draft.CopyFrom(done)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,15 @@ def checksum(path: Path) -> str:
 def checksums(root: Path, files: Iterable[Path] | None = None) -> dict[str, str]:
     files = filter(Path.is_file, root.rglob("*")) if files is None else files
     return {path.relative_to(root).as_posix(): checksum(path) for path in sorted(files)}
+
+
+def flush(path: Path) -> None:
+    """Puts a file, or a folder's list of names, on disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def digest(*things: object) -> str:

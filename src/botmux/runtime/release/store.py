@@ -3,14 +3,17 @@
 releases/ID/                    the first build
 releases/ID/rebuilt/CODE/       the same content, built by other code
 content/DIGEST/                 its files: apart, since a release may be copied and a sheet may have private columns
+trials/ID/                      a build that is only for testing, which no server can be switched to
+current, built, state.json      the ReleaseState
 """
 
 import fcntl
+import json
 import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,14 +21,17 @@ from pathlib import Path
 from filelock import FileLock
 
 from botmux.errors import BotmuxError, NotFoundError
-from botmux.runtime.release.files import checksum, checksums, digest
+from botmux.runtime.release.files import checksum, checksums, digest, flush, read_json
+from botmux.runtime.release.journal import Files, Journal
 from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.manifest import UPGRADE, Manifest
+from botmux.runtime.release.state import Ref, ReleaseState
 
 WORK_FOLDER = ".botmux"
 KEPT_RELEASES = 5
 # For the code that runs, and for the code before it.
 _KEPT_REBUILDS = 2
+_KEPT_TRIALS = 2
 _ID = re.compile("[0-9a-f]{12}")
 
 
@@ -85,6 +91,10 @@ class Release:
         return self.root.name
 
     @property
+    def ref(self) -> Ref:
+        return Ref(self.id, self.manifest.content)
+
+    @property
     def built(self) -> float:
         return self.root.stat().st_mtime
 
@@ -116,7 +126,8 @@ class Release:
 class ReleaseStore:
     def __init__(self, bot_folder: Path) -> None:
         self.work = bot_folder / WORK_FOLDER
-        self._releases = self.work / "releases"
+        self._releases, self._trials = self.work / "releases", self.work / "trials"
+        self.journal = Journal(bot_folder, self.work)
 
     def current_id(self) -> str:
         """Empty if nothing has been built."""
@@ -124,10 +135,6 @@ class ReleaseStore:
 
     def current(self) -> Release | None:
         return self.named(release_id) if (release_id := self.current_id()) else None
-
-    def last_built(self) -> Release | None:
-        """It is not the current one while it is a candidate, or after a rollback."""
-        return self.named(release_id) if (release_id := self._pointed("built")) else None
 
     def folder_of(self, release_id: str) -> Path:
         if not _ID.fullmatch(release_id) or not (self._releases / release_id).is_dir():
@@ -139,34 +146,54 @@ class ReleaseStore:
 
     def all(self) -> list[Release]:
         """Newest first, without any that cannot be read."""
-        releases = []
-        for folder in _newest_first(self._releases):
-            with suppress(BotmuxError):
-                releases.append(Release.open(folder))
-        return releases
+        return _open_all(self._releases)
 
-    def make_current(self, release_id: str) -> None:
-        self._point("current", self.folder_of(release_id).name)
+    def trials(self) -> list[Release]:
+        return _open_all(self._trials)
 
-    def hold_back(self, content: str) -> None:
-        """Notes the bot folder's digest at an upgrade, so that the restart which follows does not publish it."""
-        self._point("held-back", content)
+    def recover(self) -> None:
+        """Finishes a change that a killed process had committed, and waits for one that is under way."""
+        if self.journal.is_pending:
+            with self.journal.locked():
+                pass
 
-    def held_back(self) -> str:
-        return self._pointed("held-back")
+    def state(self) -> ReleaseState:
+        self.recover()
+        return self._read_state()
+
+    def change(self, transition: Callable[[ReleaseState], ReleaseState], files: Files | None = None) -> ReleaseState:
+        """Takes a transition and writes `files`: all of that, or none. One process at a time does."""
+        with self.journal.locked():
+            state = transition(self._read_state())
+            rest = json.dumps({"withheld": state.withheld, "switches": state.switches})
+            own = {"state.json": rest, "built": state.built.id, "current": state.current.id}
+            self.journal.commit({**(files or {}), **{self.work / n: f"{text}\n".encode() for n, text in own.items()}})
+        return state
+
+    def make_current(self, release_id: str, expected: str = "") -> None:
+        """Refused if `expected` is given, and is no longer the current release."""
+        self.change(lambda state: state.switch(self.named(release_id).ref, expected))
+
+    def withhold(self, content: str) -> None:
+        if content not in self.state().withheld:
+            self.change(lambda state: state.withhold(content))
 
     @contextmanager
     def building(self) -> Iterator[Path]:
         """One build at a time, each with a staging folder that it has yet to create."""
+        list_files(self.work.parent)  # Says so if there is no such folder, before anything is written there.
         self.work.mkdir(exist_ok=True)
         (self.work / ".gitignore").write_text("*\n")
         with FileLock(self.work / "build.lock"):
+            self.recover()
             shutil.rmtree(staged := self.work / "staging", ignore_errors=True)
             try:
                 yield staged
             finally:
                 shutil.rmtree(staged, ignore_errors=True)
-                self._delete_unused_content()
+                # Pruning never fails a build. On NFS a folder cannot be removed while a file in it is open.
+                with suppress(BotmuxError, OSError):
+                    self._prune()
 
     def kept_content(self, content: str) -> Path:
         return self.work / "content" / content
@@ -188,18 +215,11 @@ class ReleaseStore:
         shutil.rmtree(kept, ignore_errors=True)
         return copy.rename(kept)
 
-    def publish(self, staged: Path, manifest: Manifest, current: bool = True) -> Release:
-        """Makes a finished folder a release. Whenever this is cut short, one whole release is current."""
-        root = self._releases / digest(manifest.model_dump_json())[:12]
-        _install(staged, manifest, root)
+    def add(self, staged: Path, manifest: Manifest, trial: bool = False) -> Release:
+        """Makes a finished folder a release, while `building`. That does not make it live."""
+        root = (self._trials if trial else self._releases) / digest(manifest.model_dump_json())[:12]
+        self._install(staged, manifest, root)
         root.touch()
-        if current or not self.current_id():
-            self.make_current(root.name)
-        self._point("built", root.name)
-        (self.work / "held-back").unlink(missing_ok=True)
-        for old in [folder for folder in _newest_first(self._releases) if folder != root][KEPT_RELEASES - 1 :]:
-            if old.name != self.current_id():
-                self._delete_unless_held(old)
         return Release(root, root, manifest)
 
     def add_rebuild(self, release: Release, staged: Path, manifest: Manifest) -> Release:
@@ -208,58 +228,67 @@ class ReleaseStore:
         if not folder.parent.exists():
             folder.parent.mkdir()
             os.utime(release.root, ns=(before.st_atime_ns, before.st_mtime_ns))  # Releases are ordered by it.
-        _install(staged, manifest, folder)
+        self._install(staged, manifest, folder)
         for old in [other for other in _newest_first(folder.parent) if other != folder][_KEPT_REBUILDS - 1 :]:
-            self._delete_unless_held(old)
+            self._discard_unless_held(old)
         return Release(release.root, folder, manifest)
 
-    def _delete_unless_held(self, folder: Path) -> None:
-        """Pruning never fails a build. On NFS a folder cannot be removed while a file in it is open."""
-        trash = self.work / "trash"
+    def _install(self, staged: Path, manifest: Manifest, folder: Path) -> None:
+        """A folder that is already there is replaced only if it is damaged."""
+        (staged / "manifest.json").write_text(manifest.model_dump_json(indent=1, by_alias=True), "utf-8")
+        if folder.exists():
+            found = {name: value for name, value in checksums(folder).items() if not name.startswith("rebuilt/")}
+            if found == checksums(staged):
+                return
+            self._discard(folder)
+        for path in filter(Path.is_file, staged.rglob("*")):
+            flush(path)
+        folder.parent.mkdir(exist_ok=True)
+        staged.rename(folder)
+
+    def _discard(self, folder: Path) -> None:
+        (self.work / "trash").mkdir(exist_ok=True)
+        folder.rename(self.work / "trash" / uuid.uuid4().hex)
+
+    def _discard_unless_held(self, folder: Path) -> None:
         with suppress(OSError), (folder / "manifest.json").open("ab") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            trash.mkdir(exist_ok=True)
-            folder.rename(trash / uuid.uuid4().hex)
-        shutil.rmtree(trash, ignore_errors=True)
+            self._discard(folder)
 
-    def _delete_unused_content(self) -> None:
-        with suppress(BotmuxError):  # A release that cannot be read may need any of it.
-            used = {Manifest.read(root).content for root in _newest_first(self._releases)}
-            for folder in _newest_first(self.work / "content"):
-                if folder.name not in used:
-                    shutil.rmtree(folder, ignore_errors=True)
+    def _prune(self) -> None:
+        with self.journal.locked():  # So that no rollback goes to a release as it is deleted.
+            needed = self._pointed("current"), self._pointed("built")
+            old = [folder for folder in _newest_first(self._releases)[KEPT_RELEASES:] if folder.name not in needed]
+            for folder in (*old, *_newest_first(self._trials)[_KEPT_TRIALS:]):
+                self._discard_unless_held(folder)
+        shutil.rmtree(self.work / "trash", ignore_errors=True)
+        # This raises for a release that cannot be read, which may need any of the content.
+        used = {Manifest.read(root).content for root in _newest_first(self._releases)}
+        for folder in _newest_first(self.work / "content"):
+            if folder.name not in used:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _pointed(self, name: str) -> str:
         return (self.work / name).read_text().strip() if (self.work / name).exists() else ""
 
-    def _point(self, name: str, release_id: str) -> None:
-        new = self.work / f"{name}.{uuid.uuid4().hex}"
-        try:
-            new.write_text(release_id + "\n")
-            flush(new)
-            new.replace(self.work / name)
-        except OSError as error:
-            raise BotmuxError(f"cannot write to {self.work}: {error.strerror}") from None
+    def _ref(self, name: str) -> Ref:
+        with suppress(BotmuxError):
+            return self.named(self._pointed(name)).ref
+        return Ref(self._pointed(name))
+
+    def _read_state(self) -> ReleaseState:
+        rest = read_json(self.work / "state.json") if (self.work / "state.json").exists() else {}
+        withheld, switches = tuple(rest.get("withheld", ())), rest.get("switches", 0)
+        return ReleaseState(self._ref("current"), self._ref("built"), withheld, switches).withhold()
 
 
 def _newest_first(parent: Path) -> list[Path]:
     return sorted(filter(Path.is_dir, parent.glob("*")), key=lambda path: -path.stat().st_mtime)
 
 
-def _install(staged: Path, manifest: Manifest, folder: Path) -> None:
-    """A folder that is already there is replaced only if it is damaged."""
-    (staged / "manifest.json").write_text(manifest.model_dump_json(indent=1, by_alias=True), "utf-8")
-    if folder.exists():
-        found = {name: value for name, value in checksums(folder).items() if not name.startswith("rebuilt/")}
-        if found == checksums(staged):
-            return
-        shutil.rmtree(folder)
-    for path in filter(Path.is_file, staged.rglob("*")):
-        flush(path)
-    folder.parent.mkdir(exist_ok=True)
-    staged.rename(folder)
-
-
-def flush(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
+def _open_all(parent: Path) -> list[Release]:
+    releases = []
+    for folder in _newest_first(parent):
+        with suppress(BotmuxError):
+            releases.append(Release.open(folder))
+    return releases

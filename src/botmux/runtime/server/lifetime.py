@@ -16,7 +16,7 @@ from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.host import Listener, cannot_listen
 from botmux.runtime.telemetry.logs import log_to_stderr
 from botmux.runtime.telemetry.traces import exporting_traces
-from botmux.runtime.wiring.current import current_release, upgrade_others
+from botmux.runtime.wiring.current import current_release, release_to_serve, upgrade_others
 from botmux.runtime.wiring.loading import free_unused
 
 
@@ -42,8 +42,10 @@ async def serve(options: Namespace) -> None:
     access.check_host(options.host, "client" if service == "router" else "service")
     gate = Gate(access, options.rate_limit, options.max_in_flight)
     listener = Listener(options.host, options.port, gate, options.health_port, options.workers > 1 or options.as_worker)
-    release = current_release(options.folder, build=not options.no_build)
-    if not options.no_build:
+    if options.no_build:
+        release = current_release(options.folder)
+    else:
+        release = release_to_serve(options.folder, options.state)
         upgrade_others(options.folder)
     if not release.manifest.is_fresh:
         logging.getLogger(__name__).warning("other code built release %s, in the same formats. %s", release.id, UPGRADE)

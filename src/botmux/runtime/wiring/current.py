@@ -1,15 +1,16 @@
-"""Finds the release to run, building first if the content or the code changed."""
+"""Finds the release to serve or to test, building first if the content or the code changed."""
 
 import subprocess
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from botmux.errors import BotmuxError
 from botmux.runtime.release.store import WORK_FOLDER, Release, ReleaseStore, content_digest, is_release
 from botmux.runtime.stores.location import Location
+
+TO_PUBLISH = "To publish the folder as it is, run: botmux build"
 
 
 def store_of(root: Path) -> ReleaseStore | None:
@@ -49,30 +50,74 @@ def upgrade_others(root: Path) -> None:
     _upgrade(root, [release for age, release in enumerate(releases) if not age or not release.manifest.is_servable])
 
 
-def current_release(root: Path, or_last: bool = True, build: bool = True) -> Release:
-    """`root` is a bot folder, or the folder of one release. Unless `or_last`, only the folder's content will do."""
+def _build(root: Path, state: Path | None, purpose: str) -> bool:
+    return _run("build", root, f"--for={purpose}", *([f"--state={state}"] if state else []))
+
+
+def current_release(root: Path) -> Release:
+    """What customers get. `root` is a bot folder, or the folder of one release. Nothing is built."""
     if is_release(root):
         return Release.open(root).servable()
-    store, last, built = ReleaseStore(root), None, None
-    if not build:
-        if last := store.current():
-            return last.servable()
-        raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
-    content = content_digest(root)
-    with suppress(BotmuxError):
-        last = store.current()
-        built = store.last_built()
-    # Content that was built as a candidate, or was rolled back, must not become current through a restart.
-    if last and built and built.manifest.content == content:
-        return upgraded(root, last)
-    if last and or_last and (not last.manifest.is_servable or store.held_back() == content):
-        _warn("an upgrade does not publish the changes in the bot folder. To publish them, run: botmux build")
-        return upgraded(root, last)
-    if _run("build", root):
-        return store.named(store.current_id())
-    if not or_last:
+    if release := ReleaseStore(root).current():
+        return release.servable()
+    raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
+
+
+def _upgraded_current(root: Path) -> Release:
+    if release := ReleaseStore(root).current():
+        return upgraded(root, release)
+    raise BotmuxError("the build failed, and there is no earlier release to run.")
+
+
+def release_to_serve(root: Path, state: Path | None = None) -> Release:
+    """Publishes the edits to the bot folder first, unless they would bring back what is withheld."""
+    if is_release(root):
+        return current_release(root)
+    store = ReleaseStore(root)
+    live, content = store.state(), content_digest(root)
+    if content != live.current.content:
+        # The start that follows an upgrade is no decision to publish what was waiting in the folder.
+        if live.current.content and not store.named(live.current.id).manifest.is_servable:
+            store.withhold(content)
+        if content in store.state().withheld:
+            _warn(f"the bot folder differs from release {live.current.id}, which stays current. {TO_PUBLISH}")
+        elif not _build(root, state, "serve") and live.current.id:
+            _warn(f"nothing was published, so the last release, {store.current_id()}, answers.")
+    return _upgraded_current(root)
+
+
+def _built_from(root: Path, content: str) -> Release | None:
+    store = ReleaseStore(root)
+    alike = [release for release in store.all() if release.manifest.content == content]
+    if release := max(alike, key=lambda release: release.id == store.current_id(), default=None):
+        return upgraded(root, release)
+    return next((one for one in store.trials() if one.manifest.content == content and one.manifest.is_fresh), None)
+
+
+def release_to_test(root: Path, state: Path | None = None) -> Release:
+    """One with the bot folder's files as they are. Building it changes nothing for any server."""
+    if is_release(root):
+        return current_release(root)
+    if release := _built_from(root, content := content_digest(root)):
+        return release
+    if not _build(root, state, "test"):
         raise BotmuxError("the build failed.")
-    if last is None:
-        raise BotmuxError("the build failed, and there is no earlier release to run.")
-    _warn(f"the build failed, so the last release, {last.id}, answers.")
-    return upgraded(root, last)
+    # The files may have changed again before the build read them.
+    return _built_from(root, content) or ReleaseStore(root).trials()[0]
+
+
+def release_to_ask(root: Path, state: Path | None = None) -> Release:
+    """As `release_to_test` if the files have changed since the last build, and can be built. Else the current one."""
+    if is_release(root):
+        return current_release(root)
+    live = ReleaseStore(root).state()
+    if content_digest(root) != live.built.content:
+        try:
+            return release_to_test(root, state)
+        except BotmuxError as error:
+            if not live.current.id:
+                raise
+            _warn(f"{error} So the last release, {live.current.id}, answers.")
+    elif live.built.content != live.current.content:
+        _warn(f"the current release, {live.current.id}, answers. The folder's files are those of {live.built.id}.")
+    return _upgraded_current(root)

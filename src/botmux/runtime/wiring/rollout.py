@@ -78,6 +78,9 @@ class Rollout:
 
     async def follow_release(self) -> None:
         async with self._release_lock:
+            if self._store and self._store.journal.is_pending:
+                with suppress(BotmuxError):  # On a read-only volume, another process must finish it.
+                    await asyncio.to_thread(self._store.recover)
             wanted, old = self._store.current_id() if self._store else "", self._traffic.stable.release
             if wanted in ("", old):
                 return

@@ -6,7 +6,7 @@ import { badge, button, card, choice, linkButton, row } from "../ui/controls.js"
 import { difference } from "../ui/differences.js";
 import { h, text } from "../ui/dom.js";
 import { notice, spinner } from "../ui/states.js";
-import { discard, preview, publish } from "./work.js";
+import { discard, preview, publish, work } from "./work.js";
 
 const OPEN_UP_TO = 5;
 const entryUnits = () => [t("Entries", "条目"), t("questions", "问法")];
@@ -16,7 +16,11 @@ const units = () => ({
   chitchat: entryUnits(),
   kg: [t("Attributes", "属性"), t("facts", "事实")],
   task: [t("Tasks", "任务"), t("examples", "例句")],
-  reader: [t("Documents", "文档"), t("passages", "段落")],
+  reader: [t("Sections", "章节"), t("passages", "段落")],
+  aliases: [t("Names", "名称"), t("aliases", "别名")],
+  examples: [t("Questions", "问句")],
+  clicks: [t("Questions", "问句")],
+  files: [t("Files", "文件")],
   out_of_scope: [t("Lines", "行数")],
   settings: [t("Settings", "设置项")],
 });
@@ -79,14 +83,19 @@ const log = (draft) => h("pre", { class: "log" }, draft.progress.slice(-12).join
 function decision(draft) {
   const losses = draft.changes.filter((change) => change.sharp_loss);
   const sure = h("input", { type: "checkbox", onchange: () => (go.disabled = !sure.checked) });
-  const candidate = h("input", { type: "checkbox" });
-  const go = button(t("Publish", "发布"), () => publish(sure.checked, candidate.checked), {
+  const onchange = () => (work.candidate = candidate.checked);
+  const candidate = h("input", { type: "checkbox", checked: work.candidate, onchange });
+  const go = button(t("Publish", "发布"), () => publish(sure.checked), {
     kind: "primary",
     disabled: draft.needs_confirmation,
   });
   const differs = t(
-    "The bot folder already differs from the release in use, as after a rollback or a change on disk. Those differences are not listed here, and go live too.",
-    "机器人目录与当前版本已有差异（例如回滚过，或直接改过磁盘上的文件）。这些差异没有列在这里，但也会一并生效。",
+    "The bot folder has changes that customers do not get, as after a rollback, a candidate or a change on disk. They are listed above, and are published too.",
+    "机器人目录中有尚未对用户生效的改动（例如回滚过、构建过候选版本，或直接改过磁盘上的文件）。它们已列在上方，也会一并发布。",
+  );
+  const canary = t(
+    `Release ${draft.canary} is running as a canary. Publishing ends that canary, unless this is a candidate too.`,
+    `版本 ${draft.canary} 正在灰度。除非这次也作为候选版本，否则发布会结束该灰度。`,
   );
   return [
     draft.needs_confirmation &&
@@ -94,14 +103,15 @@ function decision(draft) {
         "warn",
         losses.length
           ? t("Much of the content would be lost", "将会丢失大量内容")
-          : t("More would change than is shown", "实际改动多于这里所列"),
+          : t("More would change than you uploaded", "实际改动多于你上传的内容"),
         losses.map((change) => text(`${botName(change.kind)}${t(": ", "：")}${counts(change)}`)),
         draft.folder_differs && text(differs),
+        draft.canary && text(canary),
         choice(t("I mean to do this", "我确认要这样做"), sure),
       ),
     row(
       go,
-      button(t("Discard", "放弃"), discard),
+      button(t("Discard", "放弃"), () => discard()),
       choice(t("As a candidate, to try on some of the traffic first", "作为候选版本，先用部分流量试运行"), candidate),
     ),
     h(
@@ -115,15 +125,22 @@ function decision(draft) {
   ];
 }
 
-function published(draft) {
-  const [title, link] = draft.candidate
-    ? [
-        t("The candidate is built", "候选版本已构建"),
-        linkButton(t("Start a canary", "开始灰度"), "#/releases", "small"),
-      ]
-    : [t("Published", "已发布"), linkButton(t("Try it in the chat", "去对话试试"), "#/chat", "small")];
-  const state = draft.candidate ? t(" answers nobody yet.", " 尚未接收流量。") : t(" is answering now.", " 已生效。");
-  return notice("good", title, h("div", {}, t("Release ", "版本 "), h("code", {}, draft.release), state), row(link));
+function published({ release, served, canary, candidate }) {
+  const done = (title, state, ...link) =>
+    notice(
+      "good",
+      title,
+      h("div", {}, t("Release ", "版本 "), h("code", {}, release), state),
+      row(linkButton(...link, "small")),
+    );
+  const chat = [t("Try it in the chat", "去对话试试"), "#/chat"];
+  const unchanged = t("Nothing has changed", "没有任何变化");
+  if (release === served) return done(unchanged, t(" was already answering.", " 本来就在使用中。"), ...chat);
+  if (!candidate) return done(t("Published", "已发布"), t(" is answering now.", " 已生效。"), ...chat);
+  if (release === canary)
+    return done(unchanged, t(" is the canary.", " 就是灰度中的版本。"), t("Watch it", "查看灰度"), "#/releases");
+  const built = t("The candidate is built", "候选版本已构建");
+  return done(built, t(" answers nobody yet.", " 尚未接收流量。"), t("Start a canary", "开始灰度"), "#/releases");
 }
 
 export function draftView(draft) {
@@ -151,7 +168,7 @@ export function draftView(draft) {
       return [published(draft), warnings(draft)];
     default: {
       const nothing = text(
-        t("No entry, fact, task, document or setting differs.", "条目、事实、任务、文档和设置都没有变化。"),
+        t("Nothing differs from the release in use.", "与当前使用的版本没有任何差异。"),
         "muted",
       );
       const changes = draft.changes.length ? draft.changes.map(changeView) : nothing;

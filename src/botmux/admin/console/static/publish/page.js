@@ -24,7 +24,8 @@ const obstacles = () => ({
   ),
 });
 
-const change = (uploads, removals) => (uploads.length || removals.length ? preview(uploads, removals) : discard());
+const change = (uploads, removals) =>
+  uploads.length || removals.length ? preview(uploads, removals) : discard(work.candidate);
 
 /** A file that is chosen again, as after mending it, takes its own place. */
 function stage(added) {

@@ -8,7 +8,16 @@ const MAX_BYTES = 90 * 2 ** 20;
 const BUILDING = "botmux.draft";
 const POLL_MILLISECONDS = 700;
 
-export const work = { uploads: [], removals: [], draft: null, reading: false, error: null, changed: () => {} };
+export const work = {
+  uploads: [],
+  removals: [],
+  // Kept here, since each new preview draws its checkbox anew.
+  candidate: false,
+  draft: null,
+  reading: false,
+  error: null,
+  changed: () => {},
+};
 let latest = 0;
 
 export const isBuilding = () => work.draft?.state === "DRAFT_STATE_BUILDING";
@@ -18,9 +27,9 @@ function set(changes) {
   work.changed();
 }
 
-export function discard() {
+export function discard(candidate = false) {
   latest++;
-  set({ uploads: [], removals: [], draft: null, reading: false, error: null });
+  set({ uploads: [], removals: [], candidate, draft: null, reading: false, error: null });
 }
 
 /** An upload is a `file` and the `name` that it gets. With no uploads and no removals, the folder is built as it is. */
@@ -53,8 +62,8 @@ async function follow(id) {
   do {
     try {
       const { draft } = await call("get_draft", { id });
-      const done = draft.state === "DRAFT_STATE_PUBLISHED" && { uploads: [], removals: [] };
-      if (mine === latest) set({ draft, error: null, ...done });
+      const done = draft.state === "DRAFT_STATE_PUBLISHED" && { uploads: [], removals: [], candidate: false };
+      if (mine === latest) set({ draft, candidate: draft.candidate, error: null, ...done });
     } catch (error) {
       // The build goes on while the server is away.
       if (mine === latest) set({ error, draft: error.code === "UNAVAILABLE" ? work.draft : null });
@@ -64,8 +73,8 @@ async function follow(id) {
   sessionStorage.removeItem(BUILDING);
 }
 
-export async function publish(confirmed, candidate) {
-  const { draft } = await call("publish_draft", { id: work.draft.id, confirmed, candidate });
+export async function publish(confirmed) {
+  const { draft } = await call("publish_draft", { id: work.draft.id, confirmed, candidate: work.candidate });
   set({ draft });
   follow(draft.id);
 }

@@ -20,10 +20,13 @@ const subject = ({ release, service, address }) => h("code", {}, release || `${s
 export const hasTraffic = ({ state, plan }) =>
   state === "CANARY_STATE_RUNNING" || (state === "CANARY_STATE_PROMOTED" && !plan.release);
 
-/** With `services`, it also asks which one to try, and where it listens. */
-export function planCanary(plan, changed, services) {
-  const value = Math.round(1000 * (plan.weight ?? 0.1)) / 10;
-  const weight = h("input", { type: "number", min: 0.1, max: 100, step: 0.1, value, required: true });
+const percentInput = (share) =>
+  h("input", { type: "number", min: 0.1, max: 100, step: 0.1, value: Math.round(1000 * share) / 10, required: true });
+
+/** With an `id` it changes that canary. With `services`, it also asks which one to try, and where it listens. */
+export function planCanary({ id, plan }, changed, services) {
+  const weight = percentInput(plan.weight ?? 0.1);
+  const disagreement = percentInput(plan.max_disagreement || 0.2);
   const shadow = h("input", { type: "checkbox", checked: plan.shadow });
   const service =
     services &&
@@ -39,7 +42,8 @@ export function planCanary(plan, changed, services) {
 
   async function onSubmit() {
     const target = services && { service: service.value, address: address.value.trim() };
-    await call("start_canary", { plan: { ...plan, ...target, weight: weight.value / 100, shadow: shadow.checked } });
+    const shares = { weight: weight.value / 100, max_disagreement: disagreement.value / 100 };
+    await call("start_canary", { id, plan: { ...plan, ...target, ...shares, shadow: shadow.checked } });
     await changed();
   }
 
@@ -48,6 +52,7 @@ export function planCanary(plan, changed, services) {
     body: [
       services && [field(t("Service", "服务"), service), field(t("Its canary's address", "灰度实例的地址"), address)],
       field(t("Share of conversations, in %", "对话占比（%）"), weight, hint),
+      field(t("Answers that may differ, in %", "允许不一致的回答（%）"), disagreement),
       choice(t("Only compare: users never see its replies", "仅作对比：用户看不到它的回复"), shadow),
     ],
     submit: plan.weight ? t("Save", "保存") : t("Start", "开始"),
@@ -55,7 +60,7 @@ export function planCanary(plan, changed, services) {
   });
 }
 
-function promote(changed) {
+function promote(id, changed) {
   const untested = h("input", { type: "checkbox" });
   const about = t(
     "The test cases in the bot folder run on both sides. If the canary does as well it gets all traffic, and if not it is rolled back.",
@@ -63,7 +68,7 @@ function promote(changed) {
   );
 
   async function onSubmit() {
-    const { canary, regressions } = await call("promote_canary", { allow_untested: untested.checked });
+    const { canary, regressions } = await call("promote_canary", { id, allow_untested: untested.checked });
     const [label, tone] = states()[canary.state];
     toast([`${label}${t(": ", "：")}${canary.reason}`, ...regressions.slice(0, 5)].join("\n"), { tone });
     await changed();
@@ -96,13 +101,13 @@ function evidenceView(evidence) {
   ];
 }
 
-export function activeCanary({ plan, state, started, evidence }, changed) {
+export function activeCanary({ id, plan, state, started, evidence }, changed) {
   const running = state === "CANARY_STATE_RUNNING";
   const share = percent(running ? plan.weight : 1);
   const label = running ? t("Abort", "中止") : t("Finish", "结束");
   const about = t("All traffic goes to the stable side again.", "全部流量将回到稳定版。");
   const end = () =>
-    void confirmed(t("End the canary?", "结束灰度？"), about, label, () => call("abort_canary").then(changed));
+    void confirmed(t("End the canary?", "结束灰度？"), about, label, () => call("abort_canary", { id }).then(changed));
   return card(
     null,
     row(
@@ -118,8 +123,8 @@ export function activeCanary({ plan, state, started, evidence }, changed) {
     ),
     evidenceView(evidence),
     row(
-      running && button(t("Promote", "全量发布"), () => promote(changed), { kind: "primary" }),
-      running && button(t("Change the share", "调整占比"), () => void planCanary(plan, changed)),
+      running && button(t("Promote", "全量发布"), () => promote(id, changed), { kind: "primary" }),
+      running && button(t("Change the share", "调整占比"), () => void planCanary({ id, plan }, changed)),
       button(label, end, { kind: "danger" }),
     ),
   );

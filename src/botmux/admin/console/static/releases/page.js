@@ -12,9 +12,9 @@ import { activeCanary, hasTraffic, pastCanaries, planCanary } from "./canaries.j
 
 const REFRESH_SECONDS = 3;
 
-function releaseView({ id, built, current, parts }, active, changed) {
+function releaseView({ id, built, current, parts }, expected, active, changed) {
   async function switchOver() {
-    await call("use_release", { release: id });
+    await call("use_release", { release: id, expected });
     toast(t(`Release ${id} is answering now.`, `版本 ${id} 已生效。`));
     await changed();
   }
@@ -43,7 +43,7 @@ function releaseView({ id, built, current, parts }, active, changed) {
       !current &&
         row(
           !active &&
-            button(t("Start a canary", "开始灰度"), () => void planCanary({ release: id }, changed), { kind: "small" }),
+            button(t("Start a canary", "开始灰度"), () => void planCanary({ plan: { release: id } }, changed), { kind: "small" }),
           button(t("Use this release", "切换到此版本"), use, { kind: "small" }),
         ),
     ),
@@ -59,12 +59,14 @@ export function releasesPage({ title, overview, refreshOverview }) {
   const fixed = overview.obstacle === "OBSTACLE_RELEASE_FOLDER";
   const changed = () => Promise.all([view.reload(), refreshOverview()]);
   const view = loaded(async () => {
+    // Before the calls, so that the page also comes back by itself after the server has restarted.
+    view.reloadIn(REFRESH_SECONDS);
     const [{ releases }, { canaries }] = await Promise.all([
       fixed ? { releases: [] } : call("list_releases"),
       call("list_canaries"),
     ]);
     const active = canaries.slice(0, 1).find(hasTraffic);
-    if (active) view.reloadIn(REFRESH_SECONDS);
+    const inUse = releases.find((release) => release.current)?.id;
     const advice = t("Serve a bot folder to change releases here.", "如需在这里切换版本，请以机器人目录启动服务。");
     return [
       active && activeCanary(active, changed),
@@ -77,12 +79,12 @@ export function releasesPage({ title, overview, refreshOverview }) {
         : h(
             "ul",
             { class: "card list" },
-            releases.map((release) => releaseView(release, active, changed)),
+            releases.map((release) => releaseView(release, inUse, active, changed)),
           ),
       pastCanaries(canaries.filter((canary) => canary !== active)),
     ];
   });
-  const service = () => void planCanary({}, changed, ["router", ...overview.bots]);
+  const service = () => void planCanary({ plan: {} }, changed, ["router", ...overview.bots]);
   return h(
     "div",
     { class: "page" },

@@ -1,0 +1,49 @@
+"""The state machine that says which release is live. Its transitions are the only ways in which that changes."""
+
+from dataclasses import dataclass, replace
+
+from botmux.errors import BotmuxError
+
+_REMEMBERED = 100
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A release's id, and the digest of the files that it was built from. Both are empty for no release."""
+
+    id: str = ""
+    content: str = ""
+
+
+@dataclass(frozen=True)
+class ReleaseState:
+    # What customers get.
+    current: Ref
+    # What the bot folder's files were last built into. It is not current while it is a candidate, or after a rollback.
+    built: Ref
+    # Digests of content that was turned down or awaits a decision. A restart never publishes it.
+    withheld: tuple[str, ...] = ()
+    # Counts rollbacks and promotions, so that a build can tell that one happened while it ran.
+    switches: int = 0
+
+    def publish(self, release: Ref) -> "ReleaseState":
+        return replace(self, current=release, built=release).withhold()
+
+    def propose(self, candidate: Ref) -> "ReleaseState":
+        """A bot's first release has nothing to be compared with, so it goes live."""
+        return replace(self, built=candidate).withhold() if self.current.id else self.publish(candidate)
+
+    def switch(self, release: Ref, expected: str = "") -> "ReleaseState":
+        """A rollback or a promotion. Unless it goes forward to the last build, it turns down what it replaces."""
+        if release == self.current:
+            return self
+        if expected not in ("", self.current.id):
+            raise BotmuxError(f"release {self.current.id} has replaced {expected} meanwhile, so nothing was done.")
+        turned_down = "" if release == self.built else self.current.content
+        return replace(self, current=release, switches=self.switches + 1).withhold(turned_down)
+
+    def withhold(self, content: str = "") -> "ReleaseState":
+        """Also keeps two rules: the last build is withheld unless it is live, and what is live is not withheld."""
+        digests = dict.fromkeys((*self.withheld, content, self.built.content))
+        withheld = [digest for digest in digests if digest not in ("", self.current.content)]
+        return replace(self, withheld=tuple(withheld[-_REMEMBERED:]))
