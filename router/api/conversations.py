@@ -3,7 +3,10 @@
 import asyncio
 import uuid
 from dataclasses import replace
+from functools import cache
 from weakref import WeakValueDictionary
+
+from prometheus_client import Counter, Histogram
 
 from botmux.errors import UnavailableError
 from botmux.language.plain_text import plain_text
@@ -29,6 +32,12 @@ _ATTEMPTS = 16
 # Taking the markup out of a longer reply would hold up other turns.
 _SHORT_REPLY = 2000
 _OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in Outcome.items()}
+
+
+@cache
+def _metrics_of(bot: str, outcome: str, side: str) -> tuple[Counter, Histogram]:
+    """Looking the labels up costs more than counting."""
+    return metrics.TURNS.labels(bot, outcome, side), metrics.TURN_SECONDS.labels(bot)
 
 
 async def _as_requested(response: AskResponse, turn: Turn) -> None:
@@ -74,6 +83,7 @@ class Conversations:
     def _record(self, logged: LoggedTurn) -> None:
         bot, outcome = logged.bot or "router", _OUTCOMES.get(logged.response.outcome, "other")
         self.stores.log.add(logged)
-        metrics.TURNS.labels(bot, outcome, logged.side).inc()
-        metrics.TURN_SECONDS.labels(bot).observe(logged.seconds)
+        turns, seconds = _metrics_of(bot, outcome, logged.side)
+        turns.inc()
+        seconds.observe(logged.seconds)
         annotate(bot=bot, outcome=outcome, side=logged.side, release=logged.response.release)

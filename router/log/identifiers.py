@@ -12,7 +12,8 @@ from botmux.language.detection import HAN_RANGE
 Span = tuple[int, int, str]
 
 SPOKEN_DIGIT = "[〇零幺一二两三四五六七八九壹贰叁肆伍陆柒捌玖]"
-_DIGIT = rf"(?:\d|{SPOKEN_DIGIT}|\b(?:(?:double|triple) )?(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b)"
+_SAID_DIGIT = "zero|oh|one|two|three|four|five|six|seven|eight|nine"
+_DIGIT = rf"(?:\d|{SPOKEN_DIGIT}|\b(?:(?:double|triple) )?(?:{_SAID_DIGIT})\b)"
 # Seven digits or more, written or spoken, with any punctuation between them and the letters that IDs have.
 _NUMBER = re.compile(
     rf"(?:\+|(?<![a-z])[a-z]{{1,4}}(?=\d))?\(?(?P<digits>{_DIGIT}(?:[\W_]{{0,3}}{_DIGIT}){{6,}}+)"
@@ -43,14 +44,17 @@ _ADDRESS = re.compile(
     rf"\b\d{{1,5}}[a-z]?,? (?:[a-z'-]{{2,20}} ){{1,3}}(?:{_STREET})\b"
     rf"|(?:[{HAN_RANGE}]{{1,8}}(?:路|街|巷|道|胡同|小区|花园|大厦|公寓|村) ?|{_HOUSE})(?:{_HOUSE}){{1,5}}\d{{0,4}}"
 )
-_HAS_HOUSE = re.compile(r"\d|号|栋|单元")
+# Each of these has a digit or a way of writing "@". Most messages have neither, and are read only once.
+_WORTH_READING = re.compile(rf"[\d@]|{SPOKEN_DIGIT}|十|艾特|圈a|\b(?:at|{_SAID_DIGIT})\b")
 
 
 def identifiers(folded: str) -> Iterator[Span]:
+    if not _WORTH_READING.search(folded):
+        return
     for found in _EMAIL.finditer(folded):
         yield *found.span(), "email"
     for found in _NUMBER.finditer(folded):
         if not _HARMLESS.fullmatch(found["digits"] or ""):
             yield *found.span(), "number"
-    for found in _ADDRESS.finditer(folded) if _HAS_HOUSE.search(folded) else ():
+    for found in _ADDRESS.finditer(folded):
         yield *found.span(), "private"

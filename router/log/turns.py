@@ -106,7 +106,7 @@ class LoggedTurn:
         else:
             reply = response.text if self.bot in _QUOTING_BOTS else masked(response.text[:_REPLY_CHARACTERS], values)
         text = PRIVATE if self.private else masked(self.text, values, given)
-        return text, reply, masked_metadata(self.metadata, values)
+        return text, reply, masked_metadata(self.metadata, values) if self.metadata else {}
 
     def row(self, user: str, mask: bool) -> Row:
         response = self.response

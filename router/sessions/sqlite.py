@@ -64,6 +64,7 @@ class SqliteSessions(SessionStore):
             with db:
                 if stored := db.execute(statement, row).rowcount == 1:
                     db.execute(_REPLY, (session_id, reply.request_id, reply.SerializeToString()))
+                db.execute("COMMIT")  # Unlike the one that ends the block, this is prepared only once.
             return stored
 
         return await self._file.write(both)
