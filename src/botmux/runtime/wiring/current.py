@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -58,6 +59,8 @@ def current_release(root: Path) -> Release:
     """What customers get. `root` is a bot folder, or the folder of one release. Nothing is built."""
     if is_release(root):
         return Release.open(root).servable()
+    with suppress(BotmuxError):  # On a read-only volume, another process must finish a publish that was killed.
+        ReleaseStore(root).recover()
     if release := ReleaseStore(root).current():
         return release.servable()
     raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
