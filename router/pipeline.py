@@ -12,7 +12,7 @@ from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
 from botmux.router.handoff.nobody import unless_nobody_can_come
 from botmux.router.policy.asides import with_asides
-from botmux.router.policy.choices import picked
+from botmux.router.policy.choices import meant_by, picked
 from botmux.router.policy.context import from_context, with_fallbacks
 from botmux.router.policy.decision import Verdict, decided
 from botmux.router.policy.features import options_of
@@ -52,7 +52,7 @@ async def decide(situation: Situation, deployment: Deployment, trace: Trace) -> 
 
 async def _decide_text(situation: Situation, deployment: Deployment, trace: Trace, text: str) -> Decision:
     choice = picked(text, situation.session.choices)
-    analysis = deployment.models.analyse(choice.question if choice else text, situation.session.language, trace)
+    analysis = deployment.models.analyse(meant_by(choice) if choice else text, situation.session.language, trace)
     ruling = deployment.models.rule(analysis, situation.metadata, trace)
     proposals = Proposals(deployment, situation, analysis, ruling, trace)
     decision = await from_context(choice, proposals)

@@ -67,3 +67,8 @@ def picked(text: str, choices: Sequence[Candidate]) -> Candidate | None:
         return choices[0]
     position = picked_position(fold(text), len(choices))
     return None if position is None else choices[position]
+
+
+def meant_by(choice: Candidate) -> str:
+    """The message that a pick stands for. A task's is the one that it was offered for, with the values in it."""
+    return choice.values[0] if choice.bot == "task" and choice.values else choice.question

@@ -90,5 +90,7 @@ async def decided(verdicts: Sequence[Verdict]) -> Decision:
     if choices := worth_offering(candidates):
         asking = offer(choices, worded(replies.clarify, language), replies, language)
         asking.candidates.extend(candidates)
+        for choice in filter(lambda choice: choice.bot == "task", choices):
+            choice.values[:] = [verdict.proposals.analysis.text]  # See `meant_by`.
         return Decision("", asking, language, choices)
     return said(OUTCOME_DECLINED, replies.declined, language, candidates)

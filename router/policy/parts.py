@@ -21,7 +21,8 @@ Consult = Callable[[Proposals], Awaitable[Verdict]]
 _MAX_PARTS = 3
 _LONGEST_FOLLOW_UP = 8
 _SHORTEST_STORY = 12
-# A part is read without its context, and each is one more chance to be wrong, so its odds count for less.
+# A part is read without its context, and each is one more chance to be wrong, so its odds count for less
+# unless the whole message points the same way.
 _PART_ODDS = 0.5
 _EVEN = 0.5
 # A question whose answer is this likely to be one that is given anyway is not said to be unanswered.
@@ -92,7 +93,11 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
     is_question = question_type(ELLIPSIS.sub("", analysis.folded).strip())[0] != QuestionType.NOTHING
     # As in "and when do you open?", or in "is it possible to pay by credit card", where "it" points to nothing.
     is_complete = sum(len(term) > 1 for term in wanted) > 2 or (is_question and _stands_alone(analysis.text))
-    if winner and (is_complete or winner.option.bot == SMALL_TALK):
+    # Its bot has taken "it" for the conversation's subject, which may be older than the last question.
+    is_resolved = (
+        winner and winner.option.bot == "kg" and session.subject and session.subject in winner.candidate().text
+    )
+    if winner and (is_complete or is_resolved or winner.option.bot == SMALL_TALK):
         return alone
     subject = [word for word in words(fold(session.last_question)) if word not in STOP_WORDS]
     # A fragment such as 柜机呢 asks the last question again, where a question brings its own.
@@ -133,13 +138,17 @@ async def read_in_parts(whole: Verdict, consult: Consult) -> Sequence[Verdict]:
     is_story = len(units(proposals.analysis.query)) >= _SHORTEST_STORY and whole.confidence < SURE and not whole.winner
     parts = questions if several else _needs_in(text) if is_story else []
     alone = [await consult(proposals.about(part)) for part in parts]
-    verdicts = [_discounted(verdict, _PART_ODDS) for verdict in alone]
+    verdicts = [_discounted(verdict, 1 if _agree(verdict, whole) else _PART_ODDS) for verdict in alone]
     won = {verdict.winner.candidate().text: verdict for verdict in verdicts if verdict.winner}
     answers = sorted(won.values(), key=lambda verdict: verdict.ranked[0].option.bot == "task")
     if not several or len(answers) < 2 or any(verdict.ranked[0].option.bot == "task" for verdict in answers[:-1]):
         answers = [whole if whole.winner else max([whole, *verdicts], key=lambda verdict: verdict.confidence)]
     unanswered = [verdict for verdict in alone if several and won and _is_left(verdict, answers)]
     return [*(replace(one, ranked=()) for one in unanswered), *answers]
+
+
+def _agree(part: Verdict, whole: Verdict) -> bool:
+    return bool(part.ranked and whole.ranked) and part.candidates()[0].text == whole.candidates()[0].text
 
 
 def _is_left(part: Verdict, answers: Sequence[Verdict]) -> bool:

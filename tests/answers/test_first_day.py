@@ -136,3 +136,21 @@ def test_nobody_is_offered_where_nobody_can_come(shop):
 
 def test_plain_text_keeps_a_link_s_address(en):
     assert "https://example.com/check" in en.ask("Is fibre available at my address?", plain_text=True).text
+
+
+def test_a_need_between_a_greeting_and_thanks_is_answered(en):
+    assert (
+        given(en.ask("morning all, hope you are keeping well, just one thing: do you support IPv6? many thanks"))
+        == "f04"
+    )
+
+
+def test_a_pronoun_finds_the_subject_across_another_question(en):
+    reply = en("How much is Fibre 500?", "Do you support IPv6?", "how fast is it?")[-1]
+    assert given(reply).startswith("Fibre 500/")
+
+
+def test_a_task_that_is_picked_from_the_choices_keeps_the_values_of_the_message(en):
+    offered, picked = en("how do I book an engineer for tomorrow?", "Book an engineer")
+    assert (offered.outcome, offered.slots) == (OUTCOME_CLARIFY, {})
+    assert picked.text.startswith("An engineer will come on")

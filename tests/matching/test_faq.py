@@ -7,6 +7,7 @@ from support import LoneBot, write_files
 from botmux.building.context import Name
 from botmux.building.training.model_cache import exported
 from botmux.runtime.bots import Trace
+from botmux.search.matching.conflicts import other_variants
 from botmux.search.matching.made_questions import leading_question, title_of
 from botmux.search.matching.matcher import Matcher
 from botmux.search.models.encoder import Encoder
@@ -199,3 +200,13 @@ def test_small_talk_goes_through_its_replies_in_turn(tmp_path):
 )
 def test_the_first_of_several_questions_in_a_cell_also_stands_alone(cell, first):
     assert leading_question(cell) == first
+
+
+@pytest.mark.parametrize(
+    ("text", "ruled_out"),
+    [("is gold free", {1}), ("is gold+ free", {0}), ("gold plus fee", {0}), ("gold or gold+", set()), ("c fee", set())],
+)
+def test_a_name_with_a_plus_is_another_name_where_both_are_listed(text, ruled_out):
+    assert (
+        other_variants(text, dict(enumerate(["what does gold cost", "what does gold+ cost", "c# course"]))) == ruled_out
+    )

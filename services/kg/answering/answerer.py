@@ -10,7 +10,7 @@ from rapidfuzz.distance import Prefix
 from botmux.language.folding import Folded
 from botmux.language.lexicon.negation import EXCLUSION
 from botmux.language.lexicon.pronouns import PRONOUN, is_elliptical
-from botmux.language.lexicon.questions import INTERROGATIVE
+from botmux.language.lexicon.questions import INTERROGATIVE, question_type
 from botmux.language.values.found import blanked
 from botmux.runtime.bots import Trace
 from botmux.services.kg.answering.answers import Answer, Answers
@@ -150,7 +150,8 @@ class Answerer:
         if not result.answers or result.answers[0].computed:
             return result
         # With no entity in the message, a word that is left over may be the name of something else.
-        rest = Remainder(self.lookups.ranker, with_subject(turn.query, "").text)
+        asked = with_subject(turn.query, "").text
+        rest = Remainder(self.lookups.ranker, blanked(asked, [question_type(asked)[1]]))
         return result if rest.is_consumed_by(result.answers[0].path) else Answers()
 
     def _same_relation(self, links: Links, turn: GraphTurn) -> Answers:

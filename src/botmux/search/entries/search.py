@@ -15,7 +15,7 @@ from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
 from botmux.search.entries.texts import Row, Segment, answer_rows
 from botmux.search.evidence_text import pieces_of
-from botmux.search.matching.conflicts import conflicts
+from botmux.search.matching.conflicts import conflicts, other_variants
 from botmux.search.matching.matcher import EXACT, Match, Matcher
 from botmux.search.matching.questions import Mask
 from botmux.search.retrieval.hybrid import Hit, HybridQuery
@@ -142,14 +142,14 @@ class EntrySearch:
         nearest = {entry: self._nearest_question(query, entry, hits[entry]) for entry in entries}
         rivals = [nearest[entry][0] for entry in entries if entry in index.added and nearest[entry][2]]
         unmatched = not matches or (bool(rivals) and max(rivals) >= max(n[0] for n in nearest.values()) - _RIVAL_WITHIN)
-        found = []
+        found, ruled_out = [], other_variants(query.text, {entry: nearest[entry][1] for entry in entries})
         for entry in sorted(entries, key=lambda entry: -hits[entry][0][0].score) if unmatched else entries:
             cosine, question, _ = nearest[entry]
             # An added question may be recalled without any piece of its entry's answer.
             served, (hit, row) = index.entries[entry], min(hits[entry], key=lambda pair: pair[1].piece is None)
             piece = pieces_of("".join(served.answers[:1]))[0] if row.piece is None else row.piece
             conflict = conflicts(query.text, question, self._prepare(piece))
-            if conflict.names_another:
+            if conflict.names_another or entry in ruled_out:
                 continue
             others = (hits[other][0][0] for other in entries if other != entry)
             features = query.features(hit, others, question, content_terms(self._split(question)))
