@@ -30,6 +30,8 @@ from scripts.verifier.corpus import Business, Item, Message, read_corpus
 from scripts.verifier.tune import with_strays
 
 _UNANSWERABLE_ODDS = 3 / 7
+# These were written to fool a matcher of questions. With no answers to read, a fit to them trusts it too little.
+_MINIMAL_PAIRS = ("hardware", "supermarket", "wedding")
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,8 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
     yield from ((business, "") for business in businesses)
     large = [one for one in businesses if len(one.messages) > 140 and any(item.bot == "faq" for item in one.items)]
     whole = [business for business in large if business.row_kind]
-    yield from ((_questions_only(business), "") for business in large if business not in whole[2:])
+    bare = [one for one in large if one not in whole[2:] and one.name.partition("-")[0] not in _MINIMAL_PAIRS]
+    yield from ((_questions_only(business), "") for business in bare)
     yield _articles_only(whole[2]), ""
     yield from ((_untitled(business), "") for business in whole[:2])
     yield from ((replace(business, name=f"{business.name}-stock"), stock) for business in whole[3:5])
