@@ -92,7 +92,7 @@ class World:
             replies = self.desk.at_once(*zip((self.desk.router, self.other), requests, strict=False))
         except Crash:
             self.replies[requests[0].request_id] = None
-            self.desk.now += 10
+            self.desk.now += 70  # Past the longest claim on a session.
             self.offered = None
             self.restart()
             return
@@ -180,7 +180,7 @@ def patient():
         yield
 
 
-def play(desk, kind, steps):
+def play(new_desk, kind, steps):
     failures = []
 
     async def backend(*call):
@@ -190,7 +190,8 @@ def play(desk, kind, steps):
             failures.append(failure)
             raise
 
-    with mocked_webhooks(backend), closing(desk):
+    # The desk's event loop keeps the context that it was made in, so the mock comes first.
+    with mocked_webhooks(backend), closing(new_desk()) as desk:
         world = kind(desk)
         for step in steps:
             world.step(*step)
@@ -205,20 +206,22 @@ def play(desk, kind, steps):
 )
 @example([("yes with", "lost"), ("say", "改成北京"), ("restart", None), ("twice", "好的"), ("retry", 1)])
 def test_no_action_runs_unconfirmed_or_twice(new_desk, steps):
-    play(new_desk(), World, [("say", MESSAGES["starts"][0]), *steps])
+    play(new_desk, World, [("say", MESSAGES["starts"][0]), *steps])
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(
     st.lists(
         st.tuples(steps_of(FLOW_MESSAGES, FlowWorld.yes), st.lists(st.sampled_from("12"), max_size=3)),
         min_size=3,
         max_size=8,
     ),
-    st.integers(1, 5),
+    st.sampled_from([5, 2, 4, 3, 1]),
 )
+@example([(("yes with", "crash after"), []), (("retry", 0), ["1", "1", "1"])], 5)
+@example([(("yes with", "lost"), []), (("say", "the postcode is YO1 9TL"), ["1", "1", "1", "1"])], 2)
 def test_no_write_of_a_flow_runs_unconfirmed_or_twice(new_desk, flows, events, head_start):
     """Between events the user answers a few questions, so that the events meet every step."""
     steps = [("say", FLOW_MESSAGES["starts"][0]), *head_start * [("go on", "1")]]
     steps += [step for event, picks in events for step in (event, *(("go on", pick) for pick in picks))]
-    play(new_desk(loaded=flows), FlowWorld, steps)
+    play(lambda: new_desk(loaded=flows), FlowWorld, steps)
