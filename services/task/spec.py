@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from botmux.content.settings.base import Section, Word, Wording, Words
+from botmux.content.settings.base import SettingsSection, Word, Wording, Words
 from botmux.services.task.flows.calls import ActionSpec, as_condition
 from botmux.services.task.flows.steps import Key, Steps
 
@@ -56,7 +56,7 @@ def _graph_filter(value: object) -> object:
     )
 
 
-class SlotCondition(Section):
+class SlotCondition(SettingsSection):
     """Holds if the other slot has one of these values, and is within these limits."""
 
     values: Words = ()
@@ -64,12 +64,12 @@ class SlotCondition(Section):
     max: str = ""
 
 
-class GraphFilter(Section):
+class GraphFilter(SettingsSection):
     subject_of: str = ""
     object_of: str = ""
 
 
-class SlotSpec(Section):
+class SlotSpec(SettingsSection):
     type: Annotated[SlotType, BeforeValidator(_type_name)] = "text"
     # A slot with a question is required.
     ask: Wording | None = None
@@ -96,7 +96,7 @@ class SlotSpec(Section):
     takes_questions: bool = False
 
 
-class TaskSpec(Section):
+class TaskSpec(SettingsSection):
     examples: tuple[Annotated[str, Field(max_length=MAX_EXAMPLE)], ...] = ()
     title: Wording | None = None
     slots: dict[Key, SlotSpec] = Field(default_factory=dict, max_length=MAX_SLOTS)
@@ -107,7 +107,7 @@ class TaskSpec(Section):
     steps: Steps = ()
 
 
-class TasksFile(Section):
+class TasksFile(SettingsSection):
     tasks: dict[Annotated[str, Field(min_length=1, max_length=128)], TaskSpec] = Field(
         default_factory=dict, max_length=MAX_TASKS
     )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from copy import copy
 from functools import cached_property
 
-from botmux.content.settings.base import Section, Wording, worded
+from botmux.content.settings.base import SettingsSection, Wording, worded
 from botmux.language.detection import Language
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
@@ -24,7 +24,7 @@ _TYPE_NAMES = {
 }
 
 
-class TaskRecord(Section):
+class TaskRecord(SettingsSection):
     name: str
     # Without its examples, and with the graph's entities among its choices.
     spec: TaskSpec

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from botmux.content.settings.base import Section, Wording, as_list, typed_literals
+from botmux.content.settings.base import SettingsSection, Wording, as_list, typed_literals
 from botmux.content.settings.webhook import SECRET, Webhook, checked_url
 from botmux.services.task.dialogue.templates import fill, placeholders
 
@@ -19,7 +19,7 @@ def as_condition(value: object) -> object:
     return value if isinstance(value, dict) else {"values": value}
 
 
-class Condition(Section):
+class Condition(SettingsSection):
     """Holds if all that it states is true of a value."""
 
     model_config = ConfigDict(serialize_by_alias=True)
@@ -45,7 +45,7 @@ class Condition(Section):
 Conditions = Annotated[dict[str, Annotated[Condition, BeforeValidator(as_condition)]], Field(max_length=32)]
 
 
-class StatusRejection(Section):
+class StatusRejection(SettingsSection):
     slot: str = ""
     message: Wording | None = None
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Discriminator, Field, StringConstraints, Tag
 
-from botmux.content.settings.base import Section, Wording, Words
+from botmux.content.settings.base import SettingsSection, Wording, Words
 from botmux.services.task.dialogue.templates import names_in, placeholders
 from botmux.services.task.flows.calls import ActionSpec, Conditions
 
@@ -16,21 +16,21 @@ Key = Annotated[str, StringConstraints(pattern=r"^\w[\w\-]*$", max_length=128)]
 Position = tuple[str | int, ...]
 
 
-class _Keywords(Section):
+class _Keywords(SettingsSection):
     """Has keys that Python reserves."""
 
     model_config = ConfigDict(serialize_by_alias=True)
 
 
-class Ask(Section):
+class Ask(SettingsSection):
     ask: Annotated[Words, Field(min_length=1)]
 
 
-class Say(Section):
+class Say(SettingsSection):
     say: Wording
 
 
-class Confirm(Section):
+class Confirm(SettingsSection):
     confirm: Wording
 
 
@@ -79,7 +79,7 @@ def kind_of(step: object) -> str:
     """Of a step as it is written, or as it is read. A pick has an `ask` and a call a `confirm`, so they come first."""
     if isinstance(step, dict):
         return next((kind for kind in _KINDS if kind in step), "")
-    if isinstance(step, Section):
+    if isinstance(step, SettingsSection):
         return type(step).__name__.lower()
     return str(step) if step in ("end", "handoff") else ""
 

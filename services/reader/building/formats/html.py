@@ -20,7 +20,7 @@ from botmux.services.reader.building.blocks import (
 )
 from botmux.services.reader.building.formats.cleaning import HEADINGS, clean, is_toggle, share_inside, text_of
 from botmux.services.reader.building.formats.styles import Element
-from botmux.services.reader.building.formats.tables import Cell, table_blocks
+from botmux.services.reader.building.formats.tables import TableCell, table_blocks
 
 MAX_DEPTH = 100
 # Past this column, cells are not merged.
@@ -133,16 +133,16 @@ class _Page:
                 elif block.text and block.kind != "header":
                     yield Block("text", block.text, level=block.level + 1 if block.kind == "text" else 2)
 
-    def _cell(self, element: Element) -> Cell:
+    def _cell(self, element: Element) -> TableCell:
         is_header = element.tag == "th" or element.getparent().getparent().tag == "thead"
         is_bold = share_inside(element, *_BOLD) >= 1
         blocks = (replace(one, kind="text") if is_bold else one for one in self._children(element))
-        return Cell(one_line(blocks), is_header or is_bold)
+        return TableCell(one_line(blocks), is_header or is_bold)
 
     def _table(self, element: Element) -> Iterator[Block]:
-        rows: list[list[Cell]] = []
+        rows: list[list[TableCell]] = []
         # For each column, a merged cell and the last row that it covers.
-        merged: dict[int, tuple[Cell, int]] = {}
+        merged: dict[int, tuple[TableCell, int]] = {}
         for number, line in enumerate(element.xpath("tr|*/tr")):
             row = {column: cell for column, (cell, last) in merged.items() if last >= number}
             column, is_new = 0, False
@@ -155,7 +155,7 @@ class _Page:
                 merged |= dict.fromkeys(range(column, min(end, MAX_COLUMNS)), (cell, last))
                 is_new = is_new or bool(cell.text)
             if is_new:
-                rows.append([row.get(at) or Cell("") for at in range(max(row) + 1)])
+                rows.append([row.get(at) or TableCell("") for at in range(max(row) + 1)])
         yield from (Block("text", text_of(caption)) for caption in element.findall("caption"))
         yield from table_blocks(rows)
 

@@ -14,7 +14,7 @@ from botmux.services.reader.building.formats.lines import (
     looks_like_heading,
     running_heads,
 )
-from botmux.services.reader.building.formats.tables import Cell, table_blocks
+from botmux.services.reader.building.formats.tables import TableCell, table_blocks
 
 _RULE = re.compile(r"([-=_*~])\1{2,}")
 # Text that was wrapped is between these many columns wide.
@@ -90,7 +90,9 @@ def read_plain(text: str) -> Parsed:
     for are_rows, group in groupby(lines, _is_row):
         run = list(group)
         if are_rows:
-            blocks += table_blocks([[Cell(tidy(cell), page=row.page) for cell in row.text.split("\t")] for row in run])
+            blocks += table_blocks(
+                [[TableCell(tidy(cell), page=row.page) for cell in row.text.split("\t")] for row in run]
+            )
         else:
             blocks += line_blocks(run, compounds, guess=True, before_table=run[-1] is not lines[-1])
     if blocks and blocks[0].level == MINOR_LEVEL and blocks[0].text[-1] not in "?？":

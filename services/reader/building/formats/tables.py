@@ -13,7 +13,7 @@ _LONGEST_GROUP_NAME = 60
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Cell:
+class TableCell:
     """A merged cell is the same object at each position that it covers."""
 
     text: str
@@ -22,10 +22,10 @@ class Cell:
     page: int = 0
 
 
-Row = Sequence[Cell]
+Row = Sequence[TableCell]
 
 
-def _filled(row: Row) -> list[Cell]:
+def _filled(row: Row) -> list[TableCell]:
     return [cell for cell in dict.fromkeys(row) if cell.text]
 
 

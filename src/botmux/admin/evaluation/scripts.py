@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import read_yaml
-from botmux.content.settings.base import Section, Unquoted, as_list
+from botmux.content.settings.base import SettingsSection, Unquoted, as_list
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.language.values.time_zones import time_zone
@@ -40,7 +40,7 @@ def _with_zone(moment: datetime) -> datetime:
     return moment
 
 
-class ScriptTurn(Section):
+class ScriptTurn(SettingsSection):
     """What the user does, and what must come of it. Whatever is left out is not checked, except `calls`."""
 
     user: str | None = None
@@ -68,7 +68,7 @@ class ScriptTurn(Section):
         return Message.keyed(self.keys) if self.keys else Message([] if self.user is None else [(self.user, 1)])
 
 
-class Fixture(Section):
+class Fixture(SettingsSection):
     """Given for the whole file, for one conversation, or both."""
 
     now: Annotated[datetime, AfterValidator(_with_zone)] | None = None

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from botmux.language.detection import Language, detect_language
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     """Refuses a key that it does not know."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section, Word, Words
+from botmux.content.settings.base import SettingsSection, Word, Words
 from botmux.content.settings.confidence import ConfidenceSettings
 from botmux.content.settings.kg import GraphSettings
 from botmux.content.settings.matching import MatchingSettings
@@ -16,7 +16,7 @@ ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-class Settings(Section):
+class Settings(SettingsSection):
     # Where these two are left out, the build fills them in from the content.
     languages: tuple[Language, ...] = ()
     encoder: str = ""

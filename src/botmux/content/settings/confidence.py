@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section
+from botmux.content.settings.base import SettingsSection
 
 # The confidence of a message that is one of the stored questions. It is no estimate, and is never calibrated.
 STORED_CONFIDENCE = 0.995
@@ -17,7 +17,7 @@ def logit(p: float) -> float:
     return math.log(p / (1 - p))
 
 
-class ConfidenceSettings(Section):
+class ConfidenceSettings(SettingsSection):
     # Above 0, so that candidates keep their order.
     scale: float = Field(1, gt=0, allow_inf_nan=False)
     shift: float = Field(0, allow_inf_nan=False)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from botmux.content.settings.base import Section, Word, Wording, Words
+from botmux.content.settings.base import SettingsSection, Word, Wording, Words
 from botmux.language.detection import Language
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -21,7 +21,7 @@ def _checked(template: dict[Language, str]) -> dict[Language, str]:
 Template = Annotated[Wording, AfterValidator(_checked)]
 
 
-class SheetSettings(Section):
+class SheetSettings(SettingsSection):
     """A table with a row for each thing and a column for each attribute."""
 
     file: Word
@@ -35,20 +35,20 @@ class SheetSettings(Section):
     separator: str = Field("|", min_length=1)
 
 
-class RelationSettings(Section):
+class RelationSettings(SettingsSection):
     aliases: Words = ()
     # For a question about the subject, and for one about the object.
     reply: Template | None = None
     reverse_reply: Template | None = None
 
 
-class EmbeddingSettings(Section):
+class EmbeddingSettings(SettingsSection):
     model: Literal["transe", "transh", "transr"] = "transe"
     size: int = Field(32, ge=4, le=256)
     epochs: int = Field(12, ge=1, le=1000)
 
 
-class GraphSettings(Section):
+class GraphSettings(SettingsSection):
     sheets: tuple[SheetSettings, ...] = ()
     relations: dict[Word, RelationSettings] = Field(default_factory=dict)
     # A reply names this many values, and counts the rest.

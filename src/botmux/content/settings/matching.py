@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section
+from botmux.content.settings.base import SettingsSection
 
 Network = Literal["linear", "fused", "dssm", "cnn", "gru", "arc2"]
 
 
-class MatchingSettings(Section):
+class MatchingSettings(SettingsSection):
     # The networks to train and use. Left out, the build chooses.
     networks: tuple[Network, ...] | None = None
     # The most steps that any one network is trained for.

@@ -4,14 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section
+from botmux.content.settings.base import SettingsSection
 
 Scoring = Literal["bm25", "likelihood"]
 Feedback = Literal["relevance", "mixture", "significant"]
 Expansion = Literal["none", "relevance", "mixture", "significant", "neural"]
 
 
-class RetrievalSettings(Section):
+class RetrievalSettings(SettingsSection):
     scoring: Scoring = "bm25"
     # Dirichlet smoothing for `likelihood`, as a multiple of the mean length of a passage.
     smoothing: float = Field(1.0, gt=0, le=100)
@@ -27,7 +27,7 @@ class RetrievalSettings(Section):
     intents: int = Field(1, ge=1, le=64)
 
 
-class ReaderSettings(Section):
+class ReaderSettings(SettingsSection):
     # Extractive question-answering models, by hub name or folder. Empty means the span model that is shipped.
     english_model: str = Field("distilbert/distilbert-base-cased-distilled-squad", min_length=1)
     chinese_model: str = ""

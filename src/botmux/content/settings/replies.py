@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section, Wording
+from botmux.content.settings.base import SettingsSection, Wording
 
 
 def _saying(zh: str, en: str) -> Wording:
@@ -10,7 +10,7 @@ def _saying(zh: str, en: str) -> Wording:
     return Field(default_factory=wording.copy)
 
 
-class Replies(Section):
+class Replies(SettingsSection):
     declined: Wording = _saying(
         "抱歉，这个问题我还答不上来。可以换个说法再问一次。",
         "Sorry, I don't know that one. Could you put it another way?",

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from botmux.content.settings.base import Section
+from botmux.content.settings.base import SettingsSection
 from botmux.content.settings.rules import Rule
 from botmux.content.settings.webhook import Webhook
 
 
-class RouterSettings(Section):
+class RouterSettings(SettingsSection):
     session_minutes: float = Field(60, gt=0)
     rules: tuple[Rule, ...] = ()
     # Told when a session is handed to a person.

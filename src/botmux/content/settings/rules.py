@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from botmux.content.settings.base import Section, Words
+from botmux.content.settings.base import SettingsSection, Words
 
 
-class Rule(Section):
+class Rule(SettingsSection):
     """It holds for a message that meets all of its conditions."""
 
     # A regular expression, searched for in the folded message.

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from botmux.content.settings.base import Section, Wording
+from botmux.content.settings.base import SettingsSection, Wording
 from botmux.language.values.time_zones import time_zone
 
 
@@ -18,7 +18,7 @@ def _known_zone(name: str) -> str:
     return name
 
 
-class TaskReplies(Section):
+class TaskReplies(SettingsSection):
     """What the task bot says in its own words. A replacement may use the {names} that its default does."""
 
     done: Wording = _saying("已为您办好。", "Done.")
@@ -121,7 +121,7 @@ class TaskReplies(Section):
     )
 
 
-class TaskSettings(Section):
+class TaskSettings(SettingsSection):
     # For a request that names none. By default Asia/Shanghai if the bot's first language is Chinese, else UTC.
     time_zone: Annotated[str, AfterValidator(_known_zone)] = ""
     # Whether 3/4 is 3 April. Left out, the user is asked to name the month.

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from botmux.content.settings.base import Section
+from botmux.content.settings.base import SettingsSection
 
 # In a header, ${NAME} stands for an environment variable. It is read only at the moment of the call.
 SECRET = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
@@ -48,7 +48,7 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
-class Webhook(Section):
+class Webhook(SettingsSection):
     url: Annotated[str, AfterValidator(_fixed_url)]
     # In seconds, for the whole call.
     timeout: float = Field(10, gt=0, le=60)

@@ -8,7 +8,7 @@ from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.language.values.time_zones import time_zone
 from botmux.runtime.bots import MAX_DESCRIBED, Bot, Part, Trace
 from botmux.search.entries.index import EntryIndex
-from botmux.search.entries.search import Delta, EntrySearch, Found
+from botmux.search.entries.search import Delta, EntrySearch, RecalledEntry
 from botmux.search.models.workers import Workers
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import DescribeResponse, Evidence, ProposeRequest, ProposeResponse
@@ -48,7 +48,7 @@ class EntryBot(Bot):
         trace, served, language = Trace(self._name, request.explain), self._served, request.analysis.language
         index, visible = served.index, served.index.visible(request.metadata, request.now)
         if request.chosen and (chosen := index.number_of(request.chosen, visible)) is not None:
-            found = [Found(chosen, 1, Evidence())]
+            found = [RecalledEntry(chosen, 1, Evidence())]
         else:
             found = await self._search.search(request.analysis, index, served.delta, visible, trace)
         # A choice whose entry has gone since it was offered gets the entry that now has its question, or nothing.

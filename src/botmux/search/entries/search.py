@@ -13,7 +13,7 @@ from botmux.language.words import word_splitter
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
-from botmux.search.entries.texts import Row, Segment, answer_rows
+from botmux.search.entries.texts import IndexedText, Segment, answer_rows
 from botmux.search.evidence_text import pieces_of
 from botmux.search.matching.conflicts import conflicts, other_variants
 from botmux.search.matching.matcher import EXACT, Match, Matcher
@@ -28,7 +28,7 @@ _RIVAL_WITHIN = 0.12
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class RecalledEntry:
     entry: int
     confidence: float
     evidence: Evidence
@@ -60,12 +60,12 @@ class EntrySearch:
         self._split = lru_cache(2**16)(word_splitter(part.settings.languages))
 
     def delta(self, index: EntryIndex, earlier: Delta | None) -> Delta | None:
-        rows: list[Row] = []
+        rows: list[IndexedText] = []
         exact: dict[str, list[int]] = {}
         for number in sorted({*index.added, *index.rewritten}):
             entry, questions = index.entries[number], index.added.get(number, ())
             rows += answer_rows(number, entry.questions, entry.answers) if number in index.rewritten else ()
-            rows += (Row(number, question) for question in questions)
+            rows += (IndexedText(number, question) for question in questions)
             for key in {exact_key(self._prepare(question)) for question in questions}:
                 exact.setdefault(key, []).append(number)
         if not rows:
@@ -87,7 +87,7 @@ class EntrySearch:
 
     async def search(
         self, analysis: Analysis, index: EntryIndex, delta: Delta | None, visible: Mask | None, trace: Trace
-    ) -> list[Found]:
+    ) -> list[RecalledEntry]:
         """Likeliest first. `visible` has a flag for each of the index's numbers."""
         matcher, seen = self._matcher, None if visible is None else visible[: index.out_of_scope]
         exact = [match.entry for match in matcher.exactly(analysis.query, visible)] if matcher else []
@@ -97,13 +97,13 @@ class EntrySearch:
         if exact:
             trace.step("exact", "stopped: the message is a stored question")
             return [
-                Found(entry, EXACT / len(exact), Evidence(stored=True))
+                RecalledEntry(entry, EXACT / len(exact), Evidence(stored=True))
                 for entry in exact
                 if entry != index.out_of_scope
             ]
         matched = await matcher.match(analysis, trace, seen) if matcher else None
         if matched and matched.stopped_early and (not delta or delta.terms.isdisjoint(content_terms(analysis.words))):
-            return [Found(match.entry, match.confidence, Evidence()) for match in matched.matches[:_BY_MATCHER]]
+            return [RecalledEntry(match.entry, match.confidence, Evidence()) for match in matched.matches[:_BY_MATCHER]]
         segments = [self._built, *([delta.segment] if delta else [])]
         vector = await self._encoder.vector(analysis)
         query = HybridQuery.of(analysis.query, analysis.words, vector, [segment.index for segment in segments])
@@ -114,15 +114,15 @@ class EntrySearch:
 
     def _hits(
         self, query: HybridQuery, wanted: Mapping[int, Match], delta: Delta | None, visible: Mask | None
-    ) -> dict[int, list[tuple[Hit, Row]]]:
+    ) -> dict[int, list[tuple[Hit, IndexedText]]]:
         """For each entry, the best first."""
-        found: list[tuple[Hit, Row]] = []
+        found: list[tuple[Hit, IndexedText]] = []
         segments = [(self._built, delta.current), (delta.segment, None)] if delta else [(self._built, None)]
         for segment, current in segments:
             allowed = current if visible is None else visible[segment.entries] & (True if current is None else current)
             also = (row for row in segment.rows_of(wanted) if allowed is None or allowed[row])
             found += ((hit, segment.rows[hit.row]) for hit in segment.index.search(query, allowed, also))
-        by_entry: dict[int, list[tuple[Hit, Row]]] = {}
+        by_entry: dict[int, list[tuple[Hit, IndexedText]]] = {}
         for hit, row in sorted(found, key=lambda pair: -pair[0].score):
             by_entry.setdefault(row.entry, []).append((hit, row))
         return by_entry
@@ -134,7 +134,7 @@ class EntrySearch:
         index: EntryIndex,
         delta: Delta | None,
         visible: Mask | None,
-    ) -> list[Found]:
+    ) -> list[RecalledEntry]:
         leading = dict(list(matches.items())[:_BY_MATCHER])
         hits = self._hits(query, leading, delta, visible)
         urgent = (entry for entry in hits if index.entries[entry].urgent)
@@ -157,11 +157,11 @@ class EntrySearch:
             evidence = Evidence(title=question, body=piece, features=features, urgent=served.urgent)
             evidence.unmatched = unmatched or (entry in index.added and entry not in matches)
             evidence.trust = self._matcher.trust(entry) if self._matcher and entry < index.out_of_scope else 0
-            found.append(Found(entry, matches[entry].confidence if entry in matches else 0, evidence))
+            found.append(RecalledEntry(entry, matches[entry].confidence if entry in matches else 0, evidence))
         return found
 
     def _nearest_question(
-        self, query: HybridQuery, entry: int, hits: Sequence[tuple[Hit, Row]]
+        self, query: HybridQuery, entry: int, hits: Sequence[tuple[Hit, IndexedText]]
     ) -> tuple[float, str, bool]:
         """Its cosine, its prepared text, and whether the matcher was built without it."""
         options = [(hit.cosine, self._prepare(row.question), True) for hit, row in hits if row.piece is None]

@@ -12,7 +12,7 @@ from botmux.search.retrieval.hybrid import HybridIndex
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class IndexedText:
     """A question with a piece of its entry's answer, or a question alone."""
 
     entry: int
@@ -20,22 +20,22 @@ class Row:
     piece: str | None = None
 
 
-def answer_rows(entry: int, questions: Sequence[str], answers: Sequence[str]) -> Iterator[Row]:
+def answer_rows(entry: int, questions: Sequence[str], answers: Sequence[str]) -> Iterator[IndexedText]:
     """Of an entry's two answers, one may be in each language. Further ones are small talk's variations."""
-    return (Row(entry, questions[0], piece) for answer in answers[:2] for piece in pieces_of(answer))
+    return (IndexedText(entry, questions[0], piece) for answer in answers[:2] for piece in pieces_of(answer))
 
 
 class Segment:
     """Rows are in the order of their entries."""
 
-    def __init__(self, rows: Sequence[Row], index: HybridIndex) -> None:
+    def __init__(self, rows: Sequence[IndexedText], index: HybridIndex) -> None:
         self.rows, self.index = rows, index
         self.entries: Ints = np.array([row.entry for row in rows], np.int64)
 
     @classmethod
     def of(
         cls,
-        rows: Sequence[Row],
+        rows: Sequence[IndexedText],
         prepare: Callable[[str], str],
         split: Callable[[str], list[str]],
         vectors: Callable[[Sequence[str]], Floats],
@@ -45,7 +45,7 @@ class Segment:
 
     @classmethod
     def load(cls, folder: Path) -> "Segment":
-        return cls([Row(*row) for row in read_json(folder / "rows.json")], HybridIndex.load(folder))
+        return cls([IndexedText(*row) for row in read_json(folder / "rows.json")], HybridIndex.load(folder))
 
     def save(self, folder: Path) -> None:
         write_json(folder / "rows.json", [(row.entry, row.question, row.piece) for row in self.rows])

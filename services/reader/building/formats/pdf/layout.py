@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from statistics import median
 
-from botmux.services.reader.building.formats.pdf.pieces import Phrase, Piece, Table
+from botmux.services.reader.building.formats.pdf.pieces import Phrase, Piece, RuledTable
 from botmux.services.reader.building.formats.pdf.strips import (
     LINE_GAP,
     Span,
@@ -78,7 +78,7 @@ def _strips_above(earlier: Sequence[Strip], band: Sequence[Strip], columns: Sequ
     return count
 
 
-def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> Iterator[Table | list[Phrase]]:
+def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> Iterator[RuledTable | list[Phrase]]:
     """Tables, and the lines of each stretch of a column, in reading order. `size` is that of the body's type."""
     strips, start = strips_of(pieces), 0
     waiting: list[Strip] = []
@@ -99,10 +99,10 @@ def regions(pieces: Sequence[Piece], size: float, depth: int = 0) -> Iterator[Ta
             for column in divided(pieces_in(band), columns):
                 yield from regions(column, size, depth + 1)
             continue
-        ruled = [piece for piece in pieces_in(band) if isinstance(piece, Table)]
-        parts: Iterable[Table | list[Strip]] = (band, *ruled) if ruled else unruled_tables(band, size)
+        ruled = [piece for piece in pieces_in(band) if isinstance(piece, RuledTable)]
+        parts: Iterable[RuledTable | list[Strip]] = (band, *ruled) if ruled else unruled_tables(band, size)
         for found in parts:
-            if isinstance(found, Table):
+            if isinstance(found, RuledTable):
                 yield from flush()
                 yield found
             else:

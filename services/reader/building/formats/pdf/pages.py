@@ -11,7 +11,7 @@ from typing import Any
 from pdfplumber.utils.text import extract_words
 
 from botmux.services.reader.building.blocks import ITEM, WIDE, Omission, Reason, has_words, tidy
-from botmux.services.reader.building.formats.pdf.pieces import Box, Phrase, Table
+from botmux.services.reader.building.formats.pdf.pieces import Box, Phrase, RuledTable
 from botmux.services.reader.building.formats.pdf.rulings import Edge, edges_of, ruled_tables
 from botmux.services.reader.building.formats.superscripts import superscript
 
@@ -32,7 +32,7 @@ class Page:
     number: int
     height: float
     phrases: list[Phrase]
-    tables: list[Table]
+    tables: list[RuledTable]
     pictures: list[Box]
     omissions: list[Omission]
 

@@ -47,7 +47,7 @@ class Phrase(Box):
 
 
 @dataclass(frozen=True, slots=True)
-class Table(Box):
+class RuledTable(Box):
     # Each cell is its phrases. A merged cell is the same list at each position that it covers.
     rows: list[list[list[Phrase]]]
 
@@ -56,4 +56,4 @@ class Table(Box):
         return list({id(cell): cell for row in self.rows for cell in row}.values())
 
 
-Piece = Phrase | Table
+Piece = Phrase | RuledTable

@@ -21,13 +21,13 @@ from botmux.services.reader.building.formats.lines import Line, compounds_in, li
 from botmux.services.reader.building.formats.pdf.furniture import without_furniture
 from botmux.services.reader.building.formats.pdf.layout import regions
 from botmux.services.reader.building.formats.pdf.pages import Page, read_page
-from botmux.services.reader.building.formats.pdf.pieces import Phrase, Table
+from botmux.services.reader.building.formats.pdf.pieces import Phrase, RuledTable
 from botmux.services.reader.building.formats.pdf.strips import by_line
 from botmux.services.reader.building.formats.pdf.typography import Typography
-from botmux.services.reader.building.formats.tables import Cell, table_blocks
+from botmux.services.reader.building.formats.tables import TableCell, table_blocks
 
 MAX_PAGES = 10_000
-Rows = list[list[Cell]]
+Rows = list[list[TableCell]]
 
 
 def _pages(name: str, path: Path) -> Iterator[Page]:
@@ -47,13 +47,13 @@ def _pages(name: str, path: Path) -> Iterator[Page]:
         raise ContentError(name, f"this file cannot be opened: {cause}.") from None
 
 
-def _rows(table: Table, page: int, typography: Typography, compounds: set[str]) -> Rows:
-    cells: dict[int, Cell] = {}
+def _rows(table: RuledTable, page: int, typography: Typography, compounds: set[str]) -> Rows:
+    cells: dict[int, TableCell] = {}
     for phrases in table.cells:
         is_bold = all(phrase.bold for phrase in phrases) and not typography.is_all_bold
         lines = typography.lines([Phrase.of(line) for line in by_line(phrases)], page)
         plain = [replace(line, level=None) if is_bold else line for line in lines]
-        cells[id(phrases)] = Cell(one_line(line_blocks(plain, compounds, guess=False)), is_bold, page)
+        cells[id(phrases)] = TableCell(one_line(line_blocks(plain, compounds, guess=False)), is_bold, page)
     return [[cells[id(cell)] for cell in row] for row in table.rows]
 
 
@@ -82,7 +82,7 @@ def _blocks(pages: Sequence[Page], typography: Typography) -> Iterator[Block]:
     table: Rows = []
     for page in pages:
         for region in regions([*page.phrases, *page.tables], typography.size):
-            if not isinstance(region, Table):
+            if not isinstance(region, RuledTable):
                 lines += typography.lines(region, page.number)
                 continue
             rows = _rows(region, page.number, typography, compounds)

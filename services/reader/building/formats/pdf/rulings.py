@@ -9,7 +9,7 @@ from typing import Any
 from pdfplumber.table import cells_to_tables, edges_to_intersections, intersections_to_cells, merge_edges
 from pdfplumber.utils.geometry import obj_to_edges
 
-from botmux.services.reader.building.formats.pdf.pieces import Phrase, Table
+from botmux.services.reader.building.formats.pdf.pieces import Phrase, RuledTable
 
 Edge = dict[str, Any]
 _TOLERANCE = 3
@@ -48,7 +48,7 @@ def _has_unruled_rows(rows: list[list[list[Phrase]]]) -> bool:
     return len(rows) <= 2 and len(lines) > 1 and min(lines) == max(lines) > 1
 
 
-def ruled_tables(edges: list[Edge], words: list[Phrase]) -> tuple[list[Table], list[Phrase]]:
+def ruled_tables(edges: list[Edge], words: list[Phrase]) -> tuple[list[RuledTable], list[Phrase]]:
     """The tables, with single words in their cells, and the words outside them."""
     edges = _merged(edges) if len(edges) <= _MAX_EDGES else []
     across, down = ([edge for edge in edges if edge["orientation"] == way] for way in "hv")
@@ -64,7 +64,7 @@ def ruled_tables(edges: list[Edge], words: list[Phrase]) -> tuple[list[Table], l
             spans = range(bisect_left(ys, top), bisect_left(ys, bottom)), range(xs.index(left), xs.index(right))
             for row, column in product(*spans):
                 rows[row][column] = cell
-        table, outside = Table(xs[0], ys[0], xs[-1], ys[-1], rows), []
+        table, outside = RuledTable(xs[0], ys[0], xs[-1], ys[-1], rows), []
         for word in words:
             if table.holds(word):
                 rows[bisect_right(ys, word.middle) - 1][bisect_right(xs, (word.left + word.right) / 2) - 1].append(word)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from statistics import median_high
 
-from botmux.services.reader.building.formats.pdf.pieces import Table
+from botmux.services.reader.building.formats.pdf.pieces import RuledTable
 from botmux.services.reader.building.formats.pdf.strips import (
     LINE_GAP,
     Strip,
@@ -23,7 +23,7 @@ from botmux.services.reader.building.formats.pdf.strips import (
 _WIDEST_ROW_GAP = 3
 
 
-def _table(strips: Sequence[Strip], size: float) -> Table | None:
+def _table(strips: Sequence[Strip], size: float) -> RuledTable | None:
     # A name in the first row may stand over several columns.
     columns = max(columns_of(strips, size), columns_of(strips[1:], size), key=len)
     lines = [[phrases_in(cell) for cell in divided(strip, columns)] for strip in strips]
@@ -48,10 +48,10 @@ def _table(strips: Sequence[Strip], size: float) -> Table | None:
     filled = [sum(map(bool, row)) for row in rows]
     if sum(count > 1 for count in filled) < 2 or sum(filled) < 0.6 * len(rows) * len(columns):
         return None
-    return Table(columns[0][0], strips[0][0].top, columns[-1][1], strips[-1][-1].bottom, rows)
+    return RuledTable(columns[0][0], strips[0][0].top, columns[-1][1], strips[-1][-1].bottom, rows)
 
 
-def unruled_tables(band: list[Strip], size: float) -> Iterator[Table | list[Strip]]:
+def unruled_tables(band: list[Strip], size: float) -> Iterator[RuledTable | list[Strip]]:
     """A band may hold several tables, with headings or wide spaces between them."""
     start = 0
     for at in range(1, len(band) + 1):
