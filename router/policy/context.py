@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from botmux.content.settings.base import worded
+from botmux.language.lexicon.yes_no import opening_word
 from botmux.router.handoff.requests import asks_for_person
 from botmux.router.policy.choices import SMALL_TALK, rejects_choices
 from botmux.router.policy.decision import Verdict, adopted, answered
@@ -72,7 +73,9 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
     waiting, unanswered = session.awaiting_bot, decision.proposal.outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY)
     replies, language, reply = deployment.settings.replies, decision.language, decision.proposal
     refused = bool(session.choices) and rejects_choices(proposals.analysis.folded, replies)
-    claimed = refused or (decision.choices and decision.choices[0].confidence >= _FAIRLY_LIKELY)
+    # A message that opens with yes or no is a reply to the open question sooner than a doubtful new one.
+    is_reply = opening_word(proposals.analysis.folded)[0]
+    claimed = refused or (decision.choices and decision.choices[0].confidence >= _FAIRLY_LIKELY and not is_reply)
     if unanswered and not (decision.bot or claimed) and deployment.has(waiting) and proposals.ruling.allows(waiting):
         proposal = await proposals.ask(waiting, unclaimed=True)
         if proposal is None or proposal.continues:

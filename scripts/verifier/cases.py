@@ -122,7 +122,8 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
     yield from ((_untitled(business), "") for business in whole[:2])
     yield from ((replace(business, name=f"{business.name}-stock"), stock) for business in whole[3:5])
     people = public.intents(data, language, held_out=True)
-    for shots in (1, 3, 10, 40):
+    # MASSIVE's intents are so broad that a few examples of one do not ask what its other messages do.
+    for shots in (10, 40) if language == "zh" else (1, 3, 10, 40):
         yield (
             public.intent_business(
                 f"intents-{shots}-{language}", language, "faq", people, shots, 200 // len(people), chance

@@ -37,8 +37,9 @@ MAX_QUESTION_CHARACTERS = 300
 _QUICK_WORDS = 30
 # A follow-up that is less likely than this competes with the other bots.
 _FOLLOWS_FROM = 0.5
-# Nothing in the message points to a fact that is less likely than this, so it may be offered but not stated.
-_GUESS_BELOW = 0.02
+# A fact that is less likely than this may be offered but not stated: in validation, half of those that read well to the
+# verifier were wrong. It does not check names, so the second value is for an entity that is only loosely named.
+_GUESS_BELOW = 0.1, 0.3
 
 
 class GraphBot(Bot):
@@ -95,7 +96,8 @@ class GraphBot(Bot):
     def _evidence(self, answer: Answer) -> Evidence:
         assert answer.node is not None
         relations = (self._graph.relations[step >> 1].name for step in answer.path)
-        title, guessed = " ".join([self._graph.names[answer.node], *relations]), answer.confidence < _GUESS_BELOW
+        title = " ".join([self._graph.names[answer.node], *relations])
+        guessed = answer.confidence < _GUESS_BELOW[answer.loosely_named]
         return Evidence(title=title, body=", ".join(answer.values[:5]), offer_only=guessed)
 
     def _id(self, answer: Answer) -> str:

@@ -124,7 +124,7 @@ class TaskBot(Bot):
         return guesses
 
     async def _open(self, turn: _TaskTurn, task: Task) -> ProposeResponse:
-        """A choice that was picked comes as the task's title, which holds no values."""
+        """A choice that was picked comes as the message that it was offered for, or as the task's title."""
         flow, analysis = turn.flow, turn.request.analysis
         if flow.state.frames and cues.ABANDONS.search(analysis.folded):
             flow.state.frames.pop()

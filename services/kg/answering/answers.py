@@ -25,6 +25,8 @@ class Answer:
     # Whether the graph knows of something against it that one fact does not show: the message names a variant of
     # the entity, more likely asks for a fact that is missing, or has a subject that only a cue word ties to it.
     contested: bool = False
+    # Whether the message only resembles the entity's name.
+    loosely_named: bool = False
     # The entities that "them" would now mean, the latest first.
     discussed: tuple[str, ...] = ()
 

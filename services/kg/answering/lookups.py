@@ -54,7 +54,8 @@ class Lookups:
             interpretation, probability = interpretations.items[at], float(probabilities[at])
             if len(answers) == _MAX_ANSWERS or (answers and probability < _WORTH_LISTING and self.graph.is_large):
                 break
-            if probability < _WORTH_GUESSING and interpretation.mention.how in ("words", "meaning"):
+            is_loose = interpretation.mention.how in ("words", "meaning")
+            if probability < _WORTH_GUESSING and is_loose:
                 continue
             # A dead-end path is a missing fact. Its probability is not redistributed to the others.
             answer = self.follow(
@@ -63,6 +64,7 @@ class Lookups:
             if answer is None:
                 missing = missing or not answers
                 continue
+            answer = replace(answer, loosely_named=is_loose)
             features, is_variant = interpretations.features[at], interpretations.penalties[at] >= LONGER_NAME
             if missing or is_variant or features[_ELSEWHERE] * features[_CUED] > 0.5:
                 answer = replace(answer, contested=True)
