@@ -30,6 +30,7 @@ from scripts.verifier.corpus import Business, Item, Message, read_corpus
 from scripts.verifier.tune import with_strays
 
 _UNANSWERABLE_ODDS = 3 / 7
+_TINY = 3
 # These were written to fool a matcher of questions. With no answers to read, a fit to them trusts it too little.
 _MINIMAL_PAIRS = ("hardware", "supermarket", "wedding")
 
@@ -55,6 +56,14 @@ def _questions_only(business: Business) -> Business:
     return Business(
         f"{business.name}-bare", business.language, [replace(business.items[n], text="") for n in numbers], messages
     )
+
+
+def _tiny(business: Business, start: int) -> Business:
+    """A few entries without answers. With so few rivals, the matcher is sure of whatever is worded like one."""
+    bare = _questions_only(business)
+    kept = range(start, start + _TINY)
+    own = [replace(m, item=m.item - start) for m in bare.messages if m.item in kept]
+    return Business(f"{business.name}-{start}-bare", business.language, [bare.items[n] for n in kept], own)
 
 
 def _articles_only(business: Business) -> Business:
@@ -118,6 +127,8 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
     whole = [business for business in large if business.row_kind]
     bare = [one for one in large if one not in whole[2:] and one.name.partition("-")[0] not in _MINIMAL_PAIRS]
     yield from ((_questions_only(business), "") for business in bare)
+    narrow = [one for one in large if one.name.partition("-")[0] in _MINIMAL_PAIRS]
+    yield from ((_tiny(one, start), "") for one in narrow for start in range(0, 4 * _TINY, _TINY))
     yield _articles_only(whole[2]), ""
     yield from ((_untitled(business), "") for business in whole[:2])
     yield from ((replace(business, name=f"{business.name}-stock"), stock) for business in whole[3:5])
