@@ -72,6 +72,10 @@ def options_of(bot: str, proposal: ProposeResponse, route: float) -> Iterator[Op
             "odds": math.log(max(confidence, _LEAST) / max(1 - total, _LEAST)),
             # A keyword that several candidates have does not say which is meant.
             "ambiguity": math.log(len(covering)) if evidence in covering else 0,
+            # The message and the question or heading have just the same terms, whatever their order.
+            "same_terms": all(
+                evidence.features.get(name, 0) > _ALL_TERMS for name in ("title_coverage", "title_found")
+            ),
             "share": math.log((confidence + _LEAST) / (total + _LEAST)),
         }
         features = {**evidence.features, **gaps(evidence.features, every), **common, **own}

@@ -23,7 +23,7 @@ _FROM_THE_BUILD = ("odds", "share", "route")
 # Whether more of a feature can only help (1) or only hurt (-1). The corpus's near misses were written to share their
 # entry's words, and its other messages to avoid them, so a free fit would learn that shared words are a bad sign.
 _SIGNS = dict.fromkeys(("odds", "share", "route", "cosine", "question_cosine", "lead", READ), 1)
-_SIGNS |= dict.fromkeys((*LEXICAL, "keyword_coverage", "section_coverage", "title_found"), 1)
+_SIGNS |= dict.fromkeys((*LEXICAL, "keyword_coverage", "section_coverage", "title_found", "same_terms"), 1)
 _SIGNS |= {f"{name}_gap": 1 for name in LEXICAL}
 _SIGNS |= dict.fromkeys(("opposed", "other_number", "not_a_request", "ambiguity", "other_language"), -1)
 # L2 penalties on features of unit variance: of one model for all groups, of each group's toward that, and of each

@@ -22,7 +22,7 @@ from scripts.verifier.corpus import Business, Message, read_corpus
 from scripts.verifier.lora import cosine_logits, cross_logits, tune
 
 # For each model: the lowest layers that stay frozen, and each round's passes over the data and learning rate.
-SCHEDULES = {
+SCHEDULES: dict[str, tuple[int, list[tuple[float, float]]]] = {
     "support-encoder-en": (8, [(0.7, 6e-4)]),
     "support-encoder-zh": (4, [(2, 7e-4)]),
     "support-verifier-en": (0, [(2, 1e-3), (1.5, 7e-4)]),
