@@ -107,7 +107,7 @@ def test_the_api_reaches_every_process_and_an_edit_survives_a_kill(plain, copied
 
     with serving(folder, "--split", env=env) as split:
         with serving(folder, env=env) as whole:
-            added = call(whole, "add_entry", entry=GIFT, author="desk 2")["served"]
+            added = call(whole, "add_entry", entry=GIFT, author="someone else")["served"]
             call(whole, "add_entry", bot="chitchat", entry={"questions": ["Tell me a joke"], "answers": ["No."]})
             call(whole, "delete_entry", id="park")
             whole.kill()
@@ -124,7 +124,7 @@ def test_the_api_reaches_every_process_and_an_edit_survives_a_kill(plain, copied
         assert "of dog too" in call(split, "change_entry", entry=twin, version=added["version"])["warnings"][0]
         assert "has changed" in call(split, "change_entry", 409, entry=twin, version=added["version"])["message"]
         call(split, "undo_edit", number=3)
-        assert call(split, "list_edits", id=twin["id"])["edits"][-1]["author"] == "desk 2"
+        assert call(split, "list_edits", id=twin["id"])["edits"][-1]["author"] == ""
         assert not call(split, "list_clashes").get("clashes")
         assert call(split, "export_entries")["name"] == "faq.csv"
         eventually(lambda: call(split, "ask", text="Where can I park?")["text"] == "Behind.")

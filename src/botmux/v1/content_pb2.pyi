@@ -16,6 +16,11 @@ if sys.version_info >= (3, 11):
 else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
+if sys.version_info >= (3, 13):
+    from warnings import deprecated as _deprecated
+else:
+    from typing_extensions import deprecated as _deprecated
+
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
@@ -138,7 +143,7 @@ class Edit(_message.Message):
     time: _builtins.float
     """When, in seconds since 1970."""
     author: _builtins.str
-    """The request's `author`, or else the name of its key."""
+    """Who made it, as the server knew them."""
     undoes: _builtins.int
     """The number of the edit that this one takes back, or 0."""
     follows_file: _builtins.bool
@@ -307,8 +312,16 @@ class AddEntryRequest(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """Whose."""
-    author: _builtins.str
-    """Who edits, for the history: 128 characters at most."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self) -> _builtins.str:
+        """Ignored: the server records who called."""
+
+    @author.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self, value: _builtins.str) -> None:
+        """Ignored: the server records who called."""
+
     @_builtins.property
     def entry(self) -> Global___Entry:
         """It needs a question and an answer. An empty id is made from the first question. An id in use is refused."""
@@ -378,8 +391,16 @@ class ChangeEntryRequest(_message.Message):
     """Whose."""
     version: _builtins.str
     """ServedEntry.version, as it was read. Required."""
-    author: _builtins.str
-    """As in AddEntryRequest."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self) -> _builtins.str:
+        """Ignored: the server records who called."""
+
+    @author.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self, value: _builtins.str) -> None:
+        """Ignored: the server records who called."""
+
     @_builtins.property
     def entry(self) -> Global___Entry:
         """All of it: a field that is left out is emptied. Its id says which entry."""
@@ -452,8 +473,16 @@ class DeleteEntryRequest(_message.Message):
     """Which."""
     version: _builtins.str
     """ServedEntry.version, as it was read. Empty deletes the entry whatever it holds."""
-    author: _builtins.str
-    """As in AddEntryRequest."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self) -> _builtins.str:
+        """Ignored: the server records who called."""
+
+    @author.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self, value: _builtins.str) -> None:
+        """Ignored: the server records who called."""
+
     def __init__(
         self,
         *,
@@ -566,8 +595,16 @@ class UndoEditRequest(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Edit.number."""
-    author: _builtins.str
-    """As in AddEntryRequest."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self) -> _builtins.str:
+        """Ignored: the server records who called."""
+
+    @author.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self, value: _builtins.str) -> None:
+        """Ignored: the server records who called."""
+
     def __init__(
         self,
         *,
@@ -705,8 +742,16 @@ class ResolveClashRequest(_message.Message):
     """Which entry."""
     use_file: _builtins.bool
     """True drops the entry's edits, and works without a clash too. False keeps what is served."""
-    author: _builtins.str
-    """As in AddEntryRequest."""
+    @_builtins.property
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self) -> _builtins.str:
+        """Ignored: the server records who called."""
+
+    @author.setter
+    @_deprecated("""This field has been marked as deprecated using proto field options.""")
+    def author(self, value: _builtins.str) -> None:
+        """Ignored: the server records who called."""
+
     def __init__(
         self,
         *,

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from botmux.v1 import roles_pb2 as botmux_dot_v1_dot_roles__pb2
 from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otmux/v1/staff.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/router.proto\"\x15\n\x13ListHandoffsRequest\"X\n\x0eWaitingSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\r\n\x05since\x18\x02 \x01(\x03\x12#\n\x07handoff\x18\x03 \x01(\x0b\x32\x12.botmux.v1.Handoff\"C\n\x14ListHandoffsResponse\x12+\n\x08sessions\x18\x01 \x03(\x0b\x32\x19.botmux.v1.WaitingSession\"C\n\rForgetRequest\x12\x14\n\nsession_id\x18\x01 \x01(\tH\x00\x12\x11\n\x07user_id\x18\x02 \x01(\tH\x00\x42\t\n\x07subject\"\'\n\x0e\x46orgetResponse\x12\x15\n\rfiles_cleared\x18\x01 \x01(\x08\x32\xa8\x01\n\x0cStaffService\x12T\n\x0cListHandoffs\x12\x1e.botmux.v1.ListHandoffsRequest\x1a\x1f.botmux.v1.ListHandoffsResponse\"\x03\x90\x02\x01\x12\x42\n\x06\x46orget\x12\x18.botmux.v1.ForgetRequest\x1a\x19.botmux.v1.ForgetResponse\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otmux/v1/staff.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\"\x15\n\x13ListHandoffsRequest\"X\n\x0eWaitingSession\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\r\n\x05since\x18\x02 \x01(\x03\x12#\n\x07handoff\x18\x03 \x01(\x0b\x32\x12.botmux.v1.Handoff\"C\n\x14ListHandoffsResponse\x12+\n\x08sessions\x18\x01 \x03(\x0b\x32\x19.botmux.v1.WaitingSession\"C\n\rForgetRequest\x12\x14\n\nsession_id\x18\x01 \x01(\tH\x00\x12\x11\n\x07user_id\x18\x02 \x01(\tH\x00\x42\t\n\x07subject\"\'\n\x0e\x46orgetResponse\x12\x15\n\rfiles_cleared\x18\x01 \x01(\x08\x32\xb0\x01\n\x0cStaffService\x12X\n\x0cListHandoffs\x12\x1e.botmux.v1.ListHandoffsRequest\x1a\x1f.botmux.v1.ListHandoffsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x02\x12\x46\n\x06\x46orget\x12\x18.botmux.v1.ForgetRequest\x1a\x19.botmux.v1.ForgetResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,19 +34,19 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'botmux.v1.staff_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STAFFSERVICE'].methods_by_name['ListHandoffs']._loaded_options = None
-  _globals['_STAFFSERVICE'].methods_by_name['ListHandoffs']._serialized_options = b'\220\002\001'
+  _globals['_STAFFSERVICE'].methods_by_name['ListHandoffs']._serialized_options = b'\220\002\001\240\273\030\002'
   _globals['_STAFFSERVICE'].methods_by_name['Forget']._loaded_options = None
-  _globals['_STAFFSERVICE'].methods_by_name['Forget']._serialized_options = b'\220\002\002'
-  _globals['_LISTHANDOFFSREQUEST']._serialized_start=60
-  _globals['_LISTHANDOFFSREQUEST']._serialized_end=81
-  _globals['_WAITINGSESSION']._serialized_start=83
-  _globals['_WAITINGSESSION']._serialized_end=171
-  _globals['_LISTHANDOFFSRESPONSE']._serialized_start=173
-  _globals['_LISTHANDOFFSRESPONSE']._serialized_end=240
-  _globals['_FORGETREQUEST']._serialized_start=242
-  _globals['_FORGETREQUEST']._serialized_end=309
-  _globals['_FORGETRESPONSE']._serialized_start=311
-  _globals['_FORGETRESPONSE']._serialized_end=350
-  _globals['_STAFFSERVICE']._serialized_start=353
-  _globals['_STAFFSERVICE']._serialized_end=521
+  _globals['_STAFFSERVICE'].methods_by_name['Forget']._serialized_options = b'\220\002\002\240\273\030\004'
+  _globals['_LISTHANDOFFSREQUEST']._serialized_start=83
+  _globals['_LISTHANDOFFSREQUEST']._serialized_end=104
+  _globals['_WAITINGSESSION']._serialized_start=106
+  _globals['_WAITINGSESSION']._serialized_end=194
+  _globals['_LISTHANDOFFSRESPONSE']._serialized_start=196
+  _globals['_LISTHANDOFFSRESPONSE']._serialized_end=263
+  _globals['_FORGETREQUEST']._serialized_start=265
+  _globals['_FORGETREQUEST']._serialized_end=332
+  _globals['_FORGETRESPONSE']._serialized_start=334
+  _globals['_FORGETRESPONSE']._serialized_end=373
+  _globals['_STAFFSERVICE']._serialized_start=376
+  _globals['_STAFFSERVICE']._serialized_end=552
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class StaffServiceStub:
-    """Needs the admin key.
+    """For staff: each call names the least role that may make it.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class StaffServiceStub:
 
 
 class StaffServiceServicer:
-    """Needs the admin key.
+    """For staff: each call names the least role that may make it.
     """
 
     def ListHandoffs(self, request, context):
@@ -87,7 +87,7 @@ def add_StaffServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class StaffService:
-    """Needs the admin key.
+    """For staff: each call names the least role that may make it.
     """
 
     @staticmethod

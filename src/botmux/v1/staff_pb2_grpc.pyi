@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class StaffServiceStub:
-    """Needs the admin key."""
+    """For staff: each call names the least role that may make it."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -40,7 +40,7 @@ class StaffServiceStub:
 
 @_typing.type_check_only
 class StaffServiceAsyncStub(StaffServiceStub):
-    """Needs the admin key."""
+    """For staff: each call names the least role that may make it."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListHandoffs: _aio.UnaryUnaryMultiCallable[_staff_pb2.ListHandoffsRequest, _staff_pb2.ListHandoffsResponse]  # type: ignore[assignment]
@@ -49,7 +49,7 @@ class StaffServiceAsyncStub(StaffServiceStub):
     """Deletes all that a session or a user left, under every API key."""
 
 class StaffServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key."""
+    """For staff: each call names the least role that may make it."""
 
     @_abc_1.abstractmethod
     def ListHandoffs(

@@ -33,10 +33,6 @@ def _served(sheet: MergedEntries, entry: pb.Entry) -> pb.ServedEntry:
     return pb.ServedEntry(entry=entry, version=version_of(entry), edited=edited, clashes=clashes)
 
 
-def _author(given: str) -> str:
-    return given or CALLER.get().name
-
-
 def _exported(sheet: MergedEntries, suffix: str) -> bytes:
     # The spreadsheet libraries are slow to import, and most servers never export.
     from botmux.content.exporting import sheet_table
@@ -61,19 +57,19 @@ class _ContentHandlers:
         return pb.GetEntryResponse(served=_served(sheet, entry_in(sheet, request.id)))
 
     async def add_entry(self, request: pb.AddEntryRequest) -> pb.AddEntryResponse:
-        edit = await self._editor.add(request.bot or "faq", request.entry, _author(request.author))
+        edit = await self._editor.add(request.bot or "faq", request.entry, CALLER.get().name)
         served, warnings = await self._reviewed(edit.bot, edit.after)
         return pb.AddEntryResponse(served=served, edit=edit, warnings=warnings)
 
     async def change_entry(self, request: pb.ChangeEntryRequest) -> pb.ChangeEntryResponse:
         bot = request.bot or "faq"
-        edit = await self._editor.change(bot, request.entry, request.version, _author(request.author))
+        edit = await self._editor.change(bot, request.entry, request.version, CALLER.get().name)
         entry = edit.after if edit else entry_in(await self._editor.sheet(bot), request.entry.id)
         served, warnings = await self._reviewed(bot, entry)
         return pb.ChangeEntryResponse(served=served, edit=edit, warnings=warnings)
 
     async def delete_entry(self, request: pb.DeleteEntryRequest) -> pb.DeleteEntryResponse:
-        edit = await self._editor.delete(request.bot or "faq", request.id, request.version, _author(request.author))
+        edit = await self._editor.delete(request.bot or "faq", request.id, request.version, CALLER.get().name)
         return pb.DeleteEntryResponse(edit=edit)
 
     async def list_edits(self, request: pb.ListEditsRequest) -> pb.ListEditsResponse:
@@ -84,7 +80,7 @@ class _ContentHandlers:
         return pb.ListEditsResponse(edits=_page(edits, request.offset, request.limit), total=len(edits))
 
     async def undo_edit(self, request: pb.UndoEditRequest) -> pb.UndoEditResponse:
-        return pb.UndoEditResponse(edit=await self._editor.undo(request.number, _author(request.author)))
+        return pb.UndoEditResponse(edit=await self._editor.undo(request.number, CALLER.get().name))
 
     async def list_clashes(self, request: pb.ListClashesRequest) -> pb.ListClashesResponse:
         sheets = [await self._editor.sheet(bot) for bot in sorted(EDITABLE)]
@@ -97,7 +93,7 @@ class _ContentHandlers:
         )
 
     async def resolve_clash(self, request: pb.ResolveClashRequest) -> pb.ResolveClashResponse:
-        edit = await self._editor.resolve(request.bot or "faq", request.id, request.use_file, _author(request.author))
+        edit = await self._editor.resolve(request.bot or "faq", request.id, request.use_file, CALLER.get().name)
         return pb.ResolveClashResponse(edit=edit)
 
     async def export_entries(self, request: pb.ExportEntriesRequest) -> pb.ExportEntriesResponse:

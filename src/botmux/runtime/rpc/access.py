@@ -20,7 +20,8 @@ _NAME = re.compile(r"[A-Za-z0-9._-]{1,64}")
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    # A key's name, or a certificate's after "cert:". Empty where the service asks for neither.
+    # The only source of who did something: an account's name, a key's, or a certificate's after "cert:".
+    # Empty where the service asks for none.
     name: str = ""
     role: Role = "client"
 
