@@ -34,6 +34,7 @@ class Stores:
     log: log.ConversationLog
     canaries: canaries.Canaries
     forget: Forgetting
+    pseudonyms: Pseudonyms
     # Seconds since 1970. Tests and scripted conversations set their own.
     clock: Callable[[], float]
 
@@ -76,6 +77,7 @@ async def open_stores(
             turns,
             canaries.Canaries(database, clock),
             Forgetting(sessions, database, turns),
+            pseudonyms,
             clock,
         )
         if policy:

@@ -21,6 +21,13 @@ def arguments(parser: ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="default: %(default)s. Any other needs keys or mutual TLS.")
     add("--port", type=port, default=50051, help="for gRPC (default: %(default)s; 0 takes a free one)")
     add("--http-port", type=port, metavar="PORT", help="for the console and HTTP (default: 8051, or a free one)")
+    add(
+        "--public-port",
+        type=port,
+        metavar="PORT",
+        help="for the widget and the connectors, if one is on (default: 8052)",
+    )
+    add("--public-host", metavar="HOST", help="where that port listens (default: as --host)")
     add("--health-port", type=port, metavar="PORT", help="for gRPC health checks alone, with no TLS")
     add("--metrics-port", type=port, metavar="PORT", help="for Prometheus")
     layout = parser.add_mutually_exclusive_group()

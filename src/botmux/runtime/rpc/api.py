@@ -98,12 +98,17 @@ class Method:
         return response
 
     def _failure(self, error: Exception) -> CallError:
-        code = next((code for kind, code in _CODES if isinstance(error, kind)), None)
-        metrics.CALLS.labels(self.descriptor.name, (code or StatusCode.INTERNAL).name).inc()
-        if code:
-            return CallError(code, str(error))
-        _log.error("%s failed", self.descriptor.name, exc_info=error)
-        return CallError(StatusCode.INTERNAL, "the server failed; its log says why")
+        return call_error(self.descriptor.name, error)
+
+
+def call_error(method: str, error: Exception) -> CallError:
+    """Counts the failure, and logs it if it is the server's own fault."""
+    code = next((code for kind, code in _CODES if isinstance(error, kind)), None)
+    metrics.CALLS.labels(method, (code or StatusCode.INTERNAL).name).inc()
+    if code:
+        return CallError(code, str(error))
+    _log.error("%s failed", method, exc_info=error)
+    return CallError(StatusCode.INTERNAL, "the server failed; its log says why")
 
 
 @dataclass(frozen=True)

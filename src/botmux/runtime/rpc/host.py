@@ -1,5 +1,6 @@
 """Hosts APIs over gRPC, with health, reflection and a graceful stop."""
 
+import socket
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
@@ -41,6 +42,14 @@ def address_of(host: str, port: int) -> str:
 
 def cannot_listen(host: str, port: int) -> BotmuxError:
     return BotmuxError(f"cannot listen on {address_of(host, port)}. If it is in use, choose another port.")
+
+
+def check_free(host: str, port: int) -> None:
+    """Workers share their ports, and would share them with another server's without a word."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError:
+        raise cannot_listen(host, port) from None
 
 
 def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":

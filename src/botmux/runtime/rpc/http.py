@@ -36,6 +36,10 @@ def _json(body: object, status: int = 200) -> web.Response:
     return web.json_response(text=json.dumps(body, ensure_ascii=False), status=status, headers=_HEADERS)
 
 
+def error_response(error: CallError) -> web.Response:
+    return _json({"code": error.code.name, "message": error.details}, _STATUS.get(error.code, 500))
+
+
 def _check_sender(request: web.Request, keyless: bool) -> None:
     """Blocks CSRF and DNS rebinding: a browser cannot send JSON across origins without a preflight, nor fake its
     Host.
@@ -79,7 +83,7 @@ def _handler(method: Method, gate: Gate) -> Callable[[web.Request], Awaitable[we
             caller = method.caller(gate, request.headers, _certified(request))
             response = await method.call(method.handler, await _parsed(request, method), caller, gate, request.headers)
         except CallError as error:
-            return _json({"code": error.code.name, "message": error.details}, _STATUS.get(error.code, 500))
+            return error_response(error)
         return _json(
             json_format.MessageToDict(
                 response, always_print_fields_with_no_presence=True, preserving_proto_field_name=True

@@ -62,14 +62,16 @@ async def serve(options: Namespace) -> None:
         if service == "router":
             from botmux.runtime.server.router import start_router
 
-            address, url = await start_router(options, release, listener, stack)
+            address, url, public_url = await start_router(options, release, listener, stack)
         else:
             from botmux.runtime.server.bot import start_bot
 
-            address, url = await start_bot(options, release, listener, stack), ""
+            address, url, public_url = await start_bot(options, release, listener, stack), "", ""
         free_unused()
         announce = logging.getLogger(__name__).info if options.json_logs and not options.until_eof else print
         announce(f"{options.only or 'botmux'} is serving release {release.id} on {address}")
         if url:
             announce(f"The console and the HTTP API are at {url}")
+        if public_url:
+            announce(f"The public endpoint is at {public_url}")
         await stop.wait()

@@ -1,9 +1,9 @@
 """Starts the router, with its APIs, its console, and any processes that it runs."""
 
 import asyncio
-import socket
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
 
 from botmux.admin.api.console import console_api
 from botmux.admin.api.content import content_api
@@ -11,6 +11,7 @@ from botmux.admin.api.learning import learning_api
 from botmux.admin.api.rollout import rollout_api
 from botmux.admin.api.router import Router
 from botmux.admin.console.pages import pages
+from botmux.channels.listener import DEFAULT_PUBLIC_PORT, hosting_channels
 from botmux.errors import BotmuxError
 from botmux.router.api.handlers import router_api
 from botmux.router.api.staff import staff_api
@@ -18,7 +19,7 @@ from botmux.router.canary.rpc import decision_api
 from botmux.router.log.turns import LogPolicy
 from botmux.runtime.bots import BUILT_IN
 from botmux.runtime.release.store import Release
-from botmux.runtime.rpc.host import Listener, cannot_listen, hosting
+from botmux.runtime.rpc.host import Listener, check_free, hosting
 from botmux.runtime.rpc.http import hosting_http
 from botmux.runtime.rpc.replicas import Dialing
 from botmux.runtime.wiring.assistant import open_assistant
@@ -41,8 +42,10 @@ def _shared_arguments(options: Namespace) -> list[str]:
     return [*state, *limits, "--", str(options.folder)]
 
 
-def _worker_arguments(options: Namespace, url: str) -> list[str]:
-    given = {name: getattr(options, name.replace("-", "_")) for name in ("host", "only", "rate-limit", "log-days")}
+def _worker_arguments(options: Namespace, url: str, public_url: str) -> list[str]:
+    passed_on = "host", "public-host", "only", "rate-limit", "log-days"
+    given = {name: getattr(options, name.replace("-", "_")) for name in passed_on}
+    given["public-port"] = public_url.rpartition(":")[2] or None
     return [
         *("--as-worker", f"--http-port={url.rpartition(':')[2]}", *["--log-unmasked"] * options.log_unmasked),
         *(f"--{name}={value}" for name, value in given.items() if value is not None),
@@ -50,18 +53,16 @@ def _worker_arguments(options: Namespace, url: str) -> list[str]:
     ]
 
 
-def _check_free(host: str, port: int) -> None:
-    """Workers share their ports, and would share them with another server's without a word."""
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError:
-        raise cannot_listen(host, port) from None
+def _public_listener(options: Namespace, listener: Listener) -> Listener:
+    default = DEFAULT_PUBLIC_PORT if options.port else 0
+    port = default if options.public_port is None else options.public_port
+    return replace(listener, host=options.public_host or options.host, port=port)
 
 
 async def start_router(
     options: Namespace, release: Release, listener: Listener, stack: AsyncExitStack
-) -> tuple[str, str]:
-    """Gives the gRPC address and the console's URL."""
+) -> tuple[str, str, str]:
+    """Gives the gRPC address, the console's URL, and the public endpoint's if a channel is on."""
     location, policy = location_of(options.folder, options.state), LogPolicy(options.log_days, not options.log_unmasked)
     children = await stack.enter_async_context(aclosing(Children(_shared_arguments(options))))
     layout = _layout(options, release, children)
@@ -79,9 +80,14 @@ async def start_router(
         http_port = 0
     if options.workers > 1:
         for port in filter(None, (options.port, http_port)):
-            _check_free(options.host, port)
+            check_free(options.host, port)
     url = await stack.enter_async_context(hosting_http(apis, listener, http_port, pages()))
+    public = _public_listener(options, listener)
+    public_url = await stack.enter_async_context(
+        hosting_channels(assistant.conversations, public, first=options.workers > 1)
+    )
     address = await stack.enter_async_context(hosting([*apis, decision_api(router.traffic)], listener))
     port = int(address.rpartition(":")[2])
-    await asyncio.gather(*(children.worker(_worker_arguments(options, url), port) for _ in range(options.workers - 1)))
-    return address, url
+    arguments = _worker_arguments(options, url, public_url)
+    await asyncio.gather(*(children.worker(arguments, port) for _ in range(options.workers - 1)))
+    return address, url, public_url

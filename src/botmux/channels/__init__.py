@@ -1,0 +1,1 @@
+"""The ways in for customers: the chat widget, and other products' protocols."""
