@@ -1,10 +1,13 @@
 """Errors that the user can mend. The CLI prints them without a traceback."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from botmux.messages import Lazy, tr
 
 
 class BotmuxError(Exception):
-    """Something is wrong with what botmux was given. The message says what to do."""
+    """Something is wrong with what botmux was given. The message, from `botmux.messages.tr`, says what to do."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,20 +16,23 @@ class Place:
 
     file: str
     number: int = 0
-    unit: str = "row"
+    unit: Literal["row", "line"] = "row"
     sheet: str = ""
 
     def __str__(self) -> str:
-        sheet = f", sheet {self.sheet}" if self.sheet else ""
-        number = f", {self.unit} {self.number}" if self.number else ""
-        return self.file + sheet + number
+        where = tr("{file}, sheet {sheet}", file=self.file, sheet=self.sheet) if self.sheet else self.file
+        if not self.number:
+            return where
+        if self.unit == "line":
+            return tr("{where}, line {number}", where=where, number=self.number)
+        return tr("{where}, row {number}", where=where, number=self.number)
 
 
 class ContentError(BotmuxError):
     """A fault in a file of the bot folder."""
 
-    def __init__(self, place: Place | str, problem: str) -> None:
-        super().__init__(f"{place}: {problem}")
+    def __init__(self, place: Place | str, problem: str | Lazy) -> None:
+        super().__init__(tr("{place}: {problem}", place=place, problem=problem))
 
 
 class InvalidRequestError(BotmuxError):

@@ -11,11 +11,11 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from botmux.errors import BotmuxError
+from botmux.messages import LANGUAGE, preferred_language
 from botmux.runtime.rpc.access import Caller, is_loopback
 from botmux.runtime.rpc.api import Api, CallError, Method, StreamHandler
 from botmux.runtime.rpc.deadline import set_time_left
 from botmux.runtime.rpc.gate import Gate
-from botmux.runtime.telemetry.traces import is_tracing
 
 GRACE_SECONDS = 10
 MAX_REQUEST_BYTES = 2**20
@@ -57,9 +57,10 @@ def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
     anyone = Caller("", method.role) if not access.callers and not access.is_mutual else None
 
     def identify(context: Any) -> tuple[Caller, Mapping[str, str]]:
-        if anyone and not is_tracing():
-            return anyone, {}
         headers = dict(context.invocation_metadata())
+        LANGUAGE.set(preferred_language(headers.get("accept-language", "")))
+        if anyone:
+            return anyone, headers
         named = context.auth_context() if access.is_mutual else {}
         names = (*named.get("x509_common_name", ()), *named.get("x509_subject_alternative_name", ()))
         return method.caller(gate, headers, next(filter(None, names), b"").decode(errors="replace")), headers

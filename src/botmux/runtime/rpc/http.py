@@ -10,6 +10,7 @@ from aiohttp import web
 from google.protobuf import json_format
 from grpc import StatusCode
 
+from botmux.messages import LANGUAGE, preferred_language
 from botmux.runtime.rpc.access import is_loopback
 from botmux.runtime.rpc.api import Api, CallError, Method
 from botmux.runtime.rpc.deadline import set_time_left
@@ -78,6 +79,7 @@ def _handler(method: Method, gate: Gate) -> Callable[[web.Request], Awaitable[we
 
     async def handle(request: web.Request) -> web.Response:
         set_time_left(None)
+        LANGUAGE.set(preferred_language(request.headers.get("Accept-Language", "")))
         try:
             _check_sender(request, keyless)
             caller = method.caller(gate, request.headers, _certified(request))
