@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from botmux.messages import LANGUAGE
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Decider
 from botmux.router.pipeline import decide
@@ -24,6 +25,7 @@ class _Handlers:
         self._traffic = traffic
 
     async def decide(self, request: DecideRequest) -> DecideResponse:
+        LANGUAGE.set(request.turn.explain_language or "en")
         turn, trace = request.turn, Trace("router", request.turn.explain)
         message = Message([(reading.text, reading.score) for reading in request.readings], turn.keypad)
         situation = Situation(message, turn.now, turn.metadata, request.session, turn.unprompted)
@@ -44,6 +46,7 @@ class RemoteDecider(Decider):
         turn = ProposeRequest(
             metadata=situation.metadata,
             explain=trace.wanted,
+            explain_language=trace.language,
             time_zone=session.time_zone,
             now=situation.now,
             known_slots=session.known_slots,

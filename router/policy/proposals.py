@@ -53,6 +53,7 @@ class Proposals:
             metadata=situation.metadata,
             min_confidence=1 - self.deployment.settings.max_risk,
             explain=trace.wanted,
+            explain_language=trace.language,
             chosen=chosen,
             time_zone=session.time_zone,
             now=situation.now,

@@ -59,13 +59,13 @@ def _chinese() -> dict[str, str]:
 
 class _Formatter(Formatter):
     def __init__(self, language: str) -> None:
-        self._language = language
+        self._separators, self._language = _SEPARATORS.get(language, _SEPARATORS["en"]), language
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             return format_spec.split("|")[value != 1]
         if isinstance(value, list | tuple):
-            return _SEPARATORS[self._language][format_spec].join(self.format_field(item, "") for item in value)
+            return self._separators[format_spec].join(self.format_field(item, "") for item in value)
         return format(value, format_spec) if format_spec else worded_in(self._language, value)
 
 

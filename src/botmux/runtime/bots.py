@@ -8,7 +8,7 @@ from typing import Protocol
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
-from botmux.messages import Lazy
+from botmux.messages import LANGUAGE, Lazy, worded_in
 from botmux.search.models.encoder import Encoder
 from botmux.v1.answer_pb2 import Step
 from botmux.v1.bot_pb2 import (
@@ -61,14 +61,16 @@ class Trace:
     def __init__(self, service: str, wanted: bool) -> None:
         self.steps: list[Step] = []
         self.wanted = wanted
+        # Kept, because a step may be taken on a worker's thread, which knows nothing of the call.
+        self.language = LANGUAGE.get() if wanted else ""
         self._service = service
         self._since = time.perf_counter()
 
     def step(self, name: str, detail: str | Lazy = "") -> None:
         """Records what was done since the last step. A Lazy detail is worded only if the steps are wanted."""
         if self.wanted:
-            now = time.perf_counter()
+            now, detail = time.perf_counter(), worded_in(self.language, detail)
             self.steps.append(
-                Step(service=self._service, name=name, detail=str(detail), milliseconds=1e3 * (now - self._since))
+                Step(service=self._service, name=name, detail=detail, milliseconds=1e3 * (now - self._since))
             )
             self._since = now

@@ -245,6 +245,7 @@ class ProposeRequest(_message.Message):
     METADATA_FIELD_NUMBER: _builtins.int
     MIN_CONFIDENCE_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    EXPLAIN_LANGUAGE_FIELD_NUMBER: _builtins.int
     CHOSEN_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     TIME_ZONE_FIELD_NUMBER: _builtins.int
@@ -264,6 +265,8 @@ class ProposeRequest(_message.Message):
     """The confidence from which the router will give an answer. A bot that sends no evidence may decline below it."""
     explain: _builtins.bool
     """Whether to fill ProposeResponse.steps."""
+    explain_language: _builtins.str
+    """The language to word those steps in: "en" or "zh". Empty is English."""
     chosen: _builtins.str
     """The id of the candidate to answer with. Either the verifier preferred it to the first, or the user picked it from
     "did you mean", and the message is then its question.
@@ -308,6 +311,7 @@ class ProposeRequest(_message.Message):
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         min_confidence: _builtins.float = ...,
         explain: _builtins.bool = ...,
+        explain_language: _builtins.str = ...,
         chosen: _builtins.str = ...,
         release: _builtins.str = ...,
         time_zone: _builtins.str = ...,
@@ -320,7 +324,7 @@ class ProposeRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,5 +1,6 @@
 """Serves a Bot as BotService."""
 
+from botmux.messages import LANGUAGE
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc.api import Api, Repeated
 from botmux.v1 import bot_pb2
@@ -17,6 +18,7 @@ class BotHandlers:
         return response
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
+        LANGUAGE.set(request.explain_language or "en")
         had = request.analysis.embedding.encoder
         response = await self._bot.propose(request)
         if request.analysis.embedding.encoder != had:
