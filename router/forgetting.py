@@ -3,6 +3,7 @@
 import asyncio
 import time
 
+from botmux.messages import tr
 from botmux.router.log.turns import ConversationLog
 from botmux.router.sessions.owner import Owner
 from botmux.router.sessions.store import SessionStore
@@ -19,7 +20,7 @@ class Forgetting:
 
     def __init__(self, sessions: SessionStore, database: Database, log: ConversationLog) -> None:
         self._sessions, self._database, self._log = sessions, database, log
-        self._searching, self._erasing = Lane("requests to forget"), Lane("requests to forget")
+        self._searching, self._erasing = Lane(tr("requests to forget")), Lane(tr("requests to forget"))
         # The requests so far, how many of them the last erasure covered, and its result.
         self._requests, self._covered, self._cleared = 0, 0, True
         self._rested_at = 0.0

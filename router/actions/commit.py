@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.router.actions.ledger import Entry, Ledger, Status
 from botmux.runtime.bots import Bot
 from botmux.runtime.telemetry import metrics
@@ -39,7 +40,7 @@ async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
         async with asyncio.timeout(_RECORD_SECONDS):
             return await ledger.begin(entry, claimed)
     except TimeoutError:
-        raise UnavailableError("the database did not answer in time") from None
+        raise UnavailableError(tr("the database did not answer in time")) from None
 
 
 async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:
@@ -69,7 +70,7 @@ async def commit(
     except Exception as error:  # Whatever went wrong, it may have gone wrong after the backend was called.
         if not isinstance(error, BotmuxError | TimeoutError):
             _log.exception("%s failed to commit", name)
-        await record_outcome(ledger, entry, "unknown", f"the bot gave no result: {error!r}")
+        await record_outcome(ledger, entry, "unknown", tr("the bot gave no result: {error!r}", error=error))
         return proposal
     status = _STATUSES.get(response.status, "done")
     await record_outcome(ledger, entry, status, response.detail, response.result.SerializeToString())

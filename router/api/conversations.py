@@ -10,6 +10,7 @@ from prometheus_client import Counter, Histogram
 
 from botmux.errors import UnavailableError
 from botmux.language.plain_text import plain_text
+from botmux.messages import tr
 from botmux.router.actions.committing import Committer
 from botmux.router.api.limits import check_request
 from botmux.router.canary.traffic import Traffic
@@ -61,7 +62,7 @@ class Conversations:
         check_request(request)
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
         lane, trace = (
-            self._lanes.setdefault(session_id, Lane("turns of this session")),
+            self._lanes.setdefault(session_id, Lane(tr("turns of this session"))),
             Trace("router", request.explain),
         )
         is_exposed = bool(request.session_id) and not request.user_id and is_guessable(session_id)
@@ -74,7 +75,7 @@ class Conversations:
                         self._record(finished.logged)
                     return finished.reply
                 turn = replace(turn, early=True)
-        raise UnavailableError("too many messages of this session arrived at once")
+        raise UnavailableError(tr("too many messages of this session arrived at once"))
 
     async def drain(self) -> None:
         """Waits for the actions whose callers have gone, and for a canary's comparisons."""

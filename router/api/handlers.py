@@ -2,6 +2,7 @@
 
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
 from botmux.router.api.limits import MAX_SUGGESTIONS, check_ids, check_named, check_pairs, check_text
 from botmux.router.api.stream import Stream
@@ -69,9 +70,9 @@ class _Handlers:
         )
         check_text(request.chosen_id)
         if not request.session_id or not request.turn_id:
-            raise InvalidRequestError("feedback needs the session_id and the turn_id of a reply")
+            raise InvalidRequestError(tr("feedback needs the session_id and the turn_id of a reply"))
         if request.rating not in Rating.values() or not (request.rating or request.chosen_id):
-            raise InvalidRequestError("feedback needs a rating or a chosen_id")
+            raise InvalidRequestError(tr("feedback needs a rating or a chosen_id"))
         await self._stores.log.add_feedback(request, Owner.of(CALLER.get().name, request.user_id))
         return FeedbackResponse()
 
@@ -80,7 +81,7 @@ class _Handlers:
         check_ids(session_id=request.session_id)
         check_pairs("metadata", request.metadata)
         if request.limit > MAX_SUGGESTIONS:
-            raise InvalidRequestError(f"limit is over {MAX_SUGGESTIONS}")
+            raise InvalidRequestError(tr("limit is over {limit}", limit=MAX_SUGGESTIONS))
         deployment = self._conversations.traffic.deployment_of(request.session_id)
         if not deployment.models.rules.apply(fold(request.text), request.metadata).allows("faq"):
             return SuggestResponse()

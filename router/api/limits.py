@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
 from botmux.language.values.time_zones import time_zone
+from botmux.messages import tr
 from botmux.v1.router_pb2 import AskRequest
 
 MAX_TEXT = 2000
@@ -35,22 +36,31 @@ def is_over(text: str, limit: int) -> bool:
 
 def check_text(text: str) -> None:
     if is_over(text, MAX_TEXT):
-        raise InvalidRequestError(f"text is over the limit of {MAX_TEXT} characters")
+        raise InvalidRequestError(tr("text is over the limit of {limit} characters", limit=MAX_TEXT))
 
 
 def check_ids(**ids: str) -> None:
     for name, value in ids.items():
         if len(value) > MAX_ID or "\0" in value:
-            raise InvalidRequestError(f"{name} is over the limit of {MAX_ID} characters, or holds a NUL")
+            raise InvalidRequestError(
+                tr("{name} is over the limit of {limit} characters, or holds a NUL", name=name, limit=MAX_ID)
+            )
 
 
 def check_named(**ids: str) -> None:
     check_ids(**ids)
     for name, value in ids.items():
         if not value:
-            raise InvalidRequestError(f"{name} is empty")
+            raise InvalidRequestError(tr("{name} is empty", name=name))
 
 
 def check_pairs(name: str, pairs: Mapping[str, str]) -> None:
     if pairs and (len(pairs) > MAX_PAIRS or any(is_over(part, MAX_PAIR_TEXT) for part in (*pairs, *pairs.values()))):
-        raise InvalidRequestError(f"{name} is over the limit of {MAX_PAIRS} pairs of {MAX_PAIR_TEXT} characters")
+        raise InvalidRequestError(
+            tr(
+                "{name} is over the limit of {limit} pairs of {max_pair_text} characters",
+                name=name,
+                limit=MAX_PAIRS,
+                max_pair_text=MAX_PAIR_TEXT,
+            )
+        )

@@ -3,6 +3,7 @@
 import uuid
 
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
 from botmux.router.api.limits import MAX_TEXT, check_request, is_over
 from botmux.router.policy.situation import Message
@@ -19,10 +20,14 @@ def _readings(speech: Speech) -> list[tuple[str, float]]:
     alternatives = speech.alternatives
     if len(alternatives) > MAX_ALTERNATIVES or any(is_over(a.text, MAX_TEXT) for a in alternatives):
         raise InvalidRequestError(
-            f"speech is over the limit of {MAX_ALTERNATIVES} alternatives of {MAX_TEXT} characters"
+            tr(
+                "speech is over the limit of {limit} alternatives of {max_text} characters",
+                limit=MAX_ALTERNATIVES,
+                max_text=MAX_TEXT,
+            )
         )
     if not all(0 <= alternative.score <= 1 for alternative in alternatives):
-        raise InvalidRequestError("an alternative's score must be from 0 to 1")
+        raise InvalidRequestError(tr("an alternative's score must be from 0 to 1"))
     scores: dict[str, float] = {}
     score = 1 / _DECAY
     for alternative in alternatives:
@@ -35,7 +40,7 @@ def _readings(speech: Speech) -> list[tuple[str, float]]:
 def _message(event: ConverseRequest) -> Message:
     kind = event.WhichOneof("event")
     if kind and event.ask.text:
-        raise InvalidRequestError(f"an event is either text or {kind}, not both")
+        raise InvalidRequestError(tr("an event is either text or {kind}, not both", kind=kind))
     if kind == "speech":
         return Message(_readings(event.speech))
     if kind == "digits":
@@ -45,7 +50,7 @@ def _message(event: ConverseRequest) -> Message:
 
 def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
     if last.session_id and ask.session_id not in ("", last.session_id):
-        raise InvalidRequestError("a stream has one session. Open another for a new session_id")
+        raise InvalidRequestError(tr("a stream has one session. Open another for a new session_id"))
     request = AskRequest(user_id=last.user_id, metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)
     request.session_id = last.session_id or uuid.uuid4().hex
     request.MergeFrom(ask)

@@ -16,6 +16,7 @@ from botmux.content.settings.rules import Rule
 from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter
+from botmux.messages import tr
 from botmux.router.building.classifier import ruled_examples, train_classifier
 from botmux.router.building.escalation import write_escalation
 from botmux.router.building.verifier import write_verifier
@@ -40,7 +41,9 @@ def _spellings(rule: Rule, context: BuildContext) -> list[str]:
     )
     for entity in rule.entities:
         if fold(entity) not in names:
-            raise ContentError("bot.yaml", f"a rule names the entity {entity}, which is not in the knowledge graph.")
+            raise ContentError(
+                "bot.yaml", tr("a rule names the entity {entity}, which is not in the knowledge graph.", entity=entity)
+            )
     found = [names[fold(entity)] for entity in rule.entities]
     return sorted({fold(typed) for name in found for typed in (name.name, *name.aliases)} - {""})
 
@@ -64,7 +67,7 @@ class RouterContent(Content):
             synonyms = [word for standard, others in settings.synonyms.items() for word in (standard, *others)]
             sources = [*(content.vocabulary() for content in (self, *self.bots.values())), synonyms]
             known = write_corrector(context.out / "corrector", sources, settings.languages)
-            report.append(f"corrects typos toward {known:,} words")
+            report.append(tr("corrects typos toward {known:,} {known:word|words}", known=known))
         if not set(EDITABLE) <= set(self.bots):
             write_empty_bot(self.out_of_scope, context)
         spellings = [_spellings(rule, context) for rule in settings.router.rules]
@@ -84,7 +87,13 @@ class RouterContent(Content):
         if len(classes) > 1:
             self._store_questions(classes, context)
             count = self._train(classes, Rules(settings.router.rules, spellings), context)
-            report.append(f"routes among {', '.join(filter(None, classes))}, from {count:,} examples")
+            report.append(
+                tr(
+                    "routes among {names}, from {count:,} {count:example|examples}",
+                    names=list(filter(None, classes)),
+                    count=count,
+                )
+            )
         return report
 
     def _store_questions(self, classes: list[str], context: BuildContext) -> None:

@@ -16,6 +16,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from botmux.building.context import BuildContext
 from botmux.building.training.model_cache import cached
 from botmux.language.rewriting import Rewriter
+from botmux.messages import tr
 from botmux.router.handoff.escalation import BUCKETS, ngram_features
 from botmux.runtime.release.files import Floats, digest, write_arrays
 from botmux.runtime.release.store import link_tree
@@ -57,7 +58,7 @@ def write_escalation(folder: Path, context: BuildContext) -> None:
     """Writes what botmux.router.handoff.escalation reads into a folder of its own."""
 
     def train(language: str, out: Path) -> None:
-        context.progress(f"learning to notice escalation in {language} (once on this machine)")
+        context.progress(tr("learning to notice escalation in {language} (once on this machine)", language=language))
         write_arrays(out, **{language: train_detector(shipped_messages(language), context.encoder)})
 
     for language in context.settings.languages:

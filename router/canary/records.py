@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.canary.verdict import add_evidence
 from botmux.runtime.stores.database import Database, Row, Schema, Sql
 from botmux.v1.rollout_pb2 import (
@@ -29,10 +30,17 @@ def _subject(plan: CanaryPlan) -> Row:
 def _expect(last: Canary, canary_id: int) -> Canary:
     """Refuses unless it has traffic, and is the one that the caller means. 0 means any."""
     if not has_traffic(last):
-        raise BotmuxError("no canary has traffic.")
+        raise BotmuxError(tr("no canary has traffic."))
     if canary_id not in (0, last.id):
-        subject = f"release {last.plan.release}" if last.plan.release else last.plan.service
-        raise BotmuxError(f"canary {canary_id} has no traffic: canary {last.id}, of {subject}, has. Nothing was done.")
+        subject = tr("release {release}", release=last.plan.release) if last.plan.release else last.plan.service
+        raise BotmuxError(
+            tr(
+                "canary {canary_id} has no traffic: canary {id}, of {subject}, has. Nothing was done.",
+                canary_id=canary_id,
+                id=last.id,
+                subject=subject,
+            )
+        )
     return last
 
 
@@ -70,7 +78,9 @@ class Canaries:
                 canary = Canary(id=canary.id + 1, state=CANARY_STATE_RUNNING, started=self._clock())
                 canary.stable_release = stable_release
             elif canary.state != CANARY_STATE_RUNNING or _subject(canary.plan) != _subject(plan):
-                raise BotmuxError(f"canary {canary.id} still has traffic. End it first, with: botmux canary abort")
+                raise BotmuxError(
+                    tr("canary {id} still has traffic. End it first, with: botmux canary abort", id=canary.id)
+                )
             canary.plan.CopyFrom(plan)
             return await _save(sql, canary)
 

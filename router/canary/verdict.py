@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from botmux.messages import tr
 from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, OUTCOME_DECLINED
 from botmux.v1.bot_pb2 import ProposeResponse
 from botmux.v1.rollout_pb2 import CanaryEvidence, SideTotals
@@ -71,10 +72,16 @@ def verdict(evidence: CanaryEvidence, max_disagreement: float) -> str:
         return ""
     for what, count, allowed in (
         ("failed", canary.errors, stable.errors / turns + _MORE_ERRORS),
-        ("gave no answer", canary.declines, stable.declines / turns + _MORE_DECLINES),
-        ("answered differently", evidence.disagreements, max_disagreement or DEFAULT_MAX_DISAGREEMENT),
-        ("was much slower", evidence.slow, _MOST_SLOW),
+        (tr("gave no answer"), canary.declines, stable.declines / turns + _MORE_DECLINES),
+        (tr("answered differently"), evidence.disagreements, max_disagreement or DEFAULT_MAX_DISAGREEMENT),
+        (tr("was much slower"), evidence.slow, _MOST_SLOW),
     ):
         if _at_least(count, turns) > allowed:
-            return f"it {what} on {count / turns:.0%} of {turns:,} turns, where {allowed:.0%} is allowed"
+            return tr(
+                "it {what} on {count:.0%} of {turns:,} {turns:turn|turns}, where {allowed:.0%} is allowed",
+                what=what,
+                count=count / turns,
+                turns=turns,
+                allowed=allowed,
+            )
     return ""

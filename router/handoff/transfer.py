@@ -2,6 +2,7 @@
 
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import UnavailableError
+from botmux.messages import tr
 from botmux.router.actions.commit import begin, record_outcome
 from botmux.router.actions.ledger import Entry, Ledger
 from botmux.router.sessions.memory import MAX_REMINDERS
@@ -77,4 +78,4 @@ async def release(stores: Stores, session_id: str, caller: str | None = None, re
         if await stores.sessions.save(session_id, session, loaded.version):
             await stores.ledger.resolve(key)
             return True
-    raise UnavailableError("the session is too busy to release")
+    raise UnavailableError(tr("the session is too busy to release"))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from botmux.language.keys import exact_key
+from botmux.messages import Lazy, tr
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.matching.deep import gist_of
@@ -56,8 +57,8 @@ class Classifier:
         shares, how = softmax(lexical[:count] + gist.dot(self._quick[1:]) + self._quick[0]), "words"
         if shares.max() < _SURE or analysis.language not in self._languages:
             vector = await self._encoder.vector(analysis)
-            shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), "the encoder"
+            shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), tr("the encoder")
         if trace.wanted:
             listed = (f"{name or 'nobody'} {share:.2f}" for name, share in zip(self.classes, shares, strict=True))
-            trace.step("classify", f"by {how}: {', '.join(listed)}")
+            trace.step("classify", Lazy("by {how}: {listed}", how=how, listed=listed))
         return np.maximum(shares, self._floors)

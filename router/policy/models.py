@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from botmux.language.analysis import Analyzer
 from botmux.language.correction import Corrector
 from botmux.language.rewriting import Rewriter
+from botmux.messages import Lazy
 from botmux.router.handoff.escalation import Escalation
 from botmux.router.policy.classifier import Classifier
 from botmux.router.policy.overlay import EditOverlay
@@ -38,7 +39,10 @@ class RouterModels:
 
     def analyse(self, text: str, last_language: str, trace: Trace) -> Analysis:
         analysis = self.analyzer.analyse(text, last_language)
-        trace.step("analyse", f"read as: {analysis.query}" if analysis.query != analysis.folded else "unchanged")
+        trace.step(
+            "analyse",
+            Lazy("read as: {query}", query=analysis.query) if analysis.query != analysis.folded else "unchanged",
+        )
         return analysis
 
     def rule(self, analysis: Analysis, metadata: Mapping[str, str], trace: Trace) -> Ruling:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping
 
 from botmux.errors import UnavailableError
+from botmux.messages import Lazy
 from botmux.router.deployment import Deployment
 from botmux.router.policy.rules import Ruling
 from botmux.router.policy.situation import Situation
@@ -68,7 +69,7 @@ class Proposals:
         except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
             if not isinstance(error, UnavailableError):  # That one is logged once, and not for each turn.
                 _log.exception("%s did not propose", name)
-            trace.step("propose", f"{name} is down")
+            trace.step("propose", Lazy("{name} is down", name=name))
             return None
         if not self.analysis.HasField("embedding") and request.analysis.HasField("embedding"):
             self.analysis.embedding.CopyFrom(request.analysis.embedding)
@@ -76,7 +77,10 @@ class Proposals:
             candidate.bot = name
         if trace.wanted:
             trace.steps += proposal.steps
-            trace.step("propose", f"{name}: {len(proposal.candidates)} candidates")
+            trace.step(
+                "propose",
+                Lazy("{name}: {count} {count:candidate|candidates}", name=name, count=len(proposal.candidates)),
+            )
         return proposal
 
     async def follow_ups(self, buttons: Iterable[str]) -> list[str]:

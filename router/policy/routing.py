@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from botmux.messages import Lazy
 from botmux.router.policy.classifier import NOBODY
 from botmux.router.policy.proposals import Proposals
 
@@ -32,7 +33,7 @@ async def route_of(proposals: Proposals) -> Route:
     # A message that the operator wrote down goes where they put it, unless its entry is deleted or hidden.
     owner = classifier.owner(analysis)
     if owner is not None and not edited and (owner == NOBODY or ruling.allows(owner)):
-        proposals.trace.step("classify", f"a stored question of {owner or 'out_of_scope.txt'}")
+        proposals.trace.step("classify", Lazy("a stored question of {owner}", owner=owner or "out_of_scope.txt"))
         if owner == NOBODY:
             return Route({}, ())
         if not (proposal := await proposals.of(owner)) or any(evidence.stored for evidence in proposal.evidence):

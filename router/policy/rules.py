@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from botmux.content.settings.rules import Rule
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
+from botmux.messages import tr
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
@@ -19,9 +20,13 @@ class Ruling:
     boosts: Mapping[str, float] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        forced = [f"force {self.forced}"] if self.forced else []
+        forced = [tr("force {forced}", forced=self.forced)] if self.forced else []
         return ", ".join(
-            [*forced, *(f"forbid {bot}" for bot in sorted(self.forbidden)), *(f"prefer {bot}" for bot in self.boosts)]
+            [
+                *forced,
+                *(tr("forbid {bot}", bot=bot) for bot in sorted(self.forbidden)),
+                *(tr("prefer {bot}", bot=bot) for bot in self.boosts),
+            ]
         )
 
     def allows(self, bot: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from botmux.content.settings.base import Wording, worded
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.v1.answer_pb2 import Candidate, Outcome
 from botmux.v1.bot_pb2 import ProposeResponse
 from botmux.v1.session_pb2 import Session
@@ -26,7 +27,7 @@ class Message:
     def keyed(cls, keys: str) -> "Message":
         """On a keypad # ends the entry, and * is the decimal point."""
         if not re.fullmatch(r"[0-9*#]{1,64}", keys):
-            raise InvalidRequestError("digits are 1 to 64 of 0 to 9, * and #")
+            raise InvalidRequestError(tr("digits are 1 to 64 of 0 to 9, * and #"))
         return cls([(keys.replace("#", "").replace("*", "."), 1)], keypad=True)
 
     def digest(self) -> bytes:

@@ -12,6 +12,7 @@ from pathlib import Path
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.confidence import STORED_CONFIDENCE
 from botmux.language.rewriting import Rewriter
+from botmux.messages import Lazy
 from botmux.router.policy.features import AT_ITS_WORD, READ, Option
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import read_json
@@ -114,7 +115,15 @@ class Verifier:
         ranked = self._recalibrated(merged(options, shares, boosts))
         if trace.wanted:
             listed = ", ".join(f"{one.option.bot} {one.candidate().id} {one.probability:.2f}" for one in ranked[:3])
-            trace.step("verify", f"read {len(read)} of {len(options)} candidates: {listed}")
+            trace.step(
+                "verify",
+                Lazy(
+                    "read {count} of {options} {options:candidate|candidates}: {listed}",
+                    count=len(read),
+                    options=len(options),
+                    listed=listed,
+                ),
+            )
         return ranked
 
     def _recalibrated(self, ranked: list[Verified]) -> list[Verified]:

@@ -3,6 +3,7 @@
 import re
 
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.router.policy.situation import Decision
 from botmux.router.turn import Turn
 from botmux.v1.router_pb2 import AskRequest, Handoff
@@ -27,7 +28,7 @@ def check_may_share(turn: Turn, session: Session, decision: Decision) -> None:
     begins_task = (decision.bot == "task" or decision.proposal.awaiting) and not session.awaiting_bot
     if turn.is_exposed and turn.owner.caller and begins_task:
         raise InvalidRequestError(
-            "a task needs a session that nobody can guess. Send a user_id, or a UUID as session_id"
+            tr("a task needs a session that nobody can guess. Send a user_id, or a UUID as session_id")
         )
 
 

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from botmux.errors import InvalidRequestError, UnavailableError
+from botmux.messages import tr
 from botmux.router.actions.buttons import is_old_button
 from botmux.router.api.limits import check_pairs
 from botmux.router.deployment import Deployment
@@ -42,7 +43,7 @@ async def load_session(turn: Turn, stores: Stores, deployment: Deployment) -> Lo
         loaded, version = Loaded.empty(), None
     session, repeat = loaded.session, loaded.reply if loaded.reply and loaded.reply.HasField("response") else None
     if repeat and repeat.text_hash != turn.message.digest():
-        raise InvalidRequestError("this request_id was used in this session with another text")
+        raise InvalidRequestError(tr("this request_id was used in this session with another text"))
     if turn.is_exposed:
         session.known_slots.clear()
     if not repeat and (request.known_slots or request.time_zone):

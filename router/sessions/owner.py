@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from botmux.errors import ForbiddenError
+from botmux.messages import tr
 from botmux.v1.session_pb2 import Session
 
 
@@ -22,4 +23,4 @@ class Owner:
     def check(self, session: Session) -> None:
         """A session that is new or has expired is anyone's."""
         if session.lifetime_seconds and (session.caller, session.user) != (self.caller, self.user):
-            raise ForbiddenError("this session belongs to another API key or user_id")
+            raise ForbiddenError(tr("this session belongs to another API key or user_id"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.sessions.store import Loaded, SessionStore, lifetime
 from botmux.runtime.stores.sqlite_file import SqliteFile, connect
 from botmux.v1.session_pb2 import Session, StoredReply
@@ -39,7 +40,7 @@ class SqliteSessions(SessionStore):
         self._clock, self._db = clock, connect(path, "NORMAL", _SCHEMA)
         self._file = SqliteFile(path, "sessions", _LOCK_SECONDS)
         if self._db.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
-            raise BotmuxError(f"{path} was written by a newer botmux. Upgrade this one.")
+            raise BotmuxError(tr("{path} was written by a newer botmux. Upgrade this one.", path=path))
 
     async def load(self, session_id: str, request_id: str = "") -> Loaded:
         if not (rows := await self._read(_LOAD, session_id, request_id)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from botmux.errors import UnavailableError
+from botmux.messages import tr
 from botmux.v1.session_pb2 import Session, StoredReply
 
 # Older replicas refuse a higher one. A new field does not raise it: they keep it as they found it.
@@ -28,7 +29,7 @@ class Loaded:
     def stored(cls, session: bytes, version: int, reply: bytes | None) -> "Loaded":
         loaded = cls(Session.FromString(session), version, StoredReply.FromString(reply) if reply else None)
         if loaded.session.format > SESSION_FORMAT:
-            raise UnavailableError("the session was written by a newer botmux")
+            raise UnavailableError(tr("the session was written by a newer botmux"))
         return loaded
 
 

@@ -14,6 +14,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.router.sessions.store import Loaded, SessionStore, lifetime
 from botmux.runtime.rpc.breaker import CircuitBreaker
 from botmux.runtime.stores.failures import cause_of
@@ -51,10 +52,15 @@ class RedisSessions(SessionStore):
             pool.make_connection()  # Checks the options, without connecting.
         except TypeError as error:
             option = str(error).rpartition(" ")[2]
-            raise BotmuxError(f"BOTMUX_SESSIONS_URL has an option that redis-py does not take: {option}.") from None
+            raise BotmuxError(
+                tr("BOTMUX_SESSIONS_URL has an option that redis-py does not take: {option}.", option=option)
+            ) from None
         except (ValueError, RedisError):  # Its message may quote the password.
             raise BotmuxError(
-                "BOTMUX_SESSIONS_URL is not a URL that Valkey or Redis takes. Percent-encode / ? or # in a password."
+                tr(
+                    "BOTMUX_SESSIONS_URL is not a URL that Valkey or Redis takes. Percent-encode / ? or # in a"
+                    " password."
+                )
             ) from None
         self._redis: Any = Redis.from_pool(pool)
         self._save: Any = self._redis.register_script(_SAVE)
@@ -134,7 +140,7 @@ class RedisSessions(SessionStore):
         await self._redis.aclose()
 
     async def _do(self, command: Callable[[], Awaitable[Any]]) -> Any:
-        cause = "it is down"
+        cause = tr("it is down")
         if self._breaker.allows():
             self._breaker.calling(_SECONDS)
             try:
@@ -147,4 +153,4 @@ class RedisSessions(SessionStore):
                 self._breaker.succeeded()
                 return result
         metrics.STORE_FAILURES.labels("sessions").inc()
-        raise UnavailableError(f"the session store failed: {cause}")
+        raise UnavailableError(tr("the session store failed: {cause}", cause=cause))

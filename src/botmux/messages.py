@@ -16,7 +16,7 @@ After adding or changing one, run `python scripts/update_messages.py`, and fill 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -64,7 +64,7 @@ class _Formatter(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             return format_spec.split("|")[value != 1]
-        if isinstance(value, list | tuple):
+        if isinstance(value, Collection) and not isinstance(value, str | bytes):
             return self._separators[format_spec].join(self.format_field(item, "") for item in value)
         return format(value, format_spec) if format_spec else worded_in(self._language, value)
 

@@ -23,6 +23,7 @@ from botmux.errors import ContentError, Place
 from botmux.language.detection import detect_language
 from botmux.language.folding import fold
 from botmux.language.values.written_dates import iso_moment
+from botmux.messages import tr
 from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
@@ -112,7 +113,9 @@ def _limits_in(row: Record) -> Limits:
 def _is_urgent(cell: str) -> bool:
     mark = cell and fold(cell).strip(" .!。\N{VARIATION SELECTOR-16}")
     if mark not in _YES and mark not in _NO:
-        raise ValueError(f'"{cell[:40]}" under "urgent" is neither yes nor no. Write yes, or leave the cell empty.')
+        raise ValueError(
+            tr('"{cell}" under "urgent" is neither yes nor no. Write yes, or leave the cell empty.', cell=cell[:40])
+        )
     return mark in _YES
 
 
@@ -121,7 +124,12 @@ def _joined(old: Limits, new: Limits) -> Limits:
     for name, first, second in zip(LIMIT_NAMES, old, new, strict=True):
         if first and second and first != second:
             raise ValueError(
-                f'an earlier row of this entry has {first} under "{name}". Keep one, or give this row an id of its own.'
+                tr(
+                    'an earlier row of this entry has {first} under "{name}". Keep one, or give this row an id of its'
+                    " own.",
+                    first=first,
+                    name=name,
+                )
             )
     check_order(old[1] or new[1], old[2] or new[2])
     return old[0] or new[0], old[1] or new[1], old[2] or new[2]
@@ -196,7 +204,7 @@ class _Reader:
         if continues and last and (last.place.file, last.place.sheet) == (row.place.file, row.place.sheet):
             return last
         if not first:
-            raise ContentError(row.place, "there is an answer but no question.")
+            raise ContentError(row.place, tr("there is an answer but no question."))
         return self._unnamed.entry_of(first, answers, limits, row.place)
 
     def add(self, row: Record) -> None:
@@ -215,7 +223,12 @@ class _Reader:
         self._count += len(questions)
         if self._count > MAX_QUESTIONS or any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
             raise ContentError(
-                row.place, f"over the limit of {MAX_QUESTIONS:,} questions of {MAX_QUESTION_CHARACTERS:,} characters."
+                row.place,
+                tr(
+                    "over the limit of {limit:,} questions of {max_question_characters:,} characters.",
+                    limit=MAX_QUESTIONS,
+                    max_question_characters=MAX_QUESTION_CHARACTERS,
+                ),
             )
         self._last = entry = self._entry_of(row, "".join(questions[:1]), answers, limits)
         entry.rows.append(row.place)
@@ -234,8 +247,11 @@ class _Reader:
                 place for other, place in entry.answers.items() if other != answer and languages_clash(other, answer)
             )
             if self._one_answer and (place := next(clashes, None)):
-                advice = "Keep one answer for each language, or give this row an id of its own."
-                raise ContentError(row.place, f"this entry already has another answer in {place}. {advice}")
+                advice = tr("Keep one answer for each language, or give this row an id of its own.")
+                raise ContentError(
+                    row.place,
+                    tr("this entry already has another answer in {place}. {advice}", place=place, advice=advice),
+                )
             entry.answers.setdefault(answer, row.place)
 
     def entries(self, unanswered: Callable[[SheetEntry], None] | None) -> list[SheetEntry]:
@@ -246,10 +262,13 @@ class _Reader:
             elif not entry.answers:
                 raise ContentError(
                     entry.place,
-                    "this question has no answer. Write one, or give the row the id of the entry that it paraphrases.",
+                    tr(
+                        "this question has no answer. Write one, or give the row the id of the entry that it"
+                        " paraphrases."
+                    ),
                 )
             elif not entry.questions:
-                raise ContentError(entry.place, "there is an answer but no question.")
+                raise ContentError(entry.place, tr("there is an answer but no question."))
         return sorted((entry for entry in entries if entry.answers), key=lambda entry: entry.id)
 
 
@@ -262,7 +281,13 @@ def _repeats(entries: list[SheetEntry]) -> Iterator[str]:
                 first, second = sorted((other_place, place), key=lambda where: (where.file, where.sheet, where.number))
                 same = other.answers.keys() == entry.answers.keys()
                 result = "in two entries with the same answer" if same else "under two answers"
-                yield f'{first} and {second}: "{question}" stands {result}.'
+                yield tr(
+                    '{first} and {second}: "{question}" stands {result}.',
+                    first=first,
+                    second=second,
+                    question=question,
+                    result=result,
+                )
 
 
 def read_sheets(
@@ -307,10 +332,12 @@ def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[SheetEn
     paths = folder.find(stem)
     entries = read_sheets(folder, paths, one_answer)
     if paths and not entries:
-        folder.warn(f"{folder.name_of(paths[0])} has no rows, so that bot is off.")
+        folder.warn(tr("{file} has no rows, so that bot is off.", file=folder.name_of(paths[0])))
     repeats = list(_repeats(entries))
     for line in repeats[:_MAX_WARNINGS]:
         folder.warn(line)
     if len(repeats) > _MAX_WARNINGS:
-        folder.warn(f"{len(repeats) - _MAX_WARNINGS} more questions of {stem} stand in two entries.")
+        folder.warn(
+            tr("{count} more questions of {stem} stand in two entries.", count=len(repeats) - _MAX_WARNINGS, stem=stem)
+        )
     return entries

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
-from botmux.messages import LANGUAGE, Lazy, worded_in
+from botmux.messages import LANGUAGE, Lazy, tr, worded_in
 from botmux.search.models.encoder import Encoder
 from botmux.v1.answer_pb2 import Step
 from botmux.v1.bot_pb2 import (
@@ -34,7 +34,7 @@ class Bot(Protocol):
     async def propose(self, request: ProposeRequest) -> ProposeResponse: ...
 
     async def commit(self, request: CommitRequest) -> CommitResponse:
-        raise InvalidRequestError("this bot has no actions to commit")
+        raise InvalidRequestError(tr("this bot has no actions to commit"))
 
     async def complete(self, request: CompleteRequest) -> CompleteResponse:
         return CompleteResponse()

@@ -3,6 +3,7 @@
 import asyncio
 
 from botmux.errors import BusyError
+from botmux.messages import tr
 
 MAX_WAITING = 64
 
@@ -16,7 +17,7 @@ class Lane:
 
     async def __aenter__(self) -> None:
         if self.calls > MAX_WAITING:
-            raise BusyError(f"too many {self._what} are under way. Try again shortly")
+            raise BusyError(tr("too many {what} are under way. Try again shortly", what=self._what))
         self.calls += 1
         try:
             await self._lock.acquire()

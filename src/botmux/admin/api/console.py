@@ -10,6 +10,7 @@ from botmux.admin.reports.diagrams import task_diagram
 from botmux.admin.reports.documents import get_document, list_documents
 from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.store import bot_folder_of, is_release
 from botmux.runtime.rpc.api import Api
 from botmux.v1 import console_pb2 as pb
@@ -51,7 +52,7 @@ class _ConsoleHandlers:
 
     async def read_file(self, request: pb.ReadFileRequest) -> pb.ReadFileResponse:
         if is_release(self._root):
-            raise NotFoundError("this router serves one release's folder, which has no content files")
+            raise NotFoundError(tr("this router serves one release's folder, which has no content files"))
         content = await asyncio.to_thread(read_file, self._root, request.name, request.replaced_by)
         return pb.ReadFileResponse(content=content)
 

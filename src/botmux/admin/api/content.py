@@ -10,6 +10,7 @@ from botmux.content.editing.entries import EDITABLE, version_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.content.editing.review import Search, warnings_for
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import content_pb2 as pb
 
@@ -24,7 +25,7 @@ def editor_of(router: Router) -> Editor:
 
 def _page(items: Sequence[Item], offset: int, limit: int) -> Sequence[Item]:
     if limit > _MAX_PAGE:
-        raise InvalidRequestError(f"limit is over {_MAX_PAGE}")
+        raise InvalidRequestError(tr("limit is over {limit}", limit=_MAX_PAGE))
     return items[offset : offset + (limit or _PAGE)]
 
 
@@ -74,7 +75,7 @@ class _ContentHandlers:
 
     async def list_edits(self, request: pb.ListEditsRequest) -> pb.ListEditsResponse:
         if request.bot not in ("", *EDITABLE):
-            raise InvalidRequestError(f"bot is {' or '.join(EDITABLE)}.")
+            raise InvalidRequestError(tr("bot is {editable:or}.", editable=EDITABLE))
         history = reversed(await self._editor.history())
         edits = [edit for edit in history if request.bot in ("", edit.bot) and request.id in ("", edit.id)]
         return pb.ListEditsResponse(edits=_page(edits, request.offset, request.limit), total=len(edits))
@@ -98,7 +99,7 @@ class _ContentHandlers:
 
     async def export_entries(self, request: pb.ExportEntriesRequest) -> pb.ExportEntriesResponse:
         if request.format not in ("", "csv", "xlsx"):
-            raise InvalidRequestError("format is csv or xlsx")
+            raise InvalidRequestError(tr("format is csv or xlsx"))
         sheet, suffix = await self._editor.sheet(request.bot or "faq"), f".{request.format or 'csv'}"
         return pb.ExportEntriesResponse(name=sheet.bot + suffix, data=await asyncio.to_thread(_exported, sheet, suffix))
 

@@ -8,6 +8,7 @@ from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.promotion import cases_of, try_cases
 from botmux.admin.publishing.canaries import abort, promote, roll_back
 from botmux.errors import BotmuxError, InvalidRequestError
+from botmux.messages import tr
 from botmux.runtime.rpc.api import Api
 from botmux.runtime.wiring.current import store_of
 from botmux.v1 import rollout_pb2 as pb
@@ -17,13 +18,18 @@ _LISTED = 10
 
 def _check(plan: pb.CanaryPlan, services: list[str], stable: str) -> None:
     if bool(plan.release) == bool(plan.service) or bool(plan.service) != bool(plan.address):
-        raise InvalidRequestError("a canary is either a release, or a service and its address")
+        raise InvalidRequestError(tr("a canary is either a release, or a service and its address"))
     if not 0 < plan.weight <= 1 or not 0 <= plan.max_disagreement <= 1:
-        raise InvalidRequestError("a canary's weight is above 0 and up to 1, and max_disagreement is from 0 to 1")
+        raise InvalidRequestError(tr("a canary's weight is above 0 and up to 1, and max_disagreement is from 0 to 1"))
     if plan.service and plan.service not in services:
-        raise InvalidRequestError(f"the service must be one of {', '.join(services)}")
+        raise InvalidRequestError(tr("the service must be one of {services}", services=services))
     if plan.release == stable:
-        raise BotmuxError(f"release {stable} is already the current one. Make another with: botmux build --candidate")
+        raise BotmuxError(
+            tr(
+                "release {stable} is already the current one. Make another with: botmux build --candidate",
+                stable=stable,
+            )
+        )
 
 
 class _RolloutHandlers:
@@ -69,14 +75,16 @@ class _RolloutHandlers:
         await self._rollout.follow_canary()
         seen, traffic = await self._canaries.named(request.id), self._router.traffic
         if seen.state != pb.CANARY_STATE_RUNNING or traffic.trial is None or traffic.trial.canary.id != seen.id:
-            raise BotmuxError("no canary is running.")
+            raise BotmuxError(tr("no canary is running."))
         deployment = traffic.trial.deployment
         cases = await asyncio.to_thread(cases_of, self._router.folder)
         if not cases and not request.allow_untested:
-            raise BotmuxError("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
+            raise BotmuxError(
+                tr("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
+            )
         tried = await try_cases(cases, traffic.stable, deployment)
         await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.
-        reason = tried.summary if cases else "it was not tested"
+        reason = tried.summary if cases else tr("it was not tested")
         if tried.passed:
             canary = await promote(self._canaries, store_of(self._router.folder), seen, reason)
             await self._rollout.follow_release()

@@ -9,6 +9,7 @@ import numpy as np
 from botmux.admin.evaluation.results import CaseResult
 from botmux.content.settings.confidence import STORED_CONFIDENCE, ConfidenceSettings, logit
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 _MIN_CASES, _MIN_OF_EACH = 50, 5
 _FOLDS, _BINS, _STEPS = 5, 10, 500
@@ -58,10 +59,16 @@ def fit_confidence(results: Sequence[CaseResult], in_force: ConfidenceSettings, 
     right = sum(result.found for result in usable)
     if len(usable) < _MIN_CASES or min(right, len(usable) - right) < _MIN_OF_EACH:
         raise BotmuxError(
-            f"too few cases to fit the confidence. It takes {_MIN_CASES} that get a candidate and are not stored"
-            f" questions, with the first candidate right in at least {_MIN_OF_EACH} and wrong in {_MIN_OF_EACH}."
-            f" Here it is right in {right} and wrong in {len(usable) - right}."
-            " Add real messages, including some that should get no answer."
+            tr(
+                "too few cases to fit the confidence. It takes {min_cases} that get a candidate and are not stored"
+                " questions, with the first candidate right in at least {min_of_each} and wrong in {min_of_each}. Here"
+                " it is right in {right} and wrong in {count}. Add real messages, including some that should get no"
+                " answer.",
+                min_cases=_MIN_CASES,
+                min_of_each=_MIN_OF_EACH,
+                right=right,
+                count=len(usable) - right,
+            )
         )
     stored = [(r.best.confidence, r.found) for r in results if r.reply.candidates and not _is_estimate(r)]
     before, after = [*stored, *((r.best.confidence, r.found) for r in usable)], list(stored)

@@ -11,6 +11,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, read_table
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
+from botmux.messages import tr
 
 _LINES = (".jsonl", ".json")
 CASE_SUFFIXES = (*_LINES, ".csv", ".tsv", ".xlsx", ".xls")
@@ -56,9 +57,9 @@ def _from_lines(folder: BotFolder, path: Path) -> Iterator[LabelledCase]:
 def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[LabelledCase]:
     for row in read_table(folder, path, _COLUMNS):
         if need_labels and not any(map(row.has, ("id", "answer", "bot"))):
-            raise ContentError(path.name, "it needs a column that says what is right: id, answer or bot.")
+            raise ContentError(path.name, tr("it needs a column that says what is right: id, answer or bot."))
         if not row["question"]:
-            raise ContentError(row.place, "the question is empty.")
+            raise ContentError(row.place, tr("the question is empty."))
         values = tuple(filter(None, map(str.strip, row["answer"].split("|"))))
         yield LabelledCase(text=row["question"], bot=row["bot"], id=row["id"], values=values)
 
@@ -67,5 +68,5 @@ def read_cases(path: Path, need_labels: bool = True) -> list[LabelledCase]:
     folder, as_lines = BotFolder(path.parent, print), path.suffix.lower() in _LINES
     cases = list(_from_lines(folder, path) if as_lines else _from_table(folder, path, need_labels))
     if not cases:
-        raise ContentError(path.name, "there are no cases in it.")
+        raise ContentError(path.name, tr("there are no cases in it."))
     return cases

@@ -9,6 +9,7 @@ from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.results import CaseResult
 from botmux.admin.evaluation.sandbox import sandbox
+from botmux.messages import tr
 from botmux.router.api.limits import MAX_TEXT
 from botmux.router.log.masking import PRIVATE
 from botmux.runtime.release.store import Release
@@ -78,7 +79,7 @@ async def changes(
     old: Release, new: Release, asked: Sequence[ReplayQuestion], state: Path | None = None
 ) -> list[Change]:
     return [
-        Change(one, _kind(one, before, after), _said(before) or "(no answer)", _said(after) or "(no answer)")
+        Change(one, _kind(one, before, after), _said(before) or tr("(no answer)"), _said(after) or tr("(no answer)"))
         for one, before, after in zip(
             asked, await _replies(old, asked, state), await _replies(new, asked, state), strict=True
         )

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 
+from botmux.messages import tr
 from botmux.router.api.limits import check_text
 from botmux.router.deployment import Deployment
 from botmux.router.pipeline import decide
@@ -25,7 +26,7 @@ async def dry_replies(deployment: Deployment, messages: Sequence[tuple[str, Mapp
         decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("router", False))
         proposal = decision.proposal
         if proposal.HasField("action"):  # Its text and buttons are those of a call that never returned.
-            proposal.text = f"[calls {proposal.action.name}]"
+            proposal.text = tr("[calls {name}]", name=proposal.action.name)
             del proposal.suggestions[:]
         return AskResponse(
             # A flow that hands off was found like any other task.

@@ -9,6 +9,7 @@ from botmux.admin.evaluation.cases import CASE_SUFFIXES, LabelledCase, read_case
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.results import CaseResult
 from botmux.errors import UnavailableError
+from botmux.messages import tr
 from botmux.router.deployment import Deployment
 from botmux.runtime.release.listing import list_files
 from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
@@ -35,16 +36,23 @@ async def try_cases(cases: Sequence[LabelledCase], stable: Deployment, canary: D
     asked: list[tuple[str, dict[str, str]]] = [(case.text, {}) for case in cases]
     replies = await asyncio.gather(dry_replies(stable, asked), dry_replies(canary, asked))
     if any(reply.outcome == OUTCOME_UNAVAILABLE for side in replies for reply in side):
-        raise UnavailableError("a bot was down while the test cases ran, so nothing was decided. Try again.")
+        raise UnavailableError(tr("a bot was down while the test cases ran, so nothing was decided. Try again."))
     old, new = ([*map(CaseResult, cases, side)] for side in replies)
     right, wrong = ([sum(getattr(r, kind) for r in side) for side in (old, new)] for kind in ("right", "wrong"))
     allowed = int(_NOISE * len(cases))
     return CanaryCheck(
         right[1] >= right[0] - allowed and wrong[1] <= wrong[0] + allowed,
-        f"of {len(cases):,} test cases it handled {right[1]:,} right and answered {wrong[1]:,} wrongly;"
-        f" the stable side, {right[0]:,} and {wrong[0]:,}",
+        tr(
+            "of {count:,} test cases it handled {right:,} right and answered {wrong:,} wrongly; the stable side,"
+            " {right2:,} and {wrong2:,}",
+            count=len(cases),
+            right=right[1],
+            wrong=wrong[1],
+            right2=right[0],
+            wrong2=wrong[0],
+        ),
         [
-            f"{after.case.text} → {after.got if after.answered else '(no answer)'}"
+            f"{after.case.text} → {after.got if after.answered else tr('(no answer)')}"
             for before, after in zip(old, new, strict=True)
             if (before.right and not after.right) or (after.wrong and not before.wrong)
         ][:_SHOWN],

@@ -18,6 +18,7 @@ from botmux.content.settings.base import SettingsSection, Unquoted, as_list
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.language.values.time_zones import time_zone
+from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
 from botmux.router.policy.situation import Message
 from botmux.runtime.release.store import Release
@@ -36,7 +37,7 @@ Mocks = dict[str, dict[str, Any] | list[Any] | Literal["failed", "unknown"] | St
 
 def _with_zone(moment: datetime) -> datetime:
     if moment.tzinfo is None:
-        raise ValueError("give its offset too, as in 2027-03-10T09:00+08:00")
+        raise ValueError(tr("give its offset too, as in 2027-03-10T09:00+08:00"))
     return moment
 
 
@@ -61,7 +62,7 @@ class ScriptTurn(SettingsSection):
     @model_validator(mode="after")
     def _has_one_event(self) -> Self:
         if (self.user is not None) + bool(self.keys) + self.silence != 1:
-            raise ValueError("a turn needs exactly one of user, keys and silence")
+            raise ValueError(tr("a turn needs exactly one of user, keys and silence"))
         return self
 
     def message(self) -> Message:
@@ -90,18 +91,18 @@ class Script(Fixture):
 def _faults(turn: ScriptTurn, response: AskResponse, calls: list[str]) -> Iterator[str]:
     best = response.candidates[0] if response.candidates else None
     compared = (
-        ("the outcome", turn.outcome, Outcome.Name(response.outcome).removeprefix("OUTCOME_").lower()),
-        ("the bot", turn.bot, best.bot if best else ""),
-        ("the id", turn.id, best.id if best else ""),
-        ("the action called", ", ".join(turn.calls), ", ".join(calls)),
-        *((f"slot {name}", value, response.slots.get(name, "")) for name, value in turn.slots.items()),
+        (tr("the outcome"), turn.outcome, Outcome.Name(response.outcome).removeprefix("OUTCOME_").lower()),
+        (tr("the bot"), turn.bot, best.bot if best else ""),
+        (tr("the id"), turn.id, best.id if best else ""),
+        (tr("the action called"), ", ".join(turn.calls), ", ".join(calls)),
+        *((tr("slot {name}", name=name), value, response.slots.get(name, "")) for name, value in turn.slots.items()),
     )
     for what, wanted, found in compared:
         if wanted is not None and wanted != found:
-            yield f"{what} is {found or 'none'}, not {wanted or 'none'}"
+            yield tr("{what} is {found}, not {wanted}", what=what, found=found or "none", wanted=wanted or "none")
     said = response.text.casefold()
-    yield from (f'the reply lacks "{words}"' for words in turn.says if words.casefold() not in said)
-    yield from (f'the reply has "{words}"' for words in turn.not_says if words.casefold() in said)
+    yield from (tr('the reply lacks "{words}"', words=words) for words in turn.says if words.casefold() not in said)
+    yield from (tr('the reply has "{words}"', words=words) for words in turn.not_says if words.casefold() in said)
 
 
 def _as_json(mock: object) -> str:
@@ -151,7 +152,11 @@ class _Fakes:
             except InvalidRequestError as error:
                 return index, [str(error)]
             if faults := list(_faults(turn, response, self._calls)):
-                return index, [f"user: {turn.user or turn.keys}", f"bot: {response.text}", *faults]
+                return index, [
+                    tr("user: {user}", user=turn.user or turn.keys),
+                    tr("bot: {text}", text=response.text),
+                    *faults,
+                ]
         return None
 
 
@@ -166,13 +171,21 @@ async def _failures(release: Release, script: Script, state: Path | None) -> lis
 def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
     """Prints each failure and a summary. Returns whether every conversation passed."""
     if not path.is_file():
-        raise BotmuxError(f"{path} is not a file.")
+        raise BotmuxError(tr("{path} is not a file.", path=path))
     file = read_yaml(BotFolder(path.parent, print), path, Script)
     conversations = file.value.conversations
     failures = asyncio.run(_failures(release_to_test(bot_folder, state), file.value, state))
     for number, turn, lines in failures:
         place = file.place("conversations", number, "turns", turn)
-        print(f"FAILED {conversations[number].name or f'conversation {number + 1}'} ({place})")
+        print(
+            tr("FAILED {name} ({place})", name=conversations[number].name or f"conversation {number + 1}", place=place)
+        )
         print(*(f"  {line}".replace("\n", "\n       ") for line in lines), sep="\n")
-    print(f"{len(conversations) - len(failures)} of {len(conversations)} conversations passed.")
+    print(
+        tr(
+            "{count} of {conversations} {conversations:conversation|conversations} passed.",
+            count=len(conversations) - len(failures),
+            conversations=len(conversations),
+        )
+    )
     return not failures

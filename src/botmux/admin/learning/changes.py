@@ -9,6 +9,7 @@ from botmux.content.editing.editor import entry_in
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.router.api.limits import check_text
 from botmux.v1.content_pb2 import Entry
 from botmux.v1.learning_pb2 import (
@@ -41,16 +42,22 @@ class _Draft:
         question = " ".join("".join(char if char.isprintable() else " " for char in text).split())
         key = question_key(question)
         if not key:
-            raise InvalidRequestError("a question is empty")
+            raise InvalidRequestError(tr("a question is empty"))
         if UserQuestion.of(question).masked:
-            raise InvalidRequestError(f'"{question}" holds a mask, a long number or an e-mail address. Reword it.')
+            raise InvalidRequestError(
+                tr('"{question}" holds a mask, a long number or an e-mail address. Reword it.', question=question)
+            )
         owners = [self._added[key]] if key in self._added else [one.id for one in self._faq.with_question(question)]
         if not owners:
             entry.questions.append(question)
             self._added[key] = entry.id
         elif entry.id not in owners:
             raise InvalidRequestError(
-                f'"{question}" is a question of {owners[0]}. Leave it out, or take it from there.'
+                tr(
+                    '"{question}" is a question of {owners}. Leave it out, or take it from there.',
+                    question=question,
+                    owners=owners[0],
+                )
             )
 
 
@@ -77,5 +84,5 @@ def accepting(accepted: Sequence[tuple[Suggestion, str]], faq: MergedEntries) ->
             old = shown_for(entry.answers, text)
             entry.answers[:] = [text if answer == old else answer for answer in entry.answers]
         else:
-            raise InvalidRequestError(f"suggestion {suggestion.id} needs the new answer as its text")
+            raise InvalidRequestError(tr("suggestion {id} needs the new answer as its text", id=suggestion.id))
     return draft.entries.values()

@@ -18,6 +18,7 @@ from botmux.admin.learning.settled import SCHEMA, SettledGaps
 from botmux.admin.learning.suggestions import suggestions_of
 from botmux.content.editing.editor import Editor
 from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.background import repeating
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.api import CALLER
@@ -38,7 +39,7 @@ _ID = re.compile("[0-9a-f]{16}")
 
 def _at_most(name: str, value: int, most: int) -> int:
     if value > most:
-        raise InvalidRequestError(f"{name}: {most:,} at most")
+        raise InvalidRequestError(tr("{name}: {most:,} at most", name=name, most=most))
     return value
 
 
@@ -46,7 +47,7 @@ def _ids(name: str, ids: Sequence[str], most: int) -> Sequence[str]:
     """Accepts only well-formed ids. Anything else might be a user's text, which must not be stored."""
     _at_most(name, len(ids), most)
     if not all(map(_ID.fullmatch, ids)):
-        raise InvalidRequestError(f"{name}: an id is 16 hexadecimal digits, as it was listed")
+        raise InvalidRequestError(tr("{name}: an id is 16 hexadecimal digits, as it was listed", name=name))
     return ids
 
 
@@ -64,7 +65,7 @@ class Learner:
         limit = _at_most("limit", request.limit, MOST_LISTED) or _LISTED
         samples = _at_most("samples", request.samples, MOST_SAMPLES) or _SAMPLES
         if request.method not in pb.TopicMethod.values():
-            raise InvalidRequestError("there is no such method")
+            raise InvalidRequestError(tr("there is no such method"))
         async with self._one_at_a_time:
             self._last_listed = time.monotonic()
             history, live = await self._history(request.days), await self._live_content.get()
@@ -89,7 +90,7 @@ class Learner:
     async def answer_gap(self, request: pb.AnswerGapRequest) -> pb.AnswerGapResponse:
         ids, entry_id = _ids("question_ids", request.question_ids, MOST_WORDINGS), request.entry_id
         if not _at_most("questions", len(request.questions), MOST_SAMPLES) or not (entry_id or request.answer.strip()):
-            raise InvalidRequestError("answering a gap needs a question, and an entry_id or an answer")
+            raise InvalidRequestError(tr("answering a gap needs a question, and an entry_id or an answer"))
         edits = await self._editor.put("faq", partial(answering, request), CALLER.get().name)
         await self._settled.add(ids, dismissed=False)
         return pb.AnswerGapResponse(entry_id=entry_id or edits[0].id)
@@ -111,7 +112,9 @@ class Learner:
             history, faq = await self._history(request.days), (await self._live_content.get()).faq
             listed = {one.id: one for one in await suggestions_of(history.exchanges, faq, await self._settled.until())}
             if unknown := next((one.id for one in request.suggestions if one.id not in listed), None):
-                raise NotFoundError(f"suggestion {unknown} is not on the list. Nothing was changed.")
+                raise NotFoundError(
+                    tr("suggestion {unknown} is not on the list. Nothing was changed.", unknown=unknown)
+                )
             accepted = [(listed[one.id], one.text.strip()) for one in request.suggestions]
             edits = await self._editor.put("faq", partial(accepting, accepted), CALLER.get().name)
             # A question that was reworded may get no answer yet, but it has been dealt with.
@@ -135,7 +138,7 @@ class Learner:
 
     async def _history(self, days: float) -> History:
         if not 0 <= days < math.inf:
-            raise InvalidRequestError("days is a number from 0")
+            raise InvalidRequestError(tr("days is a number from 0"))
         await self._stores.log.flush()
         return await read_history(self._stores.database, self._stores.clock() - 86_400 * days if days else 0.0)
 

@@ -13,6 +13,7 @@ from botmux.admin.learning.terms import terms_of
 from botmux.errors import UnavailableError
 from botmux.language.detection import HAN
 from botmux.language.words import chinese_segmenter
+from botmux.messages import tr
 from botmux.router.api.limits import MAX_TEXT
 from botmux.router.pipeline import decide
 from botmux.router.policy.situation import Message, Situation
@@ -43,7 +44,7 @@ async def _replay(exchange: Exchange, live: LiveContent, now: float) -> Replay:
     decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("", False))
     proposal, answer = decision.proposal, None
     if proposal.outcome == OUTCOME_UNAVAILABLE:
-        raise UnavailableError("a bot is down, so the questions cannot be tried on today's content")
+        raise UnavailableError(tr("a bot is down, so the questions cannot be tried on today's content"))
     if proposal.outcome in (OUTCOME_ANSWERED, OUTCOME_PROMPTED):
         answer = LoggedAnswer(decision.bot, proposal.candidates[0].id if proposal.candidates else "", proposal.text)
     candidates = [candidate for candidate in proposal.candidates if candidate.bot == "faq"]

@@ -3,6 +3,7 @@
 import asyncio
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.canary.records import Canaries
 from botmux.runtime.release.store import ReleaseStore
 from botmux.v1 import rollout_pb2 as pb
@@ -10,7 +11,7 @@ from botmux.v1 import rollout_pb2 as pb
 
 def _moved(seen: pb.Canary, moved: pb.Canary | None) -> pb.Canary:
     if moved is None:
-        raise BotmuxError(f"canary {seen.id} ended meanwhile. See: botmux canary show")
+        raise BotmuxError(tr("canary {id} ended meanwhile. See: botmux canary show", id=seen.id))
     return moved
 
 
@@ -30,5 +31,5 @@ async def roll_back(canaries: Canaries, seen: pb.Canary, reason: str) -> pb.Cana
 
 async def abort(canaries: Canaries, seen: pb.Canary) -> pb.Canary:
     if seen.state == pb.CANARY_STATE_RUNNING:
-        return _moved(seen, await canaries.move(seen, pb.CANARY_STATE_ABORTED, "an operator ended it"))
+        return _moved(seen, await canaries.move(seen, pb.CANARY_STATE_ABORTED, tr("an operator ended it")))
     return _moved(seen, await canaries.move(seen, pb.CANARY_STATE_FINISHED, seen.reason))

@@ -16,6 +16,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.admin.publishing.files import CHANGE_ID, MAX_BYTES, is_other_form, new_change_id, writable_path
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore
@@ -39,7 +40,7 @@ class StoredDraft:
     def named(cls, root: Path, draft_id: str) -> "StoredDraft":
         stored = cls(root, draft_id)
         if not CHANGE_ID.fullmatch(draft_id) or not stored.file.is_file():
-            raise NotFoundError("there is no such draft. Upload the files again.")
+            raise NotFoundError(tr("there is no such draft. Upload the files again."))
         return stored
 
     @property
@@ -57,7 +58,7 @@ class StoredDraft:
     def read(self) -> Draft:
         data = read_json(self.file)
         if data["format"] != FORMAT:
-            raise BotmuxError("another version of botmux made this draft. Upload the files again.")
+            raise BotmuxError(tr("another version of botmux made this draft. Upload the files again."))
         return ParseDict(data["draft"], Draft(), ignore_unknown_fields=True)
 
     def write(self, draft: Draft) -> None:
@@ -82,14 +83,18 @@ class StoredDraft:
                 draft = self.read()
             if draft.state == DRAFT_STATE_BUILDING:
                 draft.state = DRAFT_STATE_FAILED
-                draft.error = "the build was cut short: it may have run out of memory. The server's log may say more."
+                draft.error = tr(
+                    "the build was cut short: it may have run out of memory. The server's log may say more."
+                )
         return draft
 
 
 def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Sequence[str]) -> tuple[Draft, list[str]]:
     """What becomes of which file, and the name that each upload gets."""
     if len(uploads) + len(removals) > MAX_FILES or sum(len(upload.content) for upload in uploads) > MAX_BYTES:
-        raise InvalidRequestError(f"a draft holds {MAX_FILES:,} files and {MAX_BYTES >> 20} MB at most")
+        raise InvalidRequestError(
+            tr("a draft holds {limit:,} files and {max_bytes} MB at most", limit=MAX_FILES, max_bytes=MAX_BYTES >> 20)
+        )
     # The build matches names in any letter case, so FAQ.csv is a new faq.csv.
     spellings = {name.lower(): name for name in present}
     names = [up.name if up.name in present else spellings.get(up.name.lower(), up.name) for up in uploads]
@@ -97,12 +102,12 @@ def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Se
     for name in (*names, *removals):
         writable_path(root, name)
         if name.lower() in seen:
-            raise InvalidRequestError(f"{name} is named twice")
+            raise InvalidRequestError(tr("{name} is named twice", name=name))
         seen.add(name.lower())
     if clash := next((name for name in names if any(str(up).lower() in seen for up in Path(name).parents)), ""):
-        raise InvalidRequestError(f"{clash} is inside what is also named as a file")
+        raise InvalidRequestError(tr("{clash} is inside what is also named as a file", clash=clash))
     if missing := set(removals) - present:
-        raise NotFoundError(f"there is no file {min(missing)} to remove")
+        raise NotFoundError(tr("there is no file {min} to remove", min=min(missing)))
     added, loose = set(names) - present, [name for name in present - set(names) if "/" not in name]
     superseded = {old for new in added if "/" not in new for old in loose if is_other_form(old, new)}
     draft = Draft(
@@ -138,6 +143,6 @@ def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str], 
         else:
             path.symlink_to(root.absolute() / name)
     draft.id, draft.state, draft.canary = stored.id, DRAFT_STATE_INVALID, canary
-    draft.error = "the content could not be read to its end. The server's log may say why."
+    draft.error = tr("the content could not be read to its end. The server's log may say why.")
     stored.write(draft)
     return stored

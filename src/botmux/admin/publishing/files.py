@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from botmux.content.files.folder import TABLE_SUFFIXES
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.files import flush
 from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.store import WORK_FOLDER
@@ -33,13 +34,17 @@ def content_files(root: Path) -> dict[str, Path]:
 def _fault(name: str) -> str:
     parts = name.split("/")
     if "\\" in name or any(unicodedata.category(character) == "Cc" for character in name):
-        return "has a backslash or a control character"
+        return tr("has a backslash or a control character")
     if any(not part.strip() or part.startswith((".", "~$")) for part in parts):
-        return "is not a visible file inside the bot folder"
+        return tr("is not a visible file inside the bot folder")
     if len(parts) > _MAX_DEPTH or any(len(part.encode()) > _MAX_PART_BYTES for part in parts):
-        return f"is over {_MAX_DEPTH} folders deep, or has a part of over {_MAX_PART_BYTES} bytes"
+        return tr(
+            "is over {limit} folders deep, or has a part of over {max_part_bytes} bytes",
+            limit=_MAX_DEPTH,
+            max_part_bytes=_MAX_PART_BYTES,
+        )
     if PurePosixPath(name).suffix.lower() not in SUFFIXES:
-        return f"is not content. Save it as one of: {' '.join(SUFFIXES)}"
+        return tr("is not content. Save it as one of: {suffixes}", suffixes=" ".join(SUFFIXES))
     return ""
 
 
@@ -50,9 +55,11 @@ def writable_path(root: Path, name: str) -> Path:
     path, inside = root / name, root.resolve()
     folder = path.parent.resolve()
     if not folder.is_relative_to(inside) or any(part.startswith(".") for part in folder.relative_to(inside).parts):
-        raise InvalidRequestError(f"{name!r} is behind a link that leads out of the bot folder")
+        raise InvalidRequestError(tr("{name!r} is behind a link that leads out of the bot folder", name=name))
     if path.is_dir() or any(parent.is_file() for parent in path.parents):
-        raise InvalidRequestError(f"{name!r} would put a file in the place of a folder, or a folder in that of a file")
+        raise InvalidRequestError(
+            tr("{name!r} would put a file in the place of a folder, or a folder in that of a file", name=name)
+        )
     return path
 
 
@@ -98,7 +105,13 @@ def read_file(root: Path, name: str, replaced_by: str = "") -> bytes:
     known = (not replaced_by or CHANGE_ID.fullmatch(replaced_by)) and folder.is_dir()
     path = content_files(folder).get(name) if known else None
     if path is None:
-        raise NotFoundError(f"there is no content file {name[:300]!r}")
+        raise NotFoundError(tr("there is no content file {name!r}", name=name[:300]))
     if path.stat().st_size > MAX_BYTES:
-        raise InvalidRequestError(f"{name} is over the limit of {MAX_BYTES >> 20} MB. Copy it from the server's disk.")
+        raise InvalidRequestError(
+            tr(
+                "{name} is over the limit of {limit} MB. Copy it from the server's disk.",
+                name=name,
+                limit=MAX_BYTES >> 20,
+            )
+        )
     return path.read_bytes()

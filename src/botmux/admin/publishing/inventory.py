@@ -13,6 +13,7 @@ from botmux.building.entries import EntryContent
 from botmux.building.upgrade import content_of
 from botmux.content.editing.entries import question_key
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.bots import BUILT_IN
 from botmux.runtime.release.store import ReleaseStore
 from botmux.services.kg.builder import GraphContent
@@ -55,10 +56,10 @@ def _entries(content: EntryContent) -> Iterator[ContentItem]:
     """With the live edits, since a file that was exported with them decides what becomes of them."""
     for entry in content.sheet.entries.values():
         first, *others = (f"Q: {question}" for question in entry.questions)
-        limits = {"Only for": entry.only_for, "From": entry.valid_from, "Until": entry.valid_until}
+        limits = {tr("Only for"): entry.only_for, "From": entry.valid_from, "Until": entry.valid_until}
         lines = (
             *(first, *(f"A: {answer}" for answer in entry.answers), *sorted(others)),
-            *(f"Follow-up: {follow_up}" for follow_up in entry.follow_ups),
+            *(tr("Follow-up: {follow_up}", follow_up=follow_up) for follow_up in entry.follow_ups),
             *(f"{name}: {value}" for name, value in limits.items() if value),
             *(["Urgent"] if entry.urgent else []),
         )

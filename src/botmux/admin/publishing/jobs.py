@@ -11,6 +11,7 @@ from pathlib import Path
 
 from botmux.admin.publishing.drafts import StoredDraft, store_draft
 from botmux.errors import BotmuxError, BusyError
+from botmux.messages import Lazy, tr
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore, is_release
 from botmux.v1 import console_pb2 as pb
 
@@ -19,9 +20,9 @@ _PREVIEW_SECONDS = 600
 _NICENESS = 10
 _BUILD_LIBRARIES = ("torch", "sentence_transformers", "sklearn", "lightgbm")
 _OBSTACLES = {
-    pb.OBSTACLE_RELEASE_FOLDER: "it serves one release's folder",
-    pb.OBSTACLE_READ_ONLY: "the bot folder is read-only",
-    pb.OBSTACLE_NO_BUILD_LIBRARIES: "the libraries that build are not installed",
+    pb.OBSTACLE_RELEASE_FOLDER: Lazy("it serves one release's folder"),
+    pb.OBSTACLE_READ_ONLY: Lazy("the bot folder is read-only"),
+    pb.OBSTACLE_NO_BUILD_LIBRARIES: Lazy("the libraries that build are not installed"),
 }
 
 
@@ -37,16 +38,24 @@ def obstacle(root: Path) -> pb.Obstacle.ValueType:
 
 def _check_publishable(draft: pb.Draft, request: pb.PublishDraftRequest, canary: str) -> None:
     if draft.state == pb.DRAFT_STATE_INVALID:
-        raise BotmuxError(f"this draft cannot be published: {draft.error}")
+        raise BotmuxError(tr("this draft cannot be published: {error}", error=draft.error))
     if draft.state == pb.DRAFT_STATE_PUBLISHED:
-        raise BotmuxError(f"this draft is already published, as release {draft.release}")
+        raise BotmuxError(tr("this draft is already published, as release {release}", release=draft.release))
     if canary not in ("", draft.canary):
-        raise BotmuxError(f"a canary of release {canary} has started since the preview. Preview the changes again.")
+        raise BotmuxError(
+            tr("a canary of release {canary} has started since the preview. Preview the changes again.", canary=canary)
+        )
     if draft.needs_confirmation and not request.confirmed:
-        reasons = [f"{change.kind} would lose much of its content" for change in draft.changes if change.sharp_loss]
-        reasons += ["the bot folder has changes that the current release lacks"] * draft.folder_differs
-        reasons += [f"release {draft.canary} runs as a canary"] * bool(draft.canary)
-        raise BotmuxError(f"{', and '.join(reasons)}. If that is meant, publish with confirmed set.")
+        reasons = [
+            tr("{kind} would lose much of its content", kind=change.kind)
+            for change in draft.changes
+            if change.sharp_loss
+        ]
+        reasons += [tr("the bot folder has changes that the current release lacks")] * draft.folder_differs
+        reasons += [tr("release {canary} runs as a canary", canary=draft.canary)] * bool(draft.canary)
+        raise BotmuxError(
+            tr("{reasons}. If that is meant, publish with confirmed set.", reasons=", and ".join(reasons))
+        )
 
 
 class Publisher:
@@ -62,12 +71,12 @@ class Publisher:
             try:
                 stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals, canary)
             except OSError as error:
-                raise BotmuxError(f"cannot store the upload: {error.strerror}") from None
+                raise BotmuxError(tr("cannot store the upload: {strerror}", strerror=error.strerror)) from None
             process = await asyncio.to_thread(self._start, "preview", stored)
             try:
                 await asyncio.to_thread(process.wait, _PREVIEW_SECONDS)
             except subprocess.TimeoutExpired:
-                raise BotmuxError("reading the content took over ten minutes. Use botmux build for it.") from None
+                raise BotmuxError(tr("reading the content took over ten minutes. Use botmux build for it.")) from None
             finally:
                 process.kill()
         return stored.read()
@@ -78,7 +87,7 @@ class Publisher:
         stored = StoredDraft.named(self._root, request.id)
         # The process of a build that has just ended may still have the lock.
         if (lock := stored.lock(wait=stored.read().state != pb.DRAFT_STATE_BUILDING)) is None:
-            raise BusyError("this draft is being built")
+            raise BusyError(tr("this draft is being built"))
         with lock:
             ReleaseStore(self._root).recover()
             draft = stored.read()
@@ -92,7 +101,9 @@ class Publisher:
 
     def _check_able(self) -> None:
         if reason := _OBSTACLES.get(obstacle(self._root)):
-            raise BotmuxError(f"this server cannot publish: {reason}. Run botmux build where the content is kept.")
+            raise BotmuxError(
+                tr("this server cannot publish: {reason}. Run botmux build where the content is kept.", reason=reason)
+            )
 
     def _start(self, job: str, stored: StoredDraft, keep_open: Sequence[int] = ()) -> subprocess.Popen[bytes]:
         command = [

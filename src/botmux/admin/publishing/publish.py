@@ -6,6 +6,7 @@ from botmux.admin.publishing.drafts import StoredDraft, encoded
 from botmux.admin.publishing.files import keep_replaced, writable_path
 from botmux.building.build import Builder
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.journal import Files
 from botmux.runtime.release.state import ReleaseState
 from botmux.runtime.release.store import ReleaseStore, content_digest
@@ -32,7 +33,9 @@ def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
 
     def check_preview(state: ReleaseState) -> None:
         if state.current.id != draft.served or content_digest(root) != draft.base:
-            raise BotmuxError("the bot folder or its release has changed since the preview. Preview the changes again.")
+            raise BotmuxError(
+                tr("the bot folder or its release has changed since the preview. Preview the changes again.")
+            )
 
     with store.building() as staged:
         check_preview(store.state())

@@ -7,6 +7,7 @@ from botmux.admin.publishing.inventory import differing_items, read_release
 from botmux.building.build import FolderContent, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import TO_PUBLISH
 
@@ -20,7 +21,7 @@ def _marks(before: FolderContent | None, after: FolderContent) -> set[Mark]:
 def refuse_withheld(root: Path, content: Path) -> None:
     """Raises if `content` makes any change to the current release that a withheld release makes too."""
     store = ReleaseStore(root)
-    state, refusal = store.state(), "the bot folder has changes that were turned down, or wait as a candidate"
+    state, refusal = store.state(), tr("the bot folder has changes that were turned down, or wait as a candidate")
     if content.name in state.withheld:
         raise BotmuxError(f"{refusal}. {TO_PUBLISH}")
     if not (releases := [release.id for release in store.all() if release.manifest.content in state.withheld]):
@@ -30,7 +31,13 @@ def refuse_withheld(root: Path, content: Path) -> None:
     for release_id in releases:
         withheld, is_last = read_release(root, release_id, tuple), release_id == state.built.id
         if withheld is None and is_last:
-            raise BotmuxError(f"the bot folder may still have the changes of release {release_id}. {TO_PUBLISH}")
+            raise BotmuxError(
+                tr(
+                    "the bot folder may still have the changes of release {release_id}. {to_publish}",
+                    release_id=release_id,
+                    to_publish=TO_PUBLISH,
+                )
+            )
         # An older release also lacks all that was added after it, which nobody has turned down.
         shared = made & _marks(live, withheld) if withheld else set()
         if labels := sorted({mark.label for mark in shared if mark.gained or is_last}):

@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from botmux.errors import BotmuxError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.store import Release
 from botmux.services.reader.retrieval.passages import PassageFile
@@ -18,7 +19,9 @@ def _catalogue(release: Release) -> list[dict[str, Any]]:
     try:
         return list(read_json(release.folder / "reader" / "documents.json"))
     except FileNotFoundError:
-        raise BotmuxError(f"release {release.id} has no record of how its documents were read. Build again.") from None
+        raise BotmuxError(
+            tr("release {id} has no record of how its documents were read. Build again.", id=release.id)
+        ) from None
 
 
 def _summary(record: dict[str, Any]) -> pb.DocumentSummary:
@@ -35,7 +38,7 @@ def list_documents(release: Release, request: pb.ListDocumentsRequest) -> pb.Lis
 def get_document(release: Release, request: pb.GetDocumentRequest) -> pb.GetDocumentResponse:
     record = next((one for one in _catalogue(release) if one["summary"]["file"] == request.file), None)
     if record is None:
-        raise NotFoundError(f"release {release.id} has no document {request.file[:300]!r}")
+        raise NotFoundError(tr("release {id} has no document {file!r}", id=release.id, file=request.file[:300]))
     response = pb.GetDocumentResponse(document=_summary(record), left_out=record["left_out"])
     stored = PassageFile(release.folder / "reader" / "passages")
     numbers = range(record["start"], record["start"] + response.document.passages)

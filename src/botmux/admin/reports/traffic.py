@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from botmux.errors import InvalidRequestError
+from botmux.messages import tr
 from botmux.router.log.turns import FEEDBACK_OF_TURN
 from botmux.runtime.stores.database import Sql
 from botmux.v1.answer_pb2 import Outcome
@@ -63,7 +64,14 @@ class _Counts:
 async def count_traffic(sql: Sql, request: GetTrafficRequest, now: float) -> GetTrafficResponse:
     length, count, offset = request.period_seconds or 3600, request.periods or 24, 60 * request.utc_offset_minutes
     if not _SHORTEST <= length <= _LONGEST or count > _MAX_PERIODS:
-        raise InvalidRequestError(f"ask for up to {_MAX_PERIODS} periods of {_SHORTEST} to {_LONGEST:,} seconds")
+        raise InvalidRequestError(
+            tr(
+                "ask for up to {limit} periods of {shortest} to {longest:,} seconds",
+                limit=_MAX_PERIODS,
+                shortest=_SHORTEST,
+                longest=_LONGEST,
+            )
+        )
     start = float(((now + offset) // length - count + 1) * length - offset)
     periods, total, bots = [_Counts() for _ in range(count)], _Counts(), defaultdict[str, _Counts](_Counts)
     # A statement for each period, so that none holds a connection for long.

@@ -11,6 +11,7 @@ from botmux.content.editing.merged_entries import MergedEntries
 from botmux.content.editing.merging import merged, patched, sides, touched
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError, UnavailableError
+from botmux.messages import tr
 from botmux.runtime.release.store import Release
 from botmux.search.models.workers import Workers
 from botmux.v1.content_pb2 import Edit, Entry
@@ -20,9 +21,14 @@ _MAX_AUTHOR_CHARACTERS = 128
 
 def entry_in(sheet: MergedEntries, entry_id: str, version: str = "") -> Entry:
     if entry_id not in sheet.entries:
-        raise NotFoundError(f"{sheet.bot} has no entry {entry_id[:200]!r}.")
+        raise NotFoundError(tr("{bot} has no entry {entry_id!r}.", bot=sheet.bot, entry_id=entry_id[:200]))
     if version and version != version_of(sheet.entries[entry_id]):
-        raise BotmuxError(f"the entry {entry_id} has changed since it was read. Read it again, and redo the edit.")
+        raise BotmuxError(
+            tr(
+                "the entry {entry_id} has changed since it was read. Read it again, and redo the edit.",
+                entry_id=entry_id,
+            )
+        )
     return sheet.entries[entry_id]
 
 
@@ -49,10 +55,16 @@ def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
         # Questions are added and removed individually, so later changes to them do not conflict.
         spared = set() if None in (before, after, current) else {"questions"}
         if since & set(touched(before, after)) - spared:
-            raise BotmuxError(f"the entry {edit.id} has changed since edit {edit.number}. Undo the later edits first.")
+            raise BotmuxError(
+                tr(
+                    "the entry {id} has changed since edit {number}. Undo the later edits first.",
+                    id=edit.id,
+                    number=edit.number,
+                )
+            )
         result = patched(current, after, before)
         if result == current:
-            raise BotmuxError(f"nothing is left of edit {edit.number} to undo.")
+            raise BotmuxError(tr("nothing is left of edit {number} to undo.", number=edit.number))
     return Edit(id=key, before=current, after=result, undoes=edit.number)
 
 
@@ -80,14 +92,20 @@ class Editor:
     async def add(self, bot: str, entry: Entry, author: str = "") -> Edit:
         def new(sheet: MergedEntries) -> list[Entry]:
             if entry.id.strip() in sheet.entries:
-                raise BotmuxError(f"{bot} already has an entry {entry.id}. Change that, or give this one another id.")
+                raise BotmuxError(
+                    tr(
+                        "{bot} already has an entry {id}. Change that, or give this one another id.",
+                        bot=bot,
+                        id=entry.id,
+                    )
+                )
             return [entry]
 
         return (await self.put(bot, new, author))[0]
 
     async def change(self, bot: str, entry: Entry, version: str, author: str = "") -> Edit | None:
         if not version:
-            raise InvalidRequestError("a change needs the version that came with the entry.")
+            raise InvalidRequestError(tr("a change needs the version that came with the entry."))
 
         def changed(sheet: MergedEntries) -> list[Entry]:
             entry_in(sheet, entry.id, version)  # Raises if it is gone, or has changed.
@@ -101,7 +119,7 @@ class Editor:
     async def undo(self, number: int, author: str = "") -> Edit:
         edits = await self._log.read()
         if not 1 <= number <= len(edits):
-            raise NotFoundError(f"there is no edit {number}.")
+            raise NotFoundError(tr("there is no edit {number}.", number=number))
         edit = edits[number - 1]
         return (await self._edit(edit.bot, lambda sheet: [_undoing(sheet, edit)], author))[0]
 
@@ -109,7 +127,9 @@ class Editor:
         def resolving(sheet: MergedEntries) -> list[Edit]:
             served, filed = sheet.entries.get(entry_id), sheet.filed.entries.get(entry_id)
             if entry_id not in sheet.clashes and not (use_file and sheet.is_edited(entry_id)):
-                raise NotFoundError(f"{bot} has no clash over an entry {entry_id[:200]!r}.")
+                raise NotFoundError(
+                    tr("{bot} has no clash over an entry {entry_id!r}.", bot=bot, entry_id=entry_id[:200])
+                )
             if use_file:
                 return [Edit(id=entry_id, before=served, after=filed, follows_file=True)]
             # As if the editor had begun from what the file holds now.
@@ -119,7 +139,7 @@ class Editor:
 
     async def _edit(self, bot: str, make: Callable[[MergedEntries], list[Edit]], author: str) -> list[Edit]:
         if len(author) > _MAX_AUTHOR_CHARACTERS:
-            raise InvalidRequestError(f"author is over {_MAX_AUTHOR_CHARACTERS} characters.")
+            raise InvalidRequestError(tr("author is over {limit} characters.", limit=_MAX_AUTHOR_CHARACTERS))
         # A large sheet is read before the lock is taken.
         await self._thread.run(self._sheet, bot, self._log.edits)
 
@@ -134,7 +154,7 @@ class Editor:
 
     def _sheet(self, bot: str, edits: Sequence[Edit]) -> MergedEntries:
         if bot not in EDITABLE:
-            raise InvalidRequestError(f"bot is {' or '.join(EDITABLE)}.")
+            raise InvalidRequestError(tr("bot is {editable:or}.", editable=EDITABLE))
         release = self._release()
         if bot not in self._stored or self._stored[bot][0] != release.id:
             self._stored[bot] = release.id, ReleaseEntries.of(release, bot)

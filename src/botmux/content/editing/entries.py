@@ -11,6 +11,7 @@ from botmux.language.detection import detect_language
 from botmux.language.folding import fold
 from botmux.language.keys import exact_key
 from botmux.language.values.written_dates import iso_moment
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 EDITABLE = ("faq", "chitchat")
@@ -53,7 +54,13 @@ def follow_ups_in(cells: Iterable[str]) -> list[str]:
     """Raises ValueError."""
     found = cleaned(part for cell in cells for part in re.split(r"[\r\n|｜;；]", cell))
     if len(found) > MAX_FOLLOW_UPS or any(len(text) > MAX_QUESTION_CHARACTERS for text in found):
-        raise ValueError(f"over the limit of {MAX_FOLLOW_UPS} follow-ups of {MAX_QUESTION_CHARACTERS:,} characters.")
+        raise ValueError(
+            tr(
+                "over the limit of {limit} follow-ups of {max_question_characters:,} characters.",
+                limit=MAX_FOLLOW_UPS,
+                max_question_characters=MAX_QUESTION_CHARACTERS,
+            )
+        )
     return found
 
 
@@ -64,18 +71,20 @@ def cleaned(texts: Iterable[str]) -> list[str]:
 
 def _check_texts(entry: Entry, bot: str) -> None:
     if not entry.questions or not entry.answers:
-        raise ValueError("an entry needs a question and an answer.")
+        raise ValueError(tr("an entry needs a question and an answer."))
     for name, texts, most in (
         ("id", [entry.id], _MAX_ID_CHARACTERS),
         ("question", entry.questions, MAX_QUESTION_CHARACTERS),
         ("answer", entry.answers, _MAX_ANSWER_CHARACTERS),
     ):
         if len(texts) > _MAX_TEXTS:
-            raise ValueError(f"an entry has {_MAX_TEXTS:,} {name}s at most.")
+            raise ValueError(tr("an entry has {limit:,} {name}s at most.", limit=_MAX_TEXTS, name=name))
         if any(len(text) > most for text in texts):
-            raise ValueError(f"the {name} is over the limit of {most:,} characters.")
+            raise ValueError(
+                tr("the {name} is over the limit of {most:,} {most:character|characters}.", name=name, most=most)
+            )
     if bot == "faq" and any(languages_clash(*pair) for pair in combinations(entry.answers[:3], 2)):
-        raise ValueError("an entry of the FAQ takes one answer, or one in Chinese and one in English.")
+        raise ValueError(tr("an entry of the FAQ takes one answer, or one in Chinese and one in English."))
 
 
 def checked(entry: Entry, bot: str) -> Entry:

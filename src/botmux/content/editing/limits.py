@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 _MAX_CHARACTERS = 2000
@@ -21,7 +22,12 @@ def _conditions(text: str) -> dict[str, frozenset[str]]:
         match = _CONDITION.fullmatch(part.strip())
         values = frozenset(filter(None, map(str.strip, re.split("[|,、]", match[2])))) if match else None
         if not match or not values or len(text) > _MAX_CHARACTERS:
-            raise ValueError(f'"only for" cannot be read: {part.strip()[:60]}. Write it as channel=app|web; region=eu')
+            raise ValueError(
+                tr(
+                    '"only for" cannot be read: {strip}. Write it as channel=app|web; region=eu',
+                    strip=part.strip()[:60],
+                )
+            )
         name = match[1].strip()
         found[name] = found.get(name, frozenset()) | values
     return found
@@ -40,7 +46,13 @@ def _seconds(moment: str, zone: tzinfo, whole_day: bool = False) -> float:
 def check_order(valid_from: str, valid_until: str) -> None:
     """Raises ValueError for an entry that would never hold."""
     if valid_from and valid_until and valid_from >= (valid_until if " " in valid_until else f"{valid_until} 24:00"):
-        raise ValueError(f"it would end on {valid_until}, before it begins on {valid_from}.")
+        raise ValueError(
+            tr(
+                "it would end on {valid_until}, before it begins on {valid_from}.",
+                valid_until=valid_until,
+                valid_from=valid_from,
+            )
+        )
 
 
 def limits_of(entry: Entry) -> tuple[str, str, str]:

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.runtime.stores.database import Database, Schema, Sql, migrate
 from botmux.runtime.stores.location import Location, open_database
 from botmux.v1.content_pb2 import Edit
@@ -71,7 +72,7 @@ class EditLog:
     async def append(self, make: Callable[[Sequence[Edit]], Awaitable[list[Edit]]]) -> list[Edit]:
         """Appends what `make` returns, atomically. `make` runs under the lock, and sees every earlier edit."""
         if self._database is None:
-            raise BotmuxError("there is no database to keep edits in.")
+            raise BotmuxError(tr("there is no database to keep edits in."))
         async with self._database.transaction("edits") as sql:
             known = await _caught_up(sql, self.edits)
             edits = await make(known)

@@ -5,17 +5,18 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
+from botmux.messages import Lazy, tr
 from botmux.v1.content_pb2 import Edit, Entry
 
 # Each field, and what messages call it.
 _FIELDS = {
-    "questions": "the questions",
-    "answers": "the answer",
-    "follow_ups": "the follow-ups",
-    "only_for": "whom it is for",
-    "valid_from": "when it begins",
-    "valid_until": "when it ends",
-    "urgent": "whether it is urgent",
+    "questions": Lazy("the questions"),
+    "answers": Lazy("the answer"),
+    "follow_ups": Lazy("the follow-ups"),
+    "only_for": Lazy("whom it is for"),
+    "valid_from": Lazy("when it begins"),
+    "valid_until": Lazy("when it ends"),
+    "urgent": Lazy("whether it is urgent"),
 }
 
 
@@ -70,7 +71,7 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
     changes = list(map(sides, edits))
     if filed is None:
         added = any(before is None for before, _ in changes)
-        return "" if added or served is None else "it was edited, and the file no longer has it"
+        return "" if added or served is None else tr("it was edited, and the file no longer has it")
     seen = [entry for change in changes for entry in change if entry is not None]
     fields = {field for change in changes for field in touched(*change)} - {"questions"}
     unseen = [f for f in _FIELDS if f in fields and all(getattr(filed, f) != getattr(entry, f) for entry in seen)]
@@ -82,8 +83,12 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
         unseen.insert(0, "questions")
     if not unseen:
         return ""
-    named = " and ".join(_FIELDS[field] for field in unseen)
-    return f"it was deleted, and the file changed {named}" if served is None else f"both changed {named}"
+    named = [_FIELDS[field] for field in unseen]
+    return (
+        tr("it was deleted, and the file changed {named:and}", named=named)
+        if served is None
+        else tr("both changed {named:and}", named=named)
+    )
 
 
 def merged(entry_id: str, filed: Entry | None, edits: Sequence[Edit]) -> Merged:

@@ -10,6 +10,7 @@ from botmux.content.editing.limits import limits_of
 from botmux.content.editing.log import edits_from_json, edits_to_json
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.files import checksum, read_json, write_json
 from botmux.runtime.release.store import Release
 from botmux.v1.content_pb2 import Edit, Entry
@@ -77,7 +78,9 @@ class ReleaseEntries:
         part, file = (bot, _FILE) if bot in release.manifest.parts else ("router", f"{EMPTY_BOT}/{_FILE}")
         path = release.servable().folder / part / file
         if not path.is_file() or checksum(path) != release.manifest.parts[part].files.get(file):
-            raise BotmuxError(f"the {part} part of release {release.id} is damaged. Run botmux build again.")
+            raise BotmuxError(
+                tr("the {part} part of release {id} is damaged. Run botmux build again.", part=part, id=release.id)
+            )
         return cls.load(path.parent, bot)
 
     def sheet(self, edits: Sequence[Edit]) -> MergedEntries:

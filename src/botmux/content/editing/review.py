@@ -8,6 +8,7 @@ from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 _MAX_QUERY_CHARACTERS = 200
@@ -22,7 +23,7 @@ class Search:
 
     def ids(self, sheet: MergedEntries, query: str, only_edited: bool) -> list[str]:
         if len(query) > _MAX_QUERY_CHARACTERS:
-            raise InvalidRequestError(f"query is over {_MAX_QUERY_CHARACTERS} characters.")
+            raise InvalidRequestError(tr("query is over {limit} characters.", limit=_MAX_QUERY_CHARACTERS))
         edited = [key for key in reversed(sheet.merged) if key in sheet.entries and sheet.is_edited(key)]
         ids = edited if only_edited else [*edited, *sorted(sheet.entries.keys() - set(edited))]
         for word in dict.fromkeys(fold(query).split()):
@@ -41,12 +42,12 @@ def loose_ends(entry: Entry, sheet: MergedEntries) -> Iterator[str]:
     for text in entry.follow_ups if sheet.bot == "faq" else ():
         ids = sheet.named_by(text)
         if (ids or looks_like_id(text)) and not any(key in sheet.entries for key in ids):
-            yield f"the follow-up {text} of {entry.id} names no entry, so it is not shown."
+            yield tr("the follow-up {text} of {id} names no entry, so it is not shown.", text=text, id=entry.id)
 
 
 def warnings_for(entry: Entry, sheet: MergedEntries) -> list[str]:
     shared = (
-        f'"{question}" is a question of {other.id} too.'
+        tr('"{question}" is a question of {id} too.', question=question, id=other.id)
         for question in entry.questions
         for other in sheet.with_question(question)
         if other.id != entry.id and limits_of(other) == limits_of(entry)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from botmux.errors import ContentError, Place
+from botmux.messages import Lazy, tr
 
 MAX_CELL_CHARACTERS = 100_000
 SEPARATORS = ",\t;|，"
-_HOW_TO_QUOTE = 'Inside quotes, write " as "".'
+_HOW_TO_QUOTE = Lazy('Inside quotes, write " as "".')
 _ENDS_IN_A_NUMBER = re.compile(r"[\d¼-¾] ?\Z")
 
 
@@ -38,9 +39,23 @@ def checked_rows(text: str, separator: str, file: str, warn: Callable[[str], Non
     try:
         for number, row in enumerate(_rows(text, separator, strict=True), 1):
             if cell := next((cell for cell in row if _may_hold_rows(cell, between_cells)), ""):
-                problem = f'a quote may not be closed: one cell takes in the lines up to {cell.split()[-1][-30:]}"'
-                warn(f"{Place(file, number)}: {problem}. If those are rows, close the quote. {_HOW_TO_QUOTE}")
+                problem = tr(
+                    'a quote may not be closed: one cell takes in the lines up to {split}"',
+                    split=cell.split()[-1][-30:],
+                )
+                warn(
+                    tr(
+                        "{place}: {problem}. If those are rows, close the quote. {how_to_quote}",
+                        place=Place(file, number),
+                        problem=problem,
+                        how_to_quote=_HOW_TO_QUOTE,
+                    )
+                )
             yield row
     except csv.Error:
-        problem = f"a quote is not closed, or a cell is over {MAX_CELL_CHARACTERS:,} characters. {_HOW_TO_QUOTE}"
+        problem = tr(
+            "a quote is not closed, or a cell is over {limit:,} characters. {how_to_quote}",
+            limit=MAX_CELL_CHARACTERS,
+            how_to_quote=_HOW_TO_QUOTE,
+        )
         raise ContentError(Place(file, number + 1), problem) from None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.release.listing import list_files
 
 if TYPE_CHECKING:
@@ -57,20 +58,24 @@ class BotFolder:
     def find_one(self, stem: str, suffixes: tuple[str, ...]) -> Path | None:
         found = self.find(stem, suffixes)
         if len(found) > 1:
-            raise ContentError(self.name_of(found[0]), f"{self.name_of(found[1])} is there too. Keep one of them.")
+            raise ContentError(
+                self.name_of(found[0]), tr("{file} is there too. Keep one of them.", file=self.name_of(found[1]))
+            )
         return found[0] if found else None
 
     def read_text(self, path: Path) -> str:
         decoded = best_decoding(path.read_bytes())
         if decoded is None:
             raise ContentError(
-                self.name_of(path), "this is not text in an encoding that botmux reads. Save it as UTF-8."
+                self.name_of(path), tr("this is not text in an encoding that botmux reads. Save it as UTF-8.")
             )
         return str(decoded)
 
     def _use(self, paths: list[Path]) -> list[Path]:
         for path in paths:
             if path.stat().st_size > MAX_FILE_BYTES:
-                raise ContentError(self.name_of(path), f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB.")
+                raise ContentError(
+                    self.name_of(path), tr("the file is over the limit of {limit} MB.", limit=MAX_FILE_BYTES >> 20)
+                )
         self.used += paths
         return paths

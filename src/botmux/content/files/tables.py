@@ -11,6 +11,7 @@ from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.worksheet import DateText, Worksheet
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
+from botmux.messages import tr
 
 HEADER_WITHIN_ROWS = 30
 FORMULA_SIGNS = "-=+@－＝＋＠"
@@ -119,14 +120,17 @@ def _records(table: Table, columns: Sequence[Column]) -> Iterator[Record]:
             continue
         record = Record(table, number, cells)
         if not table.place.sheet and any(cells[len(header) :]):
-            problem = (
-                f"{len(cells)} cells under {len(header)} headers. Put quotes around a text that holds the separator."
+            problem = tr(
+                "{count} {count:cell|cells} under {header} {header:header|headers}. Put quotes around a text that"
+                " holds the separator.",
+                count=len(cells),
+                header=len(header),
             )
             raise ContentError(record.place, problem)
         for column in columns:
             if not column.repeats and len(table.indexes.get(column.name, ())) > 1:
                 if len(set(record.all(column.name))) > 1:
-                    raise ContentError(record.place, f"two columns are headed {column.name}. Rename one.")
+                    raise ContentError(record.place, tr("two columns are headed {name}. Rename one.", name=column.name))
                 cells += [""] * (len(header) - len(cells))
                 cells[table.indexes[column.name][0]] = "".join(record.all(column.name)[:1])
         yield record
@@ -143,24 +147,40 @@ def _find_table(
 
 def _no_header(columns: Sequence[Column]) -> str:
     wanted = ", ".join(" or ".join((c.name, *c.headers[:1])) for c in columns if c.required)
-    return f"no header row in the first {HEADER_WITHIN_ROWS} rows. It needs the columns: {wanted}."
+    return tr(
+        "no header row in the first {header_within_rows} rows. It needs the columns: {wanted}.",
+        header_within_rows=HEADER_WITHIN_ROWS,
+        wanted=wanted,
+    )
 
 
 def _runs(indexes: Iterable[int], name: Callable[[int], str]) -> str:
     """As in "3, 7-9"."""
     runs = ([index for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0]))
     named = ["-".join(dict.fromkeys((name(run[0] + 1), name(run[-1] + 1)))) for run in runs]
-    return ", ".join(named[:_MAX_NAMED]) + " and more" * (len(named) > _MAX_NAMED)
+    return ", ".join(named[:_MAX_NAMED]) + tr(" and more") * (len(named) > _MAX_NAMED)
 
 
 def _name_hidden(folder: BotFolder, sheet: Worksheet, read: Collection[int]) -> None:
     from openpyxl.utils import get_column_letter
 
     if rows := [number for number in sorted(sheet.hidden_rows) if any(map(any, sheet.rows[number : number + 1]))]:
-        folder.warn(f"{sheet.place}: hidden, filtered or collapsed rows were left out: {_runs(rows, str)}.")
+        folder.warn(
+            tr(
+                "{place}: hidden, filtered or collapsed rows were left out: {runs}.",
+                place=sheet.place,
+                runs=_runs(rows, str),
+            )
+        )
     unread = sheet.hidden_columns.difference(read)
     if columns := unread and {i for row in sheet.rows for i, cell in enumerate(row) if cell and i in unread}:
-        folder.warn(f"{sheet.place}: hidden columns were left out: {_runs(sorted(columns), get_column_letter)}.")
+        folder.warn(
+            tr(
+                "{place}: hidden columns were left out: {runs}.",
+                place=sheet.place,
+                runs=_runs(sorted(columns), get_column_letter),
+            )
+        )
 
 
 def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequence[Column]) -> Iterator[Record]:
@@ -168,14 +188,20 @@ def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequen
     tables = {s.place: _find_table(s.place, s.visible_rows(), columns, s.hidden_columns) for s in visible}
     if sheets and not any(tables.values()):
         hides = any(sheet.hidden or sheet.hidden_rows for sheet in sheets)
-        problem = _no_header(columns) + " Hidden rows and worksheets are not read." * hides
+        problem = _no_header(columns) + tr(" Hidden rows and worksheets are not read.") * hides
         raise ContentError(sheets[0].place.file, problem)
     for sheet in sheets:
         if table := tables.get(sheet.place):
             _name_hidden(folder, sheet, [index for indexes in table.indexes.values() for index in indexes])
             yield from _records(table, columns)
         else:
-            folder.warn(f"{sheet.place} was not read: {'it is hidden.' if sheet.hidden else _no_header(columns)}")
+            folder.warn(
+                tr(
+                    "{place} was not read: {value}",
+                    place=sheet.place,
+                    value="it is hidden." if sheet.hidden else _no_header(columns),
+                )
+            )
 
 
 def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iterator[Record]:
@@ -195,4 +221,6 @@ def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iter
             yield from _records(table, columns)
             return
     # An empty file is what a failed export leaves. Building from it would silently drop all that it held.
-    raise ContentError(file, _no_header(columns) if text.strip() else "the file is empty. Delete it if that is meant.")
+    raise ContentError(
+        file, _no_header(columns) if text.strip() else tr("the file is empty. Delete it if that is meant.")
+    )

@@ -20,6 +20,7 @@ from botmux.content.files.archives import check_unpacked_size
 from botmux.content.files.cells import BUILT_IN_FORMATS, shown
 from botmux.content.files.worksheet import Worksheet
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 
 
 def _put(sheet: Worksheet, row: int, column: int, value: object, pattern: str, from_1904: bool) -> None:
@@ -108,11 +109,15 @@ def read_workbook(path: Path, file: str) -> list[Worksheet]:
         raise
     except Exception as error:  # Both libraries raise whatever a damaged file leads them to.
         raise ContentError(
-            file, f"the workbook cannot be opened ({error}). Save it again as .xlsx or .csv, with no password."
+            file,
+            tr(
+                "the workbook cannot be opened ({error}). Save it again as .xlsx or .csv, with no password.",
+                error=error,
+            ),
         ) from None
     for sheet in sheets:
         for row, column in sheet.errors:
             if not (sheet.hidden or row in sheet.hidden_rows or column in sheet.hidden_columns):
                 place = replace(sheet.place, number=row + 1)
-                raise ContentError(place, f"a cell shows the error {sheet.get(row, column)}.")
+                raise ContentError(place, tr("a cell shows the error {get}.", get=sheet.get(row, column)))
     return sheets

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 
 MAX_CELLS = 50_000_000
 
@@ -36,7 +37,9 @@ class Worksheet:
     def _grow(self, cells: int) -> None:
         self._size += cells
         if self._size > MAX_CELLS:
-            raise ContentError(self.place, f"over the limit of {MAX_CELLS:,} cells, counting the empty ones between.")
+            raise ContentError(
+                self.place, tr("over the limit of {limit:,} cells, counting the empty ones between.", limit=MAX_CELLS)
+            )
 
     def visible_rows(self) -> Iterator[list[str]]:
         """A hidden row is empty, so that the others keep their numbers."""

@@ -12,6 +12,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from botmux.content.files.tables import FORMULA_SIGNS, GUARDED
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 Rows = Iterable[Sequence[str]]
 
@@ -34,7 +35,9 @@ def csv_bytes(rows: Rows, separator: str = ",") -> bytes:
 def put_text(cell: Cell, text: str, row: int) -> Cell:
     """Formatted as text, so that it stays text when someone edits it."""
     if len(text) >= _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
-        raise BotmuxError(f"row {row} has a control character or a longer text than Excel holds. Write CSV.")
+        raise BotmuxError(
+            tr("row {row} has a control character or a longer text than Excel holds. Write CSV.", row=row)
+        )
     cell.value = "'" * bool(GUARDED.match(text)) + text
     cell.data_type, cell.number_format = "s", "@"
     return cell
@@ -58,7 +61,7 @@ def _xlsx(rows: Rows) -> bytes:
 def table_bytes(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
     """A .csv or .xlsx file. Space around a cell's text is dropped, as the reader drops it."""
     if suffix not in (".csv", ".xlsx"):
-        raise BotmuxError(f"a sheet is written as .csv or .xlsx, not as {suffix}.")
+        raise BotmuxError(tr("a sheet is written as .csv or .xlsx, not as {suffix}.", suffix=suffix))
     return (_csv if suffix == ".csv" else _xlsx)([header, *rows])
 
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.base import Unquoted
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_DEPTH = 32
@@ -60,7 +61,12 @@ class _Plain:
     def value(self, node: yaml.Node, depth: int = 0) -> object:
         self._count += 1
         if depth > MAX_DEPTH or self._count > MAX_VALUES:
-            raise self._error(node, f"over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values.")
+            raise self._error(
+                node,
+                tr(
+                    "over the limit of {limit} levels or {max_values:,} values.", limit=MAX_DEPTH, max_values=MAX_VALUES
+                ),
+            )
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, depth + 1) for item in node.value]
         if not isinstance(node, yaml.MappingNode):
@@ -69,9 +75,9 @@ class _Plain:
         merged: dict[str, object] = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise self._error(key, "a text that starts with { or [ needs quotes around it.")
+                raise self._error(key, tr("a text that starts with {{ or [ needs quotes around it."))
             if key.value in mapping:
-                raise self._error(key, f"{key.value} stands twice. Keep one.")
+                raise self._error(key, tr("{value} stands twice. Keep one.", value=key.value))
             value = self.value(item, depth + 1)
             if key.value == "<<" and isinstance(value, dict):
                 merged |= value
@@ -90,15 +96,15 @@ def _compose(file: str, text: str) -> yaml.Node | None:
         for event in yaml.parse(text, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
-                raise ContentError(file, f"over the limit of {MAX_DEPTH} levels.")
+                raise ContentError(file, tr("over the limit of {limit} levels.", limit=MAX_DEPTH))
         root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
-        hint = "Indent with spaces, and put quotes around a text that starts with [ or { or holds ': '."
+        hint = tr("Indent with spaces, and put quotes around a text that starts with [ or {{ or holds ': '.")
         place = Place(file, mark.line + 1 if mark else 0, "line")
-        raise ContentError(place, f"not valid YAML ({error.problem}). {hint}") from None
+        raise ContentError(place, tr("not valid YAML ({problem}). {hint}", problem=error.problem, hint=hint)) from None
     except yaml.YAMLError as error:
-        raise ContentError(file, f"not valid YAML ({error}).") from None
+        raise ContentError(file, tr("not valid YAML ({error}).", error=error)) from None
     return root
 
 
@@ -118,12 +124,14 @@ def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Mod
     except ValidationError as failure:
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         # A <tag> says which member of a union was tried, and is no key of the file.
-        keys = ".".join(key for key in map(str, error["loc"]) if not key.startswith("<")) or "the file"
+        keys = ".".join(key for key in map(str, error["loc"]) if not key.startswith("<")) or tr("the file")
         problem = f"{keys}: {error['msg'].removeprefix('Value error, ')}"
         if error["type"] == "extra_forbidden":
             key = str(error["loc"][-1])
             near = difflib.get_close_matches(key.lower(), _known_keys(model) - {key}, 1)
-            problem = f"{keys} is not a setting." + "".join(f" Did you mean {name}?" for name in near)
+            problem = tr("{keys} is not a setting.", keys=keys) + "".join(
+                tr(" Did you mean {name}?", name=name) for name in near
+            )
         elif error["type"] == "model_type":
-            problem = f"{keys} should hold `name: value` lines."
+            problem = tr("{keys} should hold `name: value` lines.", keys=keys)
         raise ContentError(_place(file, root, error["loc"]), problem) from None

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from botmux.content.settings.base import SettingsSection, Word, Wording, Words
 from botmux.language.detection import Language
+from botmux.messages import tr
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -14,7 +15,9 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 def _checked(template: dict[Language, str]) -> dict[Language, str]:
     for text in template.values():
         if unknown := sorted(set(PLACEHOLDER.findall(text)) - {"subject", "relation", "object"}):
-            raise ValueError(f"{{{unknown[0]}}} is not known. Use {{subject}}, {{relation}} and {{object}}.")
+            raise ValueError(
+                tr("{{{unknown}}} is not known. Use {{subject}}, {{relation}} and {{object}}.", unknown=unknown[0])
+            )
     return template
 
 

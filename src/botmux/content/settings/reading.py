@@ -6,6 +6,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES, read_yaml
 from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.bots import BUILT_IN
 
 
@@ -21,9 +22,19 @@ def read_settings(folder: BotFolder) -> Settings:
 def check_bot_names(settings: Settings, built: Sequence[str]) -> None:
     for name in settings.router.bots:
         if name in (*BUILT_IN, "router"):
-            raise ContentError("bot.yaml", f"router.bots: the name {name} is taken by a built-in service.")
+            raise ContentError(
+                "bot.yaml", tr("router.bots: the name {name} is taken by a built-in service.", name=name)
+            )
     known = [*built, *settings.router.bots]
     for number, rule in enumerate(settings.router.rules, 1):
         for name in rule.bots:
             if name not in known:
-                raise ContentError("bot.yaml", f"rule {number} names the bot {name}. The bots are: {', '.join(known)}.")
+                raise ContentError(
+                    "bot.yaml",
+                    tr(
+                        "rule {number} names the bot {name}. The bots are: {known}.",
+                        number=number,
+                        name=name,
+                        known=known,
+                    ),
+                )

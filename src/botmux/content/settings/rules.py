@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from botmux.content.settings.base import SettingsSection, Words
+from botmux.messages import tr
 
 
 class Rule(SettingsSection):
@@ -30,15 +31,15 @@ class Rule(SettingsSection):
         try:
             re.compile(pattern)
         except re.error as error:
-            raise ValueError(f"not a regular expression ({error})") from None
+            raise ValueError(tr("not a regular expression ({error})", error=error)) from None
         return pattern
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not (self.pattern or self.entities or self.metadata):
-            raise ValueError("a rule needs a condition: pattern, entities or metadata")
+            raise ValueError(tr("a rule needs a condition: pattern, entities or metadata"))
         if sum(map(bool, (self.force, self.forbid, self.prefer))) != 1:
-            raise ValueError("a rule needs exactly one of force, forbid and prefer")
+            raise ValueError(tr("a rule needs exactly one of force, forbid and prefer"))
         return self
 
     @property

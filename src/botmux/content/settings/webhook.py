@@ -7,10 +7,15 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from botmux.content.settings.base import SettingsSection
+from botmux.messages import tr
 
 # In a header, ${NAME} stands for an environment variable. It is read only at the moment of the call.
 SECRET = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 _OWN_HEADER = re.compile(
+    ""
+    ""
+    ""
+    ""
     "host|content-length|content-encoding|transfer-encoding|accept-encoding|connection|upgrade|idempotency-key|botmux-.*"
 )
 _CREDENTIAL = re.compile("auth|cookie|token|secret|password|key$")
@@ -20,31 +25,33 @@ def checked_url(url: str) -> str:
     """A {name} may stand in the path and the query."""
     parts = urlsplit(url)
     if re.search("[{}]", parts.netloc):
-        raise ValueError("the host cannot hold a {name}. Only the path and the query can.")
+        raise ValueError(tr("the host cannot hold a {{name}}. Only the path and the query can."))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url):
-        raise ValueError("give a whole URL, such as https://example.com/orders")
+        raise ValueError(tr("give a whole URL, such as https://example.com/orders"))
     if parts.username or parts.password:
-        raise ValueError("a password would be stored in every release. Send it in a header, as ${VARIABLE}.")
+        raise ValueError(tr("a password would be stored in every release. Send it in a header, as ${{VARIABLE}}."))
     return url
 
 
 def _fixed_url(url: str) -> str:
     if re.search("[{}]", checked_url(url)):
-        raise ValueError("this URL cannot hold a {name}.")
+        raise ValueError(tr("this URL cannot hold a {{name}}."))
     return url
 
 
 def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or _OWN_HEADER.fullmatch(name.lower()):
-            raise ValueError(f"{name} is not a header that you can set.")
+            raise ValueError(tr("{name} is not a header that you can set.", name=name))
         # A {name} may be in any script, since its value is percent-encoded.
         if not re.fullmatch(r"[ -~]*", re.sub(r"\{[\w.\-]+\}", "", value)):
-            raise ValueError(f"{name} may hold only printable ASCII.")
+            raise ValueError(tr("{name} may hold only printable ASCII.", name=name))
         if "${" in SECRET.sub("", value):
-            raise ValueError(f"{name}: write an environment variable in capitals, as ${{API_TOKEN}}.")
+            raise ValueError(tr("{name}: write an environment variable in capitals, as ${{API_TOKEN}}.", name=name))
         if _CREDENTIAL.search(name.lower()) and "{" not in value:
-            raise ValueError(f"{name} would be stored in every release. Take it from the environment: ${{API_TOKEN}}.")
+            raise ValueError(
+                tr("{name} would be stored in every release. Take it from the environment: ${{API_TOKEN}}.", name=name)
+            )
     return headers
 
 

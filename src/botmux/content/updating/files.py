@@ -15,6 +15,7 @@ from botmux.content.updating.patched_sheet import PatchedSheet, Row
 from botmux.content.updating.rows import update_rows
 from botmux.content.updating.saving import delimited_bytes, workbook_bytes
 from botmux.errors import BotmuxError, Place
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 
@@ -61,7 +62,13 @@ def _check(
         except BotmuxError:
             read = {}
     if {key: _meaning(one) for key, one in read.items()} != {key: _meaning(one) for key, one in wanted.items()}:
-        raise BotmuxError(f"the layout of the {bot} sheet in {root} cannot take the edits. Export to another folder.")
+        raise BotmuxError(
+            tr(
+                "the layout of the {bot} sheet in {root} cannot take the edits. Export to another folder.",
+                bot=bot,
+                root=root,
+            )
+        )
 
 
 def updated_files(

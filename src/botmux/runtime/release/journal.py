@@ -14,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.files import checksum, flush, read_json, write_json
 
 # The new bytes of each file, or None to delete it.
@@ -61,7 +62,13 @@ class Journal:
                 self._finish()
                 yield
         except OSError as error:
-            raise BotmuxError(f"cannot write to {error.filename or self._root}: {error.strerror}") from None
+            raise BotmuxError(
+                tr(
+                    "cannot write to {filename}: {strerror}",
+                    filename=error.filename or self._root,
+                    strerror=error.strerror,
+                )
+            ) from None
 
     def commit(self, files: Files) -> None:
         """Needs the lock. A full disk or a missing permission shows before the commit, and changes no file."""

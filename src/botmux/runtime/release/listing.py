@@ -4,12 +4,13 @@ import os
 from pathlib import Path
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 
 def list_files(root: Path) -> list[Path]:
     """Every file, but for hidden ones and the lock files that Office leaves."""
     if not root.is_dir():
-        raise BotmuxError(f"{root} is not a folder. Make a bot with: botmux init {root}")
+        raise BotmuxError(tr("{root} is not a folder. Make a bot with: botmux init {root}", root=root))
     found: list[Path] = []
     for folder, folders, names in os.walk(root, followlinks=True):
         here = Path(folder)

@@ -8,12 +8,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
 
 # Of a release as a whole. In format 1, its content was not kept.
 FORMAT = 2
-UPGRADE = "Run `botmux upgrade` on its bot folder. That needs the build libraries, as in the botmux-build image."
+UPGRADE = Lazy("Run `botmux upgrade` on its bot folder. That needs the build libraries, as in the botmux-build image.")
 
 
 class PartRecord(BaseModel, frozen=True, defer_build=True):
@@ -39,11 +40,21 @@ class Manifest(BaseModel, frozen=True, defer_build=True):
         try:
             data = read_json(release / "manifest.json")
             if data["format"] > FORMAT:
-                raise BotmuxError(f"release {release.name} has format {data['format']}, which needs a newer botmux.")
+                raise BotmuxError(
+                    tr(
+                        "release {name} has format {format}, which needs a newer botmux.",
+                        name=release.name,
+                        format=data["format"],
+                    )
+                )
             return cls.model_validate(data)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise BotmuxError(
-                f"release {release.name} cannot be read ({type(error).__name__}). Build it again."
+                tr(
+                    "release {name} cannot be read ({error}). Build it again.",
+                    name=release.name,
+                    error=type(error).__name__,
+                )
             ) from None
 
     @cached_property
@@ -52,7 +63,9 @@ class Manifest(BaseModel, frozen=True, defer_build=True):
             return Settings.model_validate(self.raw_settings, extra="ignore")
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
-            raise BotmuxError(f"this botmux cannot use the release's setting {key}. {UPGRADE}") from None
+            raise BotmuxError(
+                tr("this botmux cannot use the release's setting {key}. {upgrade}", key=key, upgrade=UPGRADE)
+            ) from None
 
     @property
     def is_servable(self) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 _REMEMBERED = 100
 
@@ -38,7 +39,13 @@ class ReleaseState:
         if release == self.current:
             return self
         if expected not in ("", self.current.id):
-            raise BotmuxError(f"release {self.current.id} has replaced {expected} meanwhile, so nothing was done.")
+            raise BotmuxError(
+                tr(
+                    "release {id} has replaced {expected} meanwhile, so nothing was done.",
+                    id=self.current.id,
+                    expected=expected,
+                )
+            )
         turned_down = "" if release == self.built else self.current.content
         return replace(self, current=release, switches=self.switches + 1).withhold(turned_down)
 

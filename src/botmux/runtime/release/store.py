@@ -21,6 +21,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from botmux.errors import BotmuxError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.files import checksum, checksums, digest, flush, read_json
 from botmux.runtime.release.journal import Files, Journal
 from botmux.runtime.release.listing import list_files
@@ -108,7 +109,9 @@ class Release:
 
     def servable(self) -> "Release":
         if not self.manifest.is_servable:
-            raise BotmuxError(f"release {self.id} was built by another version of botmux. {UPGRADE}")
+            raise BotmuxError(
+                tr("release {id} was built by another version of botmux. {upgrade}", id=self.id, upgrade=UPGRADE)
+            )
         return self
 
     def is_intact(self, part: str) -> bool:
@@ -117,9 +120,13 @@ class Release:
     def part(self, name: str) -> Path:
         """A part's folder, once its checksums are found right."""
         if name not in self.servable().manifest.parts:
-            raise BotmuxError(f"release {self.id} has no {name}: the bot folder has no content for it.")
+            raise BotmuxError(
+                tr("release {id} has no {name}: the bot folder has no content for it.", id=self.id, name=name)
+            )
         if not self.is_intact(name):
-            raise BotmuxError(f"the {name} part of release {self.id} is damaged. Run botmux build again.")
+            raise BotmuxError(
+                tr("the {name} part of release {id} is damaged. Run botmux build again.", name=name, id=self.id)
+            )
         return self.folder / name
 
 
@@ -138,7 +145,9 @@ class ReleaseStore:
 
     def folder_of(self, release_id: str) -> Path:
         if not _ID.fullmatch(release_id) or not (self._releases / release_id).is_dir():
-            raise NotFoundError(f"there is no release {release_id[:40]!a}. botmux releases lists them.")
+            raise NotFoundError(
+                tr("there is no release {release_id!a}. botmux releases lists them.", release_id=release_id[:40])
+            )
         return self._releases / release_id
 
     def named(self, release_id: str) -> Release:

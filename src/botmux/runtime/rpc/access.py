@@ -11,6 +11,7 @@ from typing import Literal
 
 from botmux.client import Tls
 from botmux.errors import BotmuxError, ForbiddenError, UnauthenticatedError
+from botmux.messages import tr
 
 Role = Literal["client", "admin", "service"]
 
@@ -43,7 +44,12 @@ def _digest(key: str) -> bytes:
 
 def _checked(variable: str, key: str) -> str:
     if not _KEY.fullmatch(key):
-        raise BotmuxError(f"a key in {variable} is not 16 to 256 letters and digits. Make one: openssl rand -hex 24")
+        raise BotmuxError(
+            tr(
+                "a key in {variable} is not 16 to 256 letters and digits. Make one: openssl rand -hex 24",
+                variable=variable,
+            )
+        )
     return key
 
 
@@ -52,7 +58,7 @@ def _callers(environment: Mapping[str, str]) -> dict[bytes, Caller]:
     for item in re.split(r"[,\s]+", environment.get("BOTMUX_API_KEYS", "")):
         name, _, key = item.rpartition(":")
         if name and not _NAME.fullmatch(name):
-            raise BotmuxError("a key's name in BOTMUX_API_KEYS is not 1 to 64 letters, digits, dots and dashes.")
+            raise BotmuxError(tr("a key's name in BOTMUX_API_KEYS is not 1 to 64 letters, digits, dots and dashes."))
         if item:
             keys.append((_checked("BOTMUX_API_KEYS", key), Caller(name or f"key-{_digest(key).hex()[:8]}")))
     for variable, caller in (("BOTMUX_ADMIN_KEY", _ADMIN), ("BOTMUX_SERVICE_KEY", _SERVICE)):
@@ -60,7 +66,9 @@ def _callers(environment: Mapping[str, str]) -> dict[bytes, Caller]:
     callers: dict[bytes, Caller] = {}
     for key, caller in keys:
         if callers.setdefault(_digest(key), caller) != caller:
-            raise BotmuxError("one key is given for two callers. The admin key and the service key must be their own.")
+            raise BotmuxError(
+                tr("one key is given for two callers. The admin key and the service key must be their own.")
+            )
     return callers
 
 
@@ -86,7 +94,7 @@ class Access:
     def configured(cls, environment: Mapping[str, str] = os.environ) -> "Access":
         ca, cert, key = (environment.get(f"BOTMUX_TLS_{name}", "") for name in ("CLIENT_CA", "CERT", "KEY"))
         if bool(cert) != bool(key) or (ca and not cert):
-            raise BotmuxError("TLS needs both BOTMUX_TLS_CERT and BOTMUX_TLS_KEY.")
+            raise BotmuxError(tr("TLS needs both BOTMUX_TLS_CERT and BOTMUX_TLS_KEY."))
         access = cls(_callers(environment), Tls(ca, cert, key) if cert else None)
         access.ssl_context()  # gRPC would report a bad file as a port in use.
         return access
@@ -102,7 +110,11 @@ class Access:
         if not is_loopback(host) and not self.has_key_for(role) and not self.is_mutual:
             variable = "BOTMUX_API_KEYS" if role == "client" else "BOTMUX_SERVICE_KEY"
             raise BotmuxError(
-                f"anyone could call a service on {host}. Set {variable}, or BOTMUX_TLS_CLIENT_CA for mutual TLS."
+                tr(
+                    "anyone could call a service on {host}. Set {variable}, or BOTMUX_TLS_CLIENT_CA for mutual TLS.",
+                    host=host,
+                    variable=variable,
+                )
             )
 
     def is_open(self, role: Role) -> bool:
@@ -119,13 +131,15 @@ class Access:
             return caller
         if self.is_open(role):
             if self.is_mutual and not certified:
-                raise UnauthenticatedError("the certificate has neither a common name nor an alternative name")
+                raise UnauthenticatedError(tr("the certificate has neither a common name nor an alternative name"))
             return Caller(f"cert:{certified}" if self.is_mutual else "", role)
         if role == "admin" and not self.has_key_for(role):
-            raise ForbiddenError("administration is off. Set BOTMUX_ADMIN_KEY on the router.")
+            raise ForbiddenError(tr("administration is off. Set BOTMUX_ADMIN_KEY on the router."))
         if caller:
-            raise ForbiddenError(f"this call needs {'an API' if role == 'client' else f'the {role}'} key")
-        raise UnauthenticatedError("send a valid key, as: authorization: Bearer KEY")
+            raise ForbiddenError(
+                tr("this call needs {value} key", value="an API" if role == "client" else f"the {role}")
+            )
+        raise UnauthenticatedError(tr("send a valid key, as: authorization: Bearer KEY"))
 
     def ssl_context(self) -> ssl.SSLContext | None:
         if self.tls is None:
@@ -137,5 +151,7 @@ class Access:
                 context.load_verify_locations(self.tls.ca)
                 context.verify_mode = ssl.CERT_REQUIRED
         except OSError as error:
-            raise BotmuxError(f"the BOTMUX_TLS_ files are not a PEM certificate, its key and a CA: {error}") from None
+            raise BotmuxError(
+                tr("the BOTMUX_TLS_ files are not a PEM certificate, its key and a CA: {error}", error=error)
+            ) from None
         return context

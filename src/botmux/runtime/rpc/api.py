@@ -13,6 +13,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from botmux import errors
+from botmux.messages import tr
 from botmux.runtime.rpc.access import Caller, Role
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.telemetry import metrics
@@ -108,7 +109,7 @@ def call_error(method: str, error: Exception) -> CallError:
     if code:
         return CallError(code, str(error))
     _log.error("%s failed", method, exc_info=error)
-    return CallError(StatusCode.INTERNAL, "the server failed; its log says why")
+    return CallError(StatusCode.INTERNAL, tr("the server failed; its log says why"))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.rpc.host import address_of
 
 _ONE = re.compile(r"(?:\[(?P<v6>[0-9a-fA-F:.]+)\]|(?P<host>[\w.-]+)):(?P<port>\d{1,5})")
@@ -21,7 +22,9 @@ class Target:
 
 def check_address(address: str) -> None:
     if not address.startswith(("file:", "unix:")) and not all(map(_ONE.fullmatch, address.split(","))):
-        raise BotmuxError(f"{address} is not HOST:PORT, several joined by commas, file:PATH or unix:PATH.")
+        raise BotmuxError(
+            tr("{address} is not HOST:PORT, several joined by commas, file:PATH or unix:PATH.", address=address)
+        )
 
 
 async def _targets(address: str) -> list[Target]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from botmux.errors import BusyError
+from botmux.messages import tr
 from botmux.runtime.rpc.access import Access, Caller
 from botmux.runtime.rpc.backlog import Backlog
 from botmux.runtime.telemetry import metrics
@@ -35,14 +36,14 @@ class Gate:
         if caller.role != "admin" and self._in_flight >= self._max_in_flight:
             self.backlog.refused_at = time.monotonic()
             metrics.REFUSED.labels("load").inc()
-            raise BusyError("the service is overloaded. Try again shortly")
+            raise BusyError(tr("the service is overloaded. Try again shortly"))
         if caller.role == "client" and (rate := self._rate or (caller.name and DEFAULT_RATE)):
             now = self._clock()
             due = max(self._due.get(caller.name, now), now)
             # A burst of one second's calls is let through.
             if due - now >= 1:
                 metrics.REFUSED.labels("rate").inc()
-                raise BusyError(f"over the limit of {rate:g} calls a second")
+                raise BusyError(tr("over the limit of {rate:g} calls a second", rate=rate))
             self._due[caller.name] = due + 1 / rate
         if not self._in_flight:
             self.backlog.busy()

@@ -11,7 +11,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from botmux.errors import BotmuxError
-from botmux.messages import LANGUAGE, preferred_language
+from botmux.messages import LANGUAGE, preferred_language, tr
 from botmux.runtime.rpc.access import Caller, is_loopback
 from botmux.runtime.rpc.api import Api, CallError, Method, StreamHandler
 from botmux.runtime.rpc.deadline import set_time_left
@@ -41,7 +41,9 @@ def address_of(host: str, port: int) -> str:
 
 
 def cannot_listen(host: str, port: int) -> BotmuxError:
-    return BotmuxError(f"cannot listen on {address_of(host, port)}. If it is in use, choose another port.")
+    return BotmuxError(
+        tr("cannot listen on {address}. If it is in use, choose another port.", address=address_of(host, port))
+    )
 
 
 def check_free(host: str, port: int) -> None:

@@ -10,7 +10,7 @@ from aiohttp import web
 from google.protobuf import json_format
 from grpc import StatusCode
 
-from botmux.messages import LANGUAGE, preferred_language
+from botmux.messages import LANGUAGE, preferred_language, tr
 from botmux.runtime.rpc.access import is_loopback
 from botmux.runtime.rpc.api import Api, CallError, Method
 from botmux.runtime.rpc.deadline import set_time_left
@@ -46,14 +46,14 @@ def _check_sender(request: web.Request, keyless: bool) -> None:
     Host.
     """
     if request.content_type != "application/json":
-        raise CallError(StatusCode.INVALID_ARGUMENT, "send JSON, with Content-Type: application/json")
+        raise CallError(StatusCode.INVALID_ARGUMENT, tr("send JSON, with Content-Type: application/json"))
     if not keyless:
         return
     own = f"{request.scheme}://{request.host}"
     name = request.host.rpartition(":")[0] if request.host.rpartition(":")[2].isdecimal() else request.host
     if request.headers.get("Origin", own) != own or not (request.secure or is_loopback(name.strip("[]"))):
         raise CallError(
-            StatusCode.PERMISSION_DENIED, "with no key, only this machine's own programs and console may call"
+            StatusCode.PERMISSION_DENIED, tr("with no key, only this machine's own programs and console may call")
         )
 
 
@@ -69,7 +69,9 @@ async def _parsed(request: web.Request, method: Method) -> Any:
         body = await request.clone(client_max_size=limit).read()
         return json_format.Parse(body.decode("utf-8-sig") or "{}", method.request_type())
     except web.HTTPRequestEntityTooLarge:
-        raise CallError(StatusCode.OUT_OF_RANGE, f"the request is over the limit of {limit // 2**20} MB") from None
+        raise CallError(
+            StatusCode.OUT_OF_RANGE, tr("the request is over the limit of {limit} MB", limit=limit // 2**20)
+        ) from None
     except (json_format.ParseError, UnicodeError) as error:
         raise CallError(StatusCode.INVALID_ARGUMENT, ascii(str(error))[1:-1][:500]) from None
 

@@ -18,6 +18,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from botmux.client import Tls, is_status_lost
 from botmux.errors import UnavailableError
+from botmux.messages import tr
 from botmux.runtime.background import repeating
 from botmux.runtime.rpc.access import first_key, tls_of
 from botmux.runtime.rpc.api import CallError
@@ -155,7 +156,7 @@ class Replicas:
         left.sort(key=lambda replica: (not replica.is_connected(), replica.busy, replica.last_used))
         if not repeatable:  # It cannot be retried, so it is never used to probe an open breaker.
             left = sorted(left, key=lambda replica: replica.breaker.is_open)[:1]
-        failure = "has no replica that answers"
+        failure = tr("has no replica that answers")
         for replica in left[:_ATTEMPTS]:
             seconds = timeout(at_most)
             if replica is not left[-1]:
@@ -166,14 +167,16 @@ class Replicas:
             try:
                 response = await replica.call(method, request, seconds)
             except CallError as error:
-                failure = f"gave {error.code.name}"
+                failure = tr("gave {name}", name=error.code.name)
                 self._count(replica, error.code, seconds)
                 if error.code not in _WORTH_ANOTHER:
                     break
             else:
                 replica.breaker.succeeded()
                 return response
-        raise UnavailableError(f"{self.name} at {self.address} {failure}")
+        raise UnavailableError(
+            tr("{name} at {address} {failure}", name=self.name, address=self.address, failure=failure)
+        )
 
     def _count(self, replica: _Replica, code: grpc.StatusCode, seconds: float) -> None:
         """Updates the breaker. An error caused by one bad message does not count against the replica."""

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from botmux.content.settings.webhook import SECRET
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 ALLOWED = "BOTMUX_ALLOWED_SECRETS"
 # A shorter value, such as a tenant's number, would also match parts of a response that have nothing to do with it.
@@ -32,9 +33,17 @@ def secrets_of(headers: Mapping[str, str], url: str) -> dict[str, str]:
     for name, secret in secrets.items():
         if name not in allowed:
             parts = urlsplit(url)
-            raise BotmuxError(f"{ALLOWED} does not list {name}@{parts.scheme}://{parts.netloc}")
+            raise BotmuxError(
+                tr(
+                    "{allowed} does not list {name}@{scheme}://{netloc}",
+                    allowed=ALLOWED,
+                    name=name,
+                    scheme=parts.scheme,
+                    netloc=parts.netloc,
+                )
+            )
         if not re.fullmatch("[ -~]+", secret):
-            raise BotmuxError(f"{name} is not set, or is not printable ASCII")
+            raise BotmuxError(tr("{name} is not set, or is not printable ASCII", name=name))
     return secrets
 
 

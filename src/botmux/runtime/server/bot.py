@@ -4,6 +4,7 @@ from argparse import Namespace
 from contextlib import AsyncExitStack
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.background import repeating
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.bot_server import bot_api
@@ -20,7 +21,9 @@ async def start_bot(options: Namespace, release: Release, listener: Listener, st
     """A bot with no content in the current release waits for one that has some."""
     name, store, database = options.only, store_of(options.folder), None
     if store is None and name not in bots_of(release):
-        raise BotmuxError(f"--only takes one of this release's services: router, {', '.join(bots_of(release))}.")
+        raise BotmuxError(
+            tr("--only takes one of this release's services: router, {names}.", names=list(bots_of(release)))
+        )
     if name in WITH_DATABASE:
         database = await stack.enter_async_context(open_database(location_of(options.folder, options.state)))
     shelf = ReleaseCache(name, release, store, await stack.enter_async_context(open_loader(database)))

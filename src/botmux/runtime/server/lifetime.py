@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack
 
 from prometheus_client import REGISTRY, CollectorRegistry, multiprocess, start_http_server
 
+from botmux.messages import tr
 from botmux.runtime.release.manifest import UPGRADE
 from botmux.runtime.rpc.access import Access
 from botmux.runtime.rpc.gate import Gate
@@ -69,9 +70,16 @@ async def serve(options: Namespace) -> None:
             address, url, public_url = await start_bot(options, release, listener, stack), "", ""
         free_unused()
         announce = logging.getLogger(__name__).info if options.json_logs and not options.until_eof else print
-        announce(f"{options.only or 'botmux'} is serving release {release.id} on {address}")
+        announce(
+            tr(
+                "{only} is serving release {id} on {address}",
+                only=options.only or "botmux",
+                id=release.id,
+                address=address,
+            )
+        )
         if url:
-            announce(f"The console and the HTTP API are at {url}")
+            announce(tr("The console and the HTTP API are at {url}", url=url))
         if public_url:
-            announce(f"The public endpoint is at {public_url}")
+            announce(tr("The public endpoint is at {public_url}", public_url=public_url))
         await stop.wait()

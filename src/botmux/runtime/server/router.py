@@ -13,6 +13,7 @@ from botmux.admin.api.router import Router
 from botmux.admin.console.pages import pages
 from botmux.channels.listener import DEFAULT_PUBLIC_PORT, hosting_channels
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.api.handlers import router_api
 from botmux.router.api.staff import staff_api
 from botmux.router.canary.rpc import decision_api
@@ -32,7 +33,7 @@ from botmux.runtime.wiring.rollout import following
 def _layout(options: Namespace, release: Release, children: Children) -> Layout:
     peers = dict(options.peer)
     if unknown := peers.keys() - {*BUILT_IN, *release.manifest.settings.router.bots}:
-        raise BotmuxError(f"--peer names {', '.join(sorted(unknown))}, which this release does not have.")
+        raise BotmuxError(tr("--peer names {names}, which this release does not have.", names=sorted(unknown)))
     return Layout(peers, Dialing.configured(), children.bot if options.split else None, bool(options.only))
 
 
@@ -67,7 +68,7 @@ async def start_router(
     children = await stack.enter_async_context(aclosing(Children(_shared_arguments(options))))
     layout = _layout(options, release, children)
     if location.folder is None and not (location.sessions_url and location.database_url):
-        raise BotmuxError("a release's folder is never written to. Name one for the sessions with --state.")
+        raise BotmuxError(tr("a release's folder is never written to. Name one for the sessions with --state."))
     assistant = await stack.enter_async_context(open_assistant(release, location, layout, policy))
     rollout = await stack.enter_async_context(following(assistant, store_of(options.folder)))
     await warm_up_here(assistant.conversations.traffic.stable)

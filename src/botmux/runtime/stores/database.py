@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 Row = Sequence[Any]
 
@@ -57,7 +58,9 @@ async def migrate(database: Database, schema: Schema) -> None:
         # The row with the bare name is the one that every botmux checks, so it holds the least that one must know.
         needed = versions.get(schema.name, 0)
         if needed > len(schema.migrations):
-            raise BotmuxError(f"the database's {schema.name} was written by a newer botmux. Upgrade this one.")
+            raise BotmuxError(
+                tr("the database's {name} was written by a newer botmux. Upgrade this one.", name=schema.name)
+            )
         if missing := schema.migrations[versions.get(f"{schema.name}.applied", needed) :]:
             for statement in filter(str.strip, ";".join(missing).split(";")):
                 await sql.run(statement)

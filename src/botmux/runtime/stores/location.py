@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.stores.database import Database
 from botmux.runtime.stores.sqlite import SqliteDatabase
 
@@ -24,9 +25,9 @@ class Location:
         """The URLs hold passwords, so they come from the environment and never from the command line."""
         sessions, database = (os.environ.get(f"BOTMUX_{name}_URL", "").strip() for name in ("SESSIONS", "DATABASE"))
         if sessions and not sessions.startswith(("redis://", "rediss://", "valkey://", "valkeys://")):
-            raise BotmuxError("BOTMUX_SESSIONS_URL must begin with redis://, rediss://, valkey:// or valkeys://.")
+            raise BotmuxError(tr("BOTMUX_SESSIONS_URL must begin with redis://, rediss://, valkey:// or valkeys://."))
         if database and not database.startswith(("postgresql://", "postgres://")):
-            raise BotmuxError("BOTMUX_DATABASE_URL must begin with postgresql://.")
+            raise BotmuxError(tr("BOTMUX_DATABASE_URL must begin with postgresql://."))
         return cls(folder, sessions, database)
 
     def file(self, name: str) -> Path | None:

@@ -9,6 +9,7 @@ from zlib import crc32
 import asyncpg
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.runtime.stores.database import Database, Row, Sql
 from botmux.runtime.stores.failures import cause_of
 from botmux.runtime.stores.postgres_url import PostgresUrl
@@ -48,7 +49,7 @@ async def _keep_as_it_is(_: object) -> None:
 
 def _failure(cause: str) -> UnavailableError:
     metrics.STORE_FAILURES.labels("database").inc()
-    return UnavailableError(f"PostgreSQL failed: {cause}")
+    return UnavailableError(tr("PostgreSQL failed: {cause}", cause=cause))
 
 
 class PostgresDatabase(Database):
@@ -78,10 +79,13 @@ class PostgresDatabase(Database):
         except asyncpg.PostgresError as error:  # The server's refusal of a login or a setting. It has no password.
             raise _failure(str(error)) from None
         except OSError as error:
-            raise _failure("it does not offer TLS" if "rejected SSL" in str(error) else cause_of(error)) from None
+            raise _failure(tr("it does not offer TLS") if "rejected SSL" in str(error) else cause_of(error)) from None
         except ValueError:  # Its message may quote the URL, and so the password.
             raise BotmuxError(
-                "BOTMUX_DATABASE_URL is not a URL that PostgreSQL takes. Percent-encode any @ / ? or # in the password."
+                tr(
+                    "BOTMUX_DATABASE_URL is not a URL that PostgreSQL takes. Percent-encode any @ / ? or # in the"
+                    " password."
+                )
             ) from None
 
     @asynccontextmanager

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.runtime.telemetry import metrics
 
 Result = TypeVar("Result")
@@ -42,7 +43,7 @@ def connect(path: Path | None, synchronous: str, schema: str = "") -> sqlite3.Co
         # The read opens the write-ahead log, which then stays for as long as the connection does.
         db.executescript(f"PRAGMA secure_delete = 1; {schema}; SELECT 1 FROM sqlite_master; PRAGMA busy_timeout = 0")
     except sqlite3.DatabaseError as error:
-        raise BotmuxError(f"cannot open {path}: {error}") from None
+        raise BotmuxError(tr("cannot open {path}: {error}", path=path, error=error)) from None
     return db
 
 
@@ -84,7 +85,7 @@ class SqliteFile:
     def check_present(self) -> None:
         """SQLite would go on writing to a file that has lost its name, and all of that would go with the process."""
         if self._inodes() != self._opened:
-            raise self.failure("its file was deleted or replaced while in use. Restart the service")
+            raise self.failure(tr("its file was deleted or replaced while in use. Restart the service"))
 
     async def erase_deleted(self, thorough: bool) -> bool:
         """Deleting zeroes a row where it stands. Earlier versions of its page are still in the write-ahead log, and a
@@ -100,13 +101,15 @@ class SqliteFile:
         both = "PRAGMA wal_checkpoint(PASSIVE)", "PRAGMA wal_checkpoint(TRUNCATE)"
         while (await self.read(lambda: asyncio.to_thread(self._alone, *both)))[0]:
             if time.monotonic() > deadline:
-                raise self.failure("a reader keeps deleted rows in its write-ahead log. Try again")
+                raise self.failure(tr("a reader keeps deleted rows in its write-ahead log. Try again"))
             await asyncio.sleep(_LONGEST_PAUSE_SECONDS)
         return rebuilt
 
     def failure(self, cause: object) -> UnavailableError:
         metrics.STORE_FAILURES.labels(self._store).inc()
-        return UnavailableError(f"{self._path.name if self._path else self._store} failed: {cause}")
+        return UnavailableError(
+            tr("{name} failed: {cause}", name=self._path.name if self._path else self._store, cause=cause)
+        )
 
     def _alone(self, *statements: str) -> Any:
         """The last one's row. With no timeout, since a checkpoint that waits for a reader holds up every writer."""

@@ -8,10 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, ReleaseStore, content_digest, is_release
 from botmux.runtime.stores.location import Location
 
-TO_PUBLISH = "To publish the folder as it is, run: botmux build"
+TO_PUBLISH = Lazy("To publish the folder as it is, run: botmux build")
 
 
 def store_of(root: Path) -> ReleaseStore | None:
@@ -30,7 +31,7 @@ def _run(command: str, root: Path, *options: str) -> bool:
 
 
 def _warn(line: str) -> None:
-    print(f"warning: {line}", file=sys.stderr)
+    print(tr("warning: {line}", line=line), file=sys.stderr)
 
 
 def _upgrade(root: Path, releases: Iterable[Release]) -> None:
@@ -63,13 +64,13 @@ def current_release(root: Path) -> Release:
         ReleaseStore(root).recover()
     if release := ReleaseStore(root).current():
         return release.servable()
-    raise BotmuxError(f"{root} has no release yet. Make one with: botmux build")
+    raise BotmuxError(tr("{root} has no release yet. Make one with: botmux build", root=root))
 
 
 def _upgraded_current(root: Path) -> Release:
     if release := ReleaseStore(root).current():
         return upgraded(root, release)
-    raise BotmuxError("the build failed, and there is no earlier release to run.")
+    raise BotmuxError(tr("the build failed, and there is no earlier release to run."))
 
 
 def release_to_serve(root: Path, state: Path | None = None) -> Release:
@@ -83,9 +84,17 @@ def release_to_serve(root: Path, state: Path | None = None) -> Release:
         if live.current.content and not store.named(live.current.id).manifest.is_servable:
             store.withhold(content)
         if content in store.state().withheld:
-            _warn(f"the bot folder differs from release {live.current.id}, which stays current. {TO_PUBLISH}")
+            _warn(
+                tr(
+                    "the bot folder differs from release {id}, which stays current. {to_publish}",
+                    id=live.current.id,
+                    to_publish=TO_PUBLISH,
+                )
+            )
         elif not _build(root, state, "serve") and live.current.id:
-            _warn(f"nothing was published, so the last release, {store.current_id()}, answers.")
+            _warn(
+                tr("nothing was published, so the last release, {current_id}, answers.", current_id=store.current_id())
+            )
     return _upgraded_current(root)
 
 
@@ -104,7 +113,7 @@ def release_to_test(root: Path, state: Path | None = None) -> Release:
     if release := _built_from(root, content := content_digest(root)):
         return release
     if not _build(root, state, "test"):
-        raise BotmuxError("the build failed.")
+        raise BotmuxError(tr("the build failed."))
     # The files may have changed again before the build read them.
     return _built_from(root, content) or ReleaseStore(root).trials()[0]
 
@@ -120,7 +129,13 @@ def release_to_ask(root: Path, state: Path | None = None) -> Release:
         except BotmuxError as error:
             if not live.current.id:
                 raise
-            _warn(f"{error} So the last release, {live.current.id}, answers.")
+            _warn(tr("{error} So the last release, {id}, answers.", error=error, id=live.current.id))
     elif live.built.content != live.current.content:
-        _warn(f"the current release, {live.current.id}, answers. The folder's files are those of {live.built.id}.")
+        _warn(
+            tr(
+                "the current release, {id}, answers. The folder's files are those of {built}.",
+                id=live.current.id,
+                built=live.built.id,
+            )
+        )
     return _upgraded_current(root)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.release_entries import EMPTY_BOT
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.deployment import Deployment
 from botmux.router.policy.models import RouterModels
 from botmux.router.policy.overlay import EditOverlay
@@ -40,7 +41,9 @@ class DeploymentLoader:
         settings = release.servable().manifest.settings
         peers, names = {**settings.router.bots, **self.layout.peers}, [*bots_of(release), *settings.router.bots]
         if self.layout.router_alone and (missing := [name for name in names if name not in peers]):
-            raise BotmuxError(f"the router needs each bot's address. Add --peer {missing[0]}=HOST:PORT.")
+            raise BotmuxError(
+                tr("the router needs each bot's address. Add --peer {missing}=HOST:PORT.", missing=missing[0])
+            )
         with release.held():
             models, bots = await asyncio.gather(
                 self._models(release),

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.rpc.host import GRACE_SECONDS
 from botmux.runtime.rpc.replicas import Dialing
 
@@ -26,7 +27,7 @@ class _Child:
 
     async def start(self) -> None:
         if not await self._spawn():
-            raise BotmuxError(f"{self._name} did not start.")
+            raise BotmuxError(tr("{name} did not start.", name=self._name))
         self._keeper = asyncio.create_task(self._keep_running())
 
     async def _spawn(self) -> bool:
@@ -79,11 +80,11 @@ class Children:
             own = ("BOTMUX_TLS_", "BOTMUX_API_KEYS", "BOTMUX_ADMIN_KEY", "PROMETHEUS_MULTIPROC_DIR")
             environment = {variable: value for variable, value in os.environ.items() if not variable.startswith(own)}
             environment["BOTMUX_SERVICE_KEY"] = self._dialing.key
-            self._bots[name] = await self._start(f"the {name} bot", ("--only", name), environment, 0)
+            self._bots[name] = await self._start(tr("the {name} bot", name=name), ("--only", name), environment, 0)
         return self._bots[name].address, self._dialing
 
     async def worker(self, arguments: Sequence[str], port: int) -> None:
-        await self._start("a worker", arguments, os.environ, port)
+        await self._start(tr("a worker"), arguments, os.environ, port)
 
     async def _start(self, name: str, arguments: Sequence[str], environment: Mapping[str, str], port: int) -> _Child:
         self._all.append(child := _Child(name, (*arguments, *self._arguments), environment, port))

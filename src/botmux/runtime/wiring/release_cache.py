@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from botmux.errors import BotmuxError, NotFoundError
+from botmux.messages import tr
 from botmux.runtime.release.store import Release, ReleaseStore
 from botmux.runtime.rpc.api import Repeated
 from botmux.runtime.rpc.bot_server import BotHandlers
@@ -92,6 +93,8 @@ class ReleaseCache:
             _log.error("cannot load release %s: %s", release_id, error if known else "a fault", exc_info=not known)
             metrics.RELOADS.labels("failed").inc()
             asyncio.get_running_loop().call_later(_RETRY_SECONDS, lambda: self._slots.pop(release_id, None))
-            raise BotmuxError(str(error) if known else f"release {release_id} cannot be loaded") from None
+            raise BotmuxError(
+                str(error) if known else tr("release {release_id} cannot be loaded", release_id=release_id)
+            ) from None
         await self.tidy()
         return BotHandlers(bot, release_id)

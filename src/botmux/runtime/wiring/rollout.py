@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import replace
 
 from botmux.errors import BotmuxError, UnavailableError
+from botmux.messages import tr
 from botmux.router.canary.rpc import RemoteDecider
 from botmux.router.canary.traffic import RunningCanary, WatchedBot
 from botmux.router.canary.verdict import add_evidence, verdict
@@ -58,7 +59,7 @@ class Rollout:
     @property
     def store(self) -> ReleaseStore:
         if self._store is None:
-            raise BotmuxError("this router serves one release's folder. Serve a bot folder to change releases.")
+            raise BotmuxError(tr("this router serves one release's folder. Serve a bot folder to change releases."))
         return self._store
 
     async def prepare(self, release_id: str, exactly: bool = False) -> Deployment:
@@ -72,7 +73,13 @@ class Rollout:
                 if name in BUILT_IN and isinstance(bot, RemoteBot):
                     served = await bot.warm_up()
                     if not served or (exactly and set(served) != {release_id}):
-                        raise BotmuxError(f"the {name} bot is down, or cannot load release {release_id}.")
+                        raise BotmuxError(
+                            tr(
+                                "the {name} bot is down, or cannot load release {release_id}.",
+                                name=name,
+                                release_id=release_id,
+                            )
+                        )
             self._spare = deployment
             return deployment
 
@@ -91,7 +98,11 @@ class Rollout:
                 self._traffic.stable, self._spare = await self.prepare(wanted), None
             except Exception:
                 metrics.RELOADS.labels("failed").inc()
-                self._failed = wanted, time.monotonic() + _RETRY_SECONDS, BotmuxError(f"release {wanted} did not load")
+                self._failed = (
+                    wanted,
+                    time.monotonic() + _RETRY_SECONDS,
+                    BotmuxError(tr("release {wanted} did not load", wanted=wanted)),
+                )
                 raise
             metrics.RELOADS.labels("loaded").inc()
             metrics.RELEASE.labels(old).set(0)
@@ -147,7 +158,7 @@ class Rollout:
         if current == canary.stable_release:
             return canary
         state = CANARY_STATE_PROMOTED if current == canary.plan.release else CANARY_STATE_ABORTED
-        await self._canaries.move(canary, state, f"release {current} became the current one")
+        await self._canaries.move(canary, state, tr("release {current} became the current one", current=current))
         return None
 
     async def _take_up(self, canary: Canary | None) -> None:

@@ -10,6 +10,7 @@ from botmux.language.keys import exact_key
 from botmux.language.rewriting import Rewriter
 from botmux.language.terms import content_terms
 from botmux.language.words import word_splitter
+from botmux.messages import Lazy
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
@@ -95,7 +96,7 @@ class EntrySearch:
         if added := [entry for entry in added if visible is None or visible[entry]]:
             exact = sorted({*exact, *added} - {index.out_of_scope})
         if exact:
-            trace.step("exact", "stopped: the message is a stored question")
+            trace.step("exact", Lazy("stopped: the message is a stored question"))
             return [
                 RecalledEntry(entry, EXACT / len(exact), Evidence(stored=True))
                 for entry in exact
@@ -109,7 +110,9 @@ class EntrySearch:
         query = HybridQuery.of(analysis.query, analysis.words, vector, [segment.index for segment in segments])
         matches = {match.entry: match for match in matched.matches} if matched else {}
         found = self._recall(query, matches, index, delta, visible)
-        trace.step("recall", f"{len(found)} entries, by their questions and their answers")
+        trace.step(
+            "recall", Lazy("{count} {count:entry|entries}, by their questions and their answers", count=len(found))
+        )
         return found
 
     def _hits(

@@ -9,6 +9,7 @@ import numpy as np
 
 from botmux.language.keys import exact_key
 from botmux.language.lexicon.stop_words import STOP_WORDS
+from botmux.messages import Lazy
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats, read_json
 from botmux.search.matching.early_exit import EarlyExit
@@ -73,7 +74,7 @@ class Matcher:
         """`visible` has a flag for each entry, and hides the others before anything is ranked."""
         visible, early = None if visible is None else np.append(visible, True), True
         if matches := self.exactly(analysis.query, visible):
-            trace.step("exact", "stopped: the message is a stored question")
+            trace.step("exact", Lazy("stopped: the message is a stored question"))
         else:
             message = self._index.message(analysis.query, list(analysis.words))
             matches = self._quickly("guess", message, None, visible, trace)
@@ -102,7 +103,7 @@ class Matcher:
             return []
         stop, hunch = self._stops[step], self._stages.hunch(message, vector)
         if hunch is None:
-            trace.step(step, "went on: an entry with few questions may be meant")
+            trace.step(step, Lazy("went on: an entry with few questions may be meant"))
             return []
         matches, agreement = stop.judge(hunch)
         best = matches[0].entry
@@ -113,13 +114,20 @@ class Matcher:
             and not self._stages.contradictions.of(message.text, [best])[0]
         )
         if trace.wanted:
-            trace.step(step, f"{'stopped' if sure else 'went on'}: {agreement:.3f} sure that the trees would agree")
+            trace.step(
+                step,
+                Lazy(
+                    "{value}: {agreement:.3f} sure that the trees would agree",
+                    value="stopped" if sure else "went on",
+                    agreement=agreement,
+                ),
+            )
         return matches if sure else []
 
     async def _fully(self, message: IndexedText, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
         query = self._index.query(message.text, message.words, visible, message.grams)
         weighed = self._stages.weigh(query, vector, visible)
-        trace.step("rank", "FAISS, BM25 and the trees")
+        trace.step("rank", Lazy("FAISS, BM25 and the trees"))
         return await self._judged(query, weighed, trace) if weighed else []
 
     async def _judged(self, query: Query, weighed: Weighed, trace: Trace) -> list[Match]:
@@ -131,7 +139,7 @@ class Matcher:
             logits, read = await self._reranking.run(
                 self._reranker.until_sure, query.text, questions, inputs @ choice[:-1], weight, self._ceiling
             )
-            trace.step("rerank", f"read {read} of {len(questions)} pairs")
+            trace.step("rerank", Lazy("read {read} of {count} {count:pair|pairs}", read=read, count=len(questions)))
             inputs = np.column_stack([inputs, LOGIT_SCALE * logits])
         shares = softmax(inputs @ choice)
         confidence = sigmoid(float(confidence_inputs(weighed.evidence, inputs, shares) @ weights.confidence))
