@@ -23,6 +23,8 @@ class Turn:
     trace: Trace
     # Whether someone else could have taken the session's earlier turns: its id is guessable, and it has no user.
     is_exposed: bool
+    # Whether staff are trying the assistant out.
+    is_test: bool = False
     started: float = field(default_factory=time.perf_counter)
 
 

@@ -59,7 +59,7 @@ class Committer:
             except UnavailableError:
                 decision = _without_store(decision, before, deployment, no_task=not before.awaiting_bot)
         reply = reply or reply_of(turn, deployment, decision, Session())
-        return Finished(reply, logged(turn, deployment, decision, before, reply.response))
+        return Finished(reply, logged(turn, deployment, decision, before, reply))
 
     async def _store(
         self, turn: Turn, deployment: Deployment, decision: Decision, before: Session, version: int

@@ -55,10 +55,12 @@ class Conversations:
         self.traffic, self.stores, self._committer = traffic, stores, Committer(stores)
         self._lanes: WeakValueDictionary[str, Lane] = WeakValueDictionary()
 
-    async def ask(self, request: AskRequest, caller: str = "") -> AskResponse:
-        return (await self.take_turn(request, Message.typed(request.text), caller)).response
+    async def ask(self, request: AskRequest, caller: str = "", is_test: bool = False) -> AskResponse:
+        return (await self.take_turn(request, Message.typed(request.text), caller, is_test)).response
 
-    async def take_turn(self, request: AskRequest, message: Message, caller: str = "") -> StoredReply:
+    async def take_turn(
+        self, request: AskRequest, message: Message, caller: str = "", is_test: bool = False
+    ) -> StoredReply:
         check_request(request)
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
         lane, trace = (
@@ -66,7 +68,9 @@ class Conversations:
             Trace("router", request.explain),
         )
         is_exposed = bool(request.session_id) and not request.user_id and is_guessable(session_id)
-        turn = Turn(request, message, session_id, owner, self.stores.clock(), lane.calls > 0, trace, is_exposed)
+        turn = Turn(
+            request, message, session_id, owner, self.stores.clock(), lane.calls > 0, trace, is_exposed, is_test
+        )
         async with lane:
             for _ in range(_ATTEMPTS):
                 if finished := await take_turn(turn, self.traffic, self._committer):

@@ -15,7 +15,7 @@ from botmux.router.sessions.owner import Owner
 from botmux.runtime.slices import in_slices
 from botmux.runtime.stores.database import Database, Row, Schema, Sql, storable
 from botmux.runtime.telemetry import metrics
-from botmux.v1.answer_pb2 import Candidate
+from botmux.v1.answer_pb2 import Candidate, TaskProgress
 from botmux.v1.router_pb2 import AskResponse, FeedbackRequest
 
 QUEUE_LENGTH = 10_000
@@ -94,6 +94,8 @@ class LoggedTurn:
     # Whether it took one of the choices of a "did you mean".
     picked: bool
     seconds: float
+    progress: Sequence[TaskProgress] = ()
+    is_test: bool = False
 
     def _masked(self) -> tuple[str, str, dict[str, str]]:
         response, is_task = self.response, self.bot == "task"

@@ -10,7 +10,6 @@ from botmux.router.policy.situation import Decision
 from botmux.router.sessions.memory import remember_decision, remember_line
 from botmux.router.turn import Turn
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
-from botmux.v1.router_pb2 import AskResponse
 from botmux.v1.session_pb2 import Session, StoredReply
 
 _ASKED_IN = 8
@@ -18,7 +17,7 @@ _ASKED_IN = 8
 
 def reply_of(turn: Turn, deployment: Deployment, decision: Decision, session: Session) -> StoredReply:
     proposal = decision.proposal
-    reply = StoredReply(request_id=turn.request.request_id, heard=decision.heard)
+    reply = StoredReply(request_id=turn.request.request_id, heard=decision.heard, progress=proposal.progress)
     if reply.request_id:
         reply.text_hash = turn.message.digest()
     response = reply.response
@@ -55,9 +54,7 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
     return session, reply
 
 
-def logged(
-    turn: Turn, deployment: Deployment, decision: Decision, before: Session, response: AskResponse
-) -> LoggedTurn:
+def logged(turn: Turn, deployment: Deployment, decision: Decision, before: Session, reply: StoredReply) -> LoggedTurn:
     proposal, bot = decision.proposal, decision.bot
     values = (*before.slots.values(), *before.known_slots.values(), *before.past_values, turn.request.user_id)
     waiting = bool(before.awaiting_bot) and bot in ("", before.awaiting_bot)
@@ -66,6 +63,6 @@ def logged(
         (c.bot, c.id) == (bot, best.id) for c in before.choices for best in proposal.candidates[:1]
     )
     return LoggedTurn(
-        *(turn.now, turn.owner, deployment.name, decision.heard, turn.request.metadata, response, bot),
-        *(values, private, picked, time.perf_counter() - turn.started),
+        *(turn.now, turn.owner, deployment.name, decision.heard, turn.request.metadata, reply.response, bot),
+        *(values, private, picked, time.perf_counter() - turn.started, reply.progress, turn.is_test),
     )

@@ -114,7 +114,7 @@ async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings:
     if lost or not state.frames or not (call := tasks[state.frames[-1].task].graph.calls.get(state.frames[-1].step)):
         raise InvalidRequestError("this release did not propose that action")
     calendar = Calendar(datetime.fromisoformat(payload["now"]), settings.task.day_first)
-    flow = Flow(tasks, settings, state, calendar, payload["known"], payload["notes"])
+    flow = Flow(tasks, settings, state, calendar, payload["known"], payload["notes"], payload.get("left", []))
     body = {
         "task": flow.task.name,
         **({"call": call.call} if call.call else {}),

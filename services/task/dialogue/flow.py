@@ -9,6 +9,8 @@ from botmux.content.settings.base import Wording, worded
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.task import TaskSettings
 from botmux.language.values.found import Calendar, Found
+from botmux.services.task.dialogue.buttons import buttons_for
+from botmux.services.task.dialogue.progress import progress_of, waiting_progress
 from botmux.services.task.dialogue.state import MAX_OPEN, Frame, Stage, State
 from botmux.services.task.dialogue.templates import fill, placeholders
 from botmux.services.task.flows.options import options_of
@@ -19,7 +21,7 @@ from botmux.services.task.flows.walk import Walk
 from botmux.services.task.slots.choices import MAX_LISTED
 from botmux.services.task.slots.slot import DOUBTS, Problem, Slot
 from botmux.services.task.task import Task
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
+from botmux.v1 import answer_pb2 as pb
 from botmux.v1.bot_pb2 import ProposeResponse
 
 
@@ -34,6 +36,8 @@ class Flow:
     known: Mapping[str, str]
     # What to say before the next question.
     notes: list[str] = field(default_factory=list)
+    # The tasks that have led on to another in this turn.
+    left: list[str] = field(default_factory=list)
     # For staff: what a response lacked.
     fault: str = ""
     # Each open task with its picks as slots, made once.
@@ -259,7 +263,7 @@ class Flow:
         if not self.bot_settings.router.can_hand_off:
             return self.finish(worded(replies.no_person, language))
         proposal = self.ask(stage)
-        proposal.outcome, proposal.text = OUTCOME_HANDOFF, self._text(worded(replies.handoff, language))
+        proposal.outcome, proposal.text = pb.OUTCOME_HANDOFF, self._text(worded(replies.handoff, language))
         del proposal.suggestions[:]
         return proposal
 
@@ -308,26 +312,15 @@ class Flow:
             frame.listed = list(frame.options[slot])[:MAX_LISTED]
         frame.after_aside = bool(self.notes) and not stage
         question = self.question()
-        proposal = self._proposal(question)
-        proposal.outcome, proposal.awaiting = OUTCOME_PROMPTED, question
+        proposal = self._proposal(question, waiting_progress(frame))
+        proposal.outcome, proposal.awaiting = pb.OUTCOME_PROMPTED, question
         proposal.state = self.state.dump()
-        proposal.suggestions.extend(self._suggestions())
+        proposal.suggestions.extend(buttons_for(frame, self.task, self.saying))
         return proposal
 
-    def _suggestions(self) -> Sequence[str]:
-        frame = self.frame
-        slot = self.task.slots[frame.asked] if frame.stage == "slot" and not frame.offered_person else None
-        if slot and slot.name in frame.options:
-            return [*frame.listed, self.saying("none_suits")]
-        if slot and slot.type != "yes_no" and slot.name not in frame.proposed:
-            return slot.choices.values if slot.choices and len(slot.choices.values) <= MAX_LISTED else ()
-        return () if frame.stage == "change" else ("是", "否") if frame.language == "zh" else ("Yes", "No")
-
-    def finish(self, text: str, keep_slots: bool = True) -> ProposeResponse:
+    def finish(self, text: str, result: pb.TaskResult.ValueType = pb.TASK_RESULT_FAILED) -> ProposeResponse:
         """Closes the task, and turns to the one that it interrupted."""
-        proposal = self._proposal(text)
-        if not keep_slots:
-            proposal.slots.clear()
+        proposal = self._proposal(text, progress_of(self.frame, result))
         self.state.frames.pop()
         if self.state.frames:
             self.frame.failures, self.frame.offered_person = 0, False
@@ -343,12 +336,13 @@ class Flow:
     def _text(self, last: str) -> str:
         return ("" if self.frame.language == "zh" else " ").join(filter(None, (*self.notes, last)))
 
-    def _proposal(self, last: str) -> ProposeResponse:
+    def _proposal(self, last: str, progress: pb.TaskProgress) -> ProposeResponse:
         text = self._text(last)
         return ProposeResponse(
-            outcome=OUTCOME_ANSWERED,
+            outcome=pb.OUTCOME_ANSWERED,
             text=text,
-            candidates=[Candidate(bot="task", id=self.frame.task, text=text, confidence=1)],
+            candidates=[pb.Candidate(bot="task", id=self.frame.task, text=text, confidence=1)],
             slots=self.values(),
             continues=True,
+            progress=[*(pb.TaskProgress(task=name, result=pb.TASK_RESULT_FINISHED) for name in self.left), progress],
         )

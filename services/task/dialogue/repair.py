@@ -18,7 +18,7 @@ from botmux.services.task.dialogue.reading import SlotUpdate
 from botmux.services.task.dialogue.yes_no_answers import yes_no_answer
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
 from botmux.services.task.slots.slot import Problem, Slot
-from botmux.v1.answer_pb2 import OUTCOME_DECLINED
+from botmux.v1.answer_pb2 import OUTCOME_DECLINED, TASK_RESULT_ABANDONED
 from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 
 _KEYS = {"1": "yes", "2": "no"}
@@ -332,4 +332,6 @@ class Repair:
         return flow.ask("slot", slot.name)
 
     def stop(self) -> ProposeResponse:
-        return self._flow.finish(self._flow.saying(self._flow.stop_reply), False)
+        proposal = self._flow.finish(self._flow.saying(self._flow.stop_reply), TASK_RESULT_ABANDONED)
+        proposal.slots.clear()
+        return proposal

@@ -22,6 +22,7 @@ from botmux.services.task.flows.requests import BadPathError, request_of
 from botmux.services.task.flows.responses import UnreadableError
 from botmux.services.task.flows.steps import Ask, Call, Confirm, Goto, If, Offer, Pick, Say, wording_of
 from botmux.services.task.slots.slot import Slot
+from botmux.v1.answer_pb2 import TASK_RESULT_ABANDONED, TASK_RESULT_FAILED, TASK_RESULT_FINISHED
 from botmux.v1.bot_pb2 import Action, ProposeResponse
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Walk:
         self._said_before = set(self._frame.said)
         self._looked_up: set[str] = set()
         # The reply for the end of the task, unless a step has just said something.
-        self._closing = "done"
+        self._closing, self._result = "done", TASK_RESULT_FINISHED
 
     def run(self) -> ProposeResponse:
         flow, frame, graph = self._flow, self._frame, self._graph
@@ -55,7 +56,7 @@ class Walk:
             return self._unreadable(error)
         except BadPathError as error:
             return flow.reject(error.name, "")
-        return step or flow.finish(flow.saying(self._closing) if self._closing else "")
+        return step or flow.finish(flow.saying(self._closing) if self._closing else "", self._result)
 
     def _take(self, node: Node) -> Next:
         flow, step = self._flow, node.step
@@ -159,6 +160,7 @@ class Walk:
             "time_zone": str(flow.calendar.now.tzinfo),
             "known": dict(flow.known),
             "notes": list(flow.notes),
+            "left": flow.left,
             "was_unsettled": flow.unsettled,
         }
         if call.writes:
@@ -185,6 +187,7 @@ class Walk:
         if not options or seal in frame.answers:
             frame.values.pop(name, None)
             self._closing = flow.stop_reply if options else "nothing_to_pick"
+            self._result = TASK_RESULT_ABANDONED if options else TASK_RESULT_FAILED
             return node.otherwise
         frame.reached.append(name)
         # The choice stands if a new list, or the list in the other language, still has that very item.
@@ -208,6 +211,7 @@ class Walk:
             if value := text if as_it_is else slot.parse(text, flow.calendar):
                 frame.values[name] = value
         flow.state.frames[:] = [*(other for other in flow.state.frames[:-1] if other.task != target.name), frame]
+        flow.left.append(self._frame.task)
         return flow.advance()
 
     def _unreadable(self, error: UnreadableError) -> ProposeResponse:

@@ -59,6 +59,38 @@ OUTCOME_UNAVAILABLE: Outcome.ValueType  # 6
 """The bot that the message is for is down. Nothing was stored, so the message can be sent again."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
+class _TaskResult:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TaskResultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TaskResult.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TASK_RESULT_UNSPECIFIED: _TaskResult.ValueType  # 0
+    """Not recorded, as in the turns of an earlier botmux."""
+    TASK_RESULT_FINISHED: _TaskResult.ValueType  # 1
+    """It reached its end, or led on to another task."""
+    TASK_RESULT_ABANDONED: _TaskResult.ValueType  # 2
+    """The user stopped it, or never answered its question."""
+    TASK_RESULT_FAILED: _TaskResult.ValueType  # 3
+    """The backend refused, failed or had nothing to offer."""
+    TASK_RESULT_HANDED_OFF: _TaskResult.ValueType  # 4
+    """A person took over."""
+
+class TaskResult(_TaskResult, metaclass=_TaskResultEnumTypeWrapper):
+    """What came of a task."""
+
+TASK_RESULT_UNSPECIFIED: TaskResult.ValueType  # 0
+"""Not recorded, as in the turns of an earlier botmux."""
+TASK_RESULT_FINISHED: TaskResult.ValueType  # 1
+"""It reached its end, or led on to another task."""
+TASK_RESULT_ABANDONED: TaskResult.ValueType  # 2
+"""The user stopped it, or never answered its question."""
+TASK_RESULT_FAILED: TaskResult.ValueType  # 3
+"""The backend refused, failed or had nothing to offer."""
+TASK_RESULT_HANDED_OFF: TaskResult.ValueType  # 4
+"""A person took over."""
+Global___TaskResult: _TypeAlias = TaskResult  # noqa: Y015
+
 @_typing.final
 class Candidate(_message.Message):
     """One possible answer."""
@@ -180,6 +212,40 @@ class Fact(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Fact: _TypeAlias = Fact  # noqa: Y015
+
+@_typing.final
+class TaskProgress(_message.Message):
+    """Where a turn leaves a task. It holds no slot's value."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TASK_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    OPEN_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    task: _builtins.str
+    """The task's name."""
+    result: Global___TaskResult.ValueType
+    """What comes of it if nothing more is said."""
+    open: _builtins.bool
+    """Whether it waits for the user."""
+    step: _builtins.str
+    """Its last question: "slot:" and a slot's name, or confirm, change, offer, retry or resume."""
+    def __init__(
+        self,
+        *,
+        task: _builtins.str = ...,
+        result: Global___TaskResult.ValueType = ...,
+        open: _builtins.bool = ...,
+        step: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["open", b"open", "result", b"result", "step", b"step", "task", b"task"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TaskProgress: _TypeAlias = TaskProgress  # noqa: Y015
 
 @_typing.final
 class Step(_message.Message):

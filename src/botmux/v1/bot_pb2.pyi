@@ -373,6 +373,7 @@ class ProposeResponse(_message.Message):
     NOT_UNDERSTOOD_FIELD_NUMBER: _builtins.int
     REMAINDER_FIELD_NUMBER: _builtins.int
     YIELDS_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
     outcome: _answer_pb2.Outcome.ValueType
     """What the turn would be if the offer wins."""
     text: _builtins.str
@@ -427,6 +428,10 @@ class ProposeResponse(_message.Message):
     def out_of_scope(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]:
         """Messages that the operator wants declined and that resemble this one. They count for "none of these"."""
 
+    @_builtins.property
+    def progress(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.TaskProgress]:
+        """For the reports: the tasks that this reply moves on or ends, in that order."""
+
     def __init__(
         self,
         *,
@@ -447,10 +452,11 @@ class ProposeResponse(_message.Message):
         not_understood: _builtins.bool = ...,
         remainder: _builtins.str = ...,
         yields: _builtins.bool = ...,
+        progress: _abc.Iterable[_answer_pb2.TaskProgress] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "embedding", b"embedding"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "remainder", b"remainder", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text", "yields", b"yields"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "awaiting", b"awaiting", "candidates", b"candidates", "continues", b"continues", "embedding", b"embedding", "evidence", b"evidence", "not_understood", b"not_understood", "out_of_scope", b"out_of_scope", "outcome", b"outcome", "progress", b"progress", "remainder", b"remainder", "slots", b"slots", "state", b"state", "steps", b"steps", "subject", b"subject", "suggestions", b"suggestions", "text", b"text", "yields", b"yields"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

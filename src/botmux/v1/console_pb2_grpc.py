@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from botmux.v1 import console_pb2 as botmux_dot_v1_dot_console__pb2
+from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -39,6 +40,11 @@ class ConsoleServiceStub:
                 '/botmux.v1.ConsoleService/GetOverview',
                 request_serializer=botmux_dot_v1_dot_console__pb2.GetOverviewRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_console__pb2.GetOverviewResponse.FromString,
+                _registered_method=True)
+        self.AskAsTest = channel.unary_unary(
+                '/botmux.v1.ConsoleService/AskAsTest',
+                request_serializer=botmux_dot_v1_dot_router__pb2.AskRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.AskResponse.FromString,
                 _registered_method=True)
         self.GetTraffic = channel.unary_unary(
                 '/botmux.v1.ConsoleService/GetTraffic',
@@ -93,6 +99,16 @@ class ConsoleServiceServicer:
 
     def GetOverview(self, request, context):
         """What this router serves, and whether it can publish.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AskAsTest(self, request, context):
+        """RouterService.Ask, for staff who try the assistant out. The reports leave such a conversation out.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -169,6 +185,11 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
                     request_deserializer=botmux_dot_v1_dot_console__pb2.GetOverviewRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_console__pb2.GetOverviewResponse.SerializeToString,
             ),
+            'AskAsTest': grpc.unary_unary_rpc_method_handler(
+                    servicer.AskAsTest,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.AskRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.AskResponse.SerializeToString,
+            ),
             'GetTraffic': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTraffic,
                     request_deserializer=botmux_dot_v1_dot_console__pb2.GetTrafficRequest.FromString,
@@ -243,6 +264,33 @@ class ConsoleService:
             '/botmux.v1.ConsoleService/GetOverview',
             botmux_dot_v1_dot_console__pb2.GetOverviewRequest.SerializeToString,
             botmux_dot_v1_dot_console__pb2.GetOverviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AskAsTest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/AskAsTest',
+            botmux_dot_v1_dot_router__pb2.AskRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.AskResponse.FromString,
             options,
             channel_credentials,
             insecure,

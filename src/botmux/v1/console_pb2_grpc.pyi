@@ -4,6 +4,7 @@ isort:skip_file
 What the console needs beside the other services: traffic, and publishing files."""
 
 from botmux.v1 import console_pb2 as _console_pb2
+from botmux.v1 import router_pb2 as _router_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -35,6 +36,12 @@ class ConsoleServiceStub:
     def __new__(cls, channel: _aio.Channel) -> ConsoleServiceAsyncStub: ...
     GetOverview: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetOverviewRequest, _console_pb2.GetOverviewResponse]
     """What this router serves, and whether it can publish."""
+    AskAsTest: _grpc.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]
+    """RouterService.Ask, for staff who try the assistant out. The reports leave such a conversation out.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
     GetTraffic: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]
     """Turns, outcomes and latency over time and for each bot, from the conversation log."""
     GetTaskDiagram: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetTaskDiagramRequest, _console_pb2.GetTaskDiagramResponse]
@@ -61,6 +68,12 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetOverview: _aio.UnaryUnaryMultiCallable[_console_pb2.GetOverviewRequest, _console_pb2.GetOverviewResponse]  # type: ignore[assignment]
     """What this router serves, and whether it can publish."""
+    AskAsTest: _aio.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]  # type: ignore[assignment]
+    """RouterService.Ask, for staff who try the assistant out. The reports leave such a conversation out.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
     GetTraffic: _aio.UnaryUnaryMultiCallable[_console_pb2.GetTrafficRequest, _console_pb2.GetTrafficResponse]  # type: ignore[assignment]
     """Turns, outcomes and latency over time and for each bot, from the conversation log."""
     GetTaskDiagram: _aio.UnaryUnaryMultiCallable[_console_pb2.GetTaskDiagramRequest, _console_pb2.GetTaskDiagramResponse]  # type: ignore[assignment]
@@ -90,6 +103,18 @@ class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_console_pb2.GetOverviewResponse, _abc.Awaitable[_console_pb2.GetOverviewResponse]]:
         """What this router serves, and whether it can publish."""
+
+    @_abc_1.abstractmethod
+    def AskAsTest(
+        self,
+        request: _router_pb2.AskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.AskResponse, _abc.Awaitable[_router_pb2.AskResponse]]:
+        """RouterService.Ask, for staff who try the assistant out. The reports leave such a conversation out.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+        """
 
     @_abc_1.abstractmethod
     def GetTraffic(

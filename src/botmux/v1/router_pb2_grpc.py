@@ -78,6 +78,7 @@ class RouterServiceServicer:
 
     def Ask(self, request, context):
         """One turn of a conversation. An over-long field gets INVALID_ARGUMENT.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -34,7 +34,9 @@ class RouterServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RouterServiceAsyncStub: ...
     Ask: _grpc.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]
-    """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+    """One turn of a conversation. An over-long field gets INVALID_ARGUMENT.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
     Converse: _grpc.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     ReleaseSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]
@@ -54,7 +56,9 @@ class RouterServiceAsyncStub(RouterServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Ask: _aio.UnaryUnaryMultiCallable[_router_pb2.AskRequest, _router_pb2.AskResponse]  # type: ignore[assignment]
-    """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+    """One turn of a conversation. An over-long field gets INVALID_ARGUMENT.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
     Converse: _aio.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]  # type: ignore[assignment]
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     ReleaseSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]  # type: ignore[assignment]
@@ -77,7 +81,9 @@ class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _router_pb2.AskRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_router_pb2.AskResponse, _abc.Awaitable[_router_pb2.AskResponse]]:
-        """One turn of a conversation. An over-long field gets INVALID_ARGUMENT."""
+        """One turn of a conversation. An over-long field gets INVALID_ARGUMENT.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        """
 
     @_abc_1.abstractmethod
     def Converse(

@@ -234,6 +234,7 @@ class StoredReply(_message.Message):
     TEXT_HASH_FIELD_NUMBER: _builtins.int
     RESPONSE_FIELD_NUMBER: _builtins.int
     HEARD_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """The request's id."""
     text_hash: _builtins.bytes
@@ -244,6 +245,10 @@ class StoredReply(_message.Message):
     def response(self) -> _router_pb2.AskResponse:
         """What it was answered."""
 
+    @_builtins.property
+    def progress(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.TaskProgress]:
+        """As in ProposeResponse, for the log."""
+
     def __init__(
         self,
         *,
@@ -251,10 +256,11 @@ class StoredReply(_message.Message):
         text_hash: _builtins.bytes = ...,
         response: _router_pb2.AskResponse | None = ...,
         heard: _builtins.str = ...,
+        progress: _abc.Iterable[_answer_pb2.TaskProgress] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["heard", b"heard", "request_id", b"request_id", "response", b"response", "text_hash", b"text_hash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["heard", b"heard", "progress", b"progress", "request_id", b"request_id", "response", b"response", "text_hash", b"text_hash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -12,8 +12,9 @@ from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import NotFoundError
 from botmux.messages import tr
 from botmux.runtime.release.store import bot_folder_of, is_release
-from botmux.runtime.rpc.api import Api
+from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import console_pb2 as pb
+from botmux.v1.router_pb2 import AskRequest, AskResponse
 from botmux.version import VERSION
 
 
@@ -32,6 +33,9 @@ class _ConsoleHandlers:
             log_days=self._router.stores.log.policy.days,
             obstacle=obstacle(self._root),
         )
+
+    async def ask_as_test(self, request: AskRequest) -> AskResponse:
+        return await self._router.assistant.conversations.ask(request, CALLER.get().name, is_test=True)
 
     async def get_traffic(self, request: pb.GetTrafficRequest) -> pb.GetTrafficResponse:
         stores = self._router.stores

@@ -30,7 +30,7 @@ function deliver(turn) {
   chat.redraw();
   chat.sending = chat.sending.then(async () => {
     try {
-      turn.reply = await call("ask", request);
+      turn.reply = await call("ask_as_test", request);
       if (chat.turns.includes(turn)) chat.selected = turn;
     } catch (error) {
       turn.error = error;
@@ -181,8 +181,8 @@ export function chatPage({ title }) {
     heading(
       title,
       t(
-        "Try the assistant. These turns are logged like any customer's.",
-        "试一试助手。这里的对话和客户的一样会记入日志。",
+        "Try the assistant. These chats are logged, and the reports leave them out.",
+        "试一试助手。这里的对话会记入日志，但不计入报表。",
       ),
       button(t("Metadata", "元数据"), () => void editMetadata()),
       button(t("New conversation", "新对话"), () => (restart(), box.querySelector("input").focus()), { icon: "add" }),
