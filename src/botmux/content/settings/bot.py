@@ -10,6 +10,7 @@ from botmux.content.settings.reader import ReaderSettings
 from botmux.content.settings.replies import Replies
 from botmux.content.settings.router import RouterSettings
 from botmux.content.settings.task import TaskSettings
+from botmux.content.settings.widget import WidgetSettings
 from botmux.language.detection import Language
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -31,6 +32,7 @@ class Settings(SettingsSection):
     kg: GraphSettings = Field(default_factory=GraphSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
     reader: ReaderSettings = Field(default_factory=ReaderSettings)
+    widget: WidgetSettings = Field(default_factory=WidgetSettings)
 
     @property
     def model_language(self) -> Language:
