@@ -12,6 +12,7 @@ from botmux.building.context import BuildContext, Content, Name
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.kg.answering.verbalizer import Verbalizer
@@ -67,12 +68,14 @@ class GraphContent(Content):
         from botmux.services.kg.building.learning import RankerTrainer  # Imports PyTorch.
 
         facts, settings, out = self.facts, context.settings, context.out
-        context.progress(f"indexing {len(facts.triples):,} facts")
+        context.progress(tr("indexing {count:,} {count:fact|facts}", count=len(facts.triples)))
         linker, ranker = index(facts, Parser.of(settings), out)
         embeddings, checked = self._embed(context)
         inferred = [infer(pair, linker, ranker) for pair in self.examples]
         lost = [pair.place for pair, example in zip(self.examples, inferred, strict=True) if example is None]
-        problem = "not learned from: no path of up to three facts leads from an entity of the question to the answer."
+        problem = tr(
+            "not learned from: no path of up to three facts leads from an entity of the question to the answer."
+        )
         tables.warn_of_rows(self.warn, lost, problem)
         examples = without_coincidences([example for example in inferred if example])
         random.Random(settings.seed).shuffle(examples)
@@ -90,27 +93,52 @@ class GraphContent(Content):
         )
         made = generator.questions(wanted, ranker.parser.lexicon)
         write_json(out / "examples.json", {"examples": real + made, "generated": len(made) > len(real)})
-        report = [f"{len(facts.triples):,} facts about {ranker.graph.subject_count:,} entities", checked]
+        report = [
+            tr(
+                "{count:,} {count:fact|facts} about {subject_count:,} {subject_count:entity|entities}",
+                count=len(facts.triples),
+                subject_count=ranker.graph.subject_count,
+            ),
+            checked,
+        ]
         if self.examples:
             paths = len(learned.phrasing.taught)
-            report.append(f"{paths:,} paths learned from {len(examples):,} of {len(self.examples):,} examples")
+            report.append(
+                tr(
+                    "{paths:,} {paths:path|paths} learned from {count:,} of {examples:,} {examples:example|examples}",
+                    paths=paths,
+                    count=len(examples),
+                    examples=len(self.examples),
+                )
+            )
         return report
 
     def _embed(self, context: BuildContext) -> tuple[Embeddings, str]:
         from botmux.services.kg.building.embeddings import predict_links, related_entities, train_embeddings
 
         facts, settings, seed = self.facts, context.settings.kg.embeddings, context.settings.seed
-        context.progress(f"training {settings.model} embeddings")
+        context.progress(tr("training {model} embeddings", model=settings.model))
         triples = np.random.default_rng(seed).permutation(facts.triples)
         held = _CHECKED if len(triples) >= _CHECKED_FROM else 0
         embeddings = train_embeddings(triples[held:], len(facts.names), len(facts.relations), settings, seed)
         embeddings.save(context.out / "embeddings")
         write_arrays(context.out / "embeddings", related=related_entities(embeddings, np.unique(triples[:, 0])))
         if not held:
-            return embeddings, f"{settings.model} embeddings, with too few facts to hold any out for a check"
+            return embeddings, tr(
+                "{model} embeddings, with too few facts to hold any out for a check", model=settings.model
+            )
         result = predict_links(embeddings, triples[:held], triples)
-        figures = f"MRR {result.reciprocal_rank:.2f}, hits@10 {result.hits_at_10:.0%}"
-        return embeddings, f"{settings.model} embeddings: filtered {figures} on {held} held-out facts"
+        figures = tr(
+            "MRR {reciprocal_rank:.2f}, hits@10 {hits_at_10:.0%}",
+            reciprocal_rank=result.reciprocal_rank,
+            hits_at_10=result.hits_at_10,
+        )
+        return embeddings, tr(
+            "{model} embeddings: filtered {figures} on {held} held-out facts",
+            model=settings.model,
+            figures=figures,
+            held=held,
+        )
 
 
 def read(folder: BotFolder, settings: Settings) -> Content | None:
@@ -126,11 +154,11 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
         before = found.count
         reader(folder, path, found)
         if found.count == before:
-            folder.warn(f"{folder.name_of(path)} holds no facts.")
+            folder.warn(tr("{file} holds no facts.", file=folder.name_of(path)))
     examples = [example for path in folder.find("kg_examples") for example in tables.read_examples(folder, path)]
     if not found.nodes:
         if examples:
-            raise ContentError(examples[0].place.file, "there are no facts to learn these for. Add kg.csv.")
+            raise ContentError(examples[0].place.file, tr("there are no facts to learn these for. Add kg.csv."))
         return None
     for path in folder.find("kg_aliases"):
         tables.read_aliases(folder, path, found)

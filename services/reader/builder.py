@@ -11,6 +11,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.language.detection import Language
 from botmux.language.parts_of_speech import write_parts_of_speech
+from botmux.messages import tr
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
 from botmux.services.reader.building.catalogue import write_catalogue
@@ -65,7 +66,7 @@ class Documents(Content):
 
     def build(self, context: BuildContext) -> list[str]:
         out, retrieval = context.out, context.settings.reader.retrieval
-        context.progress(f"indexing {len(self.passages):,} passages")
+        context.progress(tr("indexing {count:,} {count:passage|passages}", count=len(self.passages)))
         keyed = with_keys(self.passages, context.rewriter.prepare)
         write_index(out, keyed, retrieval)
         write_catalogue(out, self.documents)
@@ -79,16 +80,24 @@ class Documents(Content):
         write_json(out / "questions.json", synthetic_questions(keyed, subjects, MAX_DESCRIBED, context.settings.seed))
         models = _add_readers(context, keyed)
         write_json(out / "about.json", {"readers": {key: bool(name) for key, name in models.items()}})
-        manuals = f", with manuals for {len(products):,} products" if products else ""
+        manuals = tr(", with manuals for {count:,} {count:product|products}", count=len(products)) if products else ""
         return [
-            f"{len(keyed):,} passages from {len(subjects):,} documents{manuals}",
-            *(f"{language} is read by {model or 'the shipped span model'}" for language, model in models.items()),
+            tr(
+                "{count:,} {count:passage|passages} from {subjects:,} {subjects:document|documents}{manuals}",
+                count=len(keyed),
+                subjects=len(subjects),
+                manuals=manuals,
+            ),
+            *(
+                tr("{language} is read by {model}", language=language, model=model or "the shipped span model")
+                for language, model in models.items()
+            ),
         ]
 
     def _train_expansion(self, context: BuildContext) -> None:
         from botmux.services.reader.building.relevance import write_relevance_network  # Imports PyTorch.
 
-        context.progress(f"training query expansion, with {len(self.clicks):,} clicks")
+        context.progress(tr("training query expansion, with {count:,} {count:click|clicks}", count=len(self.clicks)))
         searcher = Searcher(context.out, context.settings.reader.retrieval.model_copy(update={"expansion": "none"}))
         clicks = [
             (ReaderQuery.of("", context.rewriter.prepare(one.question), ()).terms, one.passages) for one in self.clicks

@@ -9,6 +9,7 @@ from botmux.language.detection import Language
 from botmux.language.lexicon.pronouns import THING_PRONOUN
 from botmux.language.rewriting import Rewriter
 from botmux.language.words import word_splitter
+from botmux.messages import Lazy
 from botmux.runtime.bots import Bot, Part, Trace
 from botmux.runtime.release.files import read_json
 from botmux.search.models.workers import Workers, usable_cores
@@ -189,13 +190,15 @@ class ReaderBot(Bot):
         """The rankings, of which there are none if the coverage check fails."""
         brief = self._searcher.size <= _QUICK_PASSAGES
         if not await self._searching.run(self._finder.is_promising, question, brief=brief):
-            trace.step("search", "no passage has enough of the words")
+            trace.step("search", Lazy("no passage has enough of the words"))
             return []
         vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
         rankings = await self._searching.run(
             self._finder.find, question, mentioned, self._discussed(request.subject), vector, brief=brief
         )
-        trace.step("rank", f"the best quote has {best_probability(rankings[0]):.2f}")
+        trace.step(
+            "rank", Lazy("the best quote has {best_probability:.2f}", best_probability=best_probability(rankings[0]))
+        )
         return list(filter(None, rankings))
 
     async def _read(self, question: ReaderQuery, quotes: Sequence[Quote], trace: Trace) -> list[Excerpt]:
@@ -206,7 +209,7 @@ class ReaderBot(Bot):
         readings = await self._reading.run(
             read_until_sure, question, quotes, self._readers, self._settings, brief=self._reads_briefly
         )
-        trace.step("read", f"{len(readings)} of {len(quotes)} quotes")
+        trace.step("read", Lazy("{count} of {quotes} {quotes:quote|quotes}", count=len(readings), quotes=len(quotes)))
         return self._recall.excerpts(readings, question)
 
     async def _ask_which_product(

@@ -11,6 +11,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES, YamlFile, read_yaml
 from botmux.content.settings.bot import Settings
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
@@ -39,7 +40,9 @@ class TaskContent(Content):
             if slot.from_graph:
                 if not (choices := graph_choices(slot.from_graph, context.names())):
                     place = self.file.place("tasks", name, "slots", key, "from_graph")
-                    raise ContentError(place, f"{name}.slots.{key}: the knowledge graph has no such entities.")
+                    raise ContentError(
+                        place, tr("{name}.slots.{key}: the knowledge graph has no such entities.", name=name, key=key)
+                    )
                 slots[key] = slot.model_copy(update={"values": choices | slot.values})
         return task.model_copy(update={"slots": slots})
 
@@ -52,12 +55,18 @@ class TaskContent(Content):
         specs, seed = {name: self._with_graph(name, context) for name in self.file.value.tasks}, context.settings.seed
         random = Random(seed)
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
-        report = [f"{len(specs):,} tasks from {sum(map(len, self.examples.values())):,} examples"]
+        report = [
+            tr(
+                "{count:,} {count:task|tasks} from {values:,} {values:example|examples}",
+                count=len(specs),
+                values=sum(map(len, self.examples.values())),
+            )
+        ]
         resources = write_resources(varied, context.settings.languages, context.encoder, context.out / "knowledge")
         report += train_recognition(self.examples, resources, context)
         tagged = any(example.values for own in varied.values() for example in own)
         if tagged:
-            context.progress("training the slot tagger")
+            context.progress(tr("training the slot tagger"))
             report.append(train_tagger(varied, resources, context.out / "tagger", seed))
         # The classifier knows a task by its place, so those with examples come first.
         records = [
@@ -85,12 +94,14 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
     file = read_yaml(folder, path, TasksFile)
     tasks = file.value.tasks
     if not tasks:
-        folder.warn(f"{folder.name_of(path)} has no tasks.")
+        folder.warn(tr("{file} has no tasks.", file=folder.name_of(path)))
         return None
     examples = {name: own for name in tasks if (own := TaskCheck(file, name, settings.task.day_first).examples())}
     check_gotos(file)
     for name, task in tasks.items():
         if not settings.router.can_hand_off and any(step == "handoff" for _, step in all_steps(task.steps)):
-            folder.warn(f"{name} has a `handoff` step, but bot.yaml has no router.handoff to tell a person.")
+            folder.warn(
+                tr("{name} has a `handoff` step, but bot.yaml has no router.handoff to tell a person.", name=name)
+            )
     uses_graph = any(slot.from_graph for task in tasks.values() for slot in task.slots.values())
     return (_GraphTaskContent if uses_graph else TaskContent)(file, examples)

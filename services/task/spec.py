@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from botmux.content.settings.base import SettingsSection, Word, Wording, Words
+from botmux.messages import tr
 from botmux.services.task.flows.calls import ActionSpec, as_condition
 from botmux.services.task.flows.steps import Key, Steps
 
@@ -45,7 +46,7 @@ def _with_synonyms(value: object) -> object:
     try:
         return {name: synonyms for items in pairs for name, synonyms in items}
     except TypeError:
-        raise ValueError("each choice is a word, or `word: [synonyms]`") from None
+        raise ValueError(tr("each choice is a word, or `word: [synonyms]`")) from None
 
 
 def _graph_filter(value: object) -> object:

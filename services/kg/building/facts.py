@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 from botmux.runtime.release.files import Ints
 from botmux.services.kg.store.graph import Sheet
 
@@ -61,8 +62,13 @@ class FactList:
     def over_limit(place: Place | str) -> ContentError:
         return ContentError(
             place,
-            f"over the limit of {MAX_TRIPLES:,} facts, {MAX_RELATIONS:,} relations "
-            f"or {MAX_RELATION_CHARACTERS} characters in a relation's name.",
+            tr(
+                "over the limit of {limit:,} facts, {max_relations:,} relations or {max_relation_characters}"
+                " characters in a relation's name.",
+                limit=MAX_TRIPLES,
+                max_relations=MAX_RELATIONS,
+                max_relation_characters=MAX_RELATION_CHARACTERS,
+            ),
         )
 
     def facts(self) -> Facts:

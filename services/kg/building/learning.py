@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats
 from botmux.services.kg.building.calibration import RankingCase, early_exit_outcomes, fit_weights, ranking_cases
 from botmux.services.kg.building.generation import QuestionGenerator
@@ -53,7 +54,7 @@ class RankerTrainer:
         stops: dict[str, list[bool]] = {method: [] for method in METHODS}
         extra = min(len(examples), _MAX_TRIED) // _FOLDS // 8 + 20
         for fold in range(_FOLDS):
-            progress(f"learning from the examples, fold {fold + 1} of {_FOLDS}")
+            progress(tr("learning from the examples, fold {fold} of {folds}", fold=fold + 1, folds=_FOLDS))
             ranker = replace(self.ranker, phrasing=phrasing([x for n, x in enumerate(examples) if n % _FOLDS != fold]))
             held = [
                 *examples[fold::_FOLDS][: _MAX_TRIED // _FOLDS],

@@ -10,6 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 from botmux.services.kg.building.facts import MAX_TRIPLES, FactList
 
 FORMATS = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES}
@@ -36,12 +37,14 @@ def _statements(folder: BotFolder, path: Path) -> Iterator[Statement]:
         for count, quad in enumerate(quads):
             subject, value = quad.subject, quad.object
             if not isinstance(subject, Thing) or not isinstance(value, Thing | Literal):
-                raise ContentError(file, "a triple inside a triple is not supported.")
+                raise ContentError(file, tr("a triple inside a triple is not supported."))
             if count > 2 * MAX_TRIPLES:
                 raise FactList.over_limit(file)
             yield subject, quad.predicate, value
     except SyntaxError as error:
-        raise ContentError(Place(file, error.lineno or 0, "line"), f"not valid RDF ({error.msg}).") from None
+        raise ContentError(
+            Place(file, error.lineno or 0, "line"), tr("not valid RDF ({msg}).", msg=error.msg)
+        ) from None
 
 
 class _Document:
@@ -94,7 +97,9 @@ class _Document:
             if thing in self.labels or thing not in parents:
                 return self.labels.get(thing, ["unnamed"])[0]
             if depth == MAX_BLANK_DEPTH:
-                raise ContentError(self._file, f"blank nodes are nested over the limit of {MAX_BLANK_DEPTH} levels.")
+                raise ContentError(
+                    self._file, tr("blank nodes are nested over the limit of {limit} levels.", limit=MAX_BLANK_DEPTH)
+                )
             return f"{self.label(parents[thing][1])} ({plain(parents[thing][0], depth + 1)})"
 
         things = dict.fromkeys(end for subject, _, value in facts for end in (subject, value))

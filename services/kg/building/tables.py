@@ -10,6 +10,7 @@ from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.settings.kg import GraphSettings, SheetSettings
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.ranking.labels import relation_key
 from botmux.services.kg.store.graph import Sheet
@@ -48,7 +49,7 @@ def _one_line(name: str) -> str:
 def warn_of_rows(warn: Callable[[str], None], places: list[Place], problem: str) -> None:
     """One warning for a fault that many rows may share."""
     if places:
-        more = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
+        more = tr(" and {count:,} more", count=len(places) - 1) if len(places) > 1 else ""
         warn(f"{places[0]}{more}: {problem}")
 
 
@@ -57,7 +58,9 @@ def _triple_records(folder: BotFolder, path: Path) -> Iterator[Record]:
         yield from read_table(folder, path, _TRIPLE)
     except ContentError as error:
         if "no header row" in str(error):
-            error.args = (f"{error} If it has a column for each attribute, list it under kg.sheets in bot.yaml.",)
+            error.args = (
+                tr("{error} If it has a column for each attribute, list it under kg.sheets in bot.yaml.", error=error),
+            )
         raise
 
 
@@ -66,21 +69,23 @@ def read_triples(folder: BotFolder, path: Path, found: FactList) -> None:
     for record in _triple_records(folder, path):
         subject, relation, value = _one_line(record["subject"]), _one_line(record["relation"]), record["object"]
         if not subject or not relation:
-            raise ContentError(record.place, f"the {'relation' if subject else 'subject'} is empty.")
+            raise ContentError(record.place, tr("the {value} is empty.", value="relation" if subject else "subject"))
         if not value:
             blank.append(record.place)
             continue
         found.add(subject, relation, value)
         if not found.is_within_limits(relation):
             raise found.over_limit(record.place)
-    warn_of_rows(folder.warn, blank, "the object is empty, so no fact was taken.")
+    warn_of_rows(folder.warn, blank, tr("the object is empty, so no fact was taken."))
 
 
 def sheet_path(folder: BotFolder, sheet: SheetSettings) -> Path:
     name = PurePosixPath(sheet.file.replace("\\", "/"))
     paths = folder.find(str(name.with_suffix("")), (name.suffix,)) if name.suffix.lower() in TABLE_SUFFIXES else []
     if not paths:
-        raise ContentError("bot.yaml", f"kg.sheets names {sheet.file}, but the bot folder has no such table.")
+        raise ContentError(
+            "bot.yaml", tr("kg.sheets names {file}, but the bot folder has no such table.", file=sheet.file)
+        )
     return paths[0]
 
 
@@ -114,8 +119,8 @@ def read_sheet(folder: BotFolder, path: Path, found: FactList, sheet: SheetSetti
     rows = [found.nodes[subject] for subject in first_rows if subject in found.nodes]
     relations = [found.relations[column] for column in published if column in found.relations]
     found.sheets.append(Sheet(row_nouns(sheet.subject, path.stem), rows, relations))
-    warn_of_rows(folder.warn, unnamed, f"{sheet.subject} is empty, so the row was left out.")
-    problem = "an earlier row has this name, so the two are one thing. If not, add a qualifier: Name (2024)."
+    warn_of_rows(folder.warn, unnamed, tr("{subject} is empty, so the row was left out.", subject=sheet.subject))
+    problem = tr("an earlier row has this name, so the two are one thing. If not, add a qualifier: Name (2024).")
     warn_of_rows(folder.warn, repeated, problem)
 
 
@@ -133,14 +138,14 @@ def read_aliases(folder: BotFolder, path: Path, found: FactList) -> None:
             found.relation_aliases.setdefault(relation, []).extend(aliases)
         if node is None and relation is None:
             unknown.append(record.place)
-    warn_of_rows(folder.warn, unknown, "the graph has no entity or relation of this name.")
+    warn_of_rows(folder.warn, unknown, tr("the graph has no entity or relation of this name."))
 
 
 def add_relation_settings(folder: BotFolder, settings: GraphSettings, found: FactList) -> None:
     relations = {relation_key(name): relation for name, relation in found.relations.items()}
     for name, section in settings.relations.items():
         if (relation := relations.get(relation_key(name))) is None:
-            folder.warn(f"bot.yaml: kg.relations names {name}, but the graph has no such relation.")
+            folder.warn(tr("bot.yaml: kg.relations names {name}, but the graph has no such relation.", name=name))
         else:
             found.relation_aliases.setdefault(relation, []).extend(section.aliases)
 
@@ -148,7 +153,9 @@ def add_relation_settings(folder: BotFolder, settings: GraphSettings, found: Fac
 def read_examples(folder: BotFolder, path: Path) -> Iterator[QaPair]:
     for count, record in enumerate(read_table(folder, path, _EXAMPLE), 1):
         if not record["question"] or not record["answer"]:
-            raise ContentError(record.place, f"the {'answer' if record['question'] else 'question'} is empty.")
+            raise ContentError(
+                record.place, tr("the {value} is empty.", value="answer" if record["question"] else "question")
+            )
         if count > MAX_EXAMPLES:
-            raise ContentError(record.place, f"over the limit of {MAX_EXAMPLES:,} example questions.")
+            raise ContentError(record.place, tr("over the limit of {limit:,} example questions.", limit=MAX_EXAMPLES))
         yield QaPair(record["question"], record["answer"], record.place)

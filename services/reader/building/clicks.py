@@ -8,6 +8,7 @@ from botmux.content.files.tables import Column, read_table
 from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.phrases import PhraseFinder
+from botmux.messages import tr
 from botmux.services.reader.retrieval.passages import Passage
 
 _COLUMNS = (
@@ -29,7 +30,7 @@ def read_clicks(folder: BotFolder, passages: Sequence[Passage]) -> list[Click]:
     rows = [row for path in folder.find("clicks") for row in read_table(folder, path, _COLUMNS)]
     for row in rows:
         if not fold(row["question"]) or not fold(row["answer"]):
-            raise ContentError(row.place, "it needs both a question and an answer.")
+            raise ContentError(row.place, tr("it needs both a question and an answer."))
     holding: dict[str, list[int]] = {fold(row["answer"]): [] for row in rows}
     finder, lists = PhraseFinder(list(holding)), list(holding.values())
     for index, passage in enumerate(passages if rows else ()):
@@ -42,5 +43,11 @@ def read_clicks(folder: BotFolder, passages: Sequence[Passage]) -> list[Click]:
         if 0 < len(found) <= _MAX_PASSAGES:
             clicks.append(Click(row["question"], tuple(found)))
         else:
-            folder.warn(f"{row.place} was not used: its answer is in {len(found)} passages. Quote a sentence of one.")
+            folder.warn(
+                tr(
+                    "{place} was not used: its answer is in {count} {count:passage|passages}. Quote a sentence of one.",
+                    place=row.place,
+                    count=len(found),
+                )
+            )
     return clicks

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.release.files import read_json
 from botmux.services.reader.building.blocks import Block, Omission, Parsed
 from botmux.services.reader.building.formats.html import read_html
@@ -62,13 +63,17 @@ def _read(folder: BotFolder, path: Path) -> Document:
 
 def _warnings(document: Document) -> Iterator[str]:
     if not document.passages:
-        yield "no text was found, so nothing is answered from it. If it is a scan, run OCR on it."
+        yield tr("no text was found, so nothing is answered from it. If it is a scan, run OCR on it.")
     elif pages := sorted({one.page for one in document.omissions if one.reason == "unreadable"}):
         listed = ", ".join(map(str, pages[:_PAGES_NAMED])) + ", ..." * (len(pages) > _PAGES_NAMED)
-        yield f"no text on page {listed}. If that is a scan, run OCR on it."
+        yield tr("no text on page {listed}. If that is a scan, run OCR on it.", listed=listed)
     if hidden := [one.text for one in document.omissions if one.reason == "hidden"]:
         start = hidden[0][:_HIDDEN_QUOTED] + "…" * (len(hidden[0]) > _HIDDEN_QUOTED)
-        yield f'hidden text is left out: "{start}"' + f", and {len(hidden) - 1:,} more" * (len(hidden) > 1) + "."
+        yield (
+            tr('hidden text is left out: "{start}"', start=start)
+            + tr(", and {count:,} more", count=len(hidden) - 1) * (len(hidden) > 1)
+            + "."
+        )
 
 
 def documents_in(folder: BotFolder) -> list[Document]:
@@ -80,7 +85,9 @@ def documents_in(folder: BotFolder) -> list[Document]:
             folder.warn(f"{name}: {warning}")
         documents.append(document)
         if (passages := passages + len(document.passages)) > MAX_PASSAGES:
-            raise ContentError(name, f"with this file the documents pass the limit of {MAX_PASSAGES:,} passages.")
+            raise ContentError(
+                name, tr("with this file the documents pass the limit of {limit:,} passages.", limit=MAX_PASSAGES)
+            )
     return documents
 
 

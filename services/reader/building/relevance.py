@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from botmux.building.training.networks import export_network, seed_torch, train
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats, Ints, write_json
 from botmux.services.reader.retrieval.search import Searcher
 from botmux.services.reader.retrieval.terms import terms_of, units_of
@@ -99,7 +100,7 @@ def write_relevance_network(
     known = (([term for term in terms if term in ids][:_LONGEST_QUERY], model) for terms, model in examples)
     examples = [(terms, model) for terms, model in known if terms and model]
     if not examples:
-        raise ContentError("docs/", "there are too few words for `expansion: neural` to learn from.")
+        raise ContentError("docs/", tr("there are too few words for `expansion: neural` to learn from."))
     queries = torch.tensor([[*map(ids.__getitem__, t), *[0] * (_LONGEST_QUERY - len(t))] for t, _ in examples])
     targets = _matrix([model for _, model in examples], ids)[:, 1:]
     seed_torch(seed)

@@ -8,6 +8,7 @@ from botmux.content.files.yaml_files import YamlFile
 from botmux.language.folding import fold
 from botmux.language.values.found import Calendar
 from botmux.language.words import units
+from botmux.messages import tr
 from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.faults import fault, suggestion
 from botmux.services.task.building.flow_checks import FlowCheck
@@ -46,15 +47,17 @@ class TaskCheck:
         example = Utterance.parse(text)
         for start, end, slot in example.values:
             if slot not in self._task.slots:
-                hint = suggestion(slot, self._task.slots) or " Declare it under `slots`."
-                raise self._fault(f"({slot}) is not a slot of this task.{hint}", "examples", index)
+                hint = suggestion(slot, self._task.slots) or tr(" Declare it under `slots`.")
+                raise self._fault(
+                    tr("({slot}) is not a slot of this task.{hint}", slot=slot, hint=hint), "examples", index
+                )
             if not example.text[start:end].strip():
-                raise self._fault(f"the value of ({slot}) is empty.", "examples", index)
+                raise self._fault(tr("the value of ({slot}) is empty.", slot=slot), "examples", index)
         typo = re.search(r"[\]】]\s*[(（{]|\w[(（](\w+)[)）]", example.text)
         if typo and (not typo[1] or typo[1] in self._task.slots):
-            raise self._fault("mark a value as [value](slot), with nothing between ] and (.", "examples", index)
+            raise self._fault(tr("mark a value as [value](slot), with nothing between ] and (."), "examples", index)
         if not units(fold(example.text)):
-            raise self._fault("this example has no words.", "examples", index)
+            raise self._fault(tr("this example has no words."), "examples", index)
         return example
 
     def _slot(self, name: str, spec: SlotSpec) -> Slot:
@@ -65,13 +68,13 @@ class TaskCheck:
             raise self._fault(str(error), *keys, "pattern") from None
         for key, types in _ONLY_FOR.items():
             if getattr(spec, key) and (slot.type if key in ("min", "max") else spec.type) not in types:
-                raise self._fault(f"this is only for a slot of type {' or '.join(types)}.", *keys, key)
+                raise self._fault(tr("this is only for a slot of type {types:or}.", types=types), *keys, key)
         if spec.type == "choice" and not (spec.values or spec.from_graph):
-            raise self._fault("a choice needs `values` or `from_graph`.", *keys)
+            raise self._fault(tr("a choice needs `values` or `from_graph`."), *keys)
         if spec.type == "pattern" and not spec.pattern:
-            raise self._fault("it needs a `pattern`.", *keys)
+            raise self._fault(tr("it needs a `pattern`."), *keys)
         if spec.from_client and spec.ask:
-            raise self._fault("a slot that comes from the client is never asked for.", *keys, "ask")
+            raise self._fault(tr("a slot that comes from the client is never asked for."), *keys, "ask")
         self._synonyms(spec, keys)
         self._limits(slot, keys)
         self._conditions(spec, keys)
@@ -82,13 +85,24 @@ class TaskCheck:
         for value, synonyms in spec.values.items():
             for word in (value, *synonyms):
                 if owners.setdefault(fold(word), value) != value:
-                    raise self._fault(f"{word} stands for both {owners[fold(word)]} and {value}.", *keys, "values")
+                    raise self._fault(
+                        tr(
+                            "{word} stands for both {owners} and {value}.",
+                            word=word,
+                            owners=owners[fold(word)],
+                            value=value,
+                        ),
+                        *keys,
+                        "values",
+                    )
 
     def _readable(self, slot: Slot, text: str, *keys: str) -> str:
         value = slot.parse(text, self._calendar)
         if not value and not slot.spec.from_graph:
-            hint = " Write a date as 2027-03-15, today or in 30 days." if slot.type == "date" else ""
-            raise self._fault(f"{text} is not a value that {slot.name} can have.{hint}", *keys)
+            hint = tr(" Write a date as 2027-03-15, today or in 30 days.") if slot.type == "date" else ""
+            raise self._fault(
+                tr("{text} is not a value that {name} can have.{hint}", text=text, name=slot.name, hint=hint), *keys
+            )
         return value
 
     def _limits(self, slot: Slot, keys: tuple[str, ...]) -> None:
@@ -96,10 +110,10 @@ class TaskCheck:
         for key, limit in (("min", spec.min), ("max", spec.max)):
             if limit and slot.type == "text":
                 if not limit.isdecimal() or len(limit) > 9:
-                    raise self._fault("for text, this is a number of characters.", *keys, key)
+                    raise self._fault(tr("for text, this is a number of characters."), *keys, key)
             elif limit in self._task.slots:
                 if limit not in self._earlier or self._earlier[limit].type != slot.type:
-                    raise self._fault(f"{limit} must be an earlier slot of the same type.", *keys, key)
+                    raise self._fault(tr("{limit} must be an earlier slot of the same type.", limit=limit), *keys, key)
             elif limit:
                 values[key] = self._readable(slot, limit, *keys, key)
         if spec.default:
@@ -107,14 +121,22 @@ class TaskCheck:
         for key, value in values.items():
             # A fixed date may be within a moving limit today and not at another time.
             if value and slot.type != "date" and slot.check(value, dict.fromkeys(self._earlier, ""), self._calendar):
-                raise self._fault("this is outside the slot's own limits.", *keys, key)
+                raise self._fault(tr("this is outside the slot's own limits."), *keys, key)
 
     def _conditions(self, spec: SlotSpec, keys: tuple[str, ...]) -> None:
         for name, condition in spec.when.items():
             other = self._earlier.get(name)
             if other is None:
-                raise self._fault(f"{name} must be an earlier slot.{suggestion(name, self._earlier)}", *keys, "when")
+                raise self._fault(
+                    tr(
+                        "{name} must be an earlier slot.{suggestion}",
+                        name=name,
+                        suggestion=suggestion(name, self._earlier),
+                    ),
+                    *keys,
+                    "when",
+                )
             if (condition.min or condition.max) and other.type not in ORDERED:
-                raise self._fault(f"{name} has no order, so it takes no min or max.", *keys, "when")
+                raise self._fault(tr("{name} has no order, so it takes no min or max.", name=name), *keys, "when")
             for text in filter(None, (*condition.values, condition.min, condition.max)):
                 self._readable(other, text, *keys, "when")

@@ -16,6 +16,7 @@ from botmux.building.training.own_networks import LARGE
 from botmux.language.analysis import Analyzer
 from botmux.language.lexicon.antonyms import sides_of
 from botmux.language.words import units
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.search.matching.profile import codes_of
 from botmux.search.retrieval.sorted_keys import rows_of
@@ -135,6 +136,8 @@ def train_classifier(
     }
     write_json(out / "classifier.json", about)
     right = sum(prediction.task == task for task, prediction in by_full)
-    report = f"classifier: {right:,} of {len(by_full):,} held-out examples right"
+    report = tr("classifier: {right:,} of {count:,} held-out examples right", right=right, count=len(by_full))
     stopped = sum(prediction.settles(sure_from) for prediction in quick_predictions)
-    return report + (f", and {stopped / len(quick_predictions):.0%} need no encoder" if stopped else "")
+    return report + (
+        tr(", and {stopped:.0%} need no encoder", stopped=stopped / len(quick_predictions)) if stopped else ""
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from botmux.content.files.yaml_files import YamlFile
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.services.task.spec import TasksFile
 
 
@@ -14,4 +15,4 @@ def fault(file: YamlFile[TasksFile], task: str, problem: str, *keys: str | int) 
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, list(known), 1))
+    return "".join(tr(" Did you mean {near}?", near=near) for near in difflib.get_close_matches(name, list(known), 1))

@@ -6,6 +6,7 @@ from functools import partial
 
 from botmux.content.files.yaml_files import YamlFile
 from botmux.language.values.found import Calendar
+from botmux.messages import tr
 from botmux.services.task.building.faults import fault, suggestion
 from botmux.services.task.dialogue.templates import names_in, placeholders
 from botmux.services.task.flows.calls import ActionSpec, Condition, StatusRejection
@@ -58,13 +59,13 @@ class FlowCheck:
     def run(self) -> None:
         task, steps = self._task, list(all_steps(self._task.steps))
         if len(steps) > MAX_STEPS:
-            raise self._fault(f"over the limit of {MAX_STEPS} steps.", "steps")
+            raise self._fault(tr("over the limit of {limit} steps.", limit=MAX_STEPS), "steps")
         if steps and (key := next((key for key in ("action", "confirm", "reply") if getattr(task, key)), None)):
-            raise self._fault("a task with `steps` has this as one of them: `call`, `confirm` or `say`.", key)
+            raise self._fault(tr("a task with `steps` has this as one of them: `call`, `confirm` or `say`."), key)
         for position, step in steps:
             name = step.call if isinstance(step, Call) else step.pick if isinstance(step, Pick) else ""
             if name and (name in self._slots or self._made.setdefault(name, step) is not step):
-                raise self._fault(f"{name} is already the name of a slot, a call or a pick.", *position)
+                raise self._fault(tr("{name} is already the name of a slot, a call or a pick.", name=name), *position)
         deferred = {name for _, step in steps if isinstance(step, Ask) for name in step.ask}
         closed = {name: values for name, slot in self._slots.items() if (values := _closed_values(slot))}
         known = _Known(frozenset(self._slots.keys() - deferred), closed)
@@ -82,14 +83,20 @@ class FlowCheck:
         for name in names:
             head = name.partition(".")[0]
             if head in self._slots and head != name:
-                raise self._fault(f"{{{name}}}: {head} is a slot, and has no parts.", *position)
+                raise self._fault(
+                    tr("{{{name}}}: {head} is a slot, and has no parts.", name=name, head=head), *position
+                )
             if head in known.names:
                 continue
             if head in self._slots or head in self._made:
-                raise self._fault(f"{{{name}}} is used here, but not every path here has its step before.", *position)
-            what = "a slot, a call or a pick" if self._task.steps else "a slot"
+                raise self._fault(
+                    tr("{{{name}}} is used here, but not every path here has its step before.", name=name), *position
+                )
+            what = tr("a slot, a call or a pick") if self._task.steps else tr("a slot")
             hint = suggestion(head, (*self._slots, *self._made))
-            raise self._fault(f"{{{name}}} is not {what} of this task.{hint}", *position)
+            raise self._fault(
+                tr("{{{name}}} is not {what} of this task.{hint}", name=name, what=what, hint=hint), *position
+            )
 
     def _question(self, name: str, known: _Known) -> None:
         for key in ("ask", "why", "invalid"):
@@ -99,7 +106,7 @@ class FlowCheck:
         """What is known after them, or None if they end the task."""
         for index, step in enumerate(steps):
             if known is None:
-                raise self._fault("this step can never be reached: the task has ended before it.", *position, index)
+                raise self._fault(tr("this step can never be reached: the task has ended before it."), *position, index)
             self._names(names_read(step), known, (*position, index))
             known = self._step(step, known, (*position, index))
         return known
@@ -109,9 +116,16 @@ class FlowCheck:
             case Ask():
                 for name in step.ask:
                     if name not in self._slots:
-                        raise self._fault(f"{name} is not a slot of this task.{suggestion(name, self._slots)}", *here)
+                        raise self._fault(
+                            tr(
+                                "{name} is not a slot of this task.{suggestion}",
+                                name=name,
+                                suggestion=suggestion(name, self._slots),
+                            ),
+                            *here,
+                        )
                     if not self._slots[name].spec.ask:
-                        raise self._fault(f"{name} needs an `ask` under `slots`.", *here)
+                        raise self._fault(tr("{name} needs an `ask` under `slots`.", name=name), *here)
                     self._question(name, known := known.plus(name))
             case Call():
                 self._request(step, known, here)
@@ -123,7 +137,7 @@ class FlowCheck:
                 return _merged(self._steps(step.then, known, (*here, "then")), declined) if step.then else known
             case Pick():
                 if step.source.partition(".")[0] not in self._made:
-                    raise self._fault("`from` names a list in a response, such as free.times.", *here, "from")
+                    raise self._fault(tr("`from` names a list in a response, such as free.times."), *here, "from")
                 self._steps(step.otherwise, known, (*here, "else"))
                 return known.plus(step.pick)
             case Goto():
@@ -137,7 +151,9 @@ class FlowCheck:
         for name in placeholders(call.url.partition("?")[0]):
             spec = self._slots[name].spec if name in self._slots else None
             if spec and not (spec.ask or spec.default or spec.from_client):
-                raise self._fault(f"{{{name}}} is in the path, so it needs an `ask` or a `default`.", *here, "url")
+                raise self._fault(
+                    tr("{{{name}}} is in the path, so it needs an `ask` or a `default`.", name=name), *here, "url"
+                )
         for status, meaning in call.on_status.items():
             if isinstance(meaning, StatusRejection):
                 place = (*here, "on_status", str(status))
@@ -149,12 +165,12 @@ class FlowCheck:
     def _operands(self, slot: Slot | None, condition: Condition, here: Position) -> None:
         limits = [limit for limit in (condition.min, condition.max) if limit]
         if slot and limits and slot.type not in ORDERED:
-            raise self._fault(f"{slot.name} has no order, so it takes no min or max.", *here)
+            raise self._fault(tr("{name} has no order, so it takes no min or max.", name=slot.name), *here)
         for text in (text for text in (condition.operands if slot else limits) if not placeholders(text)):
             if slot and not slot.spec.from_graph and not slot.parse(text, self._calendar):
-                raise self._fault(f"{text} is not a value that {slot.name} can have.", *here)
+                raise self._fault(tr("{text} is not a value that {name} can have.", text=text, name=slot.name), *here)
             if not slot and not is_limit(text, self._calendar):
-                raise self._fault(f"{text} is neither a number nor a date.", *here)
+                raise self._fault(tr("{text} is neither a number nor a date.", text=text), *here)
 
     def _if(self, step: If, known: _Known, here: Position) -> _Known | None:
         met, unmet = dict(known.possible), dict(known.possible)
@@ -169,22 +185,34 @@ class FlowCheck:
                 if len(step.conditions) == 1:
                     unmet[name] -= met[name]
         if not all(met.values()):
-            raise self._fault("these steps can never be reached: the condition cannot hold here.", *here, "then")
+            raise self._fault(tr("these steps can never be reached: the condition cannot hold here."), *here, "then")
         if not all(unmet.values()) and step.otherwise:
-            raise self._fault("these steps can never be reached: the condition always holds here.", *here, "else")
+            raise self._fault(tr("these steps can never be reached: the condition always holds here."), *here, "else")
         otherwise = replace(known, possible=unmet) if all(unmet.values()) else None
         then = self._steps(step.then, replace(known, possible=met), (*here, "then"))
         return _merged(then, self._steps(step.otherwise, otherwise, (*here, "else")))
 
     def _goto(self, goto: Goto, here: Position) -> None:
         if goto.goto not in self._tasks:
-            raise self._fault(f"{goto.goto} is not a task.{suggestion(goto.goto, self._tasks)}", *here)
+            raise self._fault(
+                tr("{goto} is not a task.{suggestion}", goto=goto.goto, suggestion=suggestion(goto.goto, self._tasks)),
+                *here,
+            )
         slots = self._tasks[goto.goto].slots
         for name in goto.values:
             if name not in slots:
-                raise self._fault(f"{name} is not a slot of {goto.goto}.{suggestion(name, slots)}", *here, "with")
+                raise self._fault(
+                    tr(
+                        "{name} is not a slot of {goto}.{suggestion}",
+                        name=name,
+                        goto=goto.goto,
+                        suggestion=suggestion(name, slots),
+                    ),
+                    *here,
+                    "with",
+                )
             if slots[name].from_client:
-                raise self._fault(f"only the client can give {name}.", *here, "with")
+                raise self._fault(tr("only the client can give {name}.", name=name), *here, "with")
 
 
 def _closed_values(slot: Slot) -> frozenset[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from botmux.building.context import BuildContext
 from botmux.building.training.matcher import train_matcher
 from botmux.building.training.own_networks import LARGE, worth_training
+from botmux.messages import tr
 from botmux.services.task.building.classifier import train_classifier
 from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.records import matcher_texts
@@ -29,6 +30,6 @@ def train_recognition(
     entries, own_stop = [matcher_texts(own) for own in examples.values()], classified and count >= LARGE
     report = train_matcher(entries, context.out / "matcher", _for_hard_messages(context) if own_stop else context)
     if classified:
-        context.progress("training the classifier")
+        context.progress(tr("training the classifier"))
         report.append(train_classifier(examples, resources, context.out / "classifier", context))
     return report

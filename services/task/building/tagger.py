@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from botmux.messages import tr
 from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.task.building.crf import Tagged, fit
 from botmux.services.task.building.examples import Utterance
@@ -74,4 +75,4 @@ def train_tagger(examples: Mapping[str, Sequence[Utterance]], resources: Lexical
     }
     about = {"slots": slots, "shapes": shapes, "familiar": familiar, "surroundings": around}
     write_json(out / "tagger.json", about)
-    return f"slot tagger: {sum(map(len, slots.values())):,} slots"
+    return tr("slot tagger: {count:,} {count:slot|slots}", count=sum(map(len, slots.values())))

@@ -8,6 +8,7 @@ from datetime import datetime
 from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
 from botmux.language.values.found import Calendar
+from botmux.messages import tr
 from botmux.runtime.rpc.webhook_responses import Delivery
 from botmux.runtime.rpc.webhooks import call_webhook
 from botmux.services.task.dialogue.flow import Flow
@@ -52,12 +53,12 @@ def _doubt(flow: Flow, call: Call, body: object) -> str:
     """Why a response with a 2xx status is not one of success."""
     if not call.success:
         sign = sign_of_failure(body, call.writes)
-        return sign and f"its `{sign}` reports a failure"
+        return sign and tr("its `{sign}` reports a failure", sign=sign)
     scope = flow.scope()
     try:
         for name, condition in call.success.items():
             if not holds(name, condition, scope, flow.calendar, body):
-                return f"its `{name}` is not as `success` requires"
+                return tr("its `{name}` is not as `success` requires", name=name)
     except UnreadableError as error:
         return str(error)
     return ""
@@ -67,7 +68,9 @@ def _judged(flow: Flow, call: Call, delivery: Delivery) -> Delivery:
     if call.on_status.get(delivery.code) == "empty":
         return Delivery("done", delivery.detail)
     if delivery.status == "done" and (doubt := _doubt(flow, call, delivery.body)):
-        return replace(delivery, status="unknown", detail=f"{delivery.detail}, but {doubt}")
+        return replace(
+            delivery, status="unknown", detail=tr("{detail}, but {doubt}", detail=delivery.detail, doubt=doubt)
+        )
     return delivery
 
 
@@ -76,7 +79,9 @@ def _done(flow: Flow, call: Call, delivery: Delivery) -> CommitResponse:
     if not is_too_large(kept):
         frame.responses[call.call] = kept
     elif not call.writes:
-        return CommitResponse(result=flow.failed(), status=ACTION_STATUS_FAILED, detail="too much to keep in a session")
+        return CommitResponse(
+            result=flow.failed(), status=ACTION_STATUS_FAILED, detail=tr("too much to keep in a session")
+        )
     if call.writes:
         frame.written, frame.acted, frame.failures = call.call, True, 0
         frame.locked = [name for name in flow.task.slots if name not in flow.task.graph.deferred] + frame.reached
@@ -112,7 +117,7 @@ async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings:
     state = State.load(payload.get("state", "").encode() or request.state)
     lost = state.fit(tasks)
     if lost or not state.frames or not (call := tasks[state.frames[-1].task].graph.calls.get(state.frames[-1].step)):
-        raise InvalidRequestError("this release did not propose that action")
+        raise InvalidRequestError(tr("this release did not propose that action"))
     calendar = Calendar(datetime.fromisoformat(payload["now"]), settings.task.day_first)
     flow = Flow(tasks, settings, state, calendar, payload["known"], payload["notes"], payload.get("left", []))
     body = {

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from botmux.content.settings.base import SettingsSection, Wording, as_list, typed_literals
 from botmux.content.settings.webhook import SECRET, Webhook, checked_url
+from botmux.messages import tr
 from botmux.services.task.dialogue.templates import fill, placeholders
 
 # A value of a JSON body that is nothing but one name keeps its type, or gets the one after the colon.
@@ -33,7 +34,9 @@ class Condition(SettingsSection):
     @model_validator(mode="after")
     def _states_something(self) -> Self:
         if not self.operands and self.empty is None:
-            raise ValueError('give a value, a list of values, or one of not, min, max and empty. Quote a "{name}".')
+            raise ValueError(
+                tr('give a value, a list of values, or one of not, min, max and empty. Quote a "{{name}}".')
+            )
         return self
 
     @property
@@ -52,7 +55,7 @@ class StatusRejection(SettingsSection):
 
 def _texts(value: object, nested: bool = False) -> Iterator[str]:
     if nested and value == {}:
-        raise ValueError('put quotes around a value that starts with {, as in order: "{order}"')
+        raise ValueError(tr('put quotes around a value that starts with {{, as in order: "{{order}}"'))
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
@@ -82,13 +85,13 @@ class ActionSpec(Webhook):
     @model_validator(mode="after")
     def _is_a_request(self) -> Self:
         if (self.body is not None) + (self.form is not None) + (self.method == "GET") > 1:
-            raise ValueError("give only one of `body`, `form` and `method: GET`.")
+            raise ValueError(tr("give only one of `body`, `form` and `method: GET`."))
         if any(SECRET.search(text) for text in self._open_texts()):
-            raise ValueError("a ${VARIABLE} can stand only in a header.")
+            raise ValueError(tr("a ${{VARIABLE}} can stand only in a header."))
         if re.search("[{}]", fill(self.url, {})):
-            raise ValueError("in a URL, braces stand only around a name. Write others as %7B and %7D.")
+            raise ValueError(tr("in a URL, braces stand only around a name. Write others as %7B and %7D."))
         if "#" in self.url and self.is_rest:
-            raise ValueError("a URL's #fragment is never sent. Write # as %23.")
+            raise ValueError(tr("a URL's #fragment is never sent. Write # as %23."))
         return self
 
     def _open_texts(self) -> list[str]:

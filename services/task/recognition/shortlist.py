@@ -8,6 +8,7 @@ import numpy as np
 from botmux.language.folding import fold
 from botmux.language.terms import content_terms
 from botmux.language.words import word_splitter
+from botmux.messages import Lazy
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.matching.judge import Match, ranked, softmax
@@ -60,7 +61,14 @@ class Shortlist:
         task, confidence = prediction.task, prediction.any_task * prediction.share
         sure = prediction.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
         if trace.wanted:
-            trace.step("wording", f"{'stopped' if sure else 'went on'}: the classifier is {confidence:.3f} sure")
+            trace.step(
+                "wording",
+                Lazy(
+                    "{value}: the classifier is {confidence:.3f} sure",
+                    value="stopped" if sure else "went on",
+                    confidence=confidence,
+                ),
+            )
         if sure:
             return Matched([Match(task, confidence)], True)
         if classifier.may_stop:

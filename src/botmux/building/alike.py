@@ -12,6 +12,7 @@ from botmux.language.lexicon.negation import NEGATION
 from botmux.language.lexicon.stop_words import STOP_WORDS
 from botmux.language.stemming import stems
 from botmux.language.words import units, words
+from botmux.messages import tr
 from botmux.search.retrieval.dense import DenseIndex, dense_index
 from botmux.v1.content_pb2 import Entry
 
@@ -77,8 +78,12 @@ def alike_entries(entries: Iterable[Entry], context: BuildContext) -> list[str]:
             closest[pair] = max(found, closest.get(pair, found))
     if not closest:
         return []
-    count = "1 pair of entries is" if len(closest) == 1 else f"{len(closest):,} pairs of entries are"
-    lines = [f"{count} too alike. Merge them, or reword the questions to say how they differ:"]
+    count = (
+        tr("1 pair of entries is")
+        if len(closest) == 1
+        else tr("{count:,} {count:pair|pairs} of entries are", count=len(closest))
+    )
+    lines = [tr("{count} too alike. Merge them, or reword the questions to say how they differ:", count=count)]
     for _, *indexes in sorted(closest.values(), reverse=True)[:_SHOWN]:
         lines.append("  " + " and ".join(_quoted(questions[index], listed[owners[index]]) for index in indexes))
-    return lines + [f"  and {len(closest) - _SHOWN:,} more"] * (len(closest) > _SHOWN)
+    return lines + [tr("  and {count:,} more", count=len(closest) - _SHOWN)] * (len(closest) > _SHOWN)

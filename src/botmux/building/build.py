@@ -23,6 +23,7 @@ from botmux.content.settings.reading import check_bot_names, read_settings
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
+from botmux.messages import tr
 from botmux.router.building.builder import RouterContent
 from botmux.runtime.bots import BUILT_IN, Part, load_bot
 from botmux.runtime.release.files import checksums, digest, write_json
@@ -65,7 +66,12 @@ def edits_at(location: Location, warn: Callable[[str], None]) -> Sequence[Edit]:
     try:
         return asyncio.run(read_edits(location))
     except UnavailableError as error:
-        warn(f"the live edits cannot be read ({error}). They are not trained on, and still hold when it is served.")
+        warn(
+            tr(
+                "the live edits cannot be read ({error}). They are not trained on, and still hold when it is served.",
+                error=error,
+            )
+        )
         return ()
 
 
@@ -83,7 +89,14 @@ def _edited(
             pending = [edit for chain in sheet.pending.values() for edit in chain]
             edited[name] = _Source(content, source.files if source else {}, pending)
         for entry_id, clash in sheet.clashes.items():
-            warn(f"a live edit of {name} clashes with the file over {entry_id}: {clash}. The edit holds.")
+            warn(
+                tr(
+                    "a live edit of {name} clashes with the file over {entry_id}: {clash}. The edit holds.",
+                    name=name,
+                    entry_id=entry_id,
+                    clash=clash,
+                )
+            )
         for line in islice((line for e in sheet.entries.values() for line in loose_ends(e, sheet)), _UNUSED_NAMED):
             warn(line)
     return {name: edited[name] for name in BUILT_IN if name in edited}
@@ -100,8 +113,8 @@ def _warn_of_unused(folder: BotFolder) -> None:
     unused = [folder.name_of(path) for path in sorted(set(folder.files) - set(folder.used))]
     unused = [name for name in unused if not name.startswith("tests/")]  # What `botmux eval` is given.
     if unused:
-        more = f" and {len(unused) - _UNUSED_NAMED} more" if len(unused) > _UNUSED_NAMED else ""
-        folder.warn(f"not used: {', '.join(unused[:_UNUSED_NAMED])}{more}")
+        more = tr(" and {count} more", count=len(unused) - _UNUSED_NAMED) if len(unused) > _UNUSED_NAMED else ""
+        folder.warn(tr("not used: {unused}{more}", unused=unused[:_UNUSED_NAMED], more=more))
 
 
 async def _describe_remote(name: str, address: str) -> DescribeResponse:
@@ -109,9 +122,13 @@ async def _describe_remote(name: str, address: str) -> DescribeResponse:
         async with replicas_at(name, address, Dialing.configured()) as replicas:
             examples = (await RemoteBot(replicas).describe()).examples
     except UnavailableError as error:
-        raise BotmuxError(f"{error}. Start it before the build, which asks it what it can answer.") from None
+        raise BotmuxError(
+            tr("{error}. Start it before the build, which asks it what it can answer.", error=error)
+        ) from None
     if not examples:
-        raise BotmuxError(f"the {name} bot described itself with no examples, so nothing would be routed to it.")
+        raise BotmuxError(
+            tr("the {name} bot described itself with no examples, so nothing would be routed to it.", name=name)
+        )
     return DescribeResponse(name=name, examples=examples)
 
 
@@ -132,7 +149,11 @@ class _Build:
         self.parts: dict[str, PartRecord] = {}
         link_tree(exported("encoder", settings.encoder, models, progress), staged / "encoder")
         self._encoder = Encoder(staged / "encoder")
-        self._record("encoder", self._encoder.tag, [f"{settings.encoder}, for {' and '.join(settings.languages)}"])
+        self._record(
+            "encoder",
+            self._encoder.tag,
+            [tr("{encoder}, for {languages:and}", encoder=settings.encoder, languages=settings.languages)],
+        )
 
     def _record(self, name: str, inputs: str, report: Sequence[str]) -> None:
         files = checksums(self._staged / name)
@@ -147,7 +168,7 @@ class _Build:
         out = self._staged / name
         for release in (*self._store.all(), *self._store.trials()):
             if (old := release.manifest.parts.get(name)) and old.inputs == made_from and release.is_intact(name):
-                self._progress(f"{name}: unchanged")
+                self._progress(tr("{name}: unchanged", name=name))
                 link_tree(release.folder / name, out)
                 self.parts[name] = old
                 return
@@ -186,7 +207,7 @@ def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Folde
     _warn_of_unused(folder)
     if not sources:
         raise BotmuxError(
-            "the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/."
+            tr("the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/.")
         )
     check_bot_names(settings, list(sources))
     return FolderContent(settings, sources, out_of_scope, files, models)
@@ -221,7 +242,7 @@ class Builder:
 
     def make(self, content: Path, staged: Path, trial: bool = False) -> Release:
         """Adds a release that is not live, while `ReleaseStore.building`. `content` is from `keep_content`."""
-        self.progress("reading the content")
+        self.progress(tr("reading the content"))
         read = read_folder(BotFolder(content, self.warn), lambda: edits_at(self.location, self.warn))
         manifest = build_parts(self.root, self.root, read, staged, self.progress)
         write_json(staged / "edits.json", edits_to_json(edit for one in read.sources.values() for edit in one.edits))
@@ -250,8 +271,12 @@ class Builder:
             current = store.change(transition).current.id
         if not candidate and current != release.id:
             raise BotmuxError(
-                f"someone switched to release {current} during the build, and it stays current. Release {release.id}"
-                " is a candidate. To make it current, build again."
+                tr(
+                    "someone switched to release {current} during the build, and it stays current. Release {id} is a"
+                    " candidate. To make it current, build again.",
+                    current=current,
+                    id=release.id,
+                )
             )
         return release
 

@@ -15,6 +15,7 @@ from botmux.content.editing.release_entries import EMPTY_BOT, write_entries
 from botmux.content.entries import SheetEntry, filed_of
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter, words
+from botmux.messages import tr
 from botmux.runtime.release.files import write_json
 from botmux.search.entries.texts import IndexedText, Segment, answer_rows
 from botmux.v1 import content_pb2
@@ -99,12 +100,18 @@ class EntryContent(Content):
     def build(self, context: BuildContext) -> list[str]:
         sheet, chose = self.sheet, _write(self._built, self.sheet, self.rejects, context)
         report = [
-            f"{len(sheet.entries):,} entries, {sum(len(e.questions) for e in sheet.entries.values()):,} questions"
+            tr(
+                "{count:,} {count:entry|entries}, {values:,} {values:question|questions}",
+                count=len(sheet.entries),
+                values=sum(len(e.questions) for e in sheet.entries.values()),
+            )
         ]
         kinds = Counter(
             "deleted" if edited not in sheet.entries else "changed" if edited in sheet.filed.entries else "added"
             for edited in filter(sheet.is_edited, sheet.merged)
         )
         if kinds:
-            report.append(f"by live edits: {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}")
+            report.append(
+                tr("by live edits: {names}", names=[f"{count:,} {kind}" for kind, count in sorted(kinds.items())])
+            )
         return [*report, *chose, *(alike_entries(self._built, context) if self.bot == "faq" else ())]

@@ -9,6 +9,7 @@ from botmux.building.migration.recovery import recover_content, recover_edits
 from botmux.content.editing.log import edits_from_json
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.store import Release, ReleaseStore, content_digest
 
@@ -22,7 +23,9 @@ def content_of(root: Path, release: Release, scratch: Path, warn: Callable[[str]
     if content_digest(root) == wanted:
         return BotFolder(root, warn, "kept")
     if Release.original(release.root).manifest.format > 1:
-        raise BotmuxError(f"its content is missing from {kept}, or has been changed. Restore it from a backup.")
+        raise BotmuxError(
+            tr("its content is missing from {kept}, or has been changed. Restore it from a backup.", kept=kept)
+        )
     recover_content(release.root, root, scratch, warn)
     return BotFolder(scratch, warn, "recovered")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats
 from botmux.search.models.encoder import Encoder
 
@@ -36,7 +37,9 @@ class VectorCache:
             step = max(_LEAST_CHUNK, len(missing) // 50)
             for start in range(0, len(missing), step):
                 if len(missing) > step:
-                    self._progress(f"encoding {start:,} of {len(missing):,} texts")
+                    self._progress(
+                        tr("encoding {start:,} of {count:,} {count:text|texts}", start=start, count=len(missing))
+                    )
                 chunk = missing[start : start + step]
                 found |= zip(chunk, (vector.tobytes() for vector in self._encoder.encode_all(chunk)), strict=True)
                 with db:

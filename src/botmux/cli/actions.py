@@ -8,13 +8,14 @@ from botmux.cli.options import add_folder, add_state
 from botmux.cli.printing import print_line, when
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser)
-    parser.add_argument("--all", action="store_true", help="also those that are done, rejected or resolved")
-    parser.add_argument("--resolve", metavar="KEY", help="take one off the list, once it has been dealt with")
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    parser.add_argument("--all", action="store_true", help=tr("also those that are done, rejected or resolved"))
+    parser.add_argument("--resolve", metavar="KEY", help=tr("take one off the list, once it has been dealt with"))
+    parser.add_argument("--json", action="store_true", help=tr("one JSON object a line"))
     add_state(parser)
 
 
@@ -22,7 +23,7 @@ async def _run(options: Namespace) -> None:
     async with stores_of(options) as stores:
         if options.resolve:
             if not await stores.ledger.resolve(options.resolve):
-                raise BotmuxError(f"there is no action with the key {options.resolve}.")
+                raise BotmuxError(tr("there is no action with the key {resolve}.", resolve=options.resolve))
             print("Resolved.")
             return
         entries = await stores.ledger.entries(options.all)
@@ -31,12 +32,21 @@ async def _run(options: Namespace) -> None:
             print_line(asdict(entry))
             continue
         status = entry.status + ", resolved" * entry.resolved
-        print_line(f"{when(entry.started)}  {entry.name}: {status} ({entry.detail}), attempts: {entry.attempts}")
-        print_line(f"  key {entry.key}, session {entry.session_id}")
+        print_line(
+            tr(
+                "{when}  {name}: {status} ({detail}), attempts: {attempts}",
+                when=when(entry.started),
+                name=entry.name,
+                status=status,
+                detail=entry.detail,
+                attempts=entry.attempts,
+            )
+        )
+        print_line(tr("  key {key}, session {session_id}", key=entry.key, session_id=entry.session_id))
         for name, value in entry.slots.items():
             print_line(f"  {name}: {value}")
     if not entries and not options.json:
-        print("No actions." if options.all else "No action needs attention.")
+        print(tr("No actions.") if options.all else tr("No action needs attention."))
 
 
 def run(options: Namespace) -> None:

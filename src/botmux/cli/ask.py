@@ -6,14 +6,15 @@ from argparse import ArgumentParser, Namespace
 from google.protobuf.json_format import MessageToJson
 
 from botmux.cli.talking import add_talking, asking, show
+from botmux.messages import tr
 from botmux.v1.router_pb2 import AskResponse
 
 
 def arguments(parser: ArgumentParser) -> None:
     add_talking(parser)
-    parser.add_argument("text", metavar="TEXT", help="the message")
-    parser.add_argument("--json", action="store_true", help="print the whole AskResponse")
-    parser.add_argument("--session", default="", metavar="ID", help="go on with this conversation")
+    parser.add_argument("text", metavar="TEXT", help=tr("the message"))
+    parser.add_argument("--json", action="store_true", help=tr("print the whole AskResponse"))
+    parser.add_argument("--session", default="", metavar="ID", help=tr("go on with this conversation"))
 
 
 async def _ask(options: Namespace) -> AskResponse:

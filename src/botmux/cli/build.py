@@ -9,14 +9,17 @@ from importlib.util import find_spec
 
 from botmux.cli.options import add_folder, add_state
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import location_of
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Running servers take it up. If the build fails, the last release stays in use."
+    parser.epilog = tr("Running servers take it up. If the build fails, the last release stays in use.")
     add_folder(parser)
-    parser.add_argument("--candidate", action="store_true", help="leave the current release in use, to canary this one")
+    parser.add_argument(
+        "--candidate", action="store_true", help=tr("leave the current release in use, to canary this one")
+    )
     # For the commands that build in a process of their own.
     parser.add_argument("--for", dest="purpose", choices=("serve", "test"), help=SUPPRESS)
     add_state(parser)
@@ -24,7 +27,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def check_can_build() -> None:
     if not find_spec("torch"):
-        raise BotmuxError("this installation can only serve, as it has no PyTorch. Use the botmux-build image.")
+        raise BotmuxError(tr("this installation can only serve, as it has no PyTorch. Use the botmux-build image."))
 
 
 def progress_printer() -> Callable[[str], None]:
@@ -33,7 +36,7 @@ def progress_printer() -> Callable[[str], None]:
 
 
 def warn(line: str) -> None:
-    print(f"warning: {line}", file=sys.stderr)
+    print(tr("warning: {line}", line=line), file=sys.stderr)
 
 
 def run(options: Namespace) -> None:
@@ -44,12 +47,20 @@ def run(options: Namespace) -> None:
     root, started = options.folder, time.monotonic()
     builder = Builder(root, progress_printer(), warn, location_of(root, options.state))
     if options.purpose == "test":
-        release, role = builder.trial(), "for testing only"
+        release, role = builder.trial(), tr("for testing only")
     else:
         check = partial(refuse_withheld, root) if options.purpose == "serve" else None
         release = builder.build(options.candidate, check)
-        role = "current" if release.id == ReleaseStore(root).current_id() else "a candidate"
+        role = "current" if release.id == ReleaseStore(root).current_id() else tr("a candidate")
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.report):
             print(f"{'' if number else name:10}{line}")
-    print(f"Release {release.id} is {role}, after {time.monotonic() - started:.1f} s: {release.folder}")
+    print(
+        tr(
+            "Release {id} is {role}, after {monotonic:.1f} s: {folder}",
+            id=release.id,
+            role=role,
+            monotonic=time.monotonic() - started,
+            folder=release.folder,
+        )
+    )

@@ -11,6 +11,7 @@ from google.protobuf.json_format import MessageToDict
 from botmux.cli.options import count, number, pair
 from botmux.cli.printing import print_line, when
 from botmux.cli.remote import admin_call
+from botmux.messages import tr
 from botmux.router.canary.records import has_traffic
 from botmux.v1 import rollout_pb2 as pb
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
@@ -19,30 +20,30 @@ _PERCENT = number(0.01, 100)
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "It sends BOTMUX_ADMIN_KEY, if that is set."
+    parser.epilog = tr("It sends BOTMUX_ADMIN_KEY, if that is set.")
     steps = parser.add_subparsers(required=True, dest="step", metavar="STEP")
-    start = steps.add_parser("start", help="give it a share of the sessions, or change its share")
+    start = steps.add_parser("start", help=tr("give it a share of the sessions, or change its share"))
     subject = start.add_mutually_exclusive_group(required=True)
-    subject.add_argument("--release", metavar="ID", help="a release from botmux build --candidate")
-    subject.add_argument("--service", type=pair, metavar="NAME=HOST:PORT", help="another copy of one service")
+    subject.add_argument("--release", metavar="ID", help=tr("a release from botmux build --candidate"))
+    subject.add_argument("--service", type=pair, metavar="NAME=HOST:PORT", help=tr("another copy of one service"))
     start.add_argument("--weight", type=_PERCENT, default=10, metavar="PERCENT", help="default: %(default)s")
-    start.add_argument("--shadow", action="store_true", help="only compare its replies, and show users none")
+    start.add_argument("--shadow", action="store_true", help=tr("only compare its replies, and show users none"))
     start.add_argument(
-        "--max-disagreement", type=_PERCENT, default=20, metavar="PERCENT", help="of answers (default: %(default)s)"
+        "--max-disagreement", type=_PERCENT, default=20, metavar="PERCENT", help=tr("of answers (default: %(default)s)")
     )
-    steps.add_parser("show", help="print the last canary and its evidence")
+    steps.add_parser("show", help=tr("print the last canary and its evidence"))
     promote = steps.add_parser(
-        "promote", help="run the test cases, then give it all traffic. Exits with 1 if it fails."
+        "promote", help=tr("run the test cases, then give it all traffic. Exits with 1 if it fails.")
     )
-    promote.add_argument("--allow-untested", action="store_true", help="go ahead if there are no test cases")
-    abort = steps.add_parser("abort", help="send all traffic to the stable side again")
+    promote.add_argument("--allow-untested", action="store_true", help=tr("go ahead if there are no test cases"))
+    abort = steps.add_parser("abort", help=tr("send all traffic to the stable side again"))
     for step in (promote, abort):
         step.add_argument(
-            "--id", type=count, metavar="N", help="which canary (default: the last that you started or saw)"
+            "--id", type=count, metavar="N", help=tr("which canary (default: the last that you started or saw)")
         )
     for step in steps.choices.values():
-        step.add_argument("router", metavar="HOST:PORT", help="any replica of the router")
-        step.add_argument("--json", action="store_true", help="print the Canary message")
+        step.add_argument("router", metavar="HOST:PORT", help=tr("any replica of the router"))
+        step.add_argument("--json", action="store_true", help=tr("print the Canary message"))
 
 
 def _note_of(router: str) -> Path:
@@ -68,21 +69,48 @@ def _remember(router: str, canary: pb.Canary) -> None:
 def _show(canary: pb.Canary) -> None:
     plan, evidence = canary.plan, canary.evidence
     state = pb.CanaryState.Name(canary.state).removeprefix("CANARY_STATE_").lower().replace("_", " ")
-    subject = f"release {plan.release}" if plan.release else f"{plan.service} at {plan.address}"
-    print_line(f"Canary {canary.id}, {subject}: {state}{'; ' * bool(canary.reason)}{canary.reason}")
+    subject = (
+        tr("release {release}", release=plan.release)
+        if plan.release
+        else tr("{service} at {address}", service=plan.service, address=plan.address)
+    )
+    print_line(
+        tr(
+            "Canary {id}, {subject}: {state}{value}{reason}",
+            id=canary.id,
+            subject=subject,
+            state=state,
+            value="; " * bool(canary.reason),
+            reason=canary.reason,
+        )
+    )
     print(
-        f"{'Shadowing' if plan.shadow else 'Serving'} {100 * plan.weight:.4g}% of sessions from {when(canary.started)}"
+        tr(
+            "{value} {weight:.4g}% of sessions from {when}",
+            value="Shadowing" if plan.shadow else "Serving",
+            weight=100 * plan.weight,
+            when=when(canary.started),
+        )
     )
     if turns := evidence.turns:
-        print(f"{f'{turns:,} turns compared':28}{'stable':>10}{'canary':>10}")
+        print(f"{tr('{turns:,} {turns:turn|turns} compared', turns=turns):28}{'stable':>10}{'canary':>10}")
         sides = evidence.stable, evidence.canary
         print(f"{'  errors':28}", *(f"{side.errors / turns:10.1%}" for side in sides), sep="")
-        print(f"{'  no answer':28}", *(f"{side.declines / turns:10.1%}" for side in sides), sep="")
-        print(f"{'  mean time':28}", *(f"{1000 * side.seconds / turns:7.1f} ms" for side in sides), sep="")
-        print(f"{'  much slower':38}{evidence.slow / turns:10.1%}")
-        print(f"{'  answered differently':38}{evidence.disagreements / turns:10.1%}")
+        print(f"{tr('  no answer'):28}", *(f"{side.declines / turns:10.1%}" for side in sides), sep="")
+        print(
+            f"{tr('  mean time'):28}",
+            *(tr("{value:7.1f} ms", value=1000 * side.seconds / turns) for side in sides),
+            sep="",
+        )
+        print(f"{tr('  much slower'):38}{evidence.slow / turns:10.1%}")
+        print(f"{tr('  answered differently'):38}{evidence.disagreements / turns:10.1%}")
     if canary.state == pb.CANARY_STATE_PROMOTED and plan.service:
-        print(f"It gets all traffic. Once the usual {plan.service} service runs the same, end it: botmux canary abort")
+        print(
+            tr(
+                "It gets all traffic. Once the usual {service} service runs the same, end it: botmux canary abort",
+                service=plan.service,
+            )
+        )
 
 
 def run(options: Namespace) -> bool:
@@ -108,7 +136,7 @@ def run(options: Namespace) -> bool:
     elif canary.id:
         _show(canary)
         for line in regressions:
-            print_line(f"  worse: {line}")
+            print_line(tr("  worse: {line}", line=line))
     else:
-        print("There has been no canary.")
+        print(tr("There has been no canary."))
     return bool(options.step == "promote" and canary.state != pb.CANARY_STATE_PROMOTED)

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 
 from botmux.cli.talking import add_talking, asking, show
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,13 +22,13 @@ def run(options: Namespace) -> None:
     with asyncio.Runner() as runner:
         ask = runner.run(stack.enter_async_context(asking(options)))
         if interactive:
-            print("Type a message. Ctrl-D leaves.")
+            print(tr("Type a message. Ctrl-D leaves."))
         with suppress(EOFError, KeyboardInterrupt):
             while True:
                 try:
                     response = runner.run(ask(input("> " if interactive else ""), session_id))
                 except BotmuxError as error:
-                    print(f"error: {error}", file=sys.stderr)
+                    print(tr("error: {error}", error=error), file=sys.stderr)
                     continue
                 session_id = response.session_id
                 show(response)

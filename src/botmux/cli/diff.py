@@ -11,6 +11,7 @@ from botmux.cli.options import add_state, count
 from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
 from botmux.runtime.wiring.current import release_to_test, upgraded
 
@@ -18,15 +19,23 @@ _SHOWN_CHARACTERS = 160
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Exits with 1 if any answer differs. Nothing is stored, and no action runs."
-    parser.add_argument("old", metavar="OLD", help="a release's id or folder, or a bot folder for its current release")
-    parser.add_argument("new", metavar="NEW", help="a release's id or folder, or a bot folder for its present files")
-    parser.add_argument("--cases", type=Path, metavar="FILE", help="a table of questions, or JSONL (default: the log)")
+    parser.epilog = tr("Exits with 1 if any answer differs. Nothing is stored, and no action runs.")
     parser.add_argument(
-        "--limit", type=count, default=2000, metavar="N", help="logged questions (default: %(default)s)"
+        "old", metavar="OLD", help=tr("a release's id or folder, or a bot folder for its current release")
     )
-    parser.add_argument("--bot", type=Path, metavar="DIR", help="whose releases and log (default: as OLD or NEW says)")
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    parser.add_argument(
+        "new", metavar="NEW", help=tr("a release's id or folder, or a bot folder for its present files")
+    )
+    parser.add_argument(
+        "--cases", type=Path, metavar="FILE", help=tr("a table of questions, or JSONL (default: the log)")
+    )
+    parser.add_argument(
+        "--limit", type=count, default=2000, metavar="N", help=tr("logged questions (default: %(default)s)")
+    )
+    parser.add_argument(
+        "--bot", type=Path, metavar="DIR", help=tr("whose releases and log (default: as OLD or NEW says)")
+    )
+    parser.add_argument("--json", action="store_true", help=tr("one JSON object a line"))
     add_state(parser)
 
 
@@ -44,11 +53,13 @@ async def _questions(options: Namespace) -> list[ReplayQuestion]:
     async with stores_of(options) as stores:
         if asked := await logged_questions(stores.database, options.limit):
             return asked
-    raise BotmuxError(f"the log of {options.folder} has no questions yet. Name a file of them with --cases.")
+    raise BotmuxError(
+        tr("the log of {folder} has no questions yet. Name a file of them with --cases.", folder=options.folder)
+    )
 
 
 def _show(change: Change) -> None:
-    times = f" (asked {change.asked.times:,} times)" * (change.asked.times > 1)
+    times = tr(" (asked {times:,} {times:time|times})", times=change.asked.times) * (change.asked.times > 1)
     print_line(f"{change.kind}: {change.asked.text}{times}")
     for sign, said in (("-", change.before), ("+", change.after)):
         print_line(f"  {sign} {said[:_SHOWN_CHARACTERS]}{'…' * (len(said) > _SHOWN_CHARACTERS)}")
@@ -68,5 +79,14 @@ def run(options: Namespace) -> bool:
             _show(change)
     if not options.json:
         kinds = "".join(f", {times:,} {kind}" for kind, times in Counter(c.kind for c in found).most_common())
-        print(f"{old.id} → {new.id}: of {len(asked):,} questions, {len(asked) - len(found):,} the same{kinds}")
+        print(
+            tr(
+                "{id} → {new}: of {count:,} {count:question|questions}, {found:,} the same{kinds}",
+                id=old.id,
+                new=new.id,
+                count=len(asked),
+                found=len(asked) - len(found),
+                kinds=kinds,
+            )
+        )
     return bool(found)

@@ -17,20 +17,27 @@ from botmux.admin.evaluation.scripts import run_script
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import Release
 from botmux.runtime.wiring.current import release_to_test
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = f"{TESTS_ONLY} Exits with 1 if a limit is missed."
+    parser.epilog = tr("{tests_only} Exits with 1 if a limit is missed.", tests_only=TESTS_ONLY)
     add, percent = parser.add_argument, number(0, 100)
     add_folder(parser)
-    add("cases", metavar="CASES", type=Path, help="a table of question and id (empty: no answer), JSONL, or YAML")
-    add("--html", type=Path, metavar="FILE", help="write a report with a coverage/error plot")
-    add("--json", type=Path, metavar="FILE", help="write the figures as JSON")
-    add("--fit", action="store_true", help="fit the confidence to the cases, and print the lines for bot.yaml")
-    add("--min-right", type=percent, default=80, metavar="PERCENT", help="cases handled right (default: %(default)s)")
-    add("--max-wrong", type=percent, default=10, metavar="PERCENT", help="wrong answers (default: %(default)s)")
+    add("cases", metavar="CASES", type=Path, help=tr("a table of question and id (empty: no answer), JSONL, or YAML"))
+    add("--html", type=Path, metavar="FILE", help=tr("write a report with a coverage/error plot"))
+    add("--json", type=Path, metavar="FILE", help=tr("write the figures as JSON"))
+    add("--fit", action="store_true", help=tr("fit the confidence to the cases, and print the lines for bot.yaml"))
+    add(
+        "--min-right",
+        type=percent,
+        default=80,
+        metavar="PERCENT",
+        help=tr("cases handled right (default: %(default)s)"),
+    )
+    add("--max-wrong", type=percent, default=10, metavar="PERCENT", help=tr("wrong answers (default: %(default)s)"))
     add_state(parser)
 
 
@@ -41,13 +48,19 @@ async def _ask_all(release: Release, cases: Sequence[LabelledCase], state: Path 
 
 
 def _print_fit(fit: Calibration) -> None:
-    print(f"Confidence fitted to {fit.cases:,} cases", "     now   fitted  (cross-validated)", sep="\n")
+    print(
+        tr("Confidence fitted to {cases:,} {cases:case|cases}", cases=fit.cases),
+        tr("     now   fitted  (cross-validated)"),
+        sep="\n",
+    )
     for name in ("solved", "precision", "calibration error"):
         print(*(f"{side[name]:7.1f}%" if name in side else f"{'-':>8}" for side in (fit.before, fit.after)), f" {name}")
     if fit.after["calibration error"] >= fit.before["calibration error"]:
-        print("The fit is no better calibrated than what is in force, so bot.yaml can stay as it is.")
-    print("To use the fit, put this in bot.yaml:", "confidence:", sep="\n")
-    print(f"  scale: {fit.settings.scale:g}", f"  shift: {fit.settings.shift:g}", sep="\n")
+        print(tr("The fit is no better calibrated than what is in force, so bot.yaml can stay as it is."))
+    print(tr("To use the fit, put this in bot.yaml:"), "confidence:", sep="\n")
+    print(
+        tr("  scale: {scale:g}", scale=fit.settings.scale), tr("  shift: {shift:g}", shift=fit.settings.shift), sep="\n"
+    )
 
 
 def run(options: Namespace) -> bool:
@@ -55,17 +68,17 @@ def run(options: Namespace) -> bool:
     logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
     if options.cases.suffix.lower() in YAML_SUFFIXES:
         if options.fit or options.json:
-            raise BotmuxError("--fit and --json need labelled cases, in a table or JSONL, and not scripts.")
+            raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
         return not run_script(options.folder, options.cases, options.state)
     cases = read_cases(options.cases)
     release = release_to_test(options.folder, options.state)
     results = asyncio.run(_ask_all(release, cases, options.state))
     found = figures(results)
-    print(f"Release {release.id} on {len(cases):,} cases")
+    print(tr("Release {id} on {count:,} {count:case|cases}", id=release.id, count=len(cases)))
     for name, value in found.items():
         print(f"{value:7.1f}%  {name}")
     if confused := confusions(results):
-        print("Most confused", *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
+        print(tr("Most confused"), *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
     settings = release.manifest.settings
     if options.html:
         options.html.write_text(html_report(results, release.id, settings.max_risk), "utf-8")
@@ -74,7 +87,11 @@ def run(options: Namespace) -> bool:
         options.json.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     if options.fit:
         _print_fit(fit_confidence(results, settings.confidence, settings.max_risk))
-    missed = [f"under {options.min_right:g}% handled right"] * (found["handled right"] < options.min_right)
-    missed += [f"over {options.max_wrong:g}% wrong answers"] * (found["wrong answers"] > options.max_wrong)
-    print(f"Failed: {' and '.join(missed)}." if missed else "Passed.")
+    missed = [tr("under {min_right:g}% handled right", min_right=options.min_right)] * (
+        found["handled right"] < options.min_right
+    )
+    missed += [tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong)] * (
+        found["wrong answers"] > options.max_wrong
+    )
+    print(tr("Failed: {missed:and}.", missed=missed) if missed else "Passed.")
     return bool(missed)

@@ -18,23 +18,29 @@ from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.writing import replace_file, table_bytes
 from botmux.content.updating.files import updated_files
 from botmux.errors import BotmuxError, ContentError
+from botmux.messages import tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
 from botmux.runtime.wiring.current import location_of
 from botmux.v1.content_pb2 import Edit
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = f"It writes the FAQ and chit-chat. A sheet that it replaces is kept in {WORK_FOLDER}/replaced."
+    parser.epilog = tr(
+        "It writes the FAQ and chit-chat. A sheet that it replaces is kept in {work_folder}/replaced.",
+        work_folder=WORK_FOLDER,
+    )
     add, formats = parser.add_argument, ("csv", "xlsx")
-    add_folder(parser, "a bot folder, or one release's folder")
-    add("out", metavar="OUT", type=Path, nargs="?", help="the folder to write to (default: DIR, where it has edits)")
-    add("--format", choices=formats, help="default: that of the sheet that is there, else csv")
-    add("--keep-edits", action="store_true", help="replace DIR's sheets even where they clash with an edit")
+    add_folder(parser, tr("a bot folder, or one release's folder"))
+    add(
+        "out", metavar="OUT", type=Path, nargs="?", help=tr("the folder to write to (default: DIR, where it has edits)")
+    )
+    add("--format", choices=formats, help=tr("default: that of the sheet that is there, else csv"))
+    add("--keep-edits", action="store_true", help=tr("replace DIR's sheets even where they clash with an edit"))
     add_state(parser)
 
 
 def _warn(line: str) -> None:
-    print(f"warning: {line}", file=sys.stderr)
+    print(tr("warning: {line}", line=line), file=sys.stderr)
 
 
 def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
@@ -64,32 +70,52 @@ def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     made = updated or {plain: table_bytes(plain.suffix, *sheet_table(sheet))}
     kept = keep_replaced(out, [file.name for file in old], new_change_id())
     for file in old:
-        print(f"{file.name} is kept as {kept / file.name}{'' if updated else ', with any other columns'}.")
+        print(
+            tr(
+                "{name} is kept as {kept}{value}.",
+                name=file.name,
+                kept=kept / file.name,
+                value="" if updated else ", with any other columns",
+            )
+        )
     for path, data in made.items():
         replace_file(path, data)
     for file in old:
         if not any(map(file.samefile, made)):
             file.unlink()
     edited = sum(map(sheet.is_edited, sheet.merged))
-    print(f"{', '.join(map(str, made))}: {len(sheet.entries):,} entries, {edited:,} edited or deleted")
+    print(
+        tr(
+            "{names}: {count:,} {count:entry|entries}, {edited:,} edited or deleted",
+            names=list(map(str, made)),
+            count=len(sheet.entries),
+            edited=edited,
+        )
+    )
 
 
 def run(options: Namespace) -> None:
     root, out = options.folder, options.out or options.folder
     if is_release(out):
-        raise BotmuxError("a release's folder is never written to. Name another folder after it.")
+        raise BotmuxError(tr("a release's folder is never written to. Name another folder after it."))
     if options.state and not options.state.is_dir():
-        raise BotmuxError("--state is not a folder. Give it as it was given to botmux serve.")
+        raise BotmuxError(tr("--state is not a folder. Give it as it was given to botmux serve."))
     edits, in_place = asyncio.run(read_edits(location_of(root, options.state))), out.resolve() == root.resolve()
     sheets = [_sheet(root, bot, edits) for bot in EDITABLE]
     clashes = [f"{sheet.bot} {entry_id}: {clash}" for sheet in sheets for entry_id, clash in sheet.clashes.items()]
     for clash in clashes:
-        _warn(f"a live edit clashes with the file over {clash}.")
+        _warn(tr("a live edit clashes with the file over {clash}.", clash=clash))
     if clashes and in_place and not options.keep_edits:
-        raise BotmuxError("nothing was written. Settle the clashes in the console, or add --keep-edits.")
+        raise BotmuxError(tr("nothing was written. Settle the clashes in the console, or add --keep-edits."))
     wanted = [sheet for sheet in sheets if (sheet.pending if in_place else sheet.entries)]
     out.mkdir(parents=True, exist_ok=True)
     for sheet in wanted:
         _write(sheet, out, options.format)
     if not wanted:
-        print(f"Nothing to write: {root} has {'no edit that its sheets lack' if in_place else 'no FAQ or chit-chat'}.")
+        print(
+            tr(
+                "Nothing to write: {root} has {value}.",
+                root=root,
+                value="no edit that its sheets lack" if in_place else "no FAQ or chit-chat",
+            )
+        )

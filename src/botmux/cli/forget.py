@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from botmux.cli.options import add_folder, add_state
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.cli.staff import stores_of
+from botmux.messages import tr
 from botmux.router.api.staff import Staff
 from botmux.runtime.rpc.access import first_key
 from botmux.v1.router_pb2 import ForgetSessionRequest, ForgetUserRequest
@@ -17,8 +18,8 @@ from botmux.v1.staff_pb2_grpc import StaffServiceStub
 
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser, EITHER)
-    parser.add_argument("id", metavar="ID", help="a session's id")
-    parser.add_argument("--user", action="store_true", help="ID is a user_id: forget all of that user's sessions")
+    parser.add_argument("id", metavar="ID", help=tr("a session's id"))
+    parser.add_argument("--user", action="store_true", help=tr("ID is a user_id: forget all of that user's sessions"))
     add_state(parser)
 
 
@@ -36,10 +37,15 @@ def run(options: Namespace) -> None:
     elif is_client:
         request = (ForgetUserRequest if options.user else ForgetSessionRequest)(**named)
         cleared = admin_call(target, RouterServiceStub, f"Forget{subject.title()}", request).files_cleared
-        subject += " under this key"
+        subject += tr(" under this key")
     else:
         cleared = admin_call(target, StaffServiceStub, "Forget", ForgetRequest(**named)).files_cleared
     if cleared:
-        print(f"Nothing of that {subject} is left.")
+        print(tr("Nothing of that {subject} is left.", subject=subject))
     else:
-        print(f"All of that {subject} is deleted. Old copies may lie in a store's files: see docs/stores.md.")
+        print(
+            tr(
+                "All of that {subject} is deleted. Old copies may lie in a store's files: see docs/stores.md.",
+                subject=subject,
+            )
+        )

@@ -12,14 +12,15 @@ from google.protobuf.message import Message
 from botmux.cli.options import add_folder, add_state, count, number
 from botmux.cli.printing import print_line, when
 from botmux.cli.remote import EITHER, admin_call, is_address
+from botmux.messages import Lazy, tr
 from botmux.v1 import learning_pb2 as pb
 from botmux.v1.learning_pb2_grpc import LearningServiceStub
 
 _METHODS = {"encoder": pb.TOPIC_METHOD_ENCODER, "lsi": pb.TOPIC_METHOD_LSI, "unigrams": pb.TOPIC_METHOD_UNIGRAMS}
 _KINDS = {
-    pb.SUGGESTION_KIND_ADD_QUESTION: "add a question to",
-    pb.SUGGESTION_KIND_REMOVE_QUESTION: "remove a question from",
-    pb.SUGGESTION_KIND_REVISE_ANSWER: "revise the answer of",
+    pb.SUGGESTION_KIND_ADD_QUESTION: Lazy("add a question to"),
+    pb.SUGGESTION_KIND_REMOVE_QUESTION: Lazy("remove a question from"),
+    pb.SUGGESTION_KIND_REVISE_ANSWER: Lazy("revise the answer of"),
 }
 _MOST = 2**32 - 1
 _POLL_SECONDS = 2
@@ -28,17 +29,27 @@ _SHOWN_CHARACTERS = 160
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "It reads the log that botmux serve writes. To a router it sends BOTMUX_ADMIN_KEY, if that is set."
+    parser.epilog = tr(
+        "It reads the log that botmux serve writes. To a router it sends BOTMUX_ADMIN_KEY, if that is set."
+    )
     add_folder(parser, EITHER)
-    parser.add_argument("--days", type=number(0), default=0, metavar="N", help="how far back (default: the whole log)")
-    parser.add_argument("--limit", type=count, default=20, metavar="N", help="how many to list (default: %(default)s)")
-    parser.add_argument("--samples", type=count, default=5, metavar="N", help="questions a gap (default: %(default)s)")
-    parser.add_argument("--method", choices=_METHODS, default="encoder", help="how to group (default: %(default)s)")
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    parser.add_argument(
+        "--days", type=number(0), default=0, metavar="N", help=tr("how far back (default: the whole log)")
+    )
+    parser.add_argument(
+        "--limit", type=count, default=20, metavar="N", help=tr("how many to list (default: %(default)s)")
+    )
+    parser.add_argument(
+        "--samples", type=count, default=5, metavar="N", help=tr("questions a gap (default: %(default)s)")
+    )
+    parser.add_argument("--method", choices=_METHODS, default="encoder", help=tr("how to group (default: %(default)s)"))
+    parser.add_argument("--json", action="store_true", help=tr("one JSON object a line"))
     instead = parser.add_mutually_exclusive_group()
-    instead.add_argument("--suggestions", action="store_true", help="list the edits that feedback speaks for")
-    instead.add_argument("--accept", nargs="+", metavar="ID[=TEXT]", help="make these suggested edits")
-    instead.add_argument("--dismiss", nargs="+", metavar="ID", help="take these suggestions or questions off the lists")
+    instead.add_argument("--suggestions", action="store_true", help=tr("list the edits that feedback speaks for"))
+    instead.add_argument("--accept", nargs="+", metavar="ID[=TEXT]", help=tr("make these suggested edits"))
+    instead.add_argument(
+        "--dismiss", nargs="+", metavar="ID", help=tr("take these suggestions or questions off the lists")
+    )
     add_state(parser)
 
 
@@ -74,28 +85,41 @@ def _counts(item: Message, *names: str) -> str:
 def _show_gap(gap: pb.Gap) -> None:
     counts = _counts(gap, "declined", "unresolved", "disliked")
     print_line(
-        f"{gap.sessions:5,}  {', '.join(gap.keywords) or '(no keywords)'}  ({counts}; last {when(gap.last_asked)})"
+        tr(
+            "{sessions:5,}  {keywords}  ({counts}; last {when})",
+            sessions=gap.sessions,
+            keywords=", ".join(gap.keywords) or "(no keywords)",
+            counts=counts,
+            when=when(gap.last_asked),
+        )
     )
     for question in gap.questions:
         print_line(
             f"       {question.id}  {_cut(question.text)}" + f"  ×{question.sessions:,}" * (question.sessions > 1)
         )
     if more := len(gap.question_ids) - len(gap.questions):
-        print(f"       and {more:,} more")
+        print(tr("       and {more:,} more", more=more))
     if gap.HasField("nearest"):
-        print_line(f"       nearest: {gap.nearest.id} ({gap.nearest_confidence:.2f}) {_cut(gap.nearest.question)}")
+        print_line(
+            tr(
+                "       nearest: {id} ({nearest_confidence:.2f}) {cut}",
+                id=gap.nearest.id,
+                nearest_confidence=gap.nearest_confidence,
+                cut=_cut(gap.nearest.question),
+            )
+        )
 
 
 def _show_suggestion(suggestion: pb.Suggestion) -> None:
     entry, counts = suggestion.entry, _counts(suggestion, "picked", "liked", "disliked", "against")
     print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({counts})")
     # Not truncated, since accepting it puts all of it in the FAQ.
-    print_line(f"    asked: {suggestion.question.text}")
+    print_line(tr("    asked: {text}", text=suggestion.question.text))
     if suggestion.kind == pb.SUGGESTION_KIND_REVISE_ANSWER:
-        print_line(f"    answer: {_cut(entry.answer)}")
-        print(f"    To accept it: --accept '{suggestion.id}=the new answer'")
+        print_line(tr("    answer: {cut}", cut=_cut(entry.answer)))
+        print(tr("    To accept it: --accept '{id}=the new answer'", id=suggestion.id))
     elif suggestion.kind == pb.SUGGESTION_KIND_ADD_QUESTION and suggestion.question.masked:
-        print(f"    It holds personal details. To accept it: --accept '{suggestion.id}=your wording'")
+        print(tr("    It holds personal details. To accept it: --accept '{id}=your wording'", id=suggestion.id))
 
 
 def _gaps(options: Namespace) -> Any:
@@ -106,9 +130,15 @@ def _gaps(options: Namespace) -> Any:
         # On a busy router new questions never stop coming, and each call may reach another replica.
         fewest, in_vain = min(fewest, pending), 0 if pending < fewest else in_vain + 1
         if in_vain == _POLLS_IN_VAIN:
-            print(f"warning: {pending:,} questions have not been tried on today's content yet.", file=sys.stderr)
+            print(
+                tr(
+                    "warning: {pending:,} {pending:question|questions} have not been tried on today's content yet.",
+                    pending=pending,
+                ),
+                file=sys.stderr,
+            )
             break
-        print(f"trying {pending:,} more questions on today's content", file=sys.stderr)
+        print(tr("trying {pending:,} more questions on today's content", pending=pending), file=sys.stderr)
         time.sleep(_POLL_SECONDS)
     return response
 
@@ -126,18 +156,22 @@ def _list(options: Namespace) -> None:
         else:
             show(item)
     if not options.json:
-        print(f"{len(items):,} of {response.total:,} {what}." if items else f"No {what} in the log of botmux serve.")
+        print(
+            tr("{count:,} of {total:,} {what}.", count=len(items), total=response.total, what=what)
+            if items
+            else tr("No {what} in the log of botmux serve.", what=what)
+        )
     if response.truncated:
-        print("warning: the log holds more than is read, so old or rare questions are left out.", file=sys.stderr)
+        print(tr("warning: the log holds more than is read, so old or rare questions are left out."), file=sys.stderr)
 
 
 def run(options: Namespace) -> None:
     if options.accept:
         accepted = [pb.Acceptance(id=one, text=text) for one, _, text in (a.partition("=") for a in options.accept)]
         request = pb.AcceptSuggestionsRequest(suggestions=accepted, days=options.days)
-        print_line(f"Edited: {', '.join(_call(options, 'accept_suggestions', request).entry_ids)}")
+        print_line(tr("Edited: {entry_ids}", entry_ids=_call(options, "accept_suggestions", request).entry_ids))
     elif options.dismiss:
         _call(options, "dismiss_suggestions", pb.DismissSuggestionsRequest(ids=options.dismiss))
-        print("They are off the lists.")
+        print(tr("They are off the lists."))
     else:
         _list(options)

@@ -8,6 +8,7 @@ from botmux.cli.printing import print_line, when
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.router.handoff import transfer as handoff
 from botmux.v1.router_pb2 import ReleaseSessionRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub
@@ -17,8 +18,8 @@ from botmux.v1.staff_pb2_grpc import StaffServiceStub
 
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser, EITHER)
-    parser.add_argument("--release", metavar="SESSION", help="let the bot answer it again")
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    parser.add_argument("--release", metavar="SESSION", help=tr("let the bot answer it again"))
+    parser.add_argument("--json", action="store_true", help=tr("one JSON object a line"))
     add_state(parser)
 
 
@@ -44,13 +45,20 @@ def _show(waiting: list[WaitingSession], as_json: bool) -> None:
         if as_json:
             print_line({"session_id": session.session_id, "since": session.since, **handoff.as_json(details)})
             continue
-        print_line(f"{when(session.since)}  session {session.session_id}  {details.task}")
+        print_line(
+            tr(
+                "{when}  session {session_id}  {task}",
+                when=when(session.since),
+                session_id=session.session_id,
+                task=details.task,
+            )
+        )
         for name, value in sorted(details.slots.items()):
             print_line(f"  {name} = {value}")
         for line in details.transcript:
             print_line(f"  {line.speaker}: {line.text}")
     if not waiting and not as_json:
-        print("No session waits for a person.")
+        print(tr("No session waits for a person."))
 
 
 def run(options: Namespace) -> None:
@@ -59,4 +67,4 @@ def run(options: Namespace) -> None:
     elif asyncio.run(_release(options)):
         print("Released.")
     else:
-        raise BotmuxError(f"session {options.release} is not with a person.")
+        raise BotmuxError(tr("session {release} is not with a person.", release=options.release))

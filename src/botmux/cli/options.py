@@ -5,18 +5,21 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-TESTS_ONLY = "If the content changed, it is built for this use alone: no server takes it up."
+from botmux.messages import Lazy, tr
+
+_BOT_FOLDER = Lazy("the bot folder")
+TESTS_ONLY = Lazy("If the content changed, it is built for this use alone: no server takes it up.")
 
 
 def port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
-        raise ArgumentTypeError("a port is a number from 0 to 65535")
+        raise ArgumentTypeError(tr("a port is a number from 0 to 65535"))
     return int(text)
 
 
 def count(text: str) -> int:
     if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(f"{text} is not a whole number above 0")
+        raise ArgumentTypeError(tr("{text} is not a whole number above 0", text=text))
     return int(text)
 
 
@@ -24,7 +27,10 @@ def number(least: float, most: float = math.inf) -> Callable[[str], float]:
     def number(text: str) -> float:
         value = float(text.removesuffix("%") if most == 100 else text)
         if not least <= value <= most or math.isinf(value):
-            raise ArgumentTypeError(f"{text} is not a number from {least:g}" + f" to {most:g}" * (most < math.inf))
+            raise ArgumentTypeError(
+                tr("{text} is not a number from {least:g}", text=text, least=least)
+                + tr(" to {most:g}", most=most) * (most < math.inf)
+            )
         return value
 
     return number
@@ -33,15 +39,15 @@ def number(least: float, most: float = math.inf) -> Callable[[str], float]:
 def pair(text: str) -> tuple[str, str]:
     name, _, value = text.partition("=")
     if not name or not value:
-        raise ArgumentTypeError(f"{text} is not NAME=VALUE")
+        raise ArgumentTypeError(tr("{text} is not NAME=VALUE", text=text))
     return name, value
 
 
-def add_folder(parser: ArgumentParser, what: str = "the bot folder") -> None:
-    parser.add_argument("folder", metavar="DIR", type=Path, help=what)
+def add_folder(parser: ArgumentParser, what: str | Lazy = _BOT_FOLDER) -> None:
+    parser.add_argument("folder", metavar="DIR", type=Path, help=str(what))
 
 
 def add_state(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--state", type=Path, metavar="FOLDER", help="where the stores that have no URL are (default: DIR/.botmux)"
+        "--state", type=Path, metavar="FOLDER", help=tr("where the stores that have no URL are (default: DIR/.botmux)")
     )

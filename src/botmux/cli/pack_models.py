@@ -8,15 +8,16 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.reading import read_settings
 from botmux.language.detection import Language
+from botmux.messages import tr
 
 _LANGUAGES: tuple[Language, ...] = ("en", "zh")
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "The machine that unpacks it needs the same version of botmux."
-    parser.add_argument("out", metavar="FILE", type=Path, help="the tar file to write")
-    parser.add_argument("--language", choices=_LANGUAGES, help="only for bots in English, or with Chinese")
-    parser.add_argument("--bot", type=Path, metavar="DIR", help="also the hub models that its bot.yaml names")
+    parser.epilog = tr("The machine that unpacks it needs the same version of botmux.")
+    parser.add_argument("out", metavar="FILE", type=Path, help=tr("the tar file to write"))
+    parser.add_argument("--language", choices=_LANGUAGES, help=tr("only for bots in English, or with Chinese"))
+    parser.add_argument("--bot", type=Path, metavar="DIR", help=tr("also the hub models that its bot.yaml names"))
 
 
 def run(options: Namespace) -> None:
@@ -27,5 +28,11 @@ def run(options: Namespace) -> None:
     languages = [language for language in _LANGUAGES if options.language in (None, language)]
     names = pack_models(options.out, languages, settings, options.bot or Path(), progress_printer())
     print(*names, sep="\n")
-    print(f"{options.out} has {options.out.stat().st_size >> 20} MB. On the other machine, run:")
-    print(f"  mkdir -p ~/.cache/botmux && tar -C ~/.cache/botmux -xf {options.out.name}")
+    print(
+        tr(
+            "{out} has {st_size} MB. On the other machine, run:",
+            out=options.out,
+            st_size=options.out.stat().st_size >> 20,
+        )
+    )
+    print(tr("  mkdir -p ~/.cache/botmux && tar -C ~/.cache/botmux -xf {name}", name=options.out.name))

@@ -6,6 +6,7 @@ from botmux.cli.options import add_folder
 from botmux.cli.printing import when
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import upgraded
 from botmux.v1.rollout_pb2 import ListReleasesRequest, UseReleaseRequest
@@ -14,8 +15,10 @@ from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 
 def arguments(parser: ArgumentParser) -> None:
     add_folder(parser, EITHER)
-    parser.add_argument("--use", metavar="RELEASE", help="make this one current. Running servers follow.")
-    parser.add_argument("--from", dest="expected", metavar="RELEASE", help="refuse --use unless this one is current")
+    parser.add_argument("--use", metavar="RELEASE", help=tr("make this one current. Running servers follow."))
+    parser.add_argument(
+        "--from", dest="expected", metavar="RELEASE", help=tr("refuse --use unless this one is current")
+    )
 
 
 def run(options: Namespace) -> None:
@@ -36,6 +39,6 @@ def run(options: Namespace) -> None:
             store.make_current(release.id, expected)
         rows = [(release.id, release.built, release.id == store.current_id()) for release in store.all()]
     if not rows:
-        raise BotmuxError(f"{target} is not a bot folder that has been built.")
+        raise BotmuxError(tr("{target} is not a bot folder that has been built.", target=target))
     for release_id, built, current in rows:
         print(f"{release_id}  {when(built)}{'  current' * current}")

@@ -10,9 +10,10 @@ from typing import Any
 import grpc
 
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 from botmux.runtime.rpc.access import first_key, tls_of
 
-EITHER = "a bot folder, or the HOST:PORT of a running router"
+EITHER = Lazy("a bot folder, or the HOST:PORT of a running router")
 _ADDRESS = re.compile(r"[\w.\-\[\]:]+:\d+")
 # A promotion runs the bot's test cases.
 _ADMIN_SECONDS = 1800
@@ -29,7 +30,9 @@ def calling(target: Path | str) -> Iterator[None]:
     try:
         yield
     except grpc.RpcError as error:
-        raise BotmuxError(f"{target} gave {error.code().name}: {error.details()}") from None
+        raise BotmuxError(
+            tr("{target} gave {name}: {details}", target=target, name=error.code().name, details=error.details())
+        ) from None
 
 
 def admin_call(target: Path | str, stub: Callable[[grpc.Channel], object], method: str, request: object) -> Any:

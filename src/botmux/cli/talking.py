@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, pair
 from botmux.cli.remote import EITHER, calling, is_address
 from botmux.client import AsyncClient
+from botmux.messages import tr
 from botmux.runtime.rpc.access import first_key, tls_of
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
@@ -17,10 +18,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def add_talking(parser: ArgumentParser) -> None:
-    parser.epilog = f"{TESTS_ONLY} To a router it sends BOTMUX_API_KEY, if that is set."
+    parser.epilog = tr("{tests_only} To a router it sends BOTMUX_API_KEY, if that is set.", tests_only=TESTS_ONLY)
     add_folder(parser, EITHER)
-    parser.add_argument("--explain", action="store_true", help="show each step, its result and its time")
-    parser.add_argument("--meta", type=pair, action="append", default=[], metavar="NAME=VALUE", help="request metadata")
+    parser.add_argument("--explain", action="store_true", help=tr("show each step, its result and its time"))
+    parser.add_argument(
+        "--meta", type=pair, action="append", default=[], metavar="NAME=VALUE", help=tr("request metadata")
+    )
     add_state(parser)
 
 
@@ -55,7 +58,19 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
 
 
 def show(response: AskResponse) -> None:
-    steps = (f"  {s.milliseconds:7.2f} ms  {s.service:9}{s.name:10}{s.detail}" for s in response.steps)
-    silent = f"(This session is with a person. To end that: botmux handoffs DIR --release {response.session_id})"
+    steps = (
+        tr(
+            "  {milliseconds:7.2f} ms  {service:9}{name:10}{detail}",
+            milliseconds=s.milliseconds,
+            service=s.service,
+            name=s.name,
+            detail=s.detail,
+        )
+        for s in response.steps
+    )
+    silent = tr(
+        "(This session is with a person. To end that: botmux handoffs DIR --release {session_id})",
+        session_id=response.session_id,
+    )
     text = silent if response.outcome == OUTCOME_HANDOFF and not response.text else response.text
     print(_CONTROL.sub("", "\n".join([text, *steps])))

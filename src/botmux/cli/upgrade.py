@@ -6,13 +6,16 @@ from argparse import ArgumentParser, Namespace
 from botmux.cli.build import check_can_build, progress_printer, warn
 from botmux.cli.options import add_folder
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore, content_digest
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Each keeps its id and its content, and what is live stays live. Older servers may go on running."
+    parser.epilog = tr(
+        "Each keeps its id and its content, and what is live stays live. Older servers may go on running."
+    )
     add_folder(parser)
-    parser.add_argument("--release", action="append", metavar="ID", help="only this one (default: all)")
+    parser.add_argument("--release", action="append", metavar="ID", help=tr("only this one (default: all)"))
 
 
 def run(options: Namespace) -> None:
@@ -21,7 +24,7 @@ def run(options: Namespace) -> None:
 
     store, failed = ReleaseStore(options.folder), []
     if not store.current_id():
-        raise BotmuxError(f"{options.folder} is not a bot folder that has been built.")
+        raise BotmuxError(tr("{folder} is not a bot folder that has been built.", folder=options.folder))
     releases = list(map(store.named, options.release)) if options.release else store.all()
     if not options.release and not store.named(store.current_id()).manifest.is_fresh:
         store.withhold(content_digest(options.folder))  # So that the restart which follows publishes nothing.
@@ -29,9 +32,9 @@ def run(options: Namespace) -> None:
         try:
             rebuild(options.folder, release.id, progress_printer(), warn)
         except BotmuxError as error:
-            print(f"error: release {release.id}: {error}", file=sys.stderr)
+            print(tr("error: release {id}: {error}", id=release.id, error=error), file=sys.stderr)
             failed.append(release.id)
             continue
-        print(f"Release {release.id} is up to date.")
+        print(tr("Release {id} is up to date.", id=release.id))
     if failed:
-        raise BotmuxError(f"not rebuilt: {', '.join(failed)}.")
+        raise BotmuxError(tr("not rebuilt: {failed}.", failed=failed))

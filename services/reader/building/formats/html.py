@@ -7,6 +7,7 @@ from dataclasses import replace
 from lxml import etree
 
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.services.reader.building.blocks import (
     ENDS_SENTENCE,
     MINOR_LEVEL,
@@ -161,7 +162,7 @@ class _Page:
 
 
 def too_deep(name: str) -> ContentError:
-    return ContentError(name, f"its parts are nested more than {MAX_DEPTH} deep, which is the limit.")
+    return ContentError(name, tr("its parts are nested more than {limit} deep, which is the limit.", limit=MAX_DEPTH))
 
 
 def read_html(name: str, html: str) -> Parsed:

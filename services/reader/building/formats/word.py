@@ -11,6 +11,7 @@ import mammoth
 from lxml import etree
 
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.services.reader.building.blocks import DECLARED_LEVELS, Omission, Parsed, has_words, tidy
 from botmux.services.reader.building.formats.html import read_html, too_deep
 from botmux.services.reader.building.formats.styles import Element
@@ -126,7 +127,9 @@ def _prepared(name: str, path: Path) -> tuple[io.BytesIO, list[Omission]]:
     with zipfile.ZipFile(path) as archive:
         wanted = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
         if sum(part.file_size for part in wanted) > MAX_UNPACKED_BYTES:
-            raise ContentError(name, f"its text unpacks to over the limit of {MAX_UNPACKED_BYTES >> 20} MB.")
+            raise ContentError(
+                name, tr("its text unpacks to over the limit of {limit} MB.", limit=MAX_UNPACKED_BYTES >> 20)
+            )
         parts = {part.filename: archive.read(part) for part in wanted}
     formatting, file, omissions = _Formatting(parts), io.BytesIO(), list[Omission]()
     with zipfile.ZipFile(file, "w") as archive:
@@ -148,7 +151,7 @@ def read_word(name: str, path: Path) -> Parsed:
     except ContentError:
         raise
     except Exception:  # The zip and XML layers each have errors of their own for a damaged file.
-        problem = "this is not a Word file that can be opened. Remove any password, and save it as .docx."
+        problem = tr("this is not a Word file that can be opened. Remove any password, and save it as .docx.")
         raise ContentError(name, problem) from None
     parsed = read_html(name, _NUMBERED_ITEM.sub(r'<li value="\1">', html).replace("↑</a>", "</a>"))
     return replace(parsed, omissions=omissions + parsed.omissions)

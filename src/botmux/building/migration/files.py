@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.files import checksum, read_json
 
 
@@ -18,7 +19,9 @@ class OldRelease:
     def path(self, name: str) -> Path:
         part, _, file = name.partition("/")
         if not (path := self.root / name).is_file() or checksum(path) != self.parts[part]["files"].get(file):
-            raise BotmuxError(f"its {name} is damaged, and the bot folder has changed. Restore either from a backup.")
+            raise BotmuxError(
+                tr("its {name} is damaged, and the bot folder has changed. Restore either from a backup.", name=name)
+            )
         return path
 
     def json(self, name: str) -> Any:

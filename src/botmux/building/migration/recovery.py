@@ -17,6 +17,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.writing import write_table
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 from botmux.runtime.release.files import write_json
 
 _EDITABLE = ("faq", "chitchat")
@@ -24,8 +25,8 @@ _HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until"
 # By whether the bot has Chinese.
 _ENCODERS = ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 _LOSSES = {
-    "kg": "the graph's example questions and relations' aliases",
-    "task": "the marks in tasks' examples",
+    "kg": Lazy("the graph's example questions and relations' aliases"),
+    "task": Lazy("the marks in tasks' examples"),
     "reader": "clicks.csv",
 }
 
@@ -99,6 +100,12 @@ def recover_content(root: Path, bot_folder: Path, out: Path, warn: Callable[[str
         _write_yaml(out / "tasks.yaml", {"tasks": tasks(release)})
     for name, blocks in documents(release).items() if "reader" in release.parts else ():
         write_json(out / "docs" / name, blocks)
-    losses = "; ".join(loss for part, loss in _LOSSES.items() if part in release.parts)
-    note = f" These may be lost or inexact: {losses}." * bool(losses)
-    warn(f"the files of release {root.name} have changed since, so its content is recovered from its parts.{note}")
+    losses = "; ".join(str(loss) for part, loss in _LOSSES.items() if part in release.parts)
+    note = tr(" These may be lost or inexact: {losses}.", losses=losses) * bool(losses)
+    warn(
+        tr(
+            "the files of release {name} have changed since, so its content is recovered from its parts.{note}",
+            name=root.name,
+            note=note,
+        )
+    )

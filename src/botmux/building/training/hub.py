@@ -4,8 +4,9 @@ import huggingface_hub as hub  # It loads its parts on first use, so a build wit
 from huggingface_hub import constants
 
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 
-WITHOUT_THE_HUB = (
+WITHOUT_THE_HUB = Lazy(
     "Set HF_ENDPOINT to a mirror of the hub. With no network, run `botmux pack-models` on a machine that has one and"
     " unpack the file here, or name a model's folder in bot.yaml."
 )
@@ -20,12 +21,20 @@ def _fault(model: str, revision: str | None) -> str:
         status = hub.get_session().head(url, timeout=timeout).status_code  # type: ignore[arg-type]
     except Exception as error:  # Which HTTP library raises it depends on the client's version.
         return type(error).__name__
-    return f"HTTP {status}" if status >= 500 else ""
+    return tr("HTTP {status}", status=status) if status >= 500 else ""
 
 
 def reach_hub(model: str, revision: str | None) -> None:
     """Raises unless the hub answers, or the model is in its client's own cache."""
     if fault := _fault(model, revision):
         if not isinstance(hub.try_to_load_from_cache(model, _PROBED, revision=revision), str):
-            raise BotmuxError(f"cannot reach {constants.ENDPOINT} for {model} ({fault}). {WITHOUT_THE_HUB}")
+            raise BotmuxError(
+                tr(
+                    "cannot reach {endpoint} for {model} ({fault}). {without_the_hub}",
+                    endpoint=constants.ENDPOINT,
+                    model=model,
+                    fault=fault,
+                    without_the_hub=WITHOUT_THE_HUB,
+                )
+            )
         constants.HF_HUB_OFFLINE = True

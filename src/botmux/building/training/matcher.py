@@ -17,6 +17,7 @@ from botmux.building.training.own_networks import train_network, worth_training
 from botmux.building.training.questions import Examples, write_questions
 from botmux.building.training.stopping import choose_stops
 from botmux.building.training.validation import FOLDS, NO_ENTRY, Fold, HeldOutCase, folds, paraphrased, try_out
+from botmux.messages import tr
 from botmux.runtime.release.files import write_json
 from botmux.search.matching.early_exit import EarlyExit, FastScores
 from botmux.search.matching.judge import LOGIT_SCALE, SHIPPED, Trees, Weights, shipped_weights
@@ -125,7 +126,12 @@ class _Trainer:
         if held < MIN_TO_VALIDATE:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
-            report = [f"too few paraphrases to {'train or ' * bool(asked_for)}validate on: the shipped trees decide"]
+            report = [
+                tr(
+                    "too few paraphrases to {value}validate on: the shipped trees decide",
+                    value="train or " * bool(asked_for),
+                )
+            ]
             return _Plan((), self._prior(()), {}, 10, report, validated=False)
         worth = worth_training(self._entries, len(self.examples), held)
         networks = tuple(dict.fromkeys(worth if settings.networks is None else settings.networks))
@@ -133,7 +139,7 @@ class _Trainer:
         once = set(networks) - LINEAR or large or settings.tune_encoder or settings.cross_encoder
         chosen = list(folds(self.examples, self._entries, 1 if once else FOLDS, self._context.settings.seed))
         self._add_transformers(self.examples.subset(chosen[0].kept))
-        self._context.progress("validating on held-out questions")
+        self._context.progress(tr("validating on held-out questions"))
         cases = [case for fold in chosen for case in self._cases(fold, networks, fold is chosen[0])]
         return self._fit(cases, networks)
 
@@ -159,14 +165,23 @@ class _Trainer:
             "FAISS",
             "trees",
             *networks,
-            *["tuned encoder"] * self._settings.tune_encoder,
+            *[tr("tuned encoder")] * self._settings.tune_encoder,
             *["cross-encoder"] * bool(self._reranker),
         ]
-        report = [f"chose {', '.join(methods)}: {with_networks:.1%} of {asked:,} held-out questions right"]
+        report = [
+            tr(
+                "chose {methods}: {with_networks:.1%} of {asked:,} held-out questions right",
+                methods=methods,
+                with_networks=with_networks,
+                asked=asked,
+            )
+        ]
         stops = choose_stops(cases, weights, self._settings.early_stop_loss) if self._may_stop else {}
         if stops:
-            shares = (f"{share:.0%} at the {step} step" for step, (_, share) in stops.items())
-            report.append(f"messages that stop early: {', '.join(shares)}")
+            shares = (
+                tr("{share:.0%} at the {step} step", share=share, step=step) for step, (_, share) in stops.items()
+            )
+            report.append(tr("messages that stop early: {shares}", shares=shares))
         highest = [case.weighed.inputs[:, -1].max() / LOGIT_SCALE for case in cases]
         return _Plan(
             networks,

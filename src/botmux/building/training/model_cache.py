@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from botmux.building.training.hub import WITHOUT_THE_HUB, reach_hub
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.files import checksum
 
 Kind = Literal["encoder", "cross-encoder", "reader", "verifier"]
@@ -70,7 +71,7 @@ def loadable_source(name: str, bot_folder: Path) -> str:
         try:
             reach_hub(base, REVISIONS.get(base))
         except ValueError:
-            raise BotmuxError(f"the model {name} is neither a folder nor a hub name.") from None
+            raise BotmuxError(tr("the model {name} is neither a folder nor a hub name.", name=name)) from None
     return source
 
 
@@ -85,7 +86,7 @@ def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], 
     identity = repr((_EXPORT_VERSION, kind, source, revision))
 
     def export(out: Path) -> None:
-        progress(f"fetching {name} and exporting it to ONNX (once on this machine)")
+        progress(tr("fetching {name} and exporting it to ONNX (once on this machine)", name=name))
         loadable_source(name, bot_folder)
         from botmux.building.training.transformers import export_pretrained  # Imports PyTorch.
 
@@ -93,6 +94,14 @@ def exported(kind: Kind, name: str, bot_folder: Path, progress: Callable[[str], 
             export_pretrained(kind, source, out)
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
-            raise BotmuxError(f"cannot load the {kind} {name}: {cause} Check its name. {WITHOUT_THE_HUB}") from None
+            raise BotmuxError(
+                tr(
+                    "cannot load the {kind} {name}: {cause} Check its name. {without_the_hub}",
+                    kind=kind,
+                    name=name,
+                    cause=cause,
+                    without_the_hub=WITHOUT_THE_HUB,
+                )
+            ) from None
 
     return cached(f"{Path(source).name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}", export)

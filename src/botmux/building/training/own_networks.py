@@ -4,6 +4,7 @@ from pathlib import Path
 
 from botmux.building.context import BuildContext
 from botmux.building.training.questions import Examples
+from botmux.messages import tr
 from botmux.search.matching.stages import LINEAR
 from botmux.search.matching.vocabulary import GramTable
 from botmux.search.matching.word_vectors import WordVectors
@@ -39,5 +40,12 @@ def train_network(
     from botmux.building.training.deep import BATCH, train_deep
 
     steps = min(context.settings.matching.training_steps, max(_MIN_STEPS, _EPOCHS * len(examples) // BATCH))
-    context.progress(f"training {name} on {len(examples):,} questions for {steps} steps")
+    context.progress(
+        tr(
+            "training {name} on {count:,} {count:question|questions} for {steps} steps",
+            name=name,
+            count=len(examples),
+            steps=steps,
+        )
+    )
     train_deep(name, examples, entries, grams, vectors, folder / f"{name}.onnx", steps=steps, seed=seed)

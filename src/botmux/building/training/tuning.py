@@ -16,6 +16,7 @@ from botmux.building.training.networks import seed_torch, train
 from botmux.building.training.questions import Examples
 from botmux.building.training.teacher import Teacher
 from botmux.building.training.transformers import export_encoder, export_head, load_encoder, quiet
+from botmux.messages import tr
 from botmux.runtime.release.files import Ints
 from botmux.search.models.encoder import Encoder
 from botmux.search.models.workers import usable_cores
@@ -30,7 +31,7 @@ def _tune(
     model: torch.nn.Module, loss: Callable[[Ints], Tensor], what: str, count: int, rate: float, context: BuildContext
 ) -> None:
     steps = min(context.settings.matching.training_steps, max(10, _EPOCHS * count // _BATCH))
-    context.progress(f"tuning the {what} for {steps} steps")
+    context.progress(tr("tuning the {what} for {steps} steps", what=what, steps=steps))
     # The table of pieces is most of the weights, and a bot's questions touch little of it.
     for module in model.modules():
         if isinstance(module, torch.nn.Embedding):

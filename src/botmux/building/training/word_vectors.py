@@ -9,6 +9,7 @@ import numpy as np
 from botmux.building.training.model_cache import cached
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_arrays, write_json
 from botmux.search.models.encoder import Encoder
 from botmux.search.models.workers import usable_cores
@@ -58,7 +59,7 @@ def distilled_vectors(encoder: Encoder, progress: Callable[[str], None]) -> Path
     """A folder for botmux.search.matching.word_vectors, with a vector for each of the encoder's pieces."""
 
     def make(out: Path) -> None:
-        progress("distilling word vectors from the encoder (once on this machine)")
+        progress(tr("distilling word vectors from the encoder (once on this machine)"))
         _distil(encoder, out)
 
     return cached(f"words-v1-{encoder.tag}", make)
@@ -76,13 +77,16 @@ def import_vectors(path: Path, out: Path) -> None:
             try:
                 vector = np.array(values[-size:], np.float32).reshape(size)
             except ValueError:
-                problem = f"not a word and {size} numbers. Word vectors must be in the text form of word2vec or GloVe."
+                problem = tr(
+                    "not a word and {size} numbers. Word vectors must be in the text form of word2vec or GloVe.",
+                    size=size,
+                )
                 raise ContentError(Place(path.name, number, "line"), problem) from None
             if len(values) == size:
                 found.setdefault(fold(word), vector)
             if len(found) == MAX_WORDS:
                 break
     if not found:
-        raise ContentError(path.name, "there are no word vectors in it.")
+        raise ContentError(path.name, tr("there are no word vectors in it."))
     write_arrays(out, vectors=_reduced(np.nan_to_num(np.array(list(found.values())))).astype(np.float16))
     write_json(out / "words.json", list(found))

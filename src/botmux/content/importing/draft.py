@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from botmux.content.importing.report import Report
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 
@@ -24,7 +25,7 @@ class ImportedBot:
     def add_synonyms(self, standard: str, others: list[str]) -> None:
         for word in others:
             if not (has_words(standard) and has_words(word)):
-                self.report.lost("Synonyms with no letter or digit.", f"{standard}: {word}")
+                self.report.lost(tr("Synonyms with no letter or digit."), f"{standard}: {word}")
             elif word != standard:
                 self.settings.setdefault("synonyms", {}).setdefault(standard, []).append(word)
 

@@ -2,6 +2,7 @@
 
 from botmux.content.editing.entries import MAX_FOLLOW_UPS, follow_ups_in
 from botmux.content.importing.draft import ImportedBot
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 
@@ -23,9 +24,9 @@ def _fit(entry: Entry, draft: ImportedBot, faq: dict[str, Entry], chitchat: dict
         if name := next(filter(_stays_whole, names), ""):
             fitting.append(name)
         else:
-            draft.report.lost("Buttons that are too long, or hold ; or |.", f"{entry.id}: {text[:80]}")
+            draft.report.lost(tr("Buttons that are too long, or hold ; or |."), f"{entry.id}: {text[:80]}")
     for text in fitting[MAX_FOLLOW_UPS:]:
-        draft.report.lost(f"Buttons after an entry's first {MAX_FOLLOW_UPS}.", f"{entry.id}: {text}")
+        draft.report.lost(tr("Buttons after an entry's first {limit}.", limit=MAX_FOLLOW_UPS), f"{entry.id}: {text}")
     entry.follow_ups[:] = fitting[:MAX_FOLLOW_UPS]
 
 

@@ -18,10 +18,11 @@ from botmux.content.importing.rasa.convert import add_project
 from botmux.content.importing.rasa.project import read_project
 from botmux.content.importing.source import Source
 from botmux.errors import BotmuxError
+from botmux.messages import Lazy, tr
 
 # No such host can exist, so until it is replaced the bot says that the request did not go through.
 NO_WEBHOOK = "https://example.invalid"
-_WANTED = "Name a Rasa 2 or 3 project, QnA Maker's .zip, .qna, .tsv or .xlsx files, or an https:// address."
+_WANTED = Lazy("Name a Rasa 2 or 3 project, QnA Maker's .zip, .qna, .tsv or .xlsx files, or an https:// address.")
 
 
 def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
@@ -30,11 +31,11 @@ def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
 
 def _read_plain_sheets(draft: ImportedBot, folder: Source, paths: list[Path]) -> None:
     def unanswered(entry: SheetEntry) -> None:
-        draft.report.lost("Questions with no answer.", f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
+        draft.report.lost(tr("Questions with no answer."), f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
 
     draft.faq += filed_of(read_sheets(folder, paths, True, unanswered)).entries.values()
     for path in paths:
-        draft.report.lost("Any columns that a FAQ sheet does not have, such as a category.", folder.name_of(path))
+        draft.report.lost(tr("Any columns that a FAQ sheet does not have, such as a category."), folder.name_of(path))
 
 
 def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
@@ -46,14 +47,16 @@ def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limit
     sheets = [] if pairs or companions else _with_suffix(paths, *TABLE_SUFFIXES)
     _read_plain_sheets(draft, folder, sheets)
     for path in sorted(set(paths) - {*exports, *companions, *sheets, *_with_suffix(paths, ".qna", *YAML_SUFFIXES)}):
-        remark = "Files that could not be read as QnA Maker's. Import a table by itself to read it, or to see why not."
+        remark = tr(
+            "Files that could not be read as QnA Maker's. Import a table by itself to read it, or to see why not."
+        )
         draft.report.lost(remark, folder.name_of(path))
 
 
 def _read(path: Path, webhook: str, limits: Collection[str] | None) -> ImportedBot:
     draft = ImportedBot()
     root = path if path.is_dir() else path.parent
-    folder = Source(root, lambda line: draft.report.lost("Parts of tables.", line))
+    folder = Source(root, lambda line: draft.report.lost(tr("Parts of tables."), line))
     paths = folder.files if path.is_dir() else [path]
     if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
         add_project(draft, project, webhook)
@@ -65,11 +68,18 @@ def _read(path: Path, webhook: str, limits: Collection[str] | None) -> ImportedB
 def read_source(source: Path, webhook: str = NO_WEBHOOK, limits: Collection[str] | None = None) -> ImportedBot:
     """`webhook` is for Rasa's custom actions, and `limits` for QnA Maker's metadata."""
     if not source.exists():
-        raise BotmuxError(f"there is no {source}. {_WANTED}")
+        raise BotmuxError(tr("there is no {source}. {wanted}", source=source, wanted=_WANTED))
     path = Path(os.path.normpath(source.absolute()))
     with TemporaryDirectory() as scratch:
         zipped = path.is_file() and path.suffix.lower() == ".zip"
         draft = _read(unpack(path, Path(scratch)) if zipped else path, webhook, limits)
     if not (draft.faq or draft.chitchat or draft.tasks or draft.documents):
-        raise BotmuxError("\n".join((f"{source} has no question with an answer. {_WANTED}", *draft.report.lines(5))))
+        raise BotmuxError(
+            "\n".join(
+                (
+                    tr("{source} has no question with an answer. {wanted}", source=source, wanted=_WANTED),
+                    *draft.report.lines(5),
+                )
+            )
+        )
     return draft

@@ -17,6 +17,7 @@ from botmux.content.importing.follow_ups import fit_follow_ups
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError, ContentError
+from botmux.messages import tr
 from botmux.services.task import builder as task_builder
 from botmux.v1.content_pb2 import Entry
 
@@ -53,14 +54,25 @@ def _write(draft: ImportedBot, root: Path) -> None:
 
 def _read_back(draft: ImportedBot, root: Path) -> list[str]:
     """Reads the files as a build will, and says what they hold."""
-    folder = BotFolder(root, lambda line: draft.report.to_do("The build will warn of these.", line))
+    folder = BotFolder(root, lambda line: draft.report.to_do(tr("The build will warn of these."), line))
     task_builder.read(folder, read_settings(folder))
     held = []
     for stem in ("faq", "chitchat"):
         if entries := read_entries(folder, stem, one_answer=stem == "faq"):
-            held.append(f"{stem}: {len(entries):,} entries, {sum(len(e.questions) for e in entries):,} questions")
+            held.append(
+                tr(
+                    "{stem}: {count:,} {count:entry|entries}, {entries:,} {entries:question|questions}",
+                    stem=stem,
+                    count=len(entries),
+                    entries=sum(len(e.questions) for e in entries),
+                )
+            )
     declined = read_out_of_scope(folder)
-    counts = (("tasks", len(draft.tasks)), ("documents", len(draft.documents)), ("messages to decline", len(declined)))
+    counts = (
+        ("tasks", len(draft.tasks)),
+        ("documents", len(draft.documents)),
+        (tr("messages to decline"), len(declined)),
+    )
     return held + [f"{name}: {number:,}" for name, number in counts if number]
 
 
@@ -71,8 +83,8 @@ def _refuse_clashes(staged: Path, target: Path) -> None:
     clashes = [p.name for p in sorted(target.iterdir()) if p.stem.lower() in stems and p.suffix.lower() in suffixes]
     clashes += [f"docs/{path.name}" for path in staged.glob("docs/*") if (target / "docs" / path.name).exists()]
     if clashes:
-        advice = "Nothing was written. Import into a new folder, and copy over what you want."
-        raise BotmuxError(f"{target} already has {', '.join(clashes)}. {advice}")
+        advice = tr("Nothing was written. Import into a new folder, and copy over what you want.")
+        raise BotmuxError(tr("{target} already has {clashes}. {advice}", target=target, clashes=clashes, advice=advice))
 
 
 def _copy_new(staged: Path, target: Path) -> None:
@@ -98,7 +110,7 @@ def save(draft: ImportedBot, target: Path) -> tuple[list[str], Path]:
         try:
             held = _read_back(draft, staged)
         except ContentError as error:
-            raise BotmuxError(f"nothing was written, as the bot would not build: {error}") from None
+            raise BotmuxError(tr("nothing was written, as the bot would not build: {error}", error=error)) from None
         target.mkdir(parents=True, exist_ok=True)
         _refuse_clashes(staged, target)
         # Hidden, so that a build does not name it as unused.

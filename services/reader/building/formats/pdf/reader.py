@@ -10,6 +10,7 @@ import pdfplumber
 from pdfminer.pdfdocument import PDFEncryptionError
 
 from botmux.errors import ContentError
+from botmux.messages import tr
 from botmux.services.reader.building.blocks import (
     Block,
     Omission,
@@ -35,7 +36,7 @@ def _pages(name: str, path: Path) -> Iterator[Page]:
     try:
         with pdfplumber.open(path) as document:
             if len(document.pages) > MAX_PAGES:
-                raise ContentError(name, f"it has more pages than the limit of {MAX_PAGES:,}.")
+                raise ContentError(name, tr("it has more pages than the limit of {limit:,}.", limit=MAX_PAGES))
             for page in document.pages:
                 yield read_page(page)
                 page.close()
@@ -43,8 +44,8 @@ def _pages(name: str, path: Path) -> Iterator[Page]:
         raise
     except Exception as error:  # The parser has many kinds of error for a damaged file.
         is_locked = any(isinstance(cause, PDFEncryptionError) for cause in error.args)
-        cause = "it needs a password" if is_locked else "it is damaged, or is not a PDF"
-        raise ContentError(name, f"this file cannot be opened: {cause}.") from None
+        cause = tr("it needs a password") if is_locked else tr("it is damaged, or is not a PDF")
+        raise ContentError(name, tr("this file cannot be opened: {cause}.", cause=cause)) from None
 
 
 def _rows(table: RuledTable, page: int, typography: Typography, compounds: set[str]) -> Rows:

@@ -9,6 +9,7 @@ from botmux.content.files.tables import Column, read_table
 from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.sheets import Export, unescaped
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 
 def _add_settings(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
@@ -16,7 +17,7 @@ def _add_settings(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
         if row["Key"].lower() in ("defaultanswerforkb", "defaultanswer") and row["Value"]:
             draft.settings["replies"] = {"declined": unescaped(row["Value"], path)}
         else:
-            draft.report.lost("Settings that botmux has no use for.", f"{row['Key']}: {row['Value']}")
+            draft.report.lost(tr("Settings that botmux has no use for."), f"{row['Key']}: {row['Value']}")
 
 
 def _name(header: str) -> str:
@@ -31,7 +32,7 @@ def _add_synonyms(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
         rows = lenient_rows(folder.read_text(path), "\t")
         header = next((row for row in rows if "synonyms" in map(_name, row)), None)
         if header is None:
-            raise ContentError(folder.name_of(path), "no header row. It needs the column Synonyms.")
+            raise ContentError(folder.name_of(path), tr("no header row. It needs the column Synonyms."))
         others = {index for index, cell in enumerate(header) if _name(cell) not in ("", "synonyms")}
         groups = [",".join(cell for index, cell in enumerate(row) if index not in others) for row in rows]
     for cells in (cells for group in groups for cells in lenient_rows(group, ",")):
@@ -39,7 +40,7 @@ def _add_synonyms(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
         if len(words) > 1:
             draft.add_synonyms(words[0], words[1:])
         elif words:
-            draft.report.lost("Groups of synonyms with only one word.", words[0])
+            draft.report.lost(tr("Groups of synonyms with only one word."), words[0])
 
 
 def add_companions(draft: ImportedBot, folder: BotFolder, paths: Iterable[Path]) -> list[Path]:

@@ -10,6 +10,7 @@ from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.content.importing.report import Report
 from botmux.language.folding import fold
 from botmux.language.keys import exact_key
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 # Metadata that says what a pair is about, or that Microsoft's tools add. Any other may say who is allowed to see it.
@@ -52,7 +53,7 @@ def _links(pairs: Sequence[Pair], report: Report) -> list[list[tuple[Prompt, int
             key = _target_key(prompt.target)
             found = targets.get((pair.place.file, key), targets.get(("", key))) if key else None
             if found is None:
-                report.lost("Prompts that lead to no pair.", f"{pair.place}: {prompt.text}")
+                report.lost(tr("Prompts that lead to no pair."), f"{pair.place}: {prompt.text}")
             else:
                 own.append((prompt, found))
     return links
@@ -61,10 +62,10 @@ def _links(pairs: Sequence[Pair], report: Report) -> list[list[tuple[Prompt, int
 def _whole(pair: Pair, report: Report) -> bool:
     pair.questions = list(dict.fromkeys(filter(None, pair.questions)))
     if pair.questions and pair.prompts and not pair.answer:
-        report.changed("These had prompts and no answer. Their question is now their answer.", pair.place)
+        report.changed(tr("These had prompts and no answer. Their question is now their answer."), pair.place)
         pair.answer = pair.questions[0]
     if not (pair.questions and pair.answer):
-        report.lost("Pairs with no question or no answer.", pair.place)
+        report.lost(tr("Pairs with no question or no answer."), pair.place)
     return bool(pair.questions and pair.answer)
 
 
@@ -72,7 +73,7 @@ def _sendable(text: str, report: Report) -> str:
     """Guards against separators of the column `only for`, which would admit requests that QnA Maker kept out."""
     plain = _SEPARATORS.sub(" ", fold(text)).strip() or "-"
     if plain != fold(text):
-        report.to_do("Send this metadata as it is now spelled.", f"{text} → {plain}")
+        report.to_do(tr("Send this metadata as it is now spelled."), f"{text} → {plain}")
     return plain
 
 
@@ -83,14 +84,14 @@ def _metadata(pair: Pair, limits: Collection[str] | None, report: Report) -> tup
     for name, value in ((name.lower(), value.lower()) for name, value in pair.metadata):
         if name in limits if limits is not None else not _LABEL.fullmatch(name):
             only_for.setdefault(_sendable(name, report), []).append(_sendable(value, report))
-            remark = (
-                "Send this metadata with each request: an entry that is limited by it is hidden from a request "
-                "without it. If it is only a label, import again with --only-for."
+            remark = tr(
+                "Send this metadata with each request: an entry that is limited by it is hidden from a request without"
+                " it. If it is only a label, import again with --only-for."
             )
             report.to_do(remark, name)
         else:
             labels.append(f"{name}={value}")
-            report.changed("This metadata limits nothing, and stands in the column `labels`. See --only-for.", name)
+            report.changed(tr("This metadata limits nothing, and stands in the column `labels`. See --only-for."), name)
     return only_for, labels
 
 
@@ -104,19 +105,19 @@ def add_pairs(draft: ImportedBot, read: Sequence[Pair], limits: Collection[str] 
     for index, (pair, (own_limits, labels)) in enumerate(zip(pairs, metadata, strict=True)):
         questions, leading = contexts.questions(index), contexts.leading(index)
         if not questions:
-            report.lost("Context-only pairs that no prompt leads to.", pair.place)
+            report.lost(tr("Context-only pairs that no prompt leads to."), pair.place)
             continue
         if contexts.is_bound(index):
-            remark = "Context-only pairs can be asked at any time. Their questions now begin with their parent's."
+            remark = tr("Context-only pairs can be asked at any time. Their questions now begin with their parent's.")
             report.changed(remark, f"{ids[index]}: {questions[0]}")
         else:
             for _, prompt in leading:
                 if prompt.text and _target_key(f"?{prompt.text}") != _target_key(f"?{questions[0]}"):
-                    remark = "These prompts now show the first question of the entry that they lead to."
+                    remark = tr("These prompts now show the first question of the entry that they lead to.")
                     report.changed(remark, f"{prompt.text} → {questions[0]}")
         only_for = contexts.only_for(index)
         if only_for != own_limits:
-            report.changed("These context-only pairs now have the limits of their parent too.", ids[index])
+            report.changed(tr("These context-only pairs now have the limits of their parent too."), ids[index])
         follow_ups = list(dict.fromkeys(ids[target] for _, target in links[index]))
         entry = Entry(id=ids[index], questions=questions, answers=[pair.answer], follow_ups=follow_ups)
         entry.only_for = "; ".join(f"{name}={'|'.join(values)}" for name, values in only_for.items())

@@ -10,6 +10,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.errors import ContentError, Place
+from botmux.messages import tr
 
 _QUESTION = re.compile(r"#+\s*[?？](.*)")
 _ITEM = re.compile(r"(?:-|[*+](?=\s))(.*)")
@@ -56,18 +57,18 @@ class _File:
         elif match := _LINK.fullmatch(line):
             self.links.append((place, match[2].strip()))
         else:
-            self._draft.report.lost("Lines that are no part of a pair.", f"{place}: {line[:80]}")
+            self._draft.report.lost(tr("Lines that are no part of a pair."), f"{place}: {line[:80]}")
             # The list under a LUIS intent must not be taken for more of the last pair's questions.
             self._list = "" if line.startswith(("#", "@", "$")) else self._list
 
     def _answer(self, place: Place, rest: str) -> None:
         if not self.pairs or self.pairs[-1].answer:
-            raise ContentError(place, "this answer has no question. Put a line `# ? question` above it.")
+            raise ContentError(place, tr("this answer has no question. Put a line `# ? question` above it."))
         lines = [] if rest.strip().lower() in ("", "markdown", "md", "text", "json") else [rest]
         while not (lines and lines[-1].rstrip().endswith(_FENCE) and not lines[-1].rstrip().endswith("\\" + _FENCE)):
             _, line = next(self._lines, (place, None))
             if line is None or _QUESTION.fullmatch(line.strip()):
-                raise ContentError(place, f"this answer is not closed. End it with {_FENCE}.")
+                raise ContentError(place, tr("this answer is not closed. End it with {fence}.", fence=_FENCE))
             lines.append(line)
         self.pairs[-1].answer = dedent("\n".join(lines).rstrip().removesuffix(_FENCE)).strip()
         self._list = ""
@@ -79,14 +80,14 @@ class _File:
         elif self._list == "filters":
             name, *value = re.split("[=:]", item, maxsplit=1)
             if not value:
-                raise ContentError(place, "write a filter as `- name = value`.")
+                raise ContentError(place, tr("write a filter as `- name = value`."))
             self.pairs[-1].metadata.append((name.strip(), value[0].strip()))
         elif self._list == "prompts":
             if not link:
-                raise ContentError(place, "write a prompt as `- [text](#id)` or `- [text](#?question)`.")
+                raise ContentError(place, tr("write a prompt as `- [text](#id)` or `- [text](#?question)`."))
             self.pairs[-1].prompts.append(Prompt(link[1].strip(), link[2].rpartition("#")[2].strip(), bool(link[3])))
         elif link:
-            self._draft.report.lost("Questions that are taken from another file.", f"{place}: {link[2]}")
+            self._draft.report.lost(tr("Questions that are taken from another file."), f"{place}: {link[2]}")
         else:
             self.pairs[-1].questions.append(item)
 
@@ -101,12 +102,14 @@ def read_qna_files(folder: BotFolder, paths: list[Path], draft: ImportedBot) -> 
             if not (
                 linked.suffix.lower() in (".qna", ".lu") and linked.is_relative_to(folder.root) and linked.is_file()
             ):
-                remark = "Links to pages, documents and files elsewhere. Save a document in docs/ to answer from it."
+                remark = tr(
+                    "Links to pages, documents and files elsewhere. Save a document in docs/ to answer from it."
+                )
                 draft.report.lost(remark, f"{place}: {target}")
             elif linked not in queue:
                 queue.append(linked)
         for pair in file.pairs:
             if pair.answer.startswith(_DEFERRAL):
-                draft.report.lost("Pairs that only pass a message on to LUIS.", pair.place)
+                draft.report.lost(tr("Pairs that only pass a message on to LUIS."), pair.place)
             else:
                 yield pair

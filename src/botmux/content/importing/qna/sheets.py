@@ -12,6 +12,7 @@ from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.content.importing.report import Report
 from botmux.content.importing.source import Source
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 _OWN = ("Source", "Metadata", "SuggestedQuestions", "IsContextOnly", "Prompts", "QnaId")
 _COLUMNS = (
@@ -45,7 +46,9 @@ def _objects(row: Record, column: str) -> list[dict[str, Any]]:
     try:
         return [{key.lower(): value for key, value in item.items()} for item in json.loads(row[column] or "[]")]
     except (ValueError, TypeError, AttributeError, RecursionError):
-        raise ContentError(row.place, f"{column} is not a JSON list of objects. Mend it, or empty the cell.") from None
+        raise ContentError(
+            row.place, tr("{column} is not a JSON list of objects. Mend it, or empty the cell.", column=column)
+        ) from None
 
 
 def _id(value: object) -> str:
@@ -58,7 +61,7 @@ def _metadata(row: Record) -> list[tuple[str, str]]:
         return [(str(item.get("name", "")), str(item.get("value", ""))) for item in _objects(row, "Metadata")]
     items = [item.partition(":") for item in row["Metadata"].split("|") if item.strip()]
     if not all(colon for _, colon, _ in items):
-        raise ContentError(row.place, "write Metadata as name:value|name:value.")
+        raise ContentError(row.place, tr("write Metadata as name:value|name:value."))
     return [(name.strip(), value.strip()) for name, _, value in items]
 
 
@@ -91,5 +94,5 @@ def read_export(folder: BotFolder, path: Path, report: Report) -> list[Pair]:
         pair.questions.append(row["question"])
         pair.prompts = pair.prompts or _prompts(row)
         if row["SuggestedQuestions"] not in ("", "[]"):
-            report.lost("Questions that active learning suggested, and nobody accepted.", pair.place)
+            report.lost(tr("Questions that active learning suggested, and nobody accepted."), pair.place)
     return list(pairs.values())

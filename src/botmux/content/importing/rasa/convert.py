@@ -9,6 +9,7 @@ from botmux.content.importing.rasa.files import NULLS
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.rasa.responses import Reply, Responses, payload_entities, payload_intent
 from botmux.content.importing.rasa.tasks import Tasks
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 # Rasa gives an intent no kind, so these go by the names that its starter project and documentation made usual.
@@ -40,7 +41,7 @@ class _Conversion:
             if examples:
                 self._place(intent)
             elif intent not in groups and intent not in _RASAS_OWN:
-                self._report.lost("Intents with no examples.", intent)
+                self._report.lost(tr("Intents with no examples."), intent)
         for form, intents in self._starters.items():
             self._draft.tasks |= self._tasks.of_form(form, intents)
         for intent, reply in self._replies.items():
@@ -57,23 +58,25 @@ class _Conversion:
         reaction = self._dialogues.after_intent(intent) or self._dialogues.after_intent(group)
         own = f"utter_{intent}"
         if _ANSWERS.fullmatch(intent.lower()) and (not reaction or reaction.generality > Generality.OPENING):
-            self._report.lost("Intents that answer the bot's questions. Tasks read such answers themselves.", intent)
+            self._report.lost(
+                tr("Intents that answer the bot's questions. Tasks read such answers themselves."), intent
+            )
         elif not reaction and own in self._responses:
             if group == intent:
                 self._report.changed(
-                    "No rule or story answers these intents. Each got the response of its name.", intent
+                    tr("No rule or story answers these intents. Each got the response of its name."), intent
                 )
             return [own]
         elif not reaction:
-            self._report.lost("Intents that no rule or story answers.", intent)
+            self._report.lost(tr("Intents that no rule or story answers."), intent)
         elif not reaction.actions or reaction.generality == Generality.CONDITIONAL:
-            self._report.lost("Intents whose reply depends on a slot, an entity or an earlier turn.", intent)
+            self._report.lost(tr("Intents whose reply depends on a slot, an entity or an earlier turn."), intent)
         else:
             if reaction.generality > Generality.OPENING:
-                remark = "Only later turns of stories, or turns with entities, answer these. Now they always are."
+                remark = tr("Only later turns of stories, or turns with entities, answer these. Now they always are.")
                 self._report.changed(remark, intent)
             if reaction.varies:
-                self._report.lost("Other replies to these intents, which depend on the conversation.", intent)
+                self._report.lost(tr("Other replies to these intents, which depend on the conversation."), intent)
             return [own if action in (f"utter_{group}", f"respond_{group}") else action for action in reaction.actions]
         return []
 
@@ -87,17 +90,21 @@ class _Conversion:
         elif not actions:
             pass
         elif custom and _PERSON.fullmatch(name):
-            self._report.to_do("botmux notices a request for a person itself. Set router.handoff in bot.yaml.", intent)
+            self._report.to_do(
+                tr("botmux notices a request for a person itself. Set router.handoff in bot.yaml."), intent
+            )
         elif actions[-1] in self._dialogues.forms and wordy:
             self._starters.setdefault(actions[-1], []).append(intent)
             for action in actions[:-1]:
-                self._report.lost("What is said or done before a form starts.", f"{intent}: {action}")
+                self._report.lost(tr("What is said or done before a form starts."), f"{intent}: {action}")
         elif (not custom or _SMALL_TALK.fullmatch(name)) and (reply := self._fixed_reply(actions)):
             self._replies[intent] = reply
         elif wordy and not _SMALL_TALK.fullmatch(name) and (task := self._tasks.of_intent(intent, actions)):
             self._draft.tasks[intent] = task
         else:
-            remark = "Intents whose reply is missing, comes from code, is only for one channel, or needs a {slot}."
+            remark = tr(
+                "Intents whose reply is missing, comes from code, is only for one channel, or needs a {{slot}}."
+            )
             self._report.lost(remark, f"{intent}: {', '.join(actions)}")
 
     def _fixed_reply(self, actions: list[str]) -> Reply | None:
@@ -116,7 +123,7 @@ class _Conversion:
             elif target in self._draft.tasks or any(target in intents for intents in self._starters.values()):
                 follow_ups.append(self._example_for(target, set(payload_entities(button).values())))
             else:
-                self._report.lost("Buttons whose intent was not carried over.", f"{intent}: {button.title}")
+                self._report.lost(tr("Buttons whose intent was not carried over."), f"{intent}: {button.title}")
         return list(dict.fromkeys(follow_ups))
 
     def _example_for(self, intent: str, values: set[str]) -> str:
@@ -135,7 +142,7 @@ class _Conversion:
         reactions = map(self._dialogues.after_intent, ("nlu_fallback", "out_of_scope"))
         unsure, outside = (reaction.actions if reaction else [] for reaction in reactions)
         if reply := next(filter(None, map(self._responses.reply, (unsure, ["utter_default"], outside))), None):
-            self._draft.settings["replies"] = {"declined": self._responses.wording(reply, "the fallback")}
+            self._draft.settings["replies"] = {"declined": self._responses.wording(reply, tr("the fallback"))}
         if self._project.session_minutes > 0:
             self._draft.settings["router"] = {"session_minutes": math.ceil(self._project.session_minutes)}
         for value, words in self._project.synonyms.items():
@@ -147,28 +154,31 @@ class _Conversion:
         code = set(project.actions) - self._tasks.replaced - set(project.responses)
         checks = {action for action in code if action.startswith("validate_")}
         for action in sorted(checks):
-            remark = (
+            remark = tr(
                 "Validation code is not run. Give the slots min, max or pattern, or let the webhook reject a value."
             )
             self._report.to_do(remark, action)
         for remark, names in (
-            ("Forms that no intent starts by itself.", self._dialogues.forms - self._starters.keys()),
-            ("Lookup tables that no task's slot takes its values from.", project.lookups.keys() - types.used_lookups),
-            ("Regexes that are not the form of a task's slot.", project.regexes.keys() - types.used_regexes),
-            ("Slots that are in no task.", project.slots.keys() - slots - {"requested_slot"}),
+            (tr("Forms that no intent starts by itself."), self._dialogues.forms - self._starters.keys()),
             (
-                "The initial values of these slots.",
+                tr("Lookup tables that no task's slot takes its values from."),
+                project.lookups.keys() - types.used_lookups,
+            ),
+            (tr("Regexes that are not the form of a task's slot."), project.regexes.keys() - types.used_regexes),
+            (tr("Slots that are in no task."), project.slots.keys() - slots - {"requested_slot"}),
+            (
+                tr("The initial values of these slots."),
                 [n for n, s in project.slots.items() if s.initial_value not in NULLS],
             ),
-            ("Other custom actions.", code - checks),
-            ("Responses that nothing uses now.", self._responses.unused()),
+            (tr("Other custom actions."), code - checks),
+            (tr("Responses that nothing uses now."), self._responses.unused()),
         ):
             for name in sorted(names):
                 self._report.lost(remark, name)
         for story in project.stories:
             if sum(bool(step.intent or step.either) for step in story.steps) > 1:
                 self._report.lost(
-                    "The order of turns in these stories. Each intent is answered by itself.", story.story
+                    tr("The order of turns in these stories. Each intent is answered by itself."), story.story
                 )
 
 

@@ -9,6 +9,7 @@ from itertools import takewhile
 from botmux.content.importing.rasa.files import NULLS, Step, Story
 from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.report import Report
+from botmux.messages import tr
 
 # Actions that only manage Rasa's state. botmux needs none, and empties a task's slots when it ends.
 _HOUSEKEEPING = re.compile(
@@ -85,7 +86,7 @@ class Dialogues:
         last = ""
         for step, following in zip(story.steps, [*story.steps[1:], Step()], strict=False):
             if step.bot or (step.user and not step.intent):
-                self._report.lost("End-to-end steps, which have a text and no name.", story.story or story.rule)
+                self._report.lost(tr("End-to-end steps, which have a text and no name."), story.story or story.rule)
             if said := [option for option in (step, *step.either) if option.intent or option.user]:
                 actions, last = [], ""
                 for option in said:

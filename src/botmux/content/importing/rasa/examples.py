@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from botmux.messages import tr
+
 _ANNOTATION = re.compile(
     r"\[(?P<text>[^\[\]]+)\]"
     r"(?:\((?P<entity>[^:()]+)(?::(?P<value>[^()]+))?\)|(?P<one>\{[^{}]*\})|(?P<several>\[\s*\{[^\[\]]*\]))"
@@ -27,7 +29,7 @@ def _mention(match: re.Match[str]) -> EntityAnnotation:
     try:
         fields = json.loads(match["one"]) if match["one"] else json.loads(match["several"])[0]
     except (ValueError, RecursionError):
-        raise ValueError(f"the annotation of [{text}] is not valid JSON") from None
+        raise ValueError(tr("the annotation of [{text}] is not valid JSON", text=text)) from None
     return EntityAnnotation(
         text, str(fields.get("entity", "")), str(fields.get("role") or ""), str(fields.get("value") or text)
     )

@@ -14,6 +14,7 @@ from botmux.content.importing.rasa.examples import AnnotatedExample
 from botmux.content.importing.rasa.files import DomainSlot, Mapping, NluBlock, RasaFile, Story, Variation
 from botmux.content.importing.report import Report
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 _NOT_CONTENT = {"models", "results", "train_test_split", "node_modules", "site-packages"}
 # A fault in one of these stops the import. YAML elsewhere may be Helm's or Docker's.
@@ -45,22 +46,22 @@ def _files(folder: BotFolder, paths: list[Path], report: Report) -> Iterator[tup
         if _NOT_CONTENT.intersection(parts[:-1]):
             continue
         if suffix in YAML_SUFFIXES and ("tests" in parts or parts[-1].startswith("test_")):
-            report.lost("Tests. `botmux eval` has scripted conversations of its own.", name)
+            report.lost(tr("Tests. `botmux eval` has scripted conversations of its own."), name)
         elif suffix in YAML_SUFFIXES:
             try:
                 yield name, read_yaml(folder, path, RasaFile).value
             except ContentError as error:
                 if _SURELY_RASA.match(name.lower()):
                     raise
-                report.lost("YAML files that could not be read as Rasa's.", error)
+                report.lost(tr("YAML files that could not be read as Rasa's."), error)
         elif parts[0] == "data" and parts[-1] != "readme.md":
-            report.lost("Training data that is not YAML. Rasa 2 converts it: `rasa data convert`.", name)
+            report.lost(tr("Training data that is not YAML. Rasa 2 converts it: `rasa data convert`."), name)
 
 
 def _merge(known: dict[str, Value], more: dict[str, Value], file: str, report: Report) -> None:
     for name, value in more.items():
         if known.setdefault(name, value) != value:
-            report.lost("Second definitions of one name. The first was taken.", f"{file}: {name}")
+            report.lost(tr("Second definitions of one name. The first was taken."), f"{file}: {name}")
 
 
 def _add_block(project: Project, block: NluBlock, report: Report) -> None:
@@ -74,7 +75,9 @@ def _add_block(project: Project, block: NluBlock, report: Report) -> None:
             if example:
                 examples.append(example)
             else:
-                remark = f"Examples with a broken annotation, or of over {MAX_QUESTION_CHARACTERS:,} characters."
+                remark = tr(
+                    "Examples with a broken annotation, or of over {limit:,} characters.", limit=MAX_QUESTION_CHARACTERS
+                )
                 report.lost(remark, f"{block.intent}: {text[:80]}")
     for name, lists in (
         (block.synonym, project.synonyms),
@@ -104,13 +107,13 @@ def read_project(folder: BotFolder, paths: list[Path], report: Report) -> Projec
         if file.session_config:
             project.session_minutes = file.session_config.session_expiration_time
         for flow in file.flows:
-            report.lost("Flows of Rasa Pro. Write each as a task.", flow)
+            report.lost(tr("Flows of Rasa Pro. Write each as a task."), flow)
         if not file.model_fields_set:
-            report.lost("Other settings, such as those of channels and endpoints.", name)
+            report.lost(tr("Other settings, such as those of channels and endpoints."), name)
         if file.language:
-            report.lost("The pipeline and policies. botmux chooses its own models.", name)
+            report.lost(tr("The pipeline and policies. botmux chooses its own models."), name)
             if not file.language.lower().startswith(("en", "zh")):
                 report.to_do(
-                    "botmux is made for Chinese and English. Test how it does in this language.", file.language
+                    tr("botmux is made for Chinese and English. Test how it does in this language."), file.language
                 )
     return project

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from botmux.content.importing.rasa.files import Button, Variation
 from botmux.content.importing.report import Report
 from botmux.language.detection import detect_language
+from botmux.messages import tr
 from botmux.services.task.dialogue.templates import placeholders
 
 _PAYLOAD = re.compile(r"/([^{@(\s]+)")
@@ -86,7 +87,7 @@ class Responses:
         kept = one_a_language(reply.variants)
         for variant in reply.variants:
             if variant not in kept.values():
-                remark = "Further variations. Only chit-chat has more than one reply for each language."
+                remark = tr("Further variations. Only chit-chat has more than one reply for each language.")
                 self._report.lost(remark, f"{subject}: {variant}")
         return kept
 
@@ -98,9 +99,9 @@ class Responses:
     def _note(self, name: str, taken: list[Variation]) -> None:
         self._used.add(name)
         if len(taken) < len(self._responses[name]):
-            self._report.lost("Variations for one channel or condition, with no text, or with a {slot}.", name)
+            self._report.lost(tr("Variations for one channel or condition, with no text, or with a {{slot}}."), name)
         for key in (key for variation in taken for key in variation.model_extra or () if key not in _NOT_SHOWN):
-            self._report.lost("Attachments and custom payloads.", f"{name}: {key}")
+            self._report.lost(tr("Attachments and custom payloads."), f"{name}: {key}")
 
     def unused(self) -> list[str]:
         return [name for name in self._responses if name not in self._used]

@@ -11,6 +11,7 @@ from botmux.content.importing.rasa.project import Project
 from botmux.content.importing.rasa.responses import payload_entities, payload_intent
 from botmux.content.importing.report import Report
 from botmux.language.folding import fold
+from botmux.messages import tr
 from botmux.services.task.slots.codes import Pattern
 from botmux.services.task.spec import SlotSpec
 
@@ -66,11 +67,13 @@ class SlotTypes:
         entities = list(dict.fromkeys(mapping.entity for mapping in mappings if mapping.entity))
         by_intent = [mapping for mapping in mappings if mapping.type == "from_intent"]
         if any(mapping.type == "custom" for mapping in mappings):
-            self._report.to_do("Code filled these slots. Now the user does, or the client through known_slots.", name)
+            self._report.to_do(
+                tr("Code filled these slots. Now the user does, or the client through known_slots."), name
+            )
         if self.is_yes_or_no(name, mappings):
             return {"type": "yes_no"}
         if slot.type == "list":
-            self._report.changed("These slots held a list, and now hold one value.", name)
+            self._report.changed(tr("These slots held a list, and now hold one value."), name)
         free = any(mapping.type == "from_text" and not mapping.intent for mapping in mappings)
         offered = self._offered(buttons, [name, *entities], by_intent)
         if slot.values:
@@ -82,14 +85,16 @@ class SlotTypes:
         lookups = [e for e in entities if not free and 0 < len(self._project.lookups.get(e, ())) <= _MOST_CHOICES]
         if lookups or (offered and not (free and entities)) or (by_intent and not free and not entities):
             self.used_lookups.update(lookups)
-            self._report.changed("These slots now take only the values that tasks.yaml lists.", name)
+            self._report.changed(tr("These slots now take only the values that tasks.yaml lists."), name)
             seen = [mention.value for mention in self._of(entities)]
             words = [*(word for entity in lookups for word in self._project.lookups[entity]), *seen]
             fixed = [str(mapping.value) for mapping in mappings if mapping.value]
             values = [*(value for _, value in offered), *fixed, *(self._standard.get(fold(w), w) for w in words)]
             return self._choice(name, values, entities, offered)
         if by_intent or any(fold(m.text) in self._standard or m.value != m.text for m in self._of(entities)):
-            self._report.changed("These slots hold what the user typed, not a synonym's or an intent's value.", name)
+            self._report.changed(
+                tr("These slots hold what the user typed, not a synonym's or an intent's value."), name
+            )
         return {"type": "text"}
 
     def _of(self, entities: Iterable[str]) -> list[EntityAnnotation]:
@@ -111,7 +116,7 @@ class SlotTypes:
             asked = fold(f"{name.replace('_', ' ')} {question}")
             if len(kinds := [kind for kind, cue in _MOMENTS.items() if re.search(cue, asked)]) == 1:
                 return kinds[0]
-            self._report.to_do("These slots are text. Give each the type date or time if it is only that.", name)
+            self._report.to_do(tr("These slots are text. Give each the type date or time if it is only that."), name)
         return next((_BUILT_IN[entity] for entity in entities if entity in _BUILT_IN), "")
 
     def _pattern(self, entities: list[str]) -> str:
@@ -139,7 +144,7 @@ class SlotTypes:
             if has_words(value):
                 owners.setdefault(fold(value), value)
             else:
-                self._report.lost("Choices with no letter or digit.", f"{name}: {value}")
+                self._report.lost(tr("Choices with no letter or digit."), f"{name}: {value}")
         choices: dict[str, list[str]] = {value: [] for value in owners.values()}
         listed = [(word, value) for value, words in self._project.synonyms.items() for word in words]
         for word, value in (*offered, *listed, *((mention.text, mention.value) for mention in self._of(entities))):

@@ -15,6 +15,7 @@ from botmux.content.importing.rasa.responses import Reply, Responses
 from botmux.content.importing.rasa.slots import SlotTypes, fills, mappings_of
 from botmux.content.importing.report import Report
 from botmux.language.detection import languages_of
+from botmux.messages import tr
 
 _ASK = {"en": "What is the {}?", "zh": "请问{}是什么？"}
 _CONFIRMS = re.compile("confirm|确认", re.IGNORECASE)
@@ -49,11 +50,13 @@ class Tasks:
         """One task, or one for each intent where a slot's value depends on which of them started the form."""
         slots = {name: mappings_of(self._project, name, form) for name in self._project.forms.get(form, ())}
         if not slots:
-            self._report.to_do("The domain lists no slots for these forms. Add those that their code asks for.", form)
+            self._report.to_do(
+                tr("The domain lists no slots for these forms. Add those that their code asks for."), form
+            )
         ending = self._dialogues.after_form(form)
         actions = ending.actions if ending else []
         if ending and ending.varies:
-            self._report.lost("Other endings of these forms, which depend on the conversation.", form)
+            self._report.lost(tr("Other endings of these forms, which depend on the conversation."), form)
         split = len(intents) > 1 and any(m.type == "from_trigger_intent" for own in slots.values() for m in own)
         groups = {f"{form}_{intent}": [intent] for intent in intents} if split else {form: list(intents)}
         return {name: self._task(name, group, form, slots, list(slots), actions) for name, group in groups.items()}
@@ -87,11 +90,13 @@ class Tasks:
         known = [slot for slot in slots if slot not in (*confirming, *resuming)]
         for slot in slots:
             if slot in confirming:
-                self._report.changed("These slots are now the task's confirmation.", f"{name}: {slot}")
+                self._report.changed(tr("These slots are now the task's confirmation."), f"{name}: {slot}")
                 question = self._question(slot, form, known)
                 confirm = question and self._responses.wording(question, slot)
             elif slot in resuming:
-                self._report.changed("These slots are gone, as botmux asks itself whether to go on.", f"{name}: {slot}")
+                self._report.changed(
+                    tr("These slots are gone, as botmux asks itself whether to go on."), f"{name}: {slot}"
+                )
             else:
                 specs[slot] = self._slot(slot, slots[slot], form, known, slot in required, intents)
         kept = {slot: slots[slot] for slot in specs}
@@ -125,26 +130,26 @@ class Tasks:
             spec["ask"] = self._responses.wording(question, name)
         elif required:
             spec["ask"] = _ASK[self._language].format(name.replace("_", " "))
-            self._report.to_do("Word the question of these slots. No response could serve as it.", name)
+            self._report.to_do(tr("Word the question of these slots. No response could serve as it."), name)
         if required and (invalid := self._responses.reply([f"utter_wrong_{name}"], known)):
             spec["invalid"] = self._responses.wording(invalid, f"utter_wrong_{name}")
         return spec
 
     def _ending(self, name: str, actions: Sequence[str], slots: list[str]) -> Task:
         for form in filter(self._dialogues.forms.__contains__, actions):
-            self._report.lost("Forms that follow another form. Add their slots to the task.", f"{name}: {form}")
+            self._report.lost(tr("Forms that follow another form. Add their slots to the task."), f"{name}: {form}")
         custom = list(filter(self.is_custom, actions))
         said = [action for action in actions if action in self._responses]
         reply = self._responses.reply(said, [*slots, *self._responses.slots_in(said)] if custom else slots)
         if reply and reply.buttons:
-            self._report.lost("Buttons at the end of a task.", name)
+            self._report.lost(tr("Buttons at the end of a task."), name)
         if reply and not custom:
             return {"reply": self._responses.wording(reply, name)}
         self.replaced.update(custom)
         url = f"{self._url}/{quote(name, safe='')}"
-        remark = (
-            "Write a webhook for each of these tasks, in place of its custom actions, and put its address in "
-            "tasks.yaml. Until then the bot says that the request did not go through."
+        remark = tr(
+            "Write a webhook for each of these tasks, in place of its custom actions, and put its address in"
+            " tasks.yaml. Until then the bot says that the request did not go through."
         )
-        self._report.to_do(remark, f"{name}: {', '.join(custom) or 'no single ending was found'}")
+        self._report.to_do(remark, f"{name}: {', '.join(custom) or tr('no single ending was found')}")
         return {"action": {"url": url}, "reply": self._responses.wording(reply, name) if reply else "{text}"}

@@ -11,6 +11,7 @@ from botmux.content.importing.site.addresses import Site, folder_of, is_pdf, is_
 from botmux.content.importing.site.fetching import Fetcher, FetchError, LimitError
 from botmux.content.importing.site.parsing import Sitemap, WebDocument, parse
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 # A site may have endless addresses for the same few pages, so requests are limited as well as pages.
 ADDRESSES_PER_PAGE, SPARE_ADDRESSES = 5, 200
@@ -45,13 +46,16 @@ class Crawler:
                 else:
                     yield from self._drain(url)
         except LimitError as error:
-            self._report.to_do(f"The import is not complete. It stopped at {error}.", f"{self.waiting:,} or more left")
+            self._report.to_do(
+                tr("The import is not complete. It stopped at {error}.", error=error),
+                tr("{waiting:,} or more left", waiting=self.waiting),
+            )
 
     def _from_start(self) -> Iterator[WebDocument]:
         try:
             first = self._fetch(self._site.start)
         except FetchError as error:
-            raise BotmuxError(f"{self._site.start} cannot be imported: {error}.") from None
+            raise BotmuxError(tr("{start} cannot be imported: {error}.", start=self._site.start, error=error)) from None
         if not isinstance(first, WebDocument) or first.suffix == ".pdf":
             self._follows_links = False
             yield from self._take(first)
@@ -77,7 +81,12 @@ class Crawler:
         if url.raw_path in self._visited:
             return None
         if len(self._visited) >= ADDRESSES_PER_PAGE * self._site.max_pages + SPARE_ADDRESSES:
-            raise LimitError(f"{len(self._visited):,} addresses, most with no new page. --max-pages raises this")
+            raise LimitError(
+                tr(
+                    "{count:,} {count:address|addresses}, most with no new page. --max-pages raises this",
+                    count=len(self._visited),
+                )
+            )
         self._visited.add(url.raw_path)
         download = self._fetcher.get(url)
         if download.url.raw_path != url.raw_path:
@@ -93,7 +102,7 @@ class Crawler:
         except FetchError as error:
             self.withdrawn += [url] * error.gone
             if expected:
-                self._report.lost(f"Left out, as {error.problem}.", f"{url}{error.detail}")
+                self._report.lost(tr("Left out, as {problem}.", problem=error.problem), f"{url}{error.detail}")
             return None
 
     def _take(self, found: Sitemap | WebDocument | None) -> Iterator[WebDocument]:
@@ -116,26 +125,28 @@ class Crawler:
         for url in links:
             if url.netloc != self._site.start.netloc:
                 if listed or is_pdf(url):
-                    self._report.lost("PDFs and entries of sitemaps that are on another host.", url)
+                    self._report.lost(tr("PDFs and entries of sitemaps that are on another host."), url)
             elif url.raw_path not in self._queued and not _MEDIA.search(url.path):
                 self._queued.add(url.raw_path)
                 if anywhere or self._belongs(url):
                     new.append(url)
                 elif not listed:
-                    self._report.lost(f"Linked pages outside {self._folder}. --under names another folder.", url)
+                    self._report.lost(
+                        tr("Linked pages outside {folder}. --under names another folder.", folder=self._folder), url
+                    )
         return new
 
     def _once(self, document: WebDocument) -> Iterator[WebDocument]:
         # Some sites give every page the same canonical address, so the titles must agree as well.
         identities = {document.digest, ((document.canonical or document.url).raw_path, document.title)}
         if not document.digest:
-            self._report.lost("Pages with no text. Scripts are not run.", document.url)
+            self._report.lost(tr("Pages with no text. Scripts are not run."), document.url)
         elif identities & self._identities:
-            self._report.lost("Copies of another page.", document.url)
+            self._report.lost(tr("Copies of another page."), document.url)
             self.withdrawn.append(document.url)
         elif self._pages == self._site.max_pages:
             self._queue.append(document.url)
-            raise LimitError(f"the limit of {self._pages:,} pages. --max-pages raises it")
+            raise LimitError(tr("the limit of {pages:,} {pages:page|pages}. --max-pages raises it", pages=self._pages))
         else:
             self._identities |= identities
             self._pages += 1

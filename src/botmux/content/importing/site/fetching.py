@@ -12,6 +12,7 @@ from protego import Protego
 
 from botmux.content.importing.site.addresses import Site, resolve
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.version import VERSION
 
 AGENT = "botmux"
@@ -60,24 +61,26 @@ class Fetcher:
             self.robots = Protego.parse(self.get(url).body.decode("utf-8-sig", "replace"))
         except FetchError as error:
             if error.status == 429 or not 400 <= error.status < 500:
-                raise BotmuxError(f"{url} must be read first, but {error}.") from None
+                raise BotmuxError(tr("{url} must be read first, but {error}.", url=url, error=error)) from None
 
     def get(self, url: URL) -> Download:
         for _ in range(MAX_REDIRECTS + 1):
             if url.netloc != self._site.start.netloc:
-                raise FetchError("it leads to another host", url)
+                raise FetchError(tr("it leads to another host"), url)
             if self._site.excludes(url) and url.path != "/robots.txt":
-                raise FetchError("it is excluded", gone=True)
+                raise FetchError(tr("it is excluded"), gone=True)
             if not self.robots.can_fetch(str(url), AGENT):
-                raise FetchError("robots.txt forbids it", gone=True)
+                raise FetchError(tr("robots.txt forbids it"), gone=True)
             response, body = self._patiently(url)
             if response.is_success:
                 return Download(url, response.headers.get("content-type", ""), body)
             status = response.status_code
             if not (response.has_redirect_location and (target := resolve(url, response.headers["location"]))):
-                raise FetchError(f"the server answered {status}", gone=status in (404, 410), status=status)
+                raise FetchError(
+                    tr("the server answered {status}", status=status), gone=status in (404, 410), status=status
+                )
             url = target
-        raise FetchError(f"it redirects more than {MAX_REDIRECTS} times")
+        raise FetchError(tr("it redirects more than {limit} times", limit=MAX_REDIRECTS))
 
     def _patiently(self, url: URL) -> tuple[httpx.Response, bytes]:
         """Keeps the crawl delay, and tries again when the server says that it is busy."""
@@ -85,14 +88,18 @@ class Fetcher:
         for _ in range(_TRIES):
             due = max(self._last_request + pause, time.monotonic())
             if due > self._deadline:
-                raise LimitError(f"the limit of {self._site.minutes:g} minutes. --minutes raises it")
+                raise LimitError(
+                    tr("the limit of {minutes:g} minutes. --minutes raises it", minutes=self._site.minutes)
+                )
             time.sleep(max(0, due - time.monotonic()))
             try:
                 response, body = self._runner.run(asyncio.wait_for(self._request(url), REQUEST_SECONDS))
             except TimeoutError:
-                raise FetchError(f"it took more than {REQUEST_SECONDS:g} seconds") from None
+                raise FetchError(
+                    tr("it took more than {request_seconds:g} seconds", request_seconds=REQUEST_SECONDS)
+                ) from None
             except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise FetchError("the request failed", str(error) or type(error).__name__) from None
+                raise FetchError(tr("the request failed"), str(error) or type(error).__name__) from None
             finally:
                 self._last_request = time.monotonic()
             if response.status_code not in (429, 503):
@@ -107,15 +114,15 @@ class Fetcher:
             if not response.is_success:
                 return response, b""
             if kind and not any(part in kind for part in _READABLE):
-                raise FetchError("it is not a page or a PDF", gone=True)
+                raise FetchError(tr("it is not a page or a PDF"), gone=True)
             limit = MAX_PAGE_BYTES if "html" in kind else MAX_FILE_BYTES
             async for chunk in response.aiter_bytes():
                 body += chunk
                 self._bytes += len(chunk)
                 if self._bytes > MAX_TOTAL_BYTES:
-                    raise LimitError(f"the limit of {MAX_TOTAL_BYTES >> 30} GB")
+                    raise LimitError(tr("the limit of {limit} GB", limit=MAX_TOTAL_BYTES >> 30))
                 if len(body) > limit:
-                    raise FetchError(f"it is over the limit of {limit >> 20} MB")
+                    raise FetchError(tr("it is over the limit of {limit} MB", limit=limit >> 20))
             return response, bytes(body)
 
 

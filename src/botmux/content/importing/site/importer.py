@@ -11,6 +11,7 @@ from botmux.content.importing.site.crawler import Crawler
 from botmux.content.importing.site.fetching import fetcher_for
 from botmux.content.importing.site.mirror import Mirror
 from botmux.errors import BotmuxError
+from botmux.messages import tr
 
 
 def import_site(site: Site, bot: Path, report: Report) -> tuple[list[str], Path]:
@@ -25,7 +26,7 @@ def import_site(site: Site, bot: Path, report: Report) -> tuple[list[str], Path]
                 bar.total = min(site.max_pages, bar.n + 1 + crawler.waiting)
                 bar.update()
         if not mirror.counts:
-            raise BotmuxError("\n".join((f"{site.start} gave no page with text.", *report.lines(5))))
+            raise BotmuxError("\n".join((tr("{start} gave no page with text.", start=site.start), *report.lines(5))))
         for url in crawler.withdrawn:
             mirror.remove(url)
     finally:

@@ -13,6 +13,7 @@ from botmux.content.files.writing import replace_file
 from botmux.content.importing.report import Report
 from botmux.content.importing.site.parsing import WebDocument
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 _LONGEST_NAME = 55
 _PAGE_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp|pdf)$")
@@ -51,7 +52,9 @@ class Mirror:
         try:
             self._saved = _MANIFEST.validate_json(self._manifest.read_bytes()) if self._manifest.exists() else {}
         except ValidationError:
-            raise ContentError(str(self._manifest), "it is damaged. Move its folder away, and import again.") from None
+            raise ContentError(
+                str(self._manifest), tr("it is damaged. Move its folder away, and import again.")
+            ) from None
         self._names = {saved.file for saved in self._saved.values()}
 
     def earlier(self) -> list[URL]:
@@ -69,7 +72,7 @@ class Mirror:
         names = (f"{stem}{f'-{number}' if number > 1 else ''}{document.suffix}" for number in count(1))
         unused = (name for name in names if name not in self._names)
         while (self.folder / (name := next(unused))).exists() and not self._holds(name, document.data):
-            self._report.changed("Files of yours that have a page's name. The page got a number.", name)
+            self._report.changed(tr("Files of yours that have a page's name. The page got a number."), name)
         self._names.add(name)
         return name
 
@@ -82,8 +85,10 @@ class Mirror:
         if self._holds(name, document.data):
             self.counts["unchanged"] += 1
         elif old and self._is_edited(old):
-            self._report.to_do("You edited these files, so they were kept. Delete one to get the site's page.", name)
-            self.counts["kept as you edited"] += 1
+            self._report.to_do(
+                tr("You edited these files, so they were kept. Delete one to get the site's page."), name
+            )
+            self.counts[tr("kept as you edited")] += 1
             return
         else:
             replace_file(self.folder / name, document.data)
@@ -93,10 +98,12 @@ class Mirror:
     def remove(self, url: URL) -> None:
         if old := self._saved.pop(url.raw_path.decode(), None):
             if self._is_edited(old):
-                self._report.to_do("The site no longer has these pages. You edited them, so they were kept.", old.file)
+                self._report.to_do(
+                    tr("The site no longer has these pages. You edited them, so they were kept."), old.file
+                )
             else:
                 (self.folder / old.file).unlink(missing_ok=True)
-                self._report.changed("Files that were removed, as their page is gone, moved or left out.", old.file)
+                self._report.changed(tr("Files that were removed, as their page is gone, moved or left out."), old.file)
                 self.counts["removed"] += 1
 
     def write_manifest(self) -> None:

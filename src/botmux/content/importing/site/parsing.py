@@ -17,6 +17,7 @@ from botmux.content.files.folder import best_decoding
 from botmux.content.importing.draft import has_words
 from botmux.content.importing.site.addresses import resolve
 from botmux.content.importing.site.fetching import MAX_FILE_BYTES, Download, FetchError
+from botmux.messages import tr
 
 _SITEMAP = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex)\b")
 _LIST_OF_ADDRESSES = re.compile(rb"\W*https?://")
@@ -59,9 +60,9 @@ def _unzipped(body: bytes) -> bytes:
     try:
         body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_FILE_BYTES + 1)
     except (OSError, EOFError, zlib.error):
-        raise FetchError("it is a damaged gzip file") from None
+        raise FetchError(tr("it is a damaged gzip file")) from None
     if len(body) > MAX_FILE_BYTES:
-        raise FetchError(f"unpacked, it is over the limit of {MAX_FILE_BYTES >> 20} MB")
+        raise FetchError(tr("unpacked, it is over the limit of {limit} MB", limit=MAX_FILE_BYTES >> 20))
     return body
 
 
@@ -112,4 +113,4 @@ def parse(download: Download) -> Sitemap | WebDocument:
         return _page(download)
     if _LIST_OF_ADDRESSES.match(body[:1024]):
         return Sitemap(_resolved(url, body.decode("utf-8-sig", "replace").split()), is_index=False)
-    raise FetchError("it is not a page or a PDF", gone=True)
+    raise FetchError(tr("it is not a page or a PDF"), gone=True)
