@@ -39,4 +39,4 @@ class Deployment:
         router = self.settings.router
         if router.offer_person is not None:
             return router.offer_person
-        return router.handoff is not None or self.models.faq_answers_for_person
+        return router.can_hand_off or self.models.faq_answers_for_person

@@ -11,6 +11,7 @@ from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
 from botmux.router.handoff.nobody import unless_nobody_can_come
+from botmux.router.handoff.relay import relay
 from botmux.router.policy.asides import with_asides
 from botmux.router.policy.choices import meant_by, picked
 from botmux.router.policy.context import from_context, with_fallbacks
@@ -35,6 +36,7 @@ async def take_turn(turn: Turn, traffic: Traffic, committer: Committer) -> Finis
     loaded = await load_session(turn, committer.stores, deployment)
     if loaded.repeat:
         return Finished(loaded.repeat)
+    await relay(turn, loaded.situation.session, committer.stores)
     if refusal := refuse_old_button(turn, loaded.situation.session, deployment.settings):
         return await committer.commit(turn, loaded, deployment, refusal)
     deployment, decision = await traffic.decide(turn.session_id, partial(decide, loaded.situation), turn.trace)
@@ -43,7 +45,7 @@ async def take_turn(turn: Turn, traffic: Traffic, committer: Committer) -> Finis
 
 async def decide(situation: Situation, deployment: Deployment, trace: Trace) -> Decision:
     if situation.session.handoff_key:  # A person has the conversation, so the bot stays silent.
-        heard = next((text for text, _ in situation.message.readings), "")
+        heard = situation.message.text
         return Decision("", ProposeResponse(outcome=OUTCOME_HANDOFF), situation.session.language, heard=heard)
     if deployment.remote:
         return await deployment.remote.decide(situation, trace)

@@ -12,6 +12,9 @@ from botmux.router.actions import ledger
 from botmux.router.actions.unsaved import UnsavedSessions
 from botmux.router.canary import records as canaries
 from botmux.router.forgetting import Forgetting
+from botmux.router.handoff import tables as handoff_tables
+from botmux.router.handoff.records import Handoffs
+from botmux.router.handoff.watch import POLL_SECONDS
 from botmux.router.log import turns as log
 from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.router.sessions.sqlite import SqliteSessions
@@ -33,6 +36,7 @@ class Stores:
     ledger: ledger.Ledger
     log: log.ConversationLog
     canaries: canaries.Canaries
+    handoffs: Handoffs
     forget: Forgetting
     pseudonyms: Pseudonyms
     # Seconds since 1970. Tests and scripted conversations set their own.
@@ -64,7 +68,7 @@ async def open_stores(
         else:
             sessions = await stack.enter_async_context(aclosing(SqliteSessions(location.file("sessions.db"), clock)))
         database = await stack.enter_async_context(open_database(location))
-        for schema in (ledger.SCHEMA, log.SCHEMA, canaries.SCHEMA):
+        for schema in (ledger.SCHEMA, log.SCHEMA, canaries.SCHEMA, handoff_tables.SCHEMA):
             await migrate(database, schema)
         await adopt_local_edits(location, database)
         pseudonyms = Pseudonyms(sessions)
@@ -76,10 +80,12 @@ async def open_stores(
             ledger.Ledger(database, pseudonyms, clock),
             turns,
             canaries.Canaries(database, clock),
+            Handoffs(database, clock),
             Forgetting(sessions, database, turns),
             pseudonyms,
             clock,
         )
+        await stack.enter_async_context(repeating("watching hand-offs", POLL_SECONDS, stores.handoffs.watch.poll))
         if policy:
             try:
                 await pseudonyms.share_key()

@@ -27,6 +27,11 @@ class Turn:
     is_test: bool = False
     started: float = field(default_factory=time.perf_counter)
 
+    @property
+    def id(self) -> str:
+        """The same each time that the turn is taken, and for a repeat of its request."""
+        return self.request.request_id or f"{self.now}/{self.started}"
+
 
 @dataclass(frozen=True, slots=True)
 class Finished:

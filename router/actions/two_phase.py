@@ -11,6 +11,7 @@ from botmux.router.actions import commit as actions
 from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
 from botmux.router.handoff.nobody import unless_nobody_can_come, without_person
+from botmux.router.handoff.opening import goes_to_inbox, open_record
 from botmux.router.policy.situation import Decision, said
 from botmux.router.sessions.replies import concluded
 from botmux.router.sessions.store import Loaded
@@ -71,6 +72,7 @@ class TwoPhase:
             seconds = actions.MARGIN_SECONDS + (hook.timeout if hook else 0)
             if not claimed.handoff_key:
                 claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
+                claimed.in_inbox = goes_to_inbox(self._turn, self._settings)
             reply.response.handoff.CopyFrom(handoff.handoff_of(claimed))
         claimed.busy_until, claimed.unprompted = self._stores.clock() + seconds, True
         if not await self._stores.sessions.save(self._turn.session_id, claimed, self._version, reply):
@@ -85,8 +87,10 @@ class TwoPhase:
         if not proposal.HasField("action"):
             with suppress(UnavailableError):
                 hook = self._settings.router.handoff
+                await open_record(self._turn, claimed, handoff.handoff_of(claimed), self._settings, self._stores)
                 if await handoff.announce(handoff.handoff_of(claimed), session_id, claimed, hook, ledger):
                     return None
+                await self._stores.handoffs.end(claimed.handoff_key, "unreachable")
             return without_person(decision, self._settings)
         result = await actions.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
         if proposal.candidates and result.candidates:

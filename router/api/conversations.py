@@ -41,13 +41,16 @@ def _metrics_of(bot: str, outcome: str, side: str) -> tuple[Counter, Histogram]:
     return metrics.TURNS.labels(bot, outcome, side), metrics.TURN_SECONDS.labels(bot)
 
 
+async def without_markup(text: str) -> str:
+    return plain_text(text) if len(text) <= _SHORT_REPLY else await asyncio.to_thread(plain_text, text)
+
+
 async def _as_requested(response: AskResponse, turn: Turn) -> None:
     if turn.is_exposed and response.HasField("handoff"):
         response.handoff.CopyFrom(own_part(response.handoff, turn.request))
         response.slots.clear()
     if turn.request.plain_text:
-        text = response.text
-        response.text = plain_text(text) if len(text) <= _SHORT_REPLY else await asyncio.to_thread(plain_text, text)
+        response.text = await without_markup(response.text)
 
 
 class Conversations:

@@ -3,10 +3,11 @@
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
 from botmux.messages import tr
-from botmux.router.api.conversations import Conversations
+from botmux.router.api.conversations import Conversations, without_markup
 from botmux.router.api.limits import MAX_SUGGESTIONS, check_ids, check_named, check_pairs, check_text
 from botmux.router.api.stream import Stream
 from botmux.router.handoff import transfer as handoff
+from botmux.router.handoff.outbox import check_wait, receive
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import router_pb2
@@ -21,6 +22,8 @@ from botmux.v1.router_pb2 import (
     ForgetUserRequest,
     ForgetUserResponse,
     Rating,
+    ReceiveRequest,
+    ReceiveResponse,
     ReleaseSessionRequest,
     ReleaseSessionResponse,
     SuggestRequest,
@@ -39,6 +42,17 @@ class _Handlers:
 
     def converse(self) -> Stream:
         return Stream(self._conversations)
+
+    async def receive(self, request: ReceiveRequest) -> ReceiveResponse:
+        check_named(session_id=request.session_id)
+        check_ids(user_id=request.user_id)
+        check_wait(request.wait_seconds)
+        owner = Owner.of(CALLER.get().name, request.user_id)
+        messages = await receive(self._stores, request.session_id, owner, request.after, request.wait_seconds)
+        if request.plain_text:
+            for message in messages:
+                message.text = await without_markup(message.text)
+        return ReceiveResponse(messages=messages)
 
     async def release_session(self, request: ReleaseSessionRequest) -> ReleaseSessionResponse:
         check_ids(session_id=request.session_id, request_id=request.request_id)

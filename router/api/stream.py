@@ -52,7 +52,7 @@ def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
     if last.session_id and ask.session_id not in ("", last.session_id):
         raise InvalidRequestError(tr("a stream has one session. Open another for a new session_id"))
     request = AskRequest(user_id=last.user_id, metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)
-    request.session_id = last.session_id or uuid.uuid4().hex
+    request.session_id, request.handoff_mode = last.session_id or uuid.uuid4().hex, last.handoff_mode
     request.MergeFrom(ask)
     check_request(request)
     return request

@@ -5,7 +5,7 @@ from botmux.errors import UnavailableError
 from botmux.messages import tr
 from botmux.router.actions.commit import begin, record_outcome
 from botmux.router.actions.ledger import Entry, Ledger
-from botmux.router.sessions.memory import MAX_REMINDERS
+from botmux.router.handoff.resuming import resume
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import Stores
 from botmux.runtime.rpc.webhook_responses import Delivery
@@ -60,10 +60,7 @@ async def waiting(stores: Stores) -> list[WaitingSession]:
 
 
 async def release(stores: Stores, session_id: str, caller: str | None = None, request_id: str = "") -> bool:
-    """An open task stays open, but is not pressed on the user: the person may have dealt with it.
-
-    With a `caller`, only a session of that API key is released.
-    """
+    """With a `caller`, only a session of that API key is released."""
     for _ in range(_ATTEMPTS):
         loaded = await stores.sessions.load(session_id)
         session, key = loaded.session, loaded.session.handoff_key
@@ -73,9 +70,12 @@ async def release(stores: Stores, session_id: str, caller: str | None = None, re
             return True
         if not key:
             return False
-        session.handoff_key, session.unprompted, session.digressions = "", True, MAX_REMINDERS
-        session.busy_until, session.handoff_lines, session.released_by = 0, 0, request_id
+        if session.in_inbox:  # Its row ends first, so that no agent writes to a user whom the bot answers.
+            await stores.handoffs.end(key, "released")
+        await resume(stores, session, "released")
+        session.released_by = request_id
         if await stores.sessions.save(session_id, session, loaded.version):
+            await stores.handoffs.end(key, "released")
             await stores.ledger.resolve(key)
             return True
     raise UnavailableError(tr("the session is too busy to release"))

@@ -10,7 +10,8 @@ from botmux.router.sessions.store import SessionStore
 from botmux.runtime.stores.database import Database
 
 # The tables that name an end user. Each has an index for this condition, which a query must repeat to use it.
-USER_TABLES, HAS_USER = ("turns", "feedback", "actions"), "end_user > ''"
+USER_TABLES = ("turns", "feedback", "actions", "handoffs", "handoff_messages", "handoff_events")
+HAS_USER = "end_user > ''"
 # A plain hash is hexadecimal, and so sorts before every keyed one.
 _KEYED, _PLAIN = "k", f"{HAS_USER} AND end_user < 'g'"
 _SUPERSEDED_FEEDBACK = (

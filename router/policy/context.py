@@ -21,7 +21,7 @@ _FAILURES_BEFORE_PERSON = 2
 
 async def _hand_over(proposals: Proposals) -> Decision:
     deployment, analysis = proposals.deployment, proposals.analysis
-    models, may_ask = deployment.models, proposals.ruling.allows("faq")
+    models, may_ask = deployment.models, proposals.ruling.allows("faq") and not deployment.settings.router.inbox
     if models.faq_answers_for_person and may_ask and (own := await proposals.of("faq")):
         ranked = await models.verifier.verify(analysis.query, list(options_of("faq", own, 1)), {}, proposals.trace)
         verdict = Verdict(proposals, ranked)

@@ -30,6 +30,11 @@ class Message:
             raise InvalidRequestError(tr("digits are 1 to 64 of 0 to 9, * and #"))
         return cls([(keys.replace("#", "").replace("*", "."), 1)], keypad=True)
 
+    @property
+    def text(self) -> str:
+        """The best reading."""
+        return self.readings[0][0] if self.readings else ""
+
     def digest(self) -> bytes:
         said = "\0".join(text for text, _ in self.readings) if self.readings else "\1"
         return hashlib.blake2b(said.encode(), digest_size=8).digest()

@@ -38,7 +38,7 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
     session.caller, session.user = turn.owner.caller, turn.owner.user
     session.lifetime_seconds = 60 * deployment.settings.router.session_minutes
     if decision.proposal.outcome != OUTCOME_HANDOFF:
-        session.handoff_key = ""
+        session.handoff_key, session.in_inbox = "", False
     if turn.message.readings:
         remember_line(session, "user", decision.heard, turn.now)
     else:

@@ -20,6 +20,74 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _HandoffMode:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HandoffModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HandoffMode.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HANDOFF_MODE_UNSPECIFIED: _HandoffMode.ValueType  # 0
+    """It shows the user what Receive gives, so the hand-off goes to the inbox."""
+    HANDOFF_MODE_OWN: _HandoffMode.ValueType  # 1
+    """It has agents of its own. The hand-off stays out of the inbox, and lasts until it is released."""
+    HANDOFF_MODE_MESSAGE_ONLY: _HandoffMode.ValueType  # 2
+    """It can show nothing between turns, so the assistant takes a message for the inbox at once."""
+
+class HandoffMode(_HandoffMode, metaclass=_HandoffModeEnumTypeWrapper):
+    """How a client takes part in a hand-off."""
+
+HANDOFF_MODE_UNSPECIFIED: HandoffMode.ValueType  # 0
+"""It shows the user what Receive gives, so the hand-off goes to the inbox."""
+HANDOFF_MODE_OWN: HandoffMode.ValueType  # 1
+"""It has agents of its own. The hand-off stays out of the inbox, and lasts until it is released."""
+HANDOFF_MODE_MESSAGE_ONLY: HandoffMode.ValueType  # 2
+"""It can show nothing between turns, so the assistant takes a message for the inbox at once."""
+Global___HandoffMode: _TypeAlias = HandoffMode  # noqa: Y015
+
+class _MessageKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MessageKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_MessageKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MESSAGE_KIND_UNSPECIFIED: _MessageKind.ValueType  # 0
+    """Never sent."""
+    MESSAGE_KIND_REPLY: _MessageKind.ValueType  # 1
+    """An agent wrote it."""
+    MESSAGE_KIND_JOINED: _MessageKind.ValueType  # 2
+    """An agent has taken the conversation."""
+    MESSAGE_KIND_AGENT_LEFT: _MessageKind.ValueType  # 3
+    """That agent has gone, and the user waits for another."""
+    MESSAGE_KIND_HANDED_BACK: _MessageKind.ValueType  # 4
+    """The assistant answers again."""
+    MESSAGE_KIND_CLOSED: _MessageKind.ValueType  # 5
+    """The agent has closed the conversation. The assistant answers any new message."""
+    MESSAGE_KIND_NOBODY_CAME: _MessageKind.ValueType  # 6
+    """No agent came in time. The assistant offers to take a message, and answers again."""
+    MESSAGE_KIND_USER: _MessageKind.ValueType  # 7
+    """The user wrote it. Only staff get these."""
+
+class MessageKind(_MessageKind, metaclass=_MessageKindEnumTypeWrapper):
+    """What a message of a hand-off is."""
+
+MESSAGE_KIND_UNSPECIFIED: MessageKind.ValueType  # 0
+"""Never sent."""
+MESSAGE_KIND_REPLY: MessageKind.ValueType  # 1
+"""An agent wrote it."""
+MESSAGE_KIND_JOINED: MessageKind.ValueType  # 2
+"""An agent has taken the conversation."""
+MESSAGE_KIND_AGENT_LEFT: MessageKind.ValueType  # 3
+"""That agent has gone, and the user waits for another."""
+MESSAGE_KIND_HANDED_BACK: MessageKind.ValueType  # 4
+"""The assistant answers again."""
+MESSAGE_KIND_CLOSED: MessageKind.ValueType  # 5
+"""The agent has closed the conversation. The assistant answers any new message."""
+MESSAGE_KIND_NOBODY_CAME: MessageKind.ValueType  # 6
+"""No agent came in time. The assistant offers to take a message, and answers again."""
+MESSAGE_KIND_USER: MessageKind.ValueType  # 7
+"""The user wrote it. Only staff get these."""
+Global___MessageKind: _TypeAlias = MessageKind  # noqa: Y015
+
 class _Rating:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -100,6 +168,7 @@ class AskRequest(_message.Message):
     PLAIN_TEXT_FIELD_NUMBER: _builtins.int
     USER_ID_FIELD_NUMBER: _builtins.int
     REPLY_TO_FIELD_NUMBER: _builtins.int
+    HANDOFF_MODE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The message: 2,000 characters at most."""
     session_id: _builtins.str
@@ -120,6 +189,8 @@ class AskRequest(_message.Message):
     """For a message that is a pressed button: the turn_id of the reply that offered it. A yes or a no under an earlier
     question is then refused, and not taken for the answer to the present one.
     """
+    handoff_mode: Global___HandoffMode.ValueType
+    """What this client can do if the turn ends in a hand-off. It matters only to a bot that has `router.inbox`."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Facts about the request for rules and bots, such as the channel: 32 pairs of 256 characters at most."""
@@ -143,10 +214,11 @@ class AskRequest(_message.Message):
         plain_text: _builtins.bool = ...,
         user_id: _builtins.str = ...,
         reply_to: _builtins.str = ...,
+        handoff_mode: Global___HandoffMode.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "reply_to", b"reply_to", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "handoff_mode", b"handoff_mode", "known_slots", b"known_slots", "metadata", b"metadata", "plain_text", b"plain_text", "reply_to", b"reply_to", "request_id", b"request_id", "session_id", b"session_id", "text", b"text", "time_zone", b"time_zone", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -312,7 +384,7 @@ class Line(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
     speaker: _builtins.str
-    """"user" or "bot"."""
+    """"user", "bot", or "agent" for a reply from the inbox."""
     text: _builtins.str
     """What was said."""
     time: _builtins.int
@@ -347,7 +419,7 @@ class ConverseRequest(_message.Message):
     @_builtins.property
     def ask(self) -> Global___AskRequest:
         """The options of AskRequest, and the text if the event is a typed message. The stream keeps session_id, user_id,
-        metadata, explain and plain_text from earlier events. An event with nothing but these is an empty message.
+        metadata, explain, plain_text and handoff_mode from earlier events. An event with only these is an empty message.
         """
 
     @_builtins.property
@@ -482,6 +554,106 @@ class ConverseResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ConverseResponse: _TypeAlias = ConverseResponse  # noqa: Y015
+
+@_typing.final
+class ReceiveRequest(_message.Message):
+    """Asks for a session's messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    USER_ID_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
+    PLAIN_TEXT_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    """The conversation. Under an API key it must be one that nobody can guess, or have a user_id."""
+    user_id: _builtins.str
+    """As in the AskRequest."""
+    after: _builtins.int
+    """The number of the last message that the client has. 0 gives all that are kept."""
+    wait_seconds: _builtins.float
+    """How long to wait if there is none yet: 60 at most."""
+    plain_text: _builtins.bool
+    """As in AskRequest."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        user_id: _builtins.str = ...,
+        after: _builtins.int = ...,
+        wait_seconds: _builtins.float = ...,
+        plain_text: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "plain_text", b"plain_text", "session_id", b"session_id", "user_id", b"user_id", "wait_seconds", b"wait_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceiveRequest: _TypeAlias = ReceiveRequest  # noqa: Y015
+
+@_typing.final
+class ReceiveResponse(_message.Message):
+    """A session's next messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MESSAGES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def messages(self) -> _containers.RepeatedCompositeFieldContainer[Global___HandoffMessage]:
+        """Oldest first: 100 at most, and none if the wait ran out."""
+
+    def __init__(
+        self,
+        *,
+        messages: _abc.Iterable[Global___HandoffMessage] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["messages", b"messages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceiveResponse: _TypeAlias = ReceiveResponse  # noqa: Y015
+
+@_typing.final
+class HandoffMessage(_message.Message):
+    """One message of a hand-off in the inbox."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    LAST_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Above that of every earlier message, with gaps. It fits a JavaScript number."""
+    kind: Global___MessageKind.ValueType
+    """What it is."""
+    text: _builtins.str
+    """What to show the user, in Markdown. A notice is in their language."""
+    time: _builtins.int
+    """When, in seconds since 1970."""
+    last: _builtins.bool
+    """Whether it ends its hand-off."""
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        kind: Global___MessageKind.ValueType = ...,
+        text: _builtins.str = ...,
+        time: _builtins.int = ...,
+        last: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "last", b"last", "number", b"number", "text", b"text", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HandoffMessage: _TypeAlias = HandoffMessage  # noqa: Y015
 
 @_typing.final
 class ReleaseSessionRequest(_message.Message):

@@ -45,6 +45,11 @@ class RouterServiceStub:
                 request_serializer=botmux_dot_v1_dot_router__pb2.ConverseRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_router__pb2.ConverseResponse.FromString,
                 _registered_method=True)
+        self.Receive = channel.unary_unary(
+                '/botmux.v1.RouterService/Receive',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ReceiveRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ReceiveResponse.FromString,
+                _registered_method=True)
         self.ReleaseSession = channel.unary_unary(
                 '/botmux.v1.RouterService/ReleaseSession',
                 request_serializer=botmux_dot_v1_dot_router__pb2.ReleaseSessionRequest.SerializeToString,
@@ -86,6 +91,13 @@ class RouterServiceServicer:
 
     def Converse(self, request_iterator, context):
         """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Receive(self, request, context):
+        """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -138,6 +150,11 @@ def add_RouterServiceServicer_to_server(servicer, server):
                     servicer.Converse,
                     request_deserializer=botmux_dot_v1_dot_router__pb2.ConverseRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_router__pb2.ConverseResponse.SerializeToString,
+            ),
+            'Receive': grpc.unary_unary_rpc_method_handler(
+                    servicer.Receive,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ReceiveRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ReceiveResponse.SerializeToString,
             ),
             'ReleaseSession': grpc.unary_unary_rpc_method_handler(
                     servicer.ReleaseSession,
@@ -220,6 +237,33 @@ class RouterService:
             '/botmux.v1.RouterService/Converse',
             botmux_dot_v1_dot_router__pb2.ConverseRequest.SerializeToString,
             botmux_dot_v1_dot_router__pb2.ConverseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Receive(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.RouterService/Receive',
+            botmux_dot_v1_dot_router__pb2.ReceiveRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ReceiveResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -114,6 +114,7 @@ class Session(_message.Message):
     PAST_VALUES_FIELD_NUMBER: _builtins.int
     HANDOFF_LINES_FIELD_NUMBER: _builtins.int
     RELEASED_BY_FIELD_NUMBER: _builtins.int
+    IN_INBOX_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -156,6 +157,8 @@ class Session(_message.Message):
     """How many lines the transcript had at the hand-off. Set with the first line after it."""
     released_by: _builtins.str
     """The request_id that last released it."""
+    in_inbox: _builtins.bool
+    """Whether the hand-off is in the inbox."""
     @_builtins.property
     def states(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Each bot's own state."""
@@ -215,14 +218,95 @@ class Session(_message.Message):
         past_values: _abc.Iterable[_builtins.str] | None = ...,
         handoff_lines: _builtins.int = ...,
         released_by: _builtins.str = ...,
+        in_inbox: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "in_inbox", b"in_inbox", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Session: _TypeAlias = Session  # noqa: Y015
+
+@_typing.final
+class HandoffDetails(_message.Message):
+    """What the database keeps of how a hand-off in the inbox began."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class MetadataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class NoticesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    HANDOFF_FIELD_NUMBER: _builtins.int
+    METADATA_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
+    wait_seconds: _builtins.float
+    """How long the user waits for an agent."""
+    @_builtins.property
+    def handoff(self) -> _router_pb2.Handoff:
+        """What led to it."""
+
+    @_builtins.property
+    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """That of the request."""
+
+    @_builtins.property
+    def notices(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """By MessageKind, what to tell the user, so that any process can end the hand-off in the bot's own words."""
+
+    def __init__(
+        self,
+        *,
+        handoff: _router_pb2.Handoff | None = ...,
+        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        notices: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+        wait_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["handoff", b"handoff"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["handoff", b"handoff", "metadata", b"metadata", "notices", b"notices", "wait_seconds", b"wait_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HandoffDetails: _TypeAlias = HandoffDetails  # noqa: Y015
 
 @_typing.final
 class StoredReply(_message.Message):

@@ -40,6 +40,21 @@ class Replies(SettingsSection):
         "抱歉，这里无法转接人工客服。请告诉我您的问题，我会尽力帮您。",
         "Sorry, I can't pass you to a person here. Tell me what you need, and I'll do my best.",
     )
+    agent_joined: Wording = _saying("人工客服已接入。", "An agent has joined the conversation.")
+    agent_left: Wording = _saying(
+        "客服的连接中断了，正在为您转接其他客服。", "The agent has lost their connection. I'm looking for another."
+    )
+    handed_back: Wording = _saying(
+        "人工服务已结束，接下来由我继续为您服务。", "The agent has left, and I'm back. What else can I help with?"
+    )
+    closed: Wording = _saying(
+        "本次服务已结束。如有其他问题，随时可以再问。", "This conversation is closed. Write again whenever you need us."
+    )
+    nobody_came: Wording = _saying("抱歉，人工客服暂时都在忙。", "Sorry, nobody is free just now.")
+    leave_message: Wording = _saying(
+        "您可以留言，并留下手机号或邮箱，客服会尽快回复您。也可以继续问我其他问题。",
+        "Leave a message with your e-mail address or phone number, and our staff will reply. Or ask me something else.",
+    )
     outcome_unknown: Wording = _saying(
         "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
         "Sorry, I can't tell whether that went through. It is listed for our staff to check.",

@@ -72,6 +72,7 @@ class Method:
         self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
         self._succeeded = metrics.CALLS.labels(descriptor.name, "OK")
         self._seconds = metrics.CALL_SECONDS.labels(descriptor.name)
+        self._is_long_poll = "wait_seconds" in descriptor.input_type.fields_by_name
 
     def caller(self, gate: Gate, headers: Mapping[str, str], certified: str) -> Caller:
         try:
@@ -84,15 +85,19 @@ class Method:
         CALLER.set(caller)
         try:
             gate.enter(caller)
-            try:
-                # Only client calls are held: the routers' own limits already bound a bot's queue.
-                if self.role == "client" and (held := gate.backlog.hold()):
-                    await held
-                with span(self._span, headers):
-                    response = await handler(request)
-            finally:
+            if self._is_long_poll:  # It does no work while it waits, so it keeps no place and is not timed.
                 gate.leave()
-                self._seconds.observe(time.perf_counter() - started)
+                response = await handler(request)
+            else:
+                try:
+                    # Only client calls are held: the routers' own limits already bound a bot's queue.
+                    if self.role == "client" and (held := gate.backlog.hold()):
+                        await held
+                    with span(self._span, headers):
+                        response = await handler(request)
+                finally:
+                    gate.leave()
+                    self._seconds.observe(time.perf_counter() - started)
         except Exception as error:
             raise self._failure(error) from None
         self._succeeded.inc()

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from botmux.admin.api.console import console_api
 from botmux.admin.api.content import content_api
+from botmux.admin.api.inbox import inbox_api
 from botmux.admin.api.learning import learning_api
 from botmux.admin.api.rollout import rollout_api
 from botmux.admin.api.router import Router
@@ -74,6 +75,7 @@ async def start_router(
     await warm_up_here(assistant.conversations.traffic.stable)
     router = Router(options.folder, location, assistant, rollout)
     apis = [router_api(assistant.conversations), staff_api(router.stores), rollout_api(router)]
+    apis.append(inbox_api(assistant.conversations))
     apis += [await api(router) for api in (content_api, console_api)]
     apis.append(await stack.enter_async_context(learning_api(router)))
     http_port = options.http_port
@@ -88,6 +90,7 @@ async def start_router(
         hosting_channels(assistant.conversations, public, first=options.workers > 1)
     )
     address = await stack.enter_async_context(hosting([*apis, decision_api(router.traffic)], listener))
+    stack.callback(router.stores.handoffs.watch.stop)
     port = int(address.rpartition(":")[2])
     arguments = _worker_arguments(options, url, public_url)
     await asyncio.gather(*(children.worker(arguments, port) for _ in range(options.workers - 1)))
