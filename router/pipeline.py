@@ -73,7 +73,8 @@ async def consult(proposals: Proposals) -> Verdict:
         if route.likeliest in down:
             return Verdict(proposals, (), incomplete=True)
         options = [one for name, own in made.items() if own for one in options_of(name, own, route.shares[name])]
-        ranked = await verifier.verify(proposals.analysis.query, options, proposals.ruling.boosts, proposals.trace)
+        boosts, opinion = proposals.ruling.boosts, await proposals.opinion()
+        ranked = await verifier.verify(proposals.analysis.query, options, boosts, proposals.trace, opinion)
         verdict = Verdict(proposals, ranked, incomplete=any(map(route.is_plausible, down)))
         if verdict.confidence >= SURE:
             break

@@ -13,6 +13,7 @@ from botmux.building.training.examples import add_word_vectors
 from botmux.building.training.questions import gram_matrix, gram_table, write_gram_table
 from botmux.content.editing.entries import EDITABLE
 from botmux.content.settings.rules import Rule
+from botmux.content.wordings.sheet import ItemWordings
 from botmux.errors import ContentError
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter
@@ -20,6 +21,7 @@ from botmux.messages import tr
 from botmux.router.building.classifier import ruled_examples, train_classifier
 from botmux.router.building.escalation import write_escalation
 from botmux.router.building.verifier import write_verifier
+from botmux.router.building.wordings import report_of, routing_examples, sifted, write_wordings
 from botmux.router.handoff.requests import asks_for_person
 from botmux.router.policy.classifier import NOBODY, stored_code
 from botmux.router.policy.rules import Rules
@@ -55,9 +57,12 @@ class RouterContent(Content):
     added: Sequence[DescribeResponse]
     describe: Callable[[str], DescribeResponse]
     out_of_scope: Sequence[str]
+    wordings: Sequence[ItemWordings] = ()
 
     def texts(self) -> Iterator[str]:
         yield from self.out_of_scope
+        for one in self.wordings:
+            yield from (*one.wordings, *one.near_misses)
         for description in self.added:
             yield from description.examples
 
@@ -79,6 +84,9 @@ class RouterContent(Content):
         )
         report.append(write_verifier(context.out / "verifier", context))
         write_escalation(context.out / "escalation", context)
+        if wordings := self.wordings and sifted(self.wordings, context):
+            write_wordings(wordings, self.out_of_scope, context)
+            report.append(report_of(self.wordings, wordings))
         classes = [*self.bots, *(description.name for description in self.added)]
         # The FAQ and chit-chat learn out_of_scope.txt themselves.
         if self.out_of_scope and not set(classes) <= {"faq", "chitchat"}:
@@ -86,7 +94,7 @@ class RouterContent(Content):
         write_json(context.out / "classes.json", classes)
         if len(classes) > 1:
             self._store_questions(classes, context)
-            count = self._train(classes, Rules(settings.router.rules, spellings), context)
+            count = self._train(classes, Rules(settings.router.rules, spellings), routing_examples(wordings), context)
             report.append(
                 tr(
                     "routes among {names}, from {count:,} {count:example|examples}",
@@ -108,7 +116,7 @@ class RouterContent(Content):
         codes = sorted(owners)
         write_arrays(context.out, stored=np.array(codes), owners=np.array([owners[code] for code in codes], np.int16))
 
-    def _train(self, classes: list[str], rules: Rules, context: BuildContext) -> int:
+    def _train(self, classes: list[str], rules: Rules, worded: Mapping[str, list[str]], context: BuildContext) -> int:
         given = {NOBODY: DescribeResponse(examples=self.out_of_scope)} | {
             description.name: description for description in self.added
         }
@@ -120,7 +128,10 @@ class RouterContent(Content):
             examples = list(dict.fromkeys(map(fold, described.examples)))
             floors[label] = _GENERATED_FLOOR * described.generated
             most = _GENERATED_EXAMPLES if described.generated else MAX_DESCRIBED
-            texts += random.Random(context.settings.seed).sample(examples, min(len(examples), most))
+            sample, wordings = random.Random(context.settings.seed).sample, list(map(fold, worded.get(name, ())))
+            if described.generated and wordings:  # They would be lost among a generator's many questions.
+                most = min(most, len(wordings))
+            texts += sample(examples, min(len(examples), most)) + sample(wordings, min(len(wordings), MAX_DESCRIBED))
             labels += [label] * (len(texts) - len(labels))
         count = len(texts)
         texts, labels, boosts = ruled_examples(texts, labels, classes, rules)

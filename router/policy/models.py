@@ -11,6 +11,7 @@ from botmux.router.policy.classifier import Classifier
 from botmux.router.policy.overlay import EditOverlay
 from botmux.router.policy.rules import Rules, Ruling
 from botmux.router.policy.verifier import Verifier
+from botmux.router.policy.wordings import Wordings
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import read_json
 from botmux.v1.bot_pb2 import Analysis
@@ -29,6 +30,7 @@ class RouterModels:
         self.rules = Rules(settings.router.rules, stored["spellings"])
         self.classifier = Classifier(part.folder, part.encoder, settings.languages)
         self.verifier = Verifier(part.folder / "verifier", settings)
+        self.wordings = Wordings(folder, part.encoder) if (folder := part.folder / "wordings").exists() else None
         self.escalation = Escalation(part.folder / "escalation")
         self._built_entry_for_person: bool = stored["faq_answers_for_person"]
 

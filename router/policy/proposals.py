@@ -9,6 +9,7 @@ from botmux.messages import Lazy
 from botmux.router.deployment import Deployment
 from botmux.router.policy.rules import Ruling
 from botmux.router.policy.situation import Situation
+from botmux.router.policy.wordings import NO_OPINION, Opinion
 from botmux.runtime.bots import Trace
 from botmux.v1.bot_pb2 import Analysis, CompleteRequest, ProposeRequest, ProposeResponse
 
@@ -24,12 +25,21 @@ class Proposals:
         self.deployment, self.situation, self.analysis = deployment, situation, analysis
         self.ruling, self.trace = ruling, trace
         self._made: dict[str, ProposeResponse | None] = {}
+        self._opinion: Opinion | None = None
 
     def about(self, text: str) -> "Proposals":
         """For a part of the message, or for the message joined to the last question."""
         analysis = self.deployment.models.analyzer.analyse(text)
         analysis.language = self.analysis.language
         return Proposals(self.deployment, self.situation, analysis, self.ruling, self.trace)
+
+    async def opinion(self) -> Opinion:
+        """Of the wordings. A stored question needs none, and is spared the encoder."""
+        if self._opinion is None:
+            models, analysis = self.deployment.models, self.analysis
+            wordings = models.wordings and models.classifier.owner(analysis) is None and models.wordings
+            self._opinion = await wordings.opinion(analysis, self.trace) if wordings else NO_OPINION
+        return self._opinion
 
     async def of(self, name: str) -> ProposeResponse | None:
         if name not in self._made:
@@ -42,10 +52,13 @@ class Proposals:
         if len(wanted) == 1:
             return {wanted[0]: await self.of(wanted[0])}
         await self.deployment.models.encoder.vector(self.analysis)
+        await self.opinion()
         return dict(zip(wanted, await asyncio.gather(*map(self.of, wanted)), strict=True))
 
     async def ask(self, name: str, chosen: str = "", unclaimed: bool = False) -> ProposeResponse | None:
         situation, session, trace = self.situation, self.situation.session, self.trace
+        # What an open task is told is mostly a value, which is not worth encoding.
+        hints = () if chosen or name == session.awaiting_bot else (await self.opinion()).hints(name)
         request = ProposeRequest(
             analysis=self.analysis,
             state=session.states.get(name, b""),
@@ -56,6 +69,7 @@ class Proposals:
             explain=trace.wanted,
             explain_language=trace.language,
             chosen=chosen,
+            hints=hints,
             time_zone=session.time_zone,
             now=situation.now,
             known_slots=session.known_slots,

@@ -14,6 +14,7 @@ from botmux.content.settings.confidence import STORED_CONFIDENCE
 from botmux.language.rewriting import Rewriter
 from botmux.messages import Lazy
 from botmux.router.policy.features import AT_ITS_WORD, READ, Option
+from botmux.router.policy.wordings import NO_OPINION, Opinion
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import read_json
 from botmux.search.evidence_text import evidence_text
@@ -98,7 +99,12 @@ class Verifier:
         return self._cross_encoder.score(query, evidence_text(option.bot, option.evidence.title, option.evidence.body))
 
     async def verify(
-        self, query: str, options: Sequence[Option], boosts: Mapping[str, float], trace: Trace
+        self,
+        query: str,
+        options: Sequence[Option],
+        boosts: Mapping[str, float],
+        trace: Trace,
+        opinion: Opinion = NO_OPINION,
     ) -> list[Verified]:
         """Best first."""
         if stored := next((option for option in options if option.evidence.stored), None):
@@ -112,7 +118,7 @@ class Verifier:
         shares = _softmax([log_odds(option, self._stages[0]) for option in options])
         if max(shares, default=SURE) < SURE or any(option.features["ambiguity"] for option in options):
             shares = await self._reading.run(probabilities, options, self._stages, reading)
-        ranked = self._recalibrated(merged(options, shares, boosts))
+        ranked = self._recalibrated(merged(options, opinion.pooled(options, shares), boosts))
         if trace.wanted:
             listed = ", ".join(f"{one.option.bot} {one.candidate().id} {one.probability:.2f}" for one in ranked[:3])
             trace.step(

@@ -11,12 +11,15 @@ import numpy as np
 from botmux.building.context import BuildContext, Content, Name
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
+from botmux.content.wordings.items import Item
+from botmux.content.wordings.sheet import ItemWordings, read_rows, with_wordings
 from botmux.errors import ContentError
 from botmux.messages import tr
 from botmux.runtime.bots import MAX_DESCRIBED
 from botmux.runtime.release.files import write_arrays, write_json
 from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.building import tables
+from botmux.services.kg.building.columns import columns_of, examples_of
 from botmux.services.kg.building.facts import FactList, Facts
 from botmux.services.kg.building.generation import QuestionGenerator
 from botmux.services.kg.building.indexing import index
@@ -38,6 +41,7 @@ class GraphContent(Content):
     facts: Facts
     examples: Sequence[tables.QaPair]
     warn: Callable[[str], None]
+    wordings: Sequence[ItemWordings] = ()
 
     def texts(self) -> Iterator[str]:
         facts = self.facts
@@ -64,6 +68,9 @@ class GraphContent(Content):
             if len(name) <= _LONGEST_NAME
         ]
 
+    def items(self) -> Iterator[Item]:
+        return columns_of(self.facts)
+
     def build(self, context: BuildContext) -> list[str]:
         from botmux.services.kg.building.learning import RankerTrainer  # Imports PyTorch.
 
@@ -82,7 +89,8 @@ class GraphContent(Content):
         generator = QuestionGenerator(
             facts, ranker.graph, Verbalizer(ranker.graph, settings.kg), settings.languages, settings.seed
         )
-        trainer = RankerTrainer(ranker, linker, generator, embeddings.translations, settings.seed)
+        worded = list(examples_of(self.wordings, facts, linker, ranker.parser))
+        trainer = RankerTrainer(ranker, linker, generator, embeddings.translations, settings.seed, worded)
         learned = trainer.learn(examples, context.progress)
         learned.phrasing.save(out / "phrasing")
         write_arrays(out, weights=learned.weights)
@@ -163,4 +171,5 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
     for path in folder.find("kg_aliases"):
         tables.read_aliases(folder, path, found)
     tables.add_relation_settings(folder, settings.kg, found)
-    return GraphContent(found.facts(), examples, folder.warn)
+    facts, rows = found.facts(), read_rows(folder)
+    return GraphContent(facts, examples, folder.warn, with_wordings(columns_of(facts), rows)[0] if rows else ())

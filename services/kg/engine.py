@@ -98,7 +98,8 @@ class GraphBot(Bot):
         relations = (self._graph.relations[step >> 1].name for step in answer.path)
         title = " ".join([self._graph.names[answer.node], *relations])
         guessed = answer.confidence < _GUESS_BELOW[answer.loosely_named]
-        return Evidence(title=title, body=", ".join(answer.values[:5]), offer_only=guessed)
+        column = self._graph.relations[answer.path[0] >> 1].name * (len(answer.path) == 1)
+        return Evidence(title=title, body=", ".join(answer.values[:5]), offer_only=guessed, item=column)
 
     def _id(self, answer: Answer) -> str:
         names, relations = self._graph.names, self._graph.relations

@@ -9,6 +9,7 @@ from typing import ClassVar
 from botmux.building.context import BuildContext, Content
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
+from botmux.content.wordings.items import Item
 from botmux.language.detection import Language
 from botmux.language.parts_of_speech import write_parts_of_speech
 from botmux.messages import tr
@@ -21,7 +22,7 @@ from botmux.services.reader.building.index import write_dense, write_index
 from botmux.services.reader.building.keys import with_keys
 from botmux.services.reader.building.products import subject_of, write_products
 from botmux.services.reader.building.questions import synthetic_questions
-from botmux.services.reader.building.sections import write_sections
+from botmux.services.reader.building.sections import section_items, write_sections
 from botmux.services.reader.retrieval.passages import KeyedPassage, Passage
 from botmux.services.reader.retrieval.question import ReaderQuery
 from botmux.services.reader.retrieval.search import Searcher
@@ -63,6 +64,9 @@ class Documents(Content):
     def texts(self) -> Iterable[str]:
         for passage in self.passages:
             yield "\n".join(dict.fromkeys((passage.title, *passage.headings, passage.lead, *passage.quotes)))
+
+    def items(self) -> Iterable[Item]:
+        return section_items(with_keys(self.passages, str))
 
     def build(self, context: BuildContext) -> list[str]:
         out, retrieval = context.out, context.settings.reader.retrieval

@@ -108,10 +108,11 @@ class ReaderBot(Bot):
         else:
             excerpts = await self._read(question, rankings[0], trace) if rankings else []
             follows_up = follows_up and bool(excerpts) and excerpts[0].probability >= _FOLLOWS_FROM
+            scope = self._scope(mentioned, request, excerpts)
             found = (
                 (excerpts, [])
                 if follows_up
-                else await self._with_sections(excerpts, question, self._scope(mentioned, request, excerpts), analysis)
+                else await self._with_sections(excerpts, question, scope, analysis, request.hints)
             )
             response = self._answer(*found, last if follows_up else mentioned.bare, analysis.language)
             response.continues = follows_up
@@ -161,12 +162,17 @@ class ReaderBot(Bot):
         return self._products.allowed(mentioned.products, True) if mentioned.products else None
 
     async def _with_sections(
-        self, quoted: Sequence[Excerpt], question: ReaderQuery, scope: Mask | None, analysis: Analysis
+        self,
+        quoted: Sequence[Excerpt],
+        question: ReaderQuery,
+        scope: Mask | None,
+        analysis: Analysis,
+        hints: Sequence[str] = (),
     ) -> tuple[list[Excerpt], list[Evidence]]:
         vector = await self._encoder.vector(analysis)
         query = HybridQuery.of(analysis.query, analysis.words, vector, [self._sections.index])
         brief = self._searcher.size <= _QUICK_PASSAGES
-        return await self._searching.run(self._recall.with_sections, quoted, question, query, scope, brief=brief)
+        return await self._searching.run(self._recall.with_sections, quoted, question, query, scope, hints, brief=brief)
 
     def _only_names(self, mentioned: ProductMentions) -> bool:
         """Whether the message is no more than "and the Birch?"."""

@@ -1,6 +1,6 @@
 """Reads tasks.yaml, and builds the task bot's part of a release."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from random import Random
@@ -10,6 +10,7 @@ from botmux.building.context import BuildContext, Content
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES, YamlFile, read_yaml
 from botmux.content.settings.bot import Settings
+from botmux.content.wordings.items import Item
 from botmux.errors import ContentError
 from botmux.messages import tr
 from botmux.runtime.bots import MAX_DESCRIBED
@@ -17,9 +18,11 @@ from botmux.runtime.release.files import write_json
 from botmux.services.task.building.checks import TaskCheck
 from botmux.services.task.building.examples import Utterance
 from botmux.services.task.building.gotos import check_gotos
-from botmux.services.task.building.records import graph_choices, record, with_other_choices
+from botmux.services.task.building.records import graph_choices, record, title_of, with_other_choices
 from botmux.services.task.flows.steps import all_steps
 from botmux.services.task.spec import TasksFile, TaskSpec
+
+_SHOWN_EXAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class TaskContent(Content):
         yield from (example.text for example in _in_turn(self.examples.values()))
         for slot in (slot for task in self.file.value.tasks.values() for slot in task.slots.values()):
             yield from chain(slot.values, *slot.values.values(), slot.aliases, (slot.label or {}).values())
+
+    def items(self) -> Iterator[Item]:
+        for name, own in self.examples.items():
+            title, asked = " / ".join(title_of(name, self.file.value.tasks[name], own).values()), [e.text for e in own]
+            yield Item("task", name, title, "; ".join(asked[:_SHOWN_EXAMPLES]), name, asked)
 
     def _with_graph(self, name: str, context: BuildContext) -> TaskSpec:
         task = self.file.value.tasks[name]

@@ -115,7 +115,8 @@ class TaskBot(Bot):
     async def _guesses(self, turn: _TaskTurn) -> list[IntentGuess]:
         request = turn.request
         matches = (await self._shortlist.match(request.analysis, turn.trace)).matches if request.analysis.words else []
-        first = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches[:_MAX_GUESSES]]
+        ranked = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches]
+        first = [one for place, one in enumerate(ranked) if place < _MAX_GUESSES or one.task.name in request.hints]
         guesses = await self._run(lambda: judge(first, request, turn.extractor_of), turn)
         if turn.trace.wanted:
             turn.trace.step(
@@ -152,6 +153,7 @@ class TaskBot(Bot):
         for guess in guesses:
             proposal.candidates.append(candidate := guess.candidate(analysis.language))
             evidence = self._shortlist.evidence(self._entries.index(guess.task), candidate.question, analysis)
+            evidence.item = guess.task.name if evidence.title else ""
             if guess.fits:  # The verifier would be misled by the values, which the slot parse has accounted for.
                 evidence.ClearField("title")
             evidence.offer_only = not may_start or bool(guess.speech_act)

@@ -36,11 +36,13 @@ class RankerTrainer:
     generator: QuestionGenerator
     translations: Floats
     seed: int
+    # Model-written questions. Their words are learned, but they are never held out, so no weight is fitted to them.
+    worded: Sequence[TrainingExample] = ()
 
     def learn(self, examples: Sequence[TrainingExample], progress: Callable[[str], None]) -> TrainedRanker:
         shipped = shipped_weights(self.ranker.graph)
         if len(examples) < MIN_TO_TRAIN:
-            return TrainedRanker(learn_words(examples), shipped, {})
+            return TrainedRanker(learn_words([*examples, *self.worded]), shipped, {})
         linker, parser, relations = self.linker, self.ranker.parser, self.ranker.graph.relations
         # Synthetic questions keep the scorer from ruling out relations that have no examples.
         plain = list(self.generator.examples(min(24 * len(relations), max(len(examples) // 3, 240)), linker, parser, 1))
@@ -48,7 +50,8 @@ class RankerTrainer:
         profiles = self.ranker.labels.profiles()
 
         def phrasing(taught: Sequence[TrainingExample]) -> Phrasing:
-            return learn_words(taught, train_scorer([*taught, *plain], tokens, profiles, self.translations, self.seed))
+            scorer = train_scorer([*taught, *self.worded, *plain], tokens, profiles, self.translations, self.seed)
+            return learn_words([*taught, *self.worded], scorer)
 
         cases: list[RankingCase] = []
         stops: dict[str, list[bool]] = {method: [] for method in METHODS}

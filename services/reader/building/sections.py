@@ -1,11 +1,13 @@
 """Groups passages into sections, and indexes those by meaning."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
 import numpy as np
 
 from botmux.building.context import BuildContext
+from botmux.content.wordings.items import Item
 from botmux.language.words import word_splitter
 from botmux.runtime.release.files import write_arrays
 from botmux.search.retrieval.hybrid import HybridIndex
@@ -30,9 +32,22 @@ def _divided(passages: Sequence[KeyedPassage]) -> Iterator[Sequence[KeyedPassage
     yield passages[start:]
 
 
-def write_sections(passages: Sequence[KeyedPassage], context: BuildContext) -> None:
+def _sections(passages: Sequence[KeyedPassage]) -> list[Section]:
     groups = groupby(passages, lambda keyed: (keyed.passage.file, keyed.passage.headings))
-    sections = [Section(0, run) for _, group in groups for run in _divided(list(group))]
+    return [Section(*pair) for pair in enumerate(run for _, group in groups for run in _divided(list(group)))]
+
+
+def section_items(passages: Sequence[KeyedPassage]) -> Iterator[Item]:
+    """A heading's later parts are numbered, as in "guide.md > Returns (2)"."""
+    parts = Counter[str]()
+    for one in _sections(passages):
+        parts[name := " > ".join((one.first.file, *one.first.headings))] += 1
+        name += f" ({parts[name]})" * (parts[name] > 1)
+        yield Item("reader", name, one.title, " ".join(one.pieces()), one.key, [" ".join(one.title.split(" > ")[-2:])])
+
+
+def write_sections(passages: Sequence[KeyedPassage], context: BuildContext) -> None:
+    sections = _sections(passages)
     rows = [[one.title.rpartition(" > ")[2], *(f"{one.title} {piece}" for piece in one.pieces())] for one in sections]
     write_arrays(
         context.out / "sections",

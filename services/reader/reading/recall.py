@@ -31,12 +31,19 @@ class Recall:
         return merged([excerpt_of(*reading, question, self._sections) for reading in readings], question)[:_BY_RANKER]
 
     def with_sections(
-        self, quoted: Sequence[Excerpt], question: ReaderQuery, query: HybridQuery, scope: Mask | None
+        self,
+        quoted: Sequence[Excerpt],
+        question: ReaderQuery,
+        query: HybridQuery,
+        scope: Mask | None,
+        hints: Sequence[str],
     ) -> tuple[list[Excerpt], list[Evidence]]:
         known = [one.section.number for one in quoted]
         scores = self._searcher.scores(dict.fromkeys(question.terms, 1), scope)
         by_words = map(self._sections.number_of, top(scores, _BY_BM25).tolist())
-        hits = self._sections.search(query, scope, _BY_MEANING, [*known, *by_words])
+        hits = self._sections.search(
+            query, scope, _BY_MEANING, [*known, *by_words, *self._sections.named(hints, scope)]
+        )
         added = (self._excerpt_of(number, hit, question) for number, hit in hits.items() if number not in known)
         excerpts = _from_the_start(merged([*quoted, *added], question), hits)
         # Pairs of neighbouring English words, by which the name of a setting such as "auto volume" is found.
@@ -61,7 +68,9 @@ class Recall:
                 "headed": bool(section.first.section),
                 "heading_asks": is_question(heading),
             }
-            evidence.append(Evidence(title=section.title, body=_body(one, hit, is_prose), features=features))
+            evidence.append(
+                Evidence(title=section.title, body=_body(one, hit, is_prose), features=features, item=section.key)
+            )
         return excerpts, evidence
 
     def _excerpt_of(self, number: int, hit: SectionHit, question: ReaderQuery) -> Excerpt:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -50,6 +51,11 @@ class Section:
         return " > ".join(dict.fromkeys((self.first.title, *self.first.headings)))
 
     @property
+    def key(self) -> str:
+        """As in Evidence.item. The checksum tells it from the section that has its number in another release."""
+        return f"{self.number}-{crc32(self.title.encode()):x}"
+
+    @property
     def quotes(self) -> list[Quote]:
         return [quote for keyed in self.passages for quote in quotes_of(keyed)]
 
@@ -87,6 +93,12 @@ class Sections:
 
     def __len__(self) -> int:
         return len(self._starts) - 1
+
+    def named(self, keys: Iterable[str], allowed: Mask | None) -> list[int]:
+        """The numbers of those that are there, and allowed."""
+        numbers = {key: int(start) for key in keys if (start := key.partition("-")[0]).isdecimal()}
+        found = (number for key, number in numbers.items() if number < len(self) and self[number].key == key)
+        return [number for number in found if allowed is None or allowed[self._starts[number]]]
 
     def number_of(self, passage: int) -> int:
         return int(np.searchsorted(self._starts, passage, "right")) - 1

@@ -69,7 +69,7 @@ def _languages(spec: TaskSpec, examples: Sequence[Utterance]) -> tuple[Language,
     return languages_of(texts) if texts else ("zh", "en")
 
 
-def _title(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> Wording:
+def title_of(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> Wording:
     if spec.title:
         return spec.title
     plain = next((example.text for example in examples if not example.values), name.replace("_", " "))
@@ -83,7 +83,7 @@ def record(name: str, spec: TaskSpec, examples: Sequence[Utterance]) -> TaskReco
     return TaskRecord(
         name=name,
         spec=spec.model_copy(update={"examples": ()}),
-        title=_title(name, spec, examples),
+        title=title_of(name, spec, examples),
         languages=_languages(spec, examples),
         words=words,
         stances=tuple(sorted({speech_act(frame, words) for frame in frames} - {""})),

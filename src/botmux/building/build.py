@@ -20,6 +20,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.reading import check_bot_names, read_settings
+from botmux.content.wordings.sheet import SHEET, ItemWordings, read_rows, with_wordings
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
@@ -102,11 +103,23 @@ def _edited(
     return {name: edited[name] for name in BUILT_IN if name in edited}
 
 
-def _completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
+def completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
     sample = (text for source in sources.values() for text in islice(source.content.texts(), _LANGUAGE_SAMPLE))
     settings = settings.model_copy(update={"languages": settings.languages or languages_of(sample)})
     contents = {name: source.content for name, source in sources.items()}
     return settings.model_copy(update={"encoder": settings.encoder or default_encoder(settings, contents)})
+
+
+def _read_wordings(folder: BotFolder, sources: dict[str, _Source]) -> list[ItemWordings]:
+    if not (rows := read_rows(folder)):
+        return []
+    found, stale = with_wordings((item for source in sources.values() for item in source.content.items()), rows)
+    if stale:
+        folder.warn(
+            f"{SHEET}: {len(stale):,} rows are not used, since their content has changed or gone, as {stale[0].id} has."
+            " `botmux enrich` replaces those that nobody edited. To keep a row, empty its version."
+        )
+    return found if any(one.wordings for one in found) else []
 
 
 def _warn_of_unused(folder: BotFolder) -> None:
@@ -163,7 +176,7 @@ class _Build:
         return asyncio.run(load_bot(name, Part(self._staged / name, self._settings, self._encoder)).describe())
 
     def add(self, name: str, content: Content, *inputs: object) -> None:
-        others = {"router", "replies", "max_risk", "confidence", "kg", "task", "reader"} - {name}
+        others = {"router", "replies", "max_risk", "confidence", "kg", "task", "reader", "llm"} - {name}
         made_from = digest(code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
         out = self._staged / name
         for release in (*self._store.all(), *self._store.trials()):
@@ -194,6 +207,8 @@ class FolderContent:
     # Checksums of all the folder's files, and of the models among them.
     files: dict[str, str]
     models: dict[str, str]
+    # Every item of the content, or none if no item has wordings.
+    wordings: Sequence[ItemWordings]
 
 
 def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> FolderContent:
@@ -204,13 +219,14 @@ def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Folde
     sources = _read_sources(folder, settings, files)
     out_of_scope = read_out_of_scope(folder)
     sources = _edited(sources, edits(), out_of_scope, folder.warn)
+    wordings = _read_wordings(folder, sources)
     _warn_of_unused(folder)
     if not sources:
         raise BotmuxError(
             tr("the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/.")
         )
     check_bot_names(settings, list(sources))
-    return FolderContent(settings, sources, out_of_scope, files, models)
+    return FolderContent(settings, sources, out_of_scope, files, models, wordings)
 
 
 def build_parts(
@@ -219,13 +235,14 @@ def build_parts(
     """`models` is the folder that the settings' paths are relative to."""
     sources, out_of_scope, graph = read.sources, read.out_of_scope, read.sources.get("kg")
     added = [asyncio.run(_describe_remote(name, address)) for name, address in read.settings.router.bots.items()]
-    settings = _completed(read.settings, sources)
+    settings = completed(read.settings, sources)
     job = _Build(ReleaseStore(root), models, staged, settings, cache(graph.content.names) if graph else tuple, progress)
     for name, source in sources.items():
         uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
         job.add(name, source.content, source.files, [edit.stamp for edit in source.edits], read.models, uses_graph)
     contents = {name: source.content for name, source in sources.items()}
-    job.add("router", RouterContent(contents, added, job.describe, out_of_scope), job.parts, added, out_of_scope)
+    router = RouterContent(contents, added, job.describe, out_of_scope, read.wordings)
+    job.add("router", router, job.parts, added, out_of_scope, [(w.wordings, w.near_misses) for w in read.wordings])
     described = settings.model_dump(mode="json")
     return Manifest(
         version=VERSION, code=code_digest(), content=digest(read.files), settings=described, parts=job.parts

@@ -12,6 +12,7 @@ from typing import ClassVar, Protocol
 from botmux.building.training.model_cache import Kind, exported
 from botmux.building.vectors import VectorCache
 from botmux.content.settings.bot import Settings
+from botmux.content.wordings.items import Item
 from botmux.language.rewriting import Rewriter
 from botmux.runtime.release.store import link_tree
 from botmux.search.models.encoder import Encoder
@@ -61,6 +62,10 @@ class Content(Protocol):
         return self.texts()
 
     def names(self) -> Sequence[Name]:
+        return ()
+
+    def items(self) -> Iterable[Item]:
+        """What can have wordings."""
         return ()
 
     def build(self, context: BuildContext) -> list[str]:

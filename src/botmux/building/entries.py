@@ -13,6 +13,7 @@ from botmux.building.training.matcher import train_matcher
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
 from botmux.content.editing.release_entries import EMPTY_BOT, write_entries
 from botmux.content.entries import SheetEntry, filed_of
+from botmux.content.wordings.items import Item
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter, words
 from botmux.messages import tr
@@ -96,6 +97,10 @@ class EntryContent(Content):
         yield from self.texts()
         for entry in self._built:
             yield from entry.answers[:2]
+
+    def items(self) -> Iterator[Item]:
+        for entry in self.sheet.entries.values():
+            yield Item(self.bot, entry.id, entry.questions[0], " ".join(entry.answers[:2]), entry.id, entry.questions)
 
     def build(self, context: BuildContext) -> list[str]:
         sheet, chose = self.sheet, _write(self._built, self.sheet, self.rejects, context)

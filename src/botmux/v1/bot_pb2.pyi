@@ -255,6 +255,7 @@ class ProposeRequest(_message.Message):
     UNPROMPTED_FIELD_NUMBER: _builtins.int
     UNCLAIMED_FIELD_NUMBER: _builtins.int
     ASIDE_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
     spoke_last: _builtins.bool
@@ -301,6 +302,10 @@ class ProposeRequest(_message.Message):
     def known_slots(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Values from the client, which the user's words cannot overwrite."""
 
+    @_builtins.property
+    def hints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Items, as in Evidence.item, whose wordings resemble the message. The bot adds them to its candidates."""
+
     def __init__(
         self,
         *,
@@ -321,10 +326,11 @@ class ProposeRequest(_message.Message):
         unprompted: _builtins.bool = ...,
         unclaimed: _builtins.bool = ...,
         aside: _builtins.str = ...,
+        hints: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "hints", b"hints", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -496,6 +502,7 @@ class Evidence(_message.Message):
     STORED_FIELD_NUMBER: _builtins.int
     URGENT_FIELD_NUMBER: _builtins.int
     OFFER_ONLY_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """What the candidate is about: a question, the headings over a passage, or a task's title. If it is empty, the
     candidate is taken at its confidence. A bot of your own that fills it is judged as the FAQ is.
@@ -512,6 +519,10 @@ class Evidence(_message.Message):
     """Whether the operator marked the candidate as urgent."""
     offer_only: _builtins.bool
     """Whether the candidate may be offered as a choice, but never given unasked."""
+    item: _builtins.str
+    """The entry, section, column or task that the candidate is, by which the router finds its wordings. Empty if it has
+    changed since the build. A bot of your own leaves it out.
+    """
     @_builtins.property
     def features(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Named measurements, such as a cosine. The verifier ignores those that it was not fitted with."""
@@ -527,10 +538,11 @@ class Evidence(_message.Message):
         stored: _builtins.bool = ...,
         urgent: _builtins.bool = ...,
         offer_only: _builtins.bool = ...,
+        item: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "features", b"features", "offer_only", b"offer_only", "stored", b"stored", "title", b"title", "trust", b"trust", "unmatched", b"unmatched", "urgent", b"urgent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "features", b"features", "item", b"item", "offer_only", b"offer_only", "stored", b"stored", "title", b"title", "trust", b"trust", "unmatched", b"unmatched", "urgent", b"urgent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -198,13 +198,17 @@ def train_matcher(
     context: BuildContext,
     rejects: Sequence[str] = (),
     titles: Sequence[str] = (),
+    made: bool = False,
 ) -> list[str]:
     """Writes a folder for botmux.search.matching.matcher.Matcher, and says what it chose.
 
     `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `titles` are entries' ids.
+    `made` says that a model wrote the questions. They are far more alike than customers' messages, so nothing is
+    validated or calibrated on them, and none counts as a stored question.
     """
     out.mkdir(parents=True, exist_ok=True)
-    trainer = _Trainer(examples_of([*entries, rejects], context, titles), len(entries), out, context)
+    examples = examples_of([*entries, rejects], context, titles)
+    trainer = _Trainer(replace(examples, titles=examples.titles | made), len(entries), out, context)
     plan = trainer.plan()
     trainer.write(out, trainer.examples, plan.networks, bool(plan.stops))
     # A copy, so that the release answers the same under a later botmux.

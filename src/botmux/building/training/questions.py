@@ -36,7 +36,7 @@ class Examples:
     words: list[list[str]]
     vectors: Floats
     entries: Ints
-    # Which of the texts are made from an entry's id or cut from a question, and so are not one that anyone wrote.
+    # Which of the texts nobody wrote: made from an entry's id, cut from a question, or written by a model.
     titles: NDArray[np.bool_]
 
     def __len__(self) -> int:

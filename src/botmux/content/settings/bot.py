@@ -5,6 +5,7 @@ from pydantic import Field
 from botmux.content.settings.base import SettingsSection, Word, Words
 from botmux.content.settings.confidence import ConfidenceSettings
 from botmux.content.settings.kg import GraphSettings
+from botmux.content.settings.llm import LlmSettings
 from botmux.content.settings.matching import MatchingSettings
 from botmux.content.settings.reader import ReaderSettings
 from botmux.content.settings.replies import Replies
@@ -32,6 +33,7 @@ class Settings(SettingsSection):
     kg: GraphSettings = Field(default_factory=GraphSettings)
     task: TaskSettings = Field(default_factory=TaskSettings)
     reader: ReaderSettings = Field(default_factory=ReaderSettings)
+    llm: LlmSettings | None = None
     widget: WidgetSettings = Field(default_factory=WidgetSettings)
 
     @property

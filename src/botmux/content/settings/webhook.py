@@ -33,7 +33,7 @@ def checked_url(url: str) -> str:
     return url
 
 
-def _fixed_url(url: str) -> str:
+def fixed_url(url: str) -> str:
     if re.search("[{}]", checked_url(url)):
         raise ValueError(tr("this URL cannot hold a {{name}}."))
     return url
@@ -56,7 +56,7 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 class Webhook(SettingsSection):
-    url: Annotated[str, AfterValidator(_fixed_url)]
+    url: Annotated[str, AfterValidator(fixed_url)]
     # In seconds, for the whole call.
     timeout: float = Field(10, gt=0, le=60)
     # The environment variable that holds the signing secret.

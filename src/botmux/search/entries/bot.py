@@ -50,7 +50,8 @@ class EntryBot(Bot):
         if request.chosen and (chosen := index.number_of(request.chosen, visible)) is not None:
             found = [RecalledEntry(chosen, 1, Evidence())]
         else:
-            found = await self._search.search(request.analysis, index, served.delta, visible, trace)
+            hinted = [number for one in request.hints if (number := index.number_of(one, visible)) is not None]
+            found = await self._search.search(request.analysis, index, served.delta, visible, trace, hinted)
         # A choice whose entry has gone since it was offered gets the entry that now has its question, or nothing.
         found = [one for one in found if not request.chosen or one.confidence == 1 or one.evidence.stored]
         response = ProposeResponse(outcome=OUTCOME_DECLINED, steps=trace.steps)

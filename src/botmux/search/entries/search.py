@@ -1,6 +1,6 @@
 """Recalls the entries that a message may mean, by their questions and their answers, each with its evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -87,9 +87,15 @@ class EntrySearch:
         return Delta(segment, current, exact, frozenset().union(*map(content_terms, added)), used)
 
     async def search(
-        self, analysis: Analysis, index: EntryIndex, delta: Delta | None, visible: Mask | None, trace: Trace
+        self,
+        analysis: Analysis,
+        index: EntryIndex,
+        delta: Delta | None,
+        visible: Mask | None,
+        trace: Trace,
+        hinted: Sequence[int],
     ) -> list[RecalledEntry]:
-        """Likeliest first. `visible` has a flag for each of the index's numbers."""
+        """Likeliest first. `visible` has a flag for each of the index's numbers, and `hinted` are always recalled."""
         matcher, seen = self._matcher, None if visible is None else visible[: index.out_of_scope]
         exact = [match.entry for match in matcher.exactly(analysis.query, visible)] if matcher else []
         added = delta.exact.get(exact_key(analysis.query), []) if delta else []
@@ -109,14 +115,14 @@ class EntrySearch:
         vector = await self._encoder.vector(analysis)
         query = HybridQuery.of(analysis.query, analysis.words, vector, [segment.index for segment in segments])
         matches = {match.entry: match for match in matched.matches} if matched else {}
-        found = self._recall(query, matches, index, delta, visible)
+        found = self._recall(query, matches, hinted, index, delta, visible)
         trace.step(
             "recall", Lazy("{count} {count:entry|entries}, by their questions and their answers", count=len(found))
         )
         return found
 
     def _hits(
-        self, query: HybridQuery, wanted: Mapping[int, Match], delta: Delta | None, visible: Mask | None
+        self, query: HybridQuery, wanted: Iterable[int], delta: Delta | None, visible: Mask | None
     ) -> dict[int, list[tuple[Hit, IndexedText]]]:
         """For each entry, the best first."""
         found: list[tuple[Hit, IndexedText]] = []
@@ -134,14 +140,17 @@ class EntrySearch:
         self,
         query: HybridQuery,
         matches: Mapping[int, Match],
+        hinted: Sequence[int],
         index: EntryIndex,
         delta: Delta | None,
         visible: Mask | None,
     ) -> list[RecalledEntry]:
-        leading = dict(list(matches.items())[:_BY_MATCHER])
-        hits = self._hits(query, leading, delta, visible)
+        leading = list(matches)[:_BY_MATCHER]
+        hits = self._hits(query, {*leading, *hinted}, delta, visible)
         urgent = (entry for entry in hits if index.entries[entry].urgent)
-        entries = [entry for entry in dict.fromkeys([*leading, *list(hits)[:_BY_TEXT], *urgent]) if entry in hits]
+        entries = [
+            entry for entry in dict.fromkeys([*leading, *list(hits)[:_BY_TEXT], *urgent, *hinted]) if entry in hits
+        ]
         nearest = {entry: self._nearest_question(query, entry, hits[entry]) for entry in entries}
         rivals = [nearest[entry][0] for entry in entries if entry in index.added and nearest[entry][2]]
         unmatched = not matches or (bool(rivals) and max(rivals) >= max(n[0] for n in nearest.values()) - _RIVAL_WITHIN)
@@ -159,6 +168,7 @@ class EntrySearch:
             features |= {"question_cosine": cosine, "other_number": conflict.other_number, "opposed": conflict.opposed}
             evidence = Evidence(title=question, body=piece, features=features, urgent=served.urgent)
             evidence.unmatched = unmatched or (entry in index.added and entry not in matches)
+            evidence.item = served.id * (entry not in index.rewritten)
             evidence.trust = self._matcher.trust(entry) if self._matcher and entry < index.out_of_scope else 0
             found.append(RecalledEntry(entry, matches[entry].confidence if entry in matches else 0, evidence))
         return found

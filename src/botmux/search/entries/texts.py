@@ -1,6 +1,6 @@
 """Indexes what entries say. The build makes one segment of the index, and live edits make a second in the same way."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +51,6 @@ class Segment:
         write_json(folder / "rows.json", [(row.entry, row.question, row.piece) for row in self.rows])
         self.index.save(folder)
 
-    def rows_of(self, entries: Mapping[int, object]) -> Iterator[int]:
+    def rows_of(self, entries: Iterable[int]) -> Iterator[int]:
         for entry in entries:
             yield from range(*self.entries.searchsorted([entry, entry + 1]).tolist())

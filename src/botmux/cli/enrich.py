@@ -1,0 +1,35 @@
+"""botmux enrich"""
+
+import asyncio
+from argparse import ArgumentParser, Namespace
+
+from botmux.cli.build import check_can_build, progress_printer, warn
+from botmux.cli.options import add_folder, add_state
+from botmux.content.wordings.sheet import SHEET
+from botmux.runtime.wiring.current import location_of
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        f"It sends the content to the LLM that bot.yaml names, and writes {SHEET}, which the next build uses."
+        " Only new and changed content is sent, so run it again to resume."
+    )
+    add_folder(parser)
+    add_state(parser)
+
+
+def run(options: Namespace) -> int:
+    check_can_build()
+    from botmux.building.enriching import enrichment_of
+
+    root = options.folder
+    enrichment = enrichment_of(root, location_of(root, options.state), progress_printer(), warn)
+    asyncio.run(enrichment.run())
+    tally = enrichment.tally
+    if not tally.due:
+        print(f"{root / SHEET} is up to date.")
+    elif tally.done:
+        print(f"Wrote wordings for {tally}. Review {root / SHEET}, and then build.")
+    if tally.done < tally.due:
+        warn(f"the model wrote nothing usable for {tally.due - tally.done:,} items. Run it again to retry them.")
+    return int(tally.done < tally.due)
