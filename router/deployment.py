@@ -33,10 +33,7 @@ class Deployment:
     def with_bot(self, name: str, bot: Bot) -> "Deployment":
         return replace(self, bots={**self.bots, name: bot})
 
-    @property
-    def has_person(self) -> bool:
+    def has_person(self, for_client: bool | None) -> bool:
         """Whether someone can take a conversation over, so that offering it is no empty promise."""
         router = self.settings.router
-        if router.offer_person is not None:
-            return router.offer_person
-        return router.can_hand_off or self.models.faq_answers_for_person
+        return router.offer_person is not False and (router.hands_off(for_client) or self.models.faq_answers_for_person)

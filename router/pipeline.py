@@ -61,7 +61,7 @@ async def _decide_text(situation: Situation, deployment: Deployment, trace: Trac
     if decision is None:
         decision = await decided(await read_in_parts(await consult(proposals), consult))
     decision = await with_fallbacks(await with_asides(decision, proposals, consult), proposals)
-    return unless_nobody_can_come(decision, deployment.settings)
+    return unless_nobody_can_come(decision, deployment.settings, situation.can_hand_off)
 
 
 async def consult(proposals: Proposals) -> Verdict:

@@ -10,7 +10,7 @@ from botmux.errors import UnavailableError
 from botmux.router.actions import commit as actions
 from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
-from botmux.router.handoff.nobody import unless_nobody_can_come, without_person
+from botmux.router.handoff.nobody import client_can_hand_off, unless_nobody_can_come, without_person
 from botmux.router.handoff.opening import goes_to_inbox, open_record
 from botmux.router.policy.situation import Decision, said
 from botmux.router.sessions.replies import concluded
@@ -96,7 +96,8 @@ class TwoPhase:
         if proposal.candidates and result.candidates:
             result.candidates[0].confidence = proposal.candidates[0].confidence
         self._turn.trace.step("commit", proposal.action.name)
-        return unless_nobody_can_come(replace(decision, proposal=result), self._settings)
+        for_client = client_can_hand_off(self._turn.request, self._settings)
+        return unless_nobody_can_come(replace(decision, proposal=result), self._settings, for_client)
 
     async def _conclude(self, outcome: Decision | None) -> StoredReply:
         session, reply = self._claimed, self._reply

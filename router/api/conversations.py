@@ -58,11 +58,14 @@ class Conversations:
         self.traffic, self.stores, self._committer = traffic, stores, Committer(stores)
         self._lanes: WeakValueDictionary[str, Lane] = WeakValueDictionary()
 
-    async def ask(self, request: AskRequest, caller: str = "", is_test: bool = False) -> AskResponse:
-        return (await self.take_turn(request, Message.typed(request.text), caller, is_test)).response
+    async def ask(
+        self, request: AskRequest, caller: str = "", is_test: bool = False, early: bool = False
+    ) -> AskResponse:
+        """`early` is for a message that its caller has held back until the reply to the last one was out."""
+        return (await self.take_turn(request, Message.typed(request.text), caller, is_test, early)).response
 
     async def take_turn(
-        self, request: AskRequest, message: Message, caller: str = "", is_test: bool = False
+        self, request: AskRequest, message: Message, caller: str = "", is_test: bool = False, early: bool = False
     ) -> StoredReply:
         check_request(request)
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
@@ -72,7 +75,15 @@ class Conversations:
         )
         is_exposed = bool(request.session_id) and not request.user_id and is_guessable(session_id)
         turn = Turn(
-            request, message, session_id, owner, self.stores.clock(), lane.calls > 0, trace, is_exposed, is_test
+            request,
+            message,
+            session_id,
+            owner,
+            self.stores.clock(),
+            early or lane.calls > 0,
+            trace,
+            is_exposed,
+            is_test,
         )
         async with lane:
             for _ in range(_ATTEMPTS):

@@ -28,7 +28,8 @@ class _Handlers:
         LANGUAGE.set(request.turn.explain_language or "en")
         turn, trace = request.turn, Trace("router", request.turn.explain)
         message = Message([(reading.text, reading.score) for reading in request.readings], turn.keypad)
-        situation = Situation(message, turn.now, turn.metadata, request.session, turn.unprompted)
+        can_hand_off = turn.can_hand_off if turn.HasField("can_hand_off") else None
+        situation = Situation(message, turn.now, turn.metadata, request.session, turn.unprompted, can_hand_off)
         decision = await decide(situation, self._traffic.stable, trace)
         return DecideResponse(**{name: getattr(decision, name) for name in _FIELDS}, steps=trace.steps)
 
@@ -52,6 +53,7 @@ class RemoteDecider(Decider):
             known_slots=session.known_slots,
             keypad=message.keypad,
             unprompted=situation.unprompted,
+            can_hand_off=situation.can_hand_off,
         )
         readings = [Alternative(text=text, score=score) for text, score in message.readings]
         request = DecideRequest(readings=readings, turn=turn, session=session)

@@ -7,18 +7,26 @@ from botmux.content.settings.base import worded
 from botmux.content.settings.bot import Settings
 from botmux.router.policy.situation import Decision
 from botmux.v1.answer_pb2 import OUTCOME_DECLINED, OUTCOME_HANDOFF
+from botmux.v1.router_pb2 import HANDOFF_MODE_MESSAGE_ONLY, HANDOFF_MODE_OWN, AskRequest
 
 
-def without_person(decision: Decision, settings: Settings) -> Decision:
+def client_can_hand_off(request: AskRequest, settings: Settings) -> bool | None:
+    """None where the client leaves it to the bot's settings."""
+    if request.handoff_mode == HANDOFF_MODE_MESSAGE_ONLY:
+        return settings.router.inbox is not None
+    return True if request.handoff_mode == HANDOFF_MODE_OWN else None
+
+
+def without_person(decision: Decision, settings: Settings, for_client: bool | None = None) -> Decision:
     """What the bot said before the promise stands."""
     replies, failed = settings.replies, copy(decision.proposal)
     promise = next(filter(failed.text.endswith, replies.handoff.values()), failed.text)
-    apology = replies.handoff_failed if settings.router.can_hand_off else replies.no_person
+    apology = replies.handoff_failed if settings.router.hands_off(for_client) else replies.no_person
     lines = failed.text.removesuffix(promise).strip(), worded(apology, decision.language), failed.awaiting
     failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, lines))
     return replace(decision, proposal=failed)
 
 
-def unless_nobody_can_come(decision: Decision, settings: Settings) -> Decision:
-    is_empty_promise = decision.proposal.outcome == OUTCOME_HANDOFF and not settings.router.can_hand_off
-    return without_person(decision, settings) if is_empty_promise else decision
+def unless_nobody_can_come(decision: Decision, settings: Settings, for_client: bool | None) -> Decision:
+    is_empty_promise = decision.proposal.outcome == OUTCOME_HANDOFF and not settings.router.hands_off(for_client)
+    return without_person(decision, settings, for_client) if is_empty_promise else decision

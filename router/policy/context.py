@@ -52,7 +52,8 @@ async def from_context(choice: Candidate | None, proposals: Proposals) -> Decisi
 async def _wants_person(decision: Decision, proposals: Proposals) -> bool:
     deployment, analysis, outcome = proposals.deployment, proposals.analysis, decision.proposal.outcome
     in_task = decision.bot and decision.bot == proposals.situation.session.awaiting_bot
-    if not deployment.has_person or in_task or outcome == OUTCOME_HANDOFF or not analysis.words:
+    has_person = deployment.has_person(proposals.situation.can_hand_off)
+    if not has_person or in_task or outcome == OUTCOME_HANDOFF or not analysis.words:
         return False
     failed = outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY) and not decision.bot
     if failed and proposals.situation.session.failures + 1 >= _FAILURES_BEFORE_PERSON:

@@ -75,6 +75,7 @@ class Proposals:
             known_slots=session.known_slots,
             keypad=situation.message.keypad,
             unprompted=situation.unprompted,
+            can_hand_off=situation.can_hand_off,
             unclaimed=unclaimed,
             aside=session.transcript[-1].text.removesuffix(session.awaiting) if session.digressions else "",
         )

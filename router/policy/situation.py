@@ -49,6 +49,7 @@ class Situation:
     session: Session = field(default_factory=Session)
     # As in ProposeRequest.
     unprompted: bool = False
+    can_hand_off: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from botmux.messages import tr
 from botmux.router.actions.buttons import is_old_button
 from botmux.router.api.limits import check_pairs
 from botmux.router.deployment import Deployment
+from botmux.router.handoff.nobody import client_can_hand_off
 from botmux.router.policy.situation import Situation
 from botmux.router.sessions.memory import remember_options, stop_waiting
 from botmux.router.sessions.store import Loaded
@@ -52,5 +53,6 @@ async def load_session(turn: Turn, stores: Stores, deployment: Deployment) -> Lo
     if session.awaiting_bot and session.awaiting_bot not in deployment.bots:
         stop_waiting(session)
     unprompted = early or session.unprompted or is_old_button(turn, session)
-    situation = Situation(turn.message, turn.now, request.metadata, session, unprompted)
+    can_hand_off = client_can_hand_off(request, deployment.settings)
+    situation = Situation(turn.message, turn.now, request.metadata, session, unprompted, can_hand_off)
     return LoadedTurn(situation, version, repeat)

@@ -58,9 +58,6 @@ class TaskBot(Bot):
         self._folder, self._settings = part.folder, part.settings
         self._zone = self._settings.task.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
         resources = LexicalResources.load(part.folder / "knowledge", part.encoder.tokenizer)
-        if not part.settings.router.can_hand_off or part.settings.router.offer_person is False:
-            never_offering = part.settings.task.model_copy(update={"offer_person_after": 0})
-            self._settings = part.settings.model_copy(update={"task": never_offering})
         self._tagger = Tagger(part.folder / "tagger", resources) if about["tagged"] else None
         self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources, part.settings.languages)
         self._workers = Workers("task", 1)
@@ -83,6 +80,7 @@ class TaskBot(Bot):
         now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
         calendar, message = Calendar(now, self._settings.task.day_first), folded_of(request.analysis)
         flow = Flow(self._tasks, self._settings, state, calendar, dict(request.known_slots))
+        flow.can_hand_off = request.can_hand_off if request.HasField("can_hand_off") else None
         tag = partial(self._tag, request.analysis)
         turn = _TaskTurn(request, flow, trace, cache(lambda task: SlotExtractor(task, message, calendar, tag)))
         proposal = await self._respond(turn, state.fit(self._tasks))

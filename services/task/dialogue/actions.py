@@ -120,6 +120,7 @@ async def carry_out(request: CommitRequest, tasks: Mapping[str, Task], settings:
         raise InvalidRequestError(tr("this release did not propose that action"))
     calendar = Calendar(datetime.fromisoformat(payload["now"]), settings.task.day_first)
     flow = Flow(tasks, settings, state, calendar, payload["known"], payload["notes"], payload.get("left", []))
+    flow.can_hand_off = payload.get("can_hand_off")
     body = {
         "task": flow.task.name,
         **({"call": call.call} if call.call else {}),

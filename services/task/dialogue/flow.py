@@ -38,6 +38,8 @@ class Flow:
     notes: list[str] = field(default_factory=list)
     # The tasks that have led on to another in this turn.
     left: list[str] = field(default_factory=list)
+    # As in ProposeRequest.
+    can_hand_off: bool | None = None
     # For staff: what a response lacked.
     fault: str = ""
     # Each open task with its picks as slots, made once.
@@ -233,7 +235,7 @@ class Flow:
         """After a call: offers a retry or, after too many failures, a person. Either way the failure is reported."""
         frame = self.frame
         frame.failures += 1
-        if 0 < self.settings.offer_person_after <= frame.failures:
+        if self.bot_settings.task_offers_person(frame.failures, self.can_hand_off):
             self.note("still_unknown" if self.unsettled else "still_failing")
             frame.offered_person = True
         return self.ask("retry")
@@ -250,7 +252,7 @@ class Flow:
         frame.values.pop(name, None)
         frame.seal = frame.key = ""
         frame.rejections += 1
-        frame.offered_person = 0 < self.settings.offer_person_after <= frame.rejections
+        frame.offered_person = self.bot_settings.task_offers_person(frame.rejections, self.can_hand_off)
         if name not in frame.options or frame.offered_person:
             return self.ask("slot", name)
         # The list is out of date, so it is fetched again.
@@ -260,7 +262,7 @@ class Flow:
     def hand_off(self, stage: Stage | None = None) -> ProposeResponse:
         """The task stays open, so that the person gets its slots."""
         replies, language = self.bot_settings.replies, self.frame.language
-        if not self.bot_settings.router.can_hand_off:
+        if not self.bot_settings.router.hands_off(self.can_hand_off):
             return self.finish(worded(replies.no_person, language))
         proposal = self.ask(stage)
         proposal.outcome, proposal.text = pb.OUTCOME_HANDOFF, self._text(worded(replies.handoff, language))

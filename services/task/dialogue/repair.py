@@ -300,7 +300,9 @@ class Repair:
 
     def _count_failure(self) -> None:
         self._frame.failures += 1
-        self._frame.offered_person = 0 < self._flow.settings.offer_person_after <= self._frame.failures
+        self._frame.offered_person = self._flow.bot_settings.task_offers_person(
+            self._frame.failures, self._flow.can_hand_off
+        )
 
     def _failed(self) -> ProposeResponse:
         self._count_failure()

@@ -159,6 +159,7 @@ class Walk:
             "now": flow.calendar.now.isoformat(),
             "time_zone": str(flow.calendar.now.tzinfo),
             "known": dict(flow.known),
+            "can_hand_off": flow.can_hand_off,
             "notes": list(flow.notes),
             "left": flow.left,
             "was_unsettled": flow.unsettled,

@@ -61,19 +61,20 @@ class ChannelContext:
         return await self.stores.pseudonyms.of(f"{self.caller}\0{conversation}")
 
     @contextmanager
-    def admitted(self) -> Iterator[None]:
+    def admitted(self, caller: Caller | None = None) -> Iterator[None]:
         """Runs the block as a call by this channel, under the same rate limit and load shedding as an API key's."""
-        CALLER.set(caller := Caller(self.caller))
+        CALLER.set(caller := caller or Caller(self.caller))
         self.gate.enter(caller)
         try:
             yield
         finally:
             self.gate.leave()
 
-    async def ask(self, request: AskRequest) -> AskResponse:
+    async def ask(self, request: AskRequest, caller: Caller | None = None, early: bool = False) -> AskResponse:
+        """`caller` is for a channel that takes API keys, which then own the sessions."""
         request.metadata["channel"] = self.name
-        with self.admitted():
-            return await self.conversations.ask(request, self.caller)
+        with self.admitted(caller):
+            return await self.conversations.ask(request, CALLER.get().name, early=early)
 
     def spawn(self, work: Coroutine[object, object, object]) -> asyncio.Task[None]:
         """For work that outlives its request. A failure is logged."""

@@ -255,6 +255,7 @@ class ProposeRequest(_message.Message):
     UNPROMPTED_FIELD_NUMBER: _builtins.int
     UNCLAIMED_FIELD_NUMBER: _builtins.int
     ASIDE_FIELD_NUMBER: _builtins.int
+    CAN_HAND_OFF_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
@@ -290,6 +291,8 @@ class ProposeRequest(_message.Message):
     """What the last reply said before it repeated the `awaiting` question, if another bot or the router gave it.
     An "ok" may then be meant for that.
     """
+    can_hand_off: _builtins.bool
+    """Whether a person can take this conversation over, where the client decides that. Left out: as bot.yaml says."""
     @_builtins.property
     def analysis(self) -> Global___Analysis:
         """The message."""
@@ -326,13 +329,16 @@ class ProposeRequest(_message.Message):
         unprompted: _builtins.bool = ...,
         unclaimed: _builtins.bool = ...,
         aside: _builtins.str = ...,
+        can_hand_off: _builtins.bool | None = ...,
         hints: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off", "analysis", b"analysis", "can_hand_off", b"can_hand_off"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analysis", b"analysis", "aside", b"aside", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "hints", b"hints", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off", "analysis", b"analysis", "aside", b"aside", "can_hand_off", b"can_hand_off", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "hints", b"hints", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__can_hand_off: _TypeAlias = _typing.Literal["can_hand_off"]  # noqa: Y015
+    _WhichOneofArgType__can_hand_off: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__can_hand_off) -> _WhichOneofReturnType__can_hand_off | None: ...
 
 Global___ProposeRequest: _TypeAlias = ProposeRequest  # noqa: Y015
 

@@ -29,9 +29,9 @@ class _HandoffModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HandoffMo
     HANDOFF_MODE_UNSPECIFIED: _HandoffMode.ValueType  # 0
     """It shows the user what Receive gives, so the hand-off goes to the inbox."""
     HANDOFF_MODE_OWN: _HandoffMode.ValueType  # 1
-    """It has agents of its own. The hand-off stays out of the inbox, and lasts until it is released."""
+    """It has agents of its own, so any bot can hand off. That stays out of the inbox, and lasts until it is released."""
     HANDOFF_MODE_MESSAGE_ONLY: _HandoffMode.ValueType  # 2
-    """It can show nothing between turns, so the assistant takes a message for the inbox at once."""
+    """It can show nothing between turns, so no person is promised. A bot with an inbox takes a message at once."""
 
 class HandoffMode(_HandoffMode, metaclass=_HandoffModeEnumTypeWrapper):
     """How a client takes part in a hand-off."""
@@ -39,9 +39,9 @@ class HandoffMode(_HandoffMode, metaclass=_HandoffModeEnumTypeWrapper):
 HANDOFF_MODE_UNSPECIFIED: HandoffMode.ValueType  # 0
 """It shows the user what Receive gives, so the hand-off goes to the inbox."""
 HANDOFF_MODE_OWN: HandoffMode.ValueType  # 1
-"""It has agents of its own. The hand-off stays out of the inbox, and lasts until it is released."""
+"""It has agents of its own, so any bot can hand off. That stays out of the inbox, and lasts until it is released."""
 HANDOFF_MODE_MESSAGE_ONLY: HandoffMode.ValueType  # 2
-"""It can show nothing between turns, so the assistant takes a message for the inbox at once."""
+"""It can show nothing between turns, so no person is promised. A bot with an inbox takes a message at once."""
 Global___HandoffMode: _TypeAlias = HandoffMode  # noqa: Y015
 
 class _MessageKind:
@@ -190,7 +190,7 @@ class AskRequest(_message.Message):
     question is then refused, and not taken for the answer to the present one.
     """
     handoff_mode: Global___HandoffMode.ValueType
-    """What this client can do if the turn ends in a hand-off. It matters only to a bot that has `router.inbox`."""
+    """What this client can do if the turn ends in a hand-off."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Facts about the request for rules and bots, such as the channel: 32 pairs of 256 characters at most."""

@@ -45,3 +45,7 @@ class Settings(SettingsSection):
     def zone_name(self) -> str:
         """The bot's own time zone, once the build has filled the languages in."""
         return self.task.time_zone or ("Asia/Shanghai" if self.languages[:1] == ("zh",) else "UTC")
+
+    def task_offers_person(self, failures: int, for_client: bool | None) -> bool:
+        may_offer = self.router.hands_off(for_client) and self.router.offer_person is not False
+        return may_offer and 0 < self.task.offer_person_after <= failures

@@ -60,5 +60,13 @@ class Replies(SettingsSection):
         "Sorry, I can't tell whether that went through. It is listed for our staff to check.",
     )
     old_button: Wording = _saying("这个按钮属于之前的问题，已经失效。", "That button belongs to an earlier question.")
+    pick_number: Wording = _saying("回复数字即可选择：", "Reply with a number to choose:")
+    edited: Wording = _saying(
+        "之前的消息无法修改。如需更正，请直接告诉我。", "I can't go back to an earlier message. Tell me what to change."
+    )
+    next_page: Wording = _saying("（回复“第{page}页”继续查看）", '(Send "page {page}" for more.)')
+    still_working: Wording = _saying(
+        "还在处理，请稍后回复“结果”查看。", 'This is taking a while. Send "result" in a moment to see how it went.'
+    )
     silence: Wording = _saying("您还在吗？", "Are you still there?")
     misheard: Wording = _saying("抱歉，我没听清。", "Sorry, I didn't hear that clearly.")

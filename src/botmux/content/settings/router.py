@@ -24,3 +24,7 @@ class RouterSettings(SettingsSection):
     def can_hand_off(self) -> bool:
         """Whether anyone takes a session over: staff in the inbox, those whom the webhook tells, or a client."""
         return self.inbox is not None or self.handoff is not None or bool(self.offer_person)
+
+    def hands_off(self, for_client: bool | None) -> bool:
+        """For one conversation. `for_client` is as ProposeRequest.can_hand_off."""
+        return self.can_hand_off if for_client is None else for_client
