@@ -33,7 +33,7 @@ from botmux.v1.router_pb2 import (
 _SUGGESTIONS = 5
 
 
-class _Handlers:
+class RouterHandlers:
     def __init__(self, conversations: Conversations) -> None:
         self._conversations, self._stores = conversations, conversations.stores
 
@@ -106,4 +106,4 @@ class _Handlers:
 
 
 def router_api(conversations: Conversations) -> Api:
-    return Api(router_pb2.DESCRIPTOR.services_by_name["RouterService"], _Handlers(conversations), "client")
+    return Api(router_pb2.DESCRIPTOR.services_by_name["RouterService"], RouterHandlers(conversations), "client")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -25,16 +26,19 @@ _BACKLOG = 2048
 @web.middleware
 async def _errors_as_statuses(request: web.Request, handler: Handler) -> web.StreamResponse:
     set_time_left(None)
-    resource = request.match_info.route.resource
-    if resource is None:
+    route = request.match_info.route.resource
+    if route is None:
         return await handler(request)
     try:
         response = await handler(request)
     except (web.HTTPException, ConnectionError):
         raise
     except Exception as error:
-        return error_response(call_error(resource.canonical, error))
-    metrics.CALLS.labels(resource.canonical, "OK").inc()
+        refusal = error_response(call_error(route.canonical, error))
+        # It holds no data, and a page on any site must be able to read why it was refused.
+        refusal.headers["Access-Control-Allow-Origin"] = "*"
+        return refusal
+    metrics.CALLS.labels(route.canonical, "OK").inc()
     return response
 
 
@@ -50,10 +54,8 @@ async def hosting_channels(
 
     `first` is for the first of several workers, which must find the port free.
     """
-    app, stopping = (
-        web.Application(middlewares=[_errors_as_statuses], client_max_size=MAX_REQUEST_BYTES),
-        asyncio.Event(),
-    )
+    app = web.Application(middlewares=[_errors_as_statuses], client_max_size=MAX_REQUEST_BYTES)
+    stopping = asyncio.Event()
     async with AsyncExitStack() as stack:
         for name, open_channel in channels.items():
             context = ChannelContext(name, conversations, listener.gate, environment, stack, stopping)
@@ -65,14 +67,16 @@ async def hosting_channels(
             return
         if first:
             check_free(listener.host, listener.port)
+        # Each waiting visitor takes a descriptor, and many systems start a program with 1,024.
+        _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=GRACE_SECONDS, auto_decompress=False)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.callback(stopping.set)
         try:
-            await web.TCPSite(
-                runner, listener.host, listener.port, reuse_port=listener.shared, backlog=_BACKLOG
-            ).start()
+            site = web.TCPSite(runner, listener.host, listener.port, reuse_port=listener.shared, backlog=_BACKLOG)
+            await site.start()
         except OSError:
             raise cannot_listen(listener.host, listener.port) from None
         yield f"http://{address_of(listener.host, runner.addresses[0][1])}"

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+from botmux.channels.widget.script import STATIC as WIDGET_STATIC
+
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _POLICY = (
@@ -40,4 +42,5 @@ def pages() -> list[web.AbstractRouteDef]:
     """A route for each file, so that no request ever names a path on disk."""
     files = [path for path in _STATIC.rglob("*") if path.suffix in _TYPES and path.name != "index.html"]
     routes = {f"/static/{path.relative_to(_STATIC).as_posix()}": path for path in files}
+    routes |= {f"/static/embedded/{path.name}": path for path in WIDGET_STATIC.iterdir() if path.suffix in _TYPES}
     return [web.get(url, _page(path)) for url, path in {"/": _STATIC / "index.html", **routes}.items()]

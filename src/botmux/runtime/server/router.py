@@ -11,6 +11,7 @@ from botmux.admin.api.inbox import inbox_api
 from botmux.admin.api.learning import learning_api
 from botmux.admin.api.rollout import rollout_api
 from botmux.admin.api.router import Router
+from botmux.admin.api.widget import widget_api
 from botmux.admin.console.pages import pages
 from botmux.channels.listener import DEFAULT_PUBLIC_PORT, hosting_channels
 from botmux.errors import BotmuxError
@@ -78,6 +79,11 @@ async def start_router(
     apis.append(inbox_api(assistant.conversations))
     apis += [await api(router) for api in (content_api, console_api)]
     apis.append(await stack.enter_async_context(learning_api(router)))
+    public = _public_listener(options, listener)
+    public_url = await stack.enter_async_context(
+        hosting_channels(assistant.conversations, public, first=options.workers > 1)
+    )
+    apis.append(widget_api(router.traffic, public_url))
     http_port = options.http_port
     if http_port is None and (options.port == 0 or options.workers > 1):
         http_port = 0
@@ -85,10 +91,6 @@ async def start_router(
         for port in filter(None, (options.port, http_port)):
             check_free(options.host, port)
     url = await stack.enter_async_context(hosting_http(apis, listener, http_port, pages()))
-    public = _public_listener(options, listener)
-    public_url = await stack.enter_async_context(
-        hosting_channels(assistant.conversations, public, first=options.workers > 1)
-    )
     address = await stack.enter_async_context(hosting([*apis, decision_api(router.traffic)], listener))
     stack.callback(router.stores.handoffs.watch.stop)
     port = int(address.rpartition(":")[2])

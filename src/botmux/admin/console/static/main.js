@@ -14,6 +14,7 @@ import { button } from "./ui/controls.js";
 import { fill, h } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
 import { failed, spinner } from "./ui/states.js";
+import { widgetPage } from "./widget/page.js";
 
 const pages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
@@ -22,6 +23,7 @@ const pages = () => [
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
   { name: "publish", title: t("Publish", "发布"), show: publishPage },
+  { name: "widget", title: t("Widget", "聊天窗口"), show: widgetPage },
   { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
   { name: "releases", title: t("Releases", "版本"), show: releasesPage },
 ];

@@ -1,0 +1,1 @@
+"""The chat widget: its script, and the public endpoint that the script calls."""
