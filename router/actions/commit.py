@@ -70,7 +70,7 @@ async def commit(
     except Exception as error:  # Whatever went wrong, it may have gone wrong after the backend was called.
         if not isinstance(error, BotmuxError | TimeoutError):
             _log.exception("%s failed to commit", name)
-        await record_outcome(ledger, entry, "unknown", tr("the bot gave no result: {error!r}", error=error))
+        await record_outcome(ledger, entry, "unknown", f"the bot gave no result: {error!r}")
         return proposal
     status = _STATUSES.get(response.status, "done")
     await record_outcome(ledger, entry, status, response.detail, response.result.SerializeToString())

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from botmux.messages import tr
 from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.runtime.stores.database import Database, Schema, storable
 from botmux.v1.session_pb2 import Session
@@ -39,7 +38,7 @@ class Entry:
     name: str
     slots: Mapping[str, str]
     status: Status = "unknown"
-    detail: str = tr("no result was recorded")
+    detail: str = "no result was recorded"
     attempts: int = 1
     started: float = 0
     resolved: bool = False

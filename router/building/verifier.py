@@ -5,6 +5,7 @@ from pathlib import Path
 from botmux.building.context import BuildContext
 from botmux.building.training.model_cache import TUNED
 from botmux.content.settings.bot import Settings
+from botmux.messages import tr
 from botmux.runtime.release.files import read_json, write_json
 
 SHIPPED = Path(__file__).parent / "data" / "verifier.json"
@@ -20,7 +21,11 @@ def write_verifier(folder: Path, context: BuildContext) -> str:
     shipped = read_json(SHIPPED)[variant_of(context.settings)]
     write_json(folder / "weights.json", {"stages": shipped["stages"]})
     context.add_model("verifier", f"support-verifier-{context.settings.model_language}", folder / "model")
-    return (
+    figures = shipped["validation"]
+    return tr(
         "on hard messages to such bots, {solved:.0f}% of the answerable were solved, {helped:.0f}% with choices, and"
-        " {precision:.0f}% of answers were right. Paraphrases raise these, and botmux eval measures yours"
-    ).format(**shipped["validation"])
+        " {precision:.0f}% of answers were right. Paraphrases raise these, and botmux eval measures yours",
+        solved=figures["solved"],
+        helped=figures["helped"],
+        precision=figures["precision"],
+    )

@@ -10,6 +10,7 @@ from botmux.building.training.matcher import train_matcher
 from botmux.content.settings.matching import MatchingSettings
 from botmux.content.wordings.items import NAME, WELL_KNOWN
 from botmux.content.wordings.sheet import ItemWordings
+from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_json
 from botmux.search.evidence_text import pieces_of
 
@@ -103,7 +104,12 @@ def write_wordings(found: Sequence[ItemWordings], out_of_scope: Sequence[str], c
 def report_of(found: Sequence[ItemWordings], kept: Sequence[ItemWordings]) -> str:
     wordings, near_misses = sum(len(one.wordings) for one in kept), sum(len(one.near_misses) for one in kept)
     dropped = sum(len(one.wordings) + len(one.near_misses) for one in found) - wordings - near_misses
-    return (
-        f"{wordings:,} wordings for {sum(bool(one.wordings) for one in kept):,} of {len(kept):,} items, and"
-        f" {near_misses:,} near misses. Dropped {dropped:,} that fit other content better"
+    return tr(
+        "{wordings:,} {wordings:wording|wordings} for {count:,} of {kept:,} {kept:item|items}, and {near_misses:,}"
+        " near misses. Dropped {dropped:,} that fit other content better",
+        wordings=wordings,
+        count=sum(bool(one.wordings) for one in kept),
+        kept=len(kept),
+        near_misses=near_misses,
+        dropped=dropped,
     )

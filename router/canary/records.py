@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import LANGUAGE, LANGUAGES, tr, worded_in
 from botmux.router.canary.verdict import add_evidence
 from botmux.runtime.stores.database import Database, Row, Schema, Sql
 from botmux.v1.rollout_pb2 import (
@@ -46,7 +46,10 @@ def _expect(last: Canary, canary_id: int) -> Canary:
 
 async def _last(sql: Sql, count: int = 1) -> list[Canary]:
     rows = await sql.run("SELECT canary FROM canaries ORDER BY id DESC LIMIT $1", count)
-    return [Canary.FromString(data) for (data,) in rows]
+    canaries = [Canary.FromString(data) for (data,) in rows]
+    for canary in canaries:
+        canary.reason = canary.reasons.get(LANGUAGE.get(), canary.reason)
+    return canaries
 
 
 async def _save(sql: Sql, canary: Canary) -> Canary:
@@ -106,4 +109,5 @@ class Canaries:
             if first:
                 await first()
             canary.state, canary.reason = state, reason
+            canary.reasons.update({language: worded_in(language, reason) for language in LANGUAGES})
             return await _save(sql, canary)

@@ -71,16 +71,16 @@ def verdict(evidence: CanaryEvidence, max_disagreement: float) -> str:
     if turns < _MIN_TURNS:
         return ""
     for what, count, allowed in (
-        ("failed", canary.errors, stable.errors / turns + _MORE_ERRORS),
+        (tr("failed"), canary.errors, stable.errors / turns + _MORE_ERRORS),
         (tr("gave no answer"), canary.declines, stable.declines / turns + _MORE_DECLINES),
         (tr("answered differently"), evidence.disagreements, max_disagreement or DEFAULT_MAX_DISAGREEMENT),
         (tr("was much slower"), evidence.slow, _MOST_SLOW),
     ):
         if _at_least(count, turns) > allowed:
             return tr(
-                "it {what} on {count:.0%} of {turns:,} {turns:turn|turns}, where {allowed:.0%} is allowed",
+                "it {what} on {share:.0%} of {turns:,} {turns:turn|turns}, where {allowed:.0%} is allowed",
                 what=what,
-                count=count / turns,
+                share=count / turns,
                 turns=turns,
                 allowed=allowed,
             )

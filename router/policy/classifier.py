@@ -54,11 +54,11 @@ class Classifier:
             return np.ones(1, np.float32)
         grams, gist = self._grams.of(analysis.query), gist_of(analysis.words, self._vectors)
         lexical = grams.known_weights.dot(self._by_gram.take(grams.rows, 0))
-        shares, how = softmax(lexical[:count] + gist.dot(self._quick[1:]) + self._quick[0]), "words"
+        shares, how = softmax(lexical[:count] + gist.dot(self._quick[1:]) + self._quick[0]), Lazy("words")
         if shares.max() < _SURE or analysis.language not in self._languages:
             vector = await self._encoder.vector(analysis)
-            shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), tr("the encoder")
+            shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), Lazy("the encoder")
         if trace.wanted:
-            listed = (f"{name or 'nobody'} {share:.2f}" for name, share in zip(self.classes, shares, strict=True))
+            listed = [f"{name or tr('nobody')} {share:.2f}" for name, share in zip(self.classes, shares, strict=True)]
             trace.step("classify", Lazy("by {how}: {listed}", how=how, listed=listed))
         return np.maximum(shares, self._floors)

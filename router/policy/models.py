@@ -43,7 +43,7 @@ class RouterModels:
         analysis = self.analyzer.analyse(text, last_language)
         trace.step(
             "analyse",
-            Lazy("read as: {query}", query=analysis.query) if analysis.query != analysis.folded else "unchanged",
+            Lazy("read as: {query}", query=analysis.query) if analysis.query != analysis.folded else Lazy("unchanged"),
         )
         return analysis
 

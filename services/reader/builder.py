@@ -93,7 +93,7 @@ class Documents(Content):
                 manuals=manuals,
             ),
             *(
-                tr("{language} is read by {model}", language=language, model=model or "the shipped span model")
+                tr("{language} is read by {model}", language=language, model=model or tr("the shipped span model"))
                 for language, model in models.items()
             ),
         ]

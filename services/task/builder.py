@@ -65,9 +65,9 @@ class TaskContent(Content):
         varied = {name: own + with_other_choices(specs[name], own, random) for name, own in self.examples.items()}
         report = [
             tr(
-                "{count:,} {count:task|tasks} from {values:,} {values:example|examples}",
+                "{count:,} {count:task|tasks} from {examples:,} {examples:example|examples}",
                 count=len(specs),
-                values=sum(map(len, self.examples.values())),
+                examples=sum(map(len, self.examples.values())),
             )
         ]
         resources = write_resources(varied, context.settings.languages, context.encoder, context.out / "knowledge")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from botmux.messages import Lazy, tr
+from botmux.messages import Lazy, labelled, tr
 
 
 class BotmuxError(Exception):
@@ -32,7 +32,7 @@ class ContentError(BotmuxError):
     """A fault in a file of the bot folder."""
 
     def __init__(self, place: Place | str, problem: str | Lazy) -> None:
-        super().__init__(tr("{place}: {problem}", place=place, problem=problem))
+        super().__init__(labelled(place, problem))
 
 
 class InvalidRequestError(BotmuxError):

@@ -12,6 +12,8 @@ and `{items}`, `{items:and}` and `{items:or}` for a list. A value may be another
 
     trace.step("recall", Lazy("{count} {count:entry|entries}", count=len(found)))
 
+What is stored for later, or for another process, is stored in each of LANGUAGES, with `worded_in`.
+
 After adding or changing one, run `python scripts/update_messages.py`, and fill in the empty msgstr in data/zh.po.
 """
 
@@ -22,12 +24,13 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from string import Formatter
-from typing import Any
+from typing import Any, SupportsIndex
 
 from babel.messages.pofile import read_po
 
 CATALOGUE = Path(__file__).parent / "data" / "zh.po"
-# Whoever reads what is being worded: "en" or "zh".
+LANGUAGES = ("en", "zh")
+# Of whoever reads what is being worded.
 LANGUAGE: ContextVar[str] = ContextVar("language", default="en")
 
 _ACCEPTED = re.compile(r"(?:^|[,:])\s*(en|zh)(?![a-z])[^,:;]*(?:;\s*q=([01](?:\.\d+)?))?", re.IGNORECASE)
@@ -63,7 +66,7 @@ class _Formatter(Formatter):
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
-            return format_spec.split("|")[value != 1]
+            return format_spec.split("|")[0 if value == 1 else 1]
         if isinstance(value, Collection) and not isinstance(value, str | bytes):
             return self._separators[format_spec].join(self.format_field(item, "") for item in value)
         return format(value, format_spec) if format_spec else worded_in(self._language, value)
@@ -88,7 +91,10 @@ class Lazy:
 
 
 class Text(str):
-    """A worded message. It can be worded again, for a reader of the other language. `+` keeps that; `join` does not."""
+    """A worded message. It can be worded again, for a reader of the other language.
+
+    `+` and `* condition` keep that. `join`, f-strings and protobuf's fields do not.
+    """
 
     message: Lazy
 
@@ -101,9 +107,21 @@ class Text(str):
     def __radd__(self, other: str) -> str:
         return tr("{first}{second}", first=other, second=self)
 
+    def __mul__(self, times: SupportsIndex) -> str:
+        return self if times == 1 else super().__mul__(times)
+
 
 def tr(template: str, /, **values: object) -> str:
     return str(Lazy(template, **values))
+
+
+def labelled(label: object, text: object) -> str:
+    return tr("{label}: {text}", label=label, text=text)
+
+
+def terms(*names: Lazy) -> dict[str, Lazy]:
+    """By their English, for fixed names that both programs and people read, such as a report's keys."""
+    return {name.worded("en"): name for name in names}
 
 
 def worded_in(language: str, value: object) -> str:

@@ -10,7 +10,7 @@ from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.settings.kg import GraphSettings, SheetSettings
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.ranking.labels import relation_key
 from botmux.services.kg.store.graph import Sheet
@@ -50,7 +50,7 @@ def warn_of_rows(warn: Callable[[str], None], places: list[Place], problem: str)
     """One warning for a fault that many rows may share."""
     if places:
         more = tr(" and {count:,} more", count=len(places) - 1) if len(places) > 1 else ""
-        warn(f"{places[0]}{more}: {problem}")
+        warn(labelled(str(places[0]) + more, problem))
 
 
 def _triple_records(folder: BotFolder, path: Path) -> Iterator[Record]:
@@ -69,7 +69,7 @@ def read_triples(folder: BotFolder, path: Path, found: FactList) -> None:
     for record in _triple_records(folder, path):
         subject, relation, value = _one_line(record["subject"]), _one_line(record["relation"]), record["object"]
         if not subject or not relation:
-            raise ContentError(record.place, tr("the {value} is empty.", value="relation" if subject else "subject"))
+            raise ContentError(record.place, tr("the relation is empty.") if subject else tr("the subject is empty."))
         if not value:
             blank.append(record.place)
             continue
@@ -154,7 +154,7 @@ def read_examples(folder: BotFolder, path: Path) -> Iterator[QaPair]:
     for count, record in enumerate(read_table(folder, path, _EXAMPLE), 1):
         if not record["question"] or not record["answer"]:
             raise ContentError(
-                record.place, tr("the {value} is empty.", value="answer" if record["question"] else "question")
+                record.place, tr("the answer is empty.") if record["question"] else tr("the question is empty.")
             )
         if count > MAX_EXAMPLES:
             raise ContentError(record.place, tr("over the limit of {limit:,} example questions.", limit=MAX_EXAMPLES))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.runtime.release.files import read_json
 from botmux.services.reader.building.blocks import Block, Omission, Parsed
 from botmux.services.reader.building.formats.html import read_html
@@ -69,11 +69,8 @@ def _warnings(document: Document) -> Iterator[str]:
         yield tr("no text on page {listed}. If that is a scan, run OCR on it.", listed=listed)
     if hidden := [one.text for one in document.omissions if one.reason == "hidden"]:
         start = hidden[0][:_HIDDEN_QUOTED] + "…" * (len(hidden[0]) > _HIDDEN_QUOTED)
-        yield (
-            tr('hidden text is left out: "{start}"', start=start)
-            + tr(", and {count:,} more", count=len(hidden) - 1) * (len(hidden) > 1)
-            + "."
-        )
+        more = tr(", and {count:,} more", count=len(hidden) - 1) * (len(hidden) > 1)
+        yield tr('hidden text is left out: "{start}"{more}.', start=start, more=more)
 
 
 def documents_in(folder: BotFolder) -> list[Document]:
@@ -82,7 +79,7 @@ def documents_in(folder: BotFolder) -> list[Document]:
     for path in folder.find_under("docs", SUFFIXES):
         name, document = folder.name_of(path), _read(folder, path)
         for warning in _warnings(document):
-            folder.warn(f"{name}: {warning}")
+            folder.warn(labelled(name, warning))
         documents.append(document)
         if (passages := passages + len(document.passages)) > MAX_PASSAGES:
             raise ContentError(

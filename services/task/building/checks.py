@@ -87,9 +87,9 @@ class TaskCheck:
                 if owners.setdefault(fold(word), value) != value:
                     raise self._fault(
                         tr(
-                            "{word} stands for both {owners} and {value}.",
+                            "{word} stands for both {other} and {value}.",
                             word=word,
-                            owners=owners[fold(word)],
+                            other=owners[fold(word)],
                             value=value,
                         ),
                         *keys,

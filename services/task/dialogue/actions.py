@@ -53,12 +53,12 @@ def _doubt(flow: Flow, call: Call, body: object) -> str:
     """Why a response with a 2xx status is not one of success."""
     if not call.success:
         sign = sign_of_failure(body, call.writes)
-        return sign and tr("its `{sign}` reports a failure", sign=sign)
+        return sign and f"its `{sign}` reports a failure"
     scope = flow.scope()
     try:
         for name, condition in call.success.items():
             if not holds(name, condition, scope, flow.calendar, body):
-                return tr("its `{name}` is not as `success` requires", name=name)
+                return f"its `{name}` is not as `success` requires"
     except UnreadableError as error:
         return str(error)
     return ""
@@ -68,9 +68,7 @@ def _judged(flow: Flow, call: Call, delivery: Delivery) -> Delivery:
     if call.on_status.get(delivery.code) == "empty":
         return Delivery("done", delivery.detail)
     if delivery.status == "done" and (doubt := _doubt(flow, call, delivery.body)):
-        return replace(
-            delivery, status="unknown", detail=tr("{detail}, but {doubt}", detail=delivery.detail, doubt=doubt)
-        )
+        return replace(delivery, status="unknown", detail=f"{delivery.detail}, but {doubt}")
     return delivery
 
 
@@ -79,9 +77,7 @@ def _done(flow: Flow, call: Call, delivery: Delivery) -> CommitResponse:
     if not is_too_large(kept):
         frame.responses[call.call] = kept
     elif not call.writes:
-        return CommitResponse(
-            result=flow.failed(), status=ACTION_STATUS_FAILED, detail=tr("too much to keep in a session")
-        )
+        return CommitResponse(result=flow.failed(), status=ACTION_STATUS_FAILED, detail="too much to keep in a session")
     if call.writes:
         frame.written, frame.acted, frame.failures = call.call, True, 0
         frame.locked = [name for name in flow.task.slots if name not in flow.task.graph.deferred] + frame.reached

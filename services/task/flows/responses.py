@@ -4,8 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from botmux.messages import tr
-
 MAX_TEXT = 2000
 MAX_ITEMS = 100
 MAX_KEPT_BYTES = 2**17
@@ -17,7 +15,7 @@ class UnreadableError(Exception):
     """A response lacks a value that a step needs, or has one of the wrong kind."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(tr("the response has no usable {name}", name=name))
+        super().__init__(f"the response has no usable {name}")
         self.name = name
 
 

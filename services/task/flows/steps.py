@@ -99,7 +99,8 @@ Step = Annotated[
     Discriminator(
         lambda step: f"<{kind_of(step)}>",
         custom_error_type="unknown_step",
-        custom_error_message=f"a step is `end` or `handoff`, or has one of the keys {', '.join(sorted(_KINDS))}.",
+        custom_error_message="a step is `end` or `handoff`, or has one of the keys {keys}.",
+        custom_error_context={"keys": ", ".join(sorted(_KINDS))},
     ),
 ]
 Steps = tuple[Step, ...]

@@ -64,8 +64,8 @@ class Shortlist:
             trace.step(
                 "wording",
                 Lazy(
-                    "{value}: the classifier is {confidence:.3f} sure",
-                    value="stopped" if sure else "went on",
+                    "{result}: the classifier is {confidence:.3f} sure",
+                    result=Lazy("stopped") if sure else Lazy("went on"),
                     confidence=confidence,
                 ),
             )

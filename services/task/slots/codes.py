@@ -8,6 +8,7 @@ import regex
 
 from botmux.language.folding import Folded
 from botmux.language.values.found import Found, longest
+from botmux.messages import tr
 
 _DIGITS = dict(zip("零一二三四五六七八九〇幺", "012345678901", strict=True)) | {"oh": "0"}
 _DIGITS |= {name: str(digit) for digit, name in enumerate("zero one two three four five six seven eight nine".split())}  # noqa: SIM905
@@ -42,7 +43,7 @@ class Pattern:
             self._anywhere = regex.compile(rf"(?<![a-z0-9])(?:{bare})(?![a-z0-9])", regex.IGNORECASE)
             self._squeezed = regex.compile(bare, regex.IGNORECASE)
         except regex.error as error:
-            raise ValueError(f"not a regular expression ({error})") from None
+            raise ValueError(tr("not a regular expression ({error})", error=error)) from None
         prefix = re.match(r"[A-Za-z\-]+(?![?*{|])", bare)
         self._prefix = prefix[0] if prefix else ""
         # A pattern that matches ordinary words can validate an answer, but cannot extract a code from a sentence.

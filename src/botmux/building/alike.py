@@ -78,12 +78,14 @@ def alike_entries(entries: Iterable[Entry], context: BuildContext) -> list[str]:
             closest[pair] = max(found, closest.get(pair, found))
     if not closest:
         return []
-    count = (
-        tr("1 pair of entries is")
-        if len(closest) == 1
-        else tr("{count:,} {count:pair|pairs} of entries are", count=len(closest))
-    )
-    lines = [tr("{count} too alike. Merge them, or reword the questions to say how they differ:", count=count)]
+    lines = [
+        tr(
+            "{count:,} {count:pair of entries is|pairs of entries are} too alike. Merge them, or reword the questions"
+            " to say how they differ:",
+            count=len(closest),
+        )
+    ]
     for _, *indexes in sorted(closest.values(), reverse=True)[:_SHOWN]:
-        lines.append("  " + " and ".join(_quoted(questions[index], listed[owners[index]]) for index in indexes))
+        one, other = (_quoted(questions[index], listed[owners[index]]) for index in indexes)
+        lines.append(tr("  {one} and {other}", one=one, other=other))
     return lines + [tr("  and {count:,} more", count=len(closest) - _SHOWN)] * (len(closest) > _SHOWN)

@@ -24,7 +24,7 @@ from botmux.content.wordings.sheet import SHEET, ItemWordings, read_rows, with_w
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
-from botmux.messages import tr
+from botmux.messages import LANGUAGES, labelled, tr, worded_in
 from botmux.router.building.builder import RouterContent
 from botmux.runtime.bots import BUILT_IN, Part, load_bot
 from botmux.runtime.release.files import checksums, digest, write_json
@@ -116,8 +116,13 @@ def _read_wordings(folder: BotFolder, sources: dict[str, _Source]) -> list[ItemW
     found, stale = with_wordings((item for source in sources.values() for item in source.content.items()), rows)
     if stale:
         folder.warn(
-            f"{SHEET}: {len(stale):,} rows are not used, since their content has changed or gone, as {stale[0].id} has."
-            " `botmux enrich` replaces those that nobody edited. To keep a row, empty its version."
+            tr(
+                "{sheet}: {count:,} {count:row is|rows are} not used, since their content has changed or gone, as {id}"
+                " has. `botmux enrich` replaces those that nobody edited. To keep a row, empty its version.",
+                sheet=SHEET,
+                count=len(stale),
+                id=stale[0].id,
+            )
         )
     return found if any(one.wordings for one in found) else []
 
@@ -170,7 +175,10 @@ class _Build:
 
     def _record(self, name: str, inputs: str, report: Sequence[str]) -> None:
         files = checksums(self._staged / name)
-        self.parts[name] = PartRecord(format=PART_FORMATS[name], inputs=inputs, report=tuple(report), files=files)
+        reports = {language: tuple(worded_in(language, line) for line in report) for language in LANGUAGES}
+        self.parts[name] = PartRecord(
+            format=PART_FORMATS[name], inputs=inputs, report=reports.pop("en"), translations=reports, files=files
+        )
 
     def describe(self, name: str) -> DescribeResponse:
         return asyncio.run(load_bot(name, Part(self._staged / name, self._settings, self._encoder)).describe())
@@ -187,9 +195,9 @@ class _Build:
                 return
 
         def progress(line: str) -> None:
-            self._progress(f"{name}: {line}")
+            self._progress(labelled(name, line))
 
-        progress("building")
+        progress(tr("building"))
         out.mkdir()
         vectors = VectorCache(self._store.work / "cache", self._encoder, progress)
         rewriter = Rewriter(self._settings.synonyms)

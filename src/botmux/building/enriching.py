@@ -8,6 +8,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.wordings.sheet import SHEET
 from botmux.errors import BotmuxError
 from botmux.llm.enrichment import Enrichment
+from botmux.messages import tr
 from botmux.runtime.stores.location import Location
 
 
@@ -22,6 +23,6 @@ def enrichment_of(
 
     read = read_folder(BotFolder(root, warn_of_content), lambda: edits_at(location, warn))
     if not read.settings.llm:
-        raise BotmuxError("bot.yaml names no LLM. Add a section such as llm: {url: https://HOST/v1, model: NAME}")
+        raise BotmuxError(tr("bot.yaml names no LLM. Add a section such as llm: {{url: https://HOST/v1, model: NAME}}"))
     items = [item for source in read.sources.values() for item in source.content.items()]
     return Enrichment(root, items, read.settings.llm, completed(read.settings, read.sources).languages, progress)

@@ -16,7 +16,7 @@ from botmux.content.entries import SheetEntry, filed_of
 from botmux.content.wordings.items import Item
 from botmux.language.folding import fold
 from botmux.language.words import word_splitter, words
-from botmux.messages import tr
+from botmux.messages import Lazy, terms, tr
 from botmux.runtime.release.files import write_json
 from botmux.search.entries.texts import IndexedText, Segment, answer_rows
 from botmux.v1 import content_pb2
@@ -33,6 +33,9 @@ def _usual_sounds() -> dict[str, str]:
     usual = {chr(code): pinyin_dict.pinyin_dict.get(code, "").partition(",")[0] for code in _COMMON_CHARACTERS}
     plain = {toned: to_normal(toned) for toned in set(usual.values())}
     return {char: plain[toned] for char, toned in usual.items()}
+
+
+_EDITS = terms(Lazy("added"), Lazy("changed"), Lazy("deleted"))
 
 
 def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:
@@ -106,9 +109,9 @@ class EntryContent(Content):
         sheet, chose = self.sheet, _write(self._built, self.sheet, self.rejects, context)
         report = [
             tr(
-                "{count:,} {count:entry|entries}, {values:,} {values:question|questions}",
+                "{count:,} {count:entry|entries}, {questions:,} {questions:question|questions}",
                 count=len(sheet.entries),
-                values=sum(len(e.questions) for e in sheet.entries.values()),
+                questions=sum(len(e.questions) for e in sheet.entries.values()),
             )
         ]
         kinds = Counter(
@@ -116,7 +119,6 @@ class EntryContent(Content):
             for edited in filter(sheet.is_edited, sheet.merged)
         )
         if kinds:
-            report.append(
-                tr("by live edits: {names}", names=[f"{count:,} {kind}" for kind, count in sorted(kinds.items())])
-            )
+            counts = [tr("{count:,} {kind}", count=count, kind=_EDITS[kind]) for kind, count in sorted(kinds.items())]
+            report.append(tr("by live edits: {names}", names=counts))
         return [*report, *chose, *(alike_entries(self._built, context) if self.bot == "faq" else ())]

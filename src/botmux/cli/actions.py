@@ -8,7 +8,9 @@ from botmux.cli.options import add_folder, add_state
 from botmux.cli.printing import print_line, when
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import Lazy, terms, tr
+
+_STATUSES = terms(Lazy("done"), Lazy("rejected"), Lazy("failed"), Lazy("unknown"))
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,14 +26,14 @@ async def _run(options: Namespace) -> None:
         if options.resolve:
             if not await stores.ledger.resolve(options.resolve):
                 raise BotmuxError(tr("there is no action with the key {resolve}.", resolve=options.resolve))
-            print("Resolved.")
+            print(tr("Resolved."))
             return
         entries = await stores.ledger.entries(options.all)
     for entry in entries:
         if options.json:
             print_line(asdict(entry))
             continue
-        status = entry.status + ", resolved" * entry.resolved
+        status = str(_STATUSES[entry.status]) + tr(", resolved") * entry.resolved
         print_line(
             tr(
                 "{when}  {name}: {status} ({detail}), attempts: {attempts}",

@@ -51,16 +51,16 @@ def run(options: Namespace) -> None:
     else:
         check = partial(refuse_withheld, root) if options.purpose == "serve" else None
         release = builder.build(options.candidate, check)
-        role = "current" if release.id == ReleaseStore(root).current_id() else tr("a candidate")
+        role = tr("current") if release.id == ReleaseStore(root).current_id() else tr("a candidate")
     for name, part in release.manifest.parts.items():
-        for number, line in enumerate(part.report):
+        for number, line in enumerate(part.worded_report()):
             print(f"{'' if number else name:10}{line}")
     print(
         tr(
-            "Release {id} is {role}, after {monotonic:.1f} s: {folder}",
+            "Release {id} is {role}, after {seconds:.1f} s: {folder}",
             id=release.id,
             role=role,
-            monotonic=time.monotonic() - started,
+            seconds=time.monotonic() - started,
             folder=release.folder,
         )
     )

@@ -9,14 +9,21 @@ from urllib.parse import quote
 from google.protobuf.json_format import MessageToDict
 
 from botmux.cli.options import count, number, pair
-from botmux.cli.printing import print_line, when
+from botmux.cli.printing import padding, print_line, when
 from botmux.cli.remote import admin_call
-from botmux.messages import tr
+from botmux.messages import Lazy, tr
 from botmux.router.canary.records import has_traffic
 from botmux.v1 import rollout_pb2 as pb
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 
 _PERCENT = number(0.01, 100)
+_STATES = {
+    pb.CANARY_STATE_RUNNING: Lazy("running"),
+    pb.CANARY_STATE_PROMOTED: Lazy("promoted"),
+    pb.CANARY_STATE_ROLLED_BACK: Lazy("rolled back"),
+    pb.CANARY_STATE_ABORTED: Lazy("aborted"),
+    pb.CANARY_STATE_FINISHED: Lazy("finished"),
+}
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -26,7 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
     subject = start.add_mutually_exclusive_group(required=True)
     subject.add_argument("--release", metavar="ID", help=tr("a release from botmux build --candidate"))
     subject.add_argument("--service", type=pair, metavar="NAME=HOST:PORT", help=tr("another copy of one service"))
-    start.add_argument("--weight", type=_PERCENT, default=10, metavar="PERCENT", help="default: %(default)s")
+    start.add_argument("--weight", type=_PERCENT, default=10, metavar="PERCENT", help=tr("default: %(default)s"))
     start.add_argument("--shadow", action="store_true", help=tr("only compare its replies, and show users none"))
     start.add_argument(
         "--max-disagreement", type=_PERCENT, default=20, metavar="PERCENT", help=tr("of answers (default: %(default)s)")
@@ -68,42 +75,27 @@ def _remember(router: str, canary: pb.Canary) -> None:
 
 def _show(canary: pb.Canary) -> None:
     plan, evidence = canary.plan, canary.evidence
-    state = pb.CanaryState.Name(canary.state).removeprefix("CANARY_STATE_").lower().replace("_", " ")
+    state = _STATES[canary.state]
     subject = (
         tr("release {release}", release=plan.release)
         if plan.release
         else tr("{service} at {address}", service=plan.service, address=plan.address)
     )
-    print_line(
-        tr(
-            "Canary {id}, {subject}: {state}{value}{reason}",
-            id=canary.id,
-            subject=subject,
-            state=state,
-            value="; " * bool(canary.reason),
-            reason=canary.reason,
-        )
-    )
-    print(
-        tr(
-            "{value} {weight:.4g}% of sessions from {when}",
-            value="Shadowing" if plan.shadow else "Serving",
-            weight=100 * plan.weight,
-            when=when(canary.started),
-        )
-    )
+    reason = tr("; {reason}", reason=canary.reason) * bool(canary.reason)
+    print_line(tr("Canary {id}, {subject}: {state}", id=canary.id, subject=subject, state=state) + reason)
+    verb, share = tr("Shadowing") if plan.shadow else tr("Serving"), 100 * plan.weight
+    print(tr("{verb} {share:.4g}% of sessions from {when}", verb=verb, share=share, when=when(canary.started)))
     if turns := evidence.turns:
-        print(f"{tr('{turns:,} {turns:turn|turns} compared', turns=turns):28}{'stable':>10}{'canary':>10}")
         sides = evidence.stable, evidence.canary
-        print(f"{'  errors':28}", *(f"{side.errors / turns:10.1%}" for side in sides), sep="")
-        print(f"{tr('  no answer'):28}", *(f"{side.declines / turns:10.1%}" for side in sides), sep="")
-        print(
-            f"{tr('  mean time'):28}",
-            *(tr("{value:7.1f} ms", value=1000 * side.seconds / turns) for side in sides),
-            sep="",
-        )
-        print(f"{tr('  much slower'):38}{evidence.slow / turns:10.1%}")
-        print(f"{tr('  answered differently'):38}{evidence.disagreements / turns:10.1%}")
+        for label, *cells in (
+            (tr("{turns:,} {turns:turn|turns} compared", turns=turns), tr("stable"), tr("canary")),
+            (tr("  errors"), *(f"{side.errors / turns:.1%}" for side in sides)),
+            (tr("  no answer"), *(f"{side.declines / turns:.1%}" for side in sides)),
+            (tr("  mean time"), *(f"{1000 * side.seconds / turns:.1f} ms" for side in sides)),
+            (tr("  much slower"), "", f"{evidence.slow / turns:.1%}"),
+            (tr("  answered differently"), "", f"{evidence.disagreements / turns:.1%}"),
+        ):
+            print(label + padding(label, 28), *(padding(cell, 10) + cell for cell in cells), sep="")
     if canary.state == pb.CANARY_STATE_PROMOTED and plan.service:
         print(
             tr(

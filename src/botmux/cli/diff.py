@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from pathlib import Path
 
-from botmux.admin.evaluation.changes import Change, ReplayQuestion, changes, logged_questions, questions_of_file
+from botmux.admin.evaluation.changes import KINDS, Change, ReplayQuestion, changes, logged_questions, questions_of_file
 from botmux.cli.options import add_state, count
 from botmux.cli.printing import print_line
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
 from botmux.runtime.wiring.current import release_to_test, upgraded
 
@@ -60,7 +60,7 @@ async def _questions(options: Namespace) -> list[ReplayQuestion]:
 
 def _show(change: Change) -> None:
     times = tr(" (asked {times:,} {times:time|times})", times=change.asked.times) * (change.asked.times > 1)
-    print_line(f"{change.kind}: {change.asked.text}{times}")
+    print_line(labelled(KINDS[change.kind], change.asked.text + times))
     for sign, said in (("-", change.before), ("+", change.after)):
         print_line(f"  {sign} {said[:_SHOWN_CHARACTERS]}{'…' * (len(said) > _SHOWN_CHARACTERS)}")
 
@@ -78,14 +78,15 @@ def run(options: Namespace) -> bool:
         else:
             _show(change)
     if not options.json:
-        kinds = "".join(f", {times:,} {kind}" for kind, times in Counter(c.kind for c in found).most_common())
+        counts = Counter(change.kind for change in found)
+        kinds = "".join(tr(", {count:,} {kind}", count=count, kind=KINDS[kind]) for kind, count in counts.most_common())
         print(
             tr(
-                "{id} → {new}: of {count:,} {count:question|questions}, {found:,} the same{kinds}",
-                id=old.id,
+                "{old} → {new}: of {count:,} {count:question|questions}, {same:,} the same{kinds}",
+                old=old.id,
                 new=new.id,
                 count=len(asked),
-                found=len(asked) - len(found),
+                same=len(asked) - len(found),
                 kinds=kinds,
             )
         )

@@ -6,13 +6,15 @@ from argparse import ArgumentParser, Namespace
 from botmux.cli.build import check_can_build, progress_printer, warn
 from botmux.cli.options import add_folder, add_state
 from botmux.content.wordings.sheet import SHEET
+from botmux.messages import tr
 from botmux.runtime.wiring.current import location_of
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.epilog = (
-        f"It sends the content to the LLM that bot.yaml names, and writes {SHEET}, which the next build uses."
-        " Only new and changed content is sent, so run it again to resume."
+    parser.epilog = tr(
+        "It sends the content to the LLM that bot.yaml names, and writes {sheet}, which the next build uses. Only new"
+        " and changed content is sent, so run it again to resume.",
+        sheet=SHEET,
     )
     add_folder(parser)
     add_state(parser)
@@ -27,9 +29,14 @@ def run(options: Namespace) -> int:
     asyncio.run(enrichment.run())
     tally = enrichment.tally
     if not tally.due:
-        print(f"{root / SHEET} is up to date.")
+        print(tr("{file} is up to date.", file=root / SHEET))
     elif tally.done:
-        print(f"Wrote wordings for {tally}. Review {root / SHEET}, and then build.")
+        print(tr("Wrote wordings for {tally}. Review {file}, and then build.", tally=tally, file=root / SHEET))
     if tally.done < tally.due:
-        warn(f"the model wrote nothing usable for {tally.due - tally.done:,} items. Run it again to retry them.")
+        warn(
+            tr(
+                "the model wrote nothing usable for {due:,} {due:item|items}. Run it again to retry them.",
+                due=tally.due - tally.done,
+            )
+        )
     return int(tally.done < tally.due)

@@ -11,7 +11,7 @@ from botmux.admin.evaluation.calibration import Calibration, fit_confidence
 from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.report import html_report
-from botmux.admin.evaluation.results import CaseResult, confusions, figures
+from botmux.admin.evaluation.results import FIGURES, CaseResult, confusions, figures
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.admin.evaluation.scripts import run_script
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
@@ -20,6 +20,8 @@ from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.release.store import Release
 from botmux.runtime.wiring.current import release_to_test
+
+_FIT = "confidence:\n  scale: {0.scale:g}\n  shift: {0.shift:g}"
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -54,13 +56,14 @@ def _print_fit(fit: Calibration) -> None:
         sep="\n",
     )
     for name in ("solved", "precision", "calibration error"):
-        print(*(f"{side[name]:7.1f}%" if name in side else f"{'-':>8}" for side in (fit.before, fit.after)), f" {name}")
+        print(
+            *(f"{side[name]:7.1f}%" if name in side else f"{'-':>8}" for side in (fit.before, fit.after)),
+            f" {FIGURES[name]}",
+        )
     if fit.after["calibration error"] >= fit.before["calibration error"]:
         print(tr("The fit is no better calibrated than what is in force, so bot.yaml can stay as it is."))
-    print(tr("To use the fit, put this in bot.yaml:"), "confidence:", sep="\n")
-    print(
-        tr("  scale: {scale:g}", scale=fit.settings.scale), tr("  shift: {shift:g}", shift=fit.settings.shift), sep="\n"
-    )
+    print(tr("To use the fit, put this in bot.yaml:"))
+    print(_FIT.format(fit.settings))
 
 
 def run(options: Namespace) -> bool:
@@ -76,7 +79,7 @@ def run(options: Namespace) -> bool:
     found = figures(results)
     print(tr("Release {id} on {count:,} {count:case|cases}", id=release.id, count=len(cases)))
     for name, value in found.items():
-        print(f"{value:7.1f}%  {name}")
+        print(f"{value:7.1f}%  {FIGURES[name]}")
     if confused := confusions(results):
         print(tr("Most confused"), *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
     settings = release.manifest.settings
@@ -87,11 +90,10 @@ def run(options: Namespace) -> bool:
         options.json.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     if options.fit:
         _print_fit(fit_confidence(results, settings.confidence, settings.max_risk))
-    missed = [tr("under {min_right:g}% handled right", min_right=options.min_right)] * (
-        found["handled right"] < options.min_right
-    )
-    missed += [tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong)] * (
-        found["wrong answers"] > options.max_wrong
-    )
-    print(tr("Failed: {missed:and}.", missed=missed) if missed else "Passed.")
+    missed = []
+    if found["handled right"] < options.min_right:
+        missed.append(tr("under {min_right:g}% handled right", min_right=options.min_right))
+    if found["wrong answers"] > options.max_wrong:
+        missed.append(tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong))
+    print(tr("Failed: {missed:and}.", missed=missed) if missed else tr("Passed."))
     return bool(missed)

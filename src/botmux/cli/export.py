@@ -18,7 +18,7 @@ from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.writing import replace_file, table_bytes
 from botmux.content.updating.files import updated_files
 from botmux.errors import BotmuxError, ContentError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
 from botmux.runtime.wiring.current import location_of
 from botmux.v1.content_pb2 import Edit
@@ -69,15 +69,9 @@ def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     updated, plain = _updated(sheet, out, old, form), out / f"{sheet.bot}.{form or usual}"
     made = updated or {plain: table_bytes(plain.suffix, *sheet_table(sheet))}
     kept = keep_replaced(out, [file.name for file in old], new_change_id())
+    more = "" if updated else tr(", with any other columns")
     for file in old:
-        print(
-            tr(
-                "{name} is kept as {kept}{value}.",
-                name=file.name,
-                kept=kept / file.name,
-                value="" if updated else ", with any other columns",
-            )
-        )
+        print(tr("{name} is kept as {kept}{more}.", name=file.name, kept=kept / file.name, more=more))
     for path, data in made.items():
         replace_file(path, data)
     for file in old:
@@ -102,7 +96,9 @@ def run(options: Namespace) -> None:
         raise BotmuxError(tr("--state is not a folder. Give it as it was given to botmux serve."))
     edits, in_place = asyncio.run(read_edits(location_of(root, options.state))), out.resolve() == root.resolve()
     sheets = [_sheet(root, bot, edits) for bot in EDITABLE]
-    clashes = [f"{sheet.bot} {entry_id}: {clash}" for sheet in sheets for entry_id, clash in sheet.clashes.items()]
+    clashes = [
+        labelled(f"{sheet.bot} {entry_id}", clash) for sheet in sheets for entry_id, clash in sheet.clashes.items()
+    ]
     for clash in clashes:
         _warn(tr("a live edit clashes with the file over {clash}.", clash=clash))
     if clashes and in_place and not options.keep_edits:
@@ -112,10 +108,5 @@ def run(options: Namespace) -> None:
     for sheet in wanted:
         _write(sheet, out, options.format)
     if not wanted:
-        print(
-            tr(
-                "Nothing to write: {root} has {value}.",
-                root=root,
-                value="no edit that its sheets lack" if in_place else "no FAQ or chit-chat",
-            )
-        )
+        what = tr("no edit that its sheets lack") if in_place else tr("no FAQ or chit-chat")
+        print(tr("Nothing to write: {root} has {what}.", root=root, what=what))

@@ -31,21 +31,22 @@ async def _forget_here(options: Namespace, request: ForgetRequest) -> bool:
 def run(options: Namespace) -> None:
     target, subject = options.folder, "user" if options.user else "session"
     named = {f"{subject}_id": options.id}
+    what = tr("user") if options.user else tr("session")
     is_client = not first_key("BOTMUX_ADMIN_KEY") and (first_key("BOTMUX_API_KEY") or os.environ.get("BOTMUX_TLS_CERT"))
     if not is_address(target):
         cleared = asyncio.run(_forget_here(options, ForgetRequest(**named)))
     elif is_client:
         request = (ForgetUserRequest if options.user else ForgetSessionRequest)(**named)
         cleared = admin_call(target, RouterServiceStub, f"Forget{subject.title()}", request).files_cleared
-        subject += tr(" under this key")
+        what = tr("{subject} under this key", subject=what)
     else:
         cleared = admin_call(target, StaffServiceStub, "Forget", ForgetRequest(**named)).files_cleared
     if cleared:
-        print(tr("Nothing of that {subject} is left.", subject=subject))
+        print(tr("Nothing of that {subject} is left.", subject=what))
     else:
         print(
             tr(
                 "All of that {subject} is deleted. Old copies may lie in a store's files: see docs/stores.md.",
-                subject=subject,
+                subject=what,
             )
         )

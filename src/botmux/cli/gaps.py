@@ -78,17 +78,18 @@ def _cut(text: str) -> str:
     return text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
 
 
-def _counts(item: Message, *names: str) -> str:
-    return ", ".join(f"{getattr(item, name):,} {name}" for name in names if getattr(item, name))
+def _counts(item: Message, *names: Lazy) -> list[str]:
+    """Each name is that of a field."""
+    return [tr("{count:,} {kind}", count=count, kind=name) for name in names if (count := getattr(item, name.template))]
 
 
 def _show_gap(gap: pb.Gap) -> None:
-    counts = _counts(gap, "declined", "unresolved", "disliked")
+    counts = _counts(gap, Lazy("declined"), Lazy("unresolved"), Lazy("disliked"))
     print_line(
         tr(
             "{sessions:5,}  {keywords}  ({counts}; last {when})",
             sessions=gap.sessions,
-            keywords=", ".join(gap.keywords) or "(no keywords)",
+            keywords=", ".join(gap.keywords) or tr("(no keywords)"),
             counts=counts,
             when=when(gap.last_asked),
         )
@@ -102,21 +103,24 @@ def _show_gap(gap: pb.Gap) -> None:
     if gap.HasField("nearest"):
         print_line(
             tr(
-                "       nearest: {id} ({nearest_confidence:.2f}) {cut}",
+                "       nearest: {id} ({confidence:.2f}) {question}",
                 id=gap.nearest.id,
-                nearest_confidence=gap.nearest_confidence,
-                cut=_cut(gap.nearest.question),
+                confidence=gap.nearest_confidence,
+                question=_cut(gap.nearest.question),
             )
         )
 
 
 def _show_suggestion(suggestion: pb.Suggestion) -> None:
-    entry, counts = suggestion.entry, _counts(suggestion, "picked", "liked", "disliked", "against")
-    print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({counts})")
+    entry, counts = (
+        suggestion.entry,
+        _counts(suggestion, Lazy("picked"), Lazy("liked"), Lazy("disliked"), Lazy("against")),
+    )
+    print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({', '.join(counts)})")
     # Not truncated, since accepting it puts all of it in the FAQ.
     print_line(tr("    asked: {text}", text=suggestion.question.text))
     if suggestion.kind == pb.SUGGESTION_KIND_REVISE_ANSWER:
-        print_line(tr("    answer: {cut}", cut=_cut(entry.answer)))
+        print_line(tr("    answer: {text}", text=_cut(entry.answer)))
         print(tr("    To accept it: --accept '{id}=the new answer'", id=suggestion.id))
     elif suggestion.kind == pb.SUGGESTION_KIND_ADD_QUESTION and suggestion.question.masked:
         print(tr("    It holds personal details. To accept it: --accept '{id}=your wording'", id=suggestion.id))
@@ -132,25 +136,28 @@ def _gaps(options: Namespace) -> Any:
         if in_vain == _POLLS_IN_VAIN:
             print(
                 tr(
-                    "warning: {pending:,} {pending:question|questions} have not been tried on today's content yet.",
+                    "warning: {pending:,} {pending:question has|questions have} not been tried on today's content yet.",
                     pending=pending,
                 ),
                 file=sys.stderr,
             )
             break
-        print(tr("trying {pending:,} more questions on today's content", pending=pending), file=sys.stderr)
+        print(
+            tr("trying {pending:,} more {pending:question|questions} on today's content", pending=pending),
+            file=sys.stderr,
+        )
         time.sleep(_POLL_SECONDS)
     return response
 
 
 def _list(options: Namespace) -> None:
-    what, show = ("suggestions", _show_suggestion) if options.suggestions else ("gaps", _show_gap)
+    what, show = (Lazy("suggestions"), _show_suggestion) if options.suggestions else (Lazy("gaps"), _show_gap)
     if options.suggestions:
         request = pb.ListSuggestionsRequest(days=options.days, limit=min(options.limit, _MOST))
         response = _call(options, "list_suggestions", request)
     else:
         response = _gaps(options)
-    for item in (items := getattr(response, what)):
+    for item in (items := getattr(response, what.template)):
         if options.json:
             print_line(MessageToDict(item, True, preserving_proto_field_name=True))
         else:

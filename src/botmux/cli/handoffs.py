@@ -65,6 +65,6 @@ def run(options: Namespace) -> None:
     if options.release is None:
         _show(asyncio.run(_waiting(options)), options.json)
     elif asyncio.run(_release(options)):
-        print("Released.")
+        print(tr("Released."))
     else:
         raise BotmuxError(tr("session {release} is not with a person.", release=options.release))

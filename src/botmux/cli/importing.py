@@ -98,8 +98,8 @@ def run(options: Namespace) -> None:
     )
     print(
         tr(
-            "\nThe whole list is in {report}. Try the bot:\n  botmux chat {quote}",
+            "\nThe whole list is in {report}. Try the bot:\n  botmux chat {folder}",
             report=report,
-            quote=shlex.quote(str(options.folder)),
+            folder=shlex.quote(str(options.folder)),
         )
     )

@@ -28,4 +28,4 @@ def run(options: Namespace) -> None:
             example, folder, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copyfile, dirs_exist_ok=True
         )
     print(tr("Made a bot in {folder}. Edit its files, delete those that you do not need, and try it:", folder=folder))
-    print(tr("  botmux chat {quote}", quote=shlex.quote(str(folder))))
+    print(f"  botmux chat {shlex.quote(str(folder))}")

@@ -28,7 +28,7 @@ To begin: botmux init mybot && botmux chat mybot""")
 _COMMANDS = {
     "init": ("init", Lazy("make a small working bot to edit")),
     "import": ("importing", Lazy("make a bot from a help centre on the web, a Rasa project or QnA Maker's files")),
-    "enrich": ("enrich", "have an LLM write customers' wordings for the content"),
+    "enrich": ("enrich", Lazy("have an LLM write customers' wordings for the content")),
     "build": ("build", Lazy("turn the content into a release")),
     "pack-models": ("pack_models", Lazy("pack the models, to build on a machine with no network")),
     "serve": ("serve", Lazy("answer over gRPC and HTTP, with a web console")),

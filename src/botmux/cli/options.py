@@ -27,9 +27,10 @@ def number(least: float, most: float = math.inf) -> Callable[[str], float]:
     def number(text: str) -> float:
         value = float(text.removesuffix("%") if most == 100 else text)
         if not least <= value <= most or math.isinf(value):
+            if math.isinf(most):
+                raise ArgumentTypeError(tr("{text} is not a number from {least:g}", text=text, least=least))
             raise ArgumentTypeError(
-                tr("{text} is not a number from {least:g}", text=text, least=least)
-                + tr(" to {most:g}", most=most) * (most < math.inf)
+                tr("{text} is not a number from {least:g} to {most:g}", text=text, least=least, most=most)
             )
         return value
 

@@ -28,11 +28,5 @@ def run(options: Namespace) -> None:
     languages = [language for language in _LANGUAGES if options.language in (None, language)]
     names = pack_models(options.out, languages, settings, options.bot or Path(), progress_printer())
     print(*names, sep="\n")
-    print(
-        tr(
-            "{out} has {st_size} MB. On the other machine, run:",
-            out=options.out,
-            st_size=options.out.stat().st_size >> 20,
-        )
-    )
-    print(tr("  mkdir -p ~/.cache/botmux && tar -C ~/.cache/botmux -xf {name}", name=options.out.name))
+    print(tr("{out} has {size} MB. On the other machine, run:", out=options.out, size=options.out.stat().st_size >> 20))
+    print(f"  mkdir -p ~/.cache/botmux && tar -C ~/.cache/botmux -xf {options.out.name}")

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime
+from unicodedata import east_asian_width
 
 
 def when(seconds: float) -> str:
@@ -13,3 +14,8 @@ def print_line(line: str | dict[str, object]) -> None:
     """Strips control characters, so that users' text cannot move the cursor or fake a line of output."""
     text = line if isinstance(line, str) else json.dumps(line, ensure_ascii=False)
     print(re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text))
+
+
+def padding(text: str, width: int) -> str:
+    """The spaces that fill a column. A Chinese character takes two places."""
+    return " " * (width - sum(1 + (east_asian_width(character) in "WF") for character in text))

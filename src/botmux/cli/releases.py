@@ -41,4 +41,4 @@ def run(options: Namespace) -> None:
     if not rows:
         raise BotmuxError(tr("{target} is not a bot folder that has been built.", target=target))
     for release_id, built, current in rows:
-        print(f"{release_id}  {when(built)}{'  current' * current}")
+        print(f"{release_id}  {when(built)}{tr('  current') * current}")

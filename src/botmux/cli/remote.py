@@ -10,7 +10,7 @@ from typing import Any
 import grpc
 
 from botmux.errors import BotmuxError
-from botmux.messages import Lazy, tr
+from botmux.messages import LANGUAGE, Lazy, tr
 from botmux.runtime.rpc.access import first_key, tls_of
 
 EITHER = Lazy("a bot folder, or the HOST:PORT of a running router")
@@ -42,5 +42,5 @@ def admin_call(target: Path | str, stub: Callable[[grpc.Channel], object], metho
         grpc.secure_channel(address, tls.credentials(), _LIMITS) if tls else grpc.insecure_channel(address, _LIMITS)
     )
     with channel, calling(target):
-        headers = [("authorization", f"Bearer {key}")] if key else None
+        headers = [("accept-language", LANGUAGE.get()), *[("authorization", f"Bearer {key}")] * bool(key)]
         return getattr(stub(channel), method)(request, timeout=_ADMIN_SECONDS, metadata=headers)

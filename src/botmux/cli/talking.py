@@ -58,16 +58,7 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
 
 
 def show(response: AskResponse) -> None:
-    steps = (
-        tr(
-            "  {milliseconds:7.2f} ms  {service:9}{name:10}{detail}",
-            milliseconds=s.milliseconds,
-            service=s.service,
-            name=s.name,
-            detail=s.detail,
-        )
-        for s in response.steps
-    )
+    steps = (f"  {s.milliseconds:7.2f} ms  {s.service:9}{s.name:10}{s.detail}" for s in response.steps)
     silent = tr(
         "(This session is with a person. To end that: botmux handoffs DIR --release {session_id})",
         session_id=response.session_id,

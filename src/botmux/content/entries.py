@@ -280,7 +280,7 @@ def _repeats(entries: list[SheetEntry]) -> Iterator[str]:
             if other is not entry:
                 first, second = sorted((other_place, place), key=lambda where: (where.file, where.sheet, where.number))
                 same = other.answers.keys() == entry.answers.keys()
-                result = "in two entries with the same answer" if same else "under two answers"
+                result = tr("in two entries with the same answer") if same else tr("under two answers")
                 yield tr(
                     '{first} and {second}: "{question}" stands {result}.',
                     first=first,
@@ -338,6 +338,10 @@ def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[SheetEn
         folder.warn(line)
     if len(repeats) > _MAX_WARNINGS:
         folder.warn(
-            tr("{count} more questions of {stem} stand in two entries.", count=len(repeats) - _MAX_WARNINGS, stem=stem)
+            tr(
+                "{count} more {count:question|questions} of {stem} {count:stands|stand} in two entries.",
+                count=len(repeats) - _MAX_WARNINGS,
+                stem=stem,
+            )
         )
     return entries

@@ -5,9 +5,14 @@ from itertools import zip_longest
 
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
+from botmux.messages import Lazy, tr
 from botmux.v1.content_pb2 import Entry
 
-_HEADER = ("id", "question", "answer", "follow ups", "only for", "from", "until", "urgent", "exported")
+# The Chinese of each is a header that the reader knows too.
+_HEADER = (
+    *(Lazy("id"), Lazy("question"), Lazy("answer"), Lazy("follow ups")),
+    *(Lazy("only for"), Lazy("from"), Lazy("until"), Lazy("urgent"), Lazy("exported")),
+)
 _ALWAYS = 3
 
 
@@ -15,12 +20,12 @@ def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], l
     """The header and the rows: a row for each question, and no column that would be empty."""
     rows = []
     for entry in entries:
-        rest = ["\n".join(entry.follow_ups), *limits_of(entry), "yes" if entry.urgent else "", stamp]
+        rest = ["\n".join(entry.follow_ups), *limits_of(entry), tr("yes") if entry.urgent else "", stamp]
         for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):
             rows.append([entry.id, question, answer, *rest])
             rest = [""] * len(rest)
     used = [column for column in range(len(_HEADER)) if column < _ALWAYS or any(row[column] for row in rows)]
-    return [_HEADER[column] for column in used], [[row[column] for column in used] for row in rows]
+    return [str(_HEADER[column]) for column in used], [[row[column] for column in used] for row in rows]
 
 
 def _with_lasting_follow_ups(entry: Entry, sheet: MergedEntries) -> Entry:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from botmux.content.settings.llm import OWN_KEY, LlmSettings
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.llm.prompts import Prompt
+from botmux.messages import tr
 from botmux.runtime.rpc.webhook_secrets import redacted, secrets_of
 
 _KEPT_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
@@ -56,7 +57,7 @@ class Llm:
         """`timeout` is for each try. The library waits between tries for as long as Retry-After says."""
         self._settings, self._key, self._deadline = settings, key_of(settings), timeout * (retries + 1)
         if not (self._key.isascii() and self._key.isprintable()):
-            raise BotmuxError(f"{settings.key_env} is not printable ASCII.")
+            raise BotmuxError(tr("{key_env} is not printable ASCII.", key_env=settings.key_env))
         http = openai.DefaultAsyncHttpxClient(follow_redirects=False, event_hooks={"request": [self._set_headers]})
         self._client = openai.AsyncOpenAI(
             base_url=settings.url, api_key="unused", timeout=timeout, max_retries=retries, http_client=http
@@ -71,7 +72,7 @@ class Llm:
 
     async def ask(self, prompt: Prompt) -> Reply:
         """Sends no sampling option or limit, since each of them is refused by some models."""
-        where = f"the LLM at {self._settings.url}"
+        where = tr("the LLM at {url}", url=self._settings.url)
         messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
         try:
             async with asyncio.timeout(self._deadline):
@@ -80,14 +81,24 @@ class Llm:
             completion = _Completion.model_validate_json(response)
         except openai.APIStatusError as error:
             said = " ".join(redacted(error.response.content, [self._key]).decode(errors="replace").split())
-            hint = f" Check {self._settings.key_env}." * (error.status_code in (401, 403))
-            raise UnavailableError(f"{where} gave {error.status_code}: {said[:_QUOTED_CHARACTERS]}{hint}") from None
+            hint = tr(" Check {key_env}.", key_env=self._settings.key_env) * (error.status_code in (401, 403))
+            raise UnavailableError(
+                tr(
+                    "{where} gave {status_code}: {said}{hint}",
+                    where=where,
+                    status_code=error.status_code,
+                    said=said[:_QUOTED_CHARACTERS],
+                    hint=hint,
+                )
+            ) from None
         except (TimeoutError, openai.APITimeoutError):
-            raise UnavailableError(f"{where} did not reply in time.") from None
+            raise UnavailableError(tr("{where} did not reply in time.", where=where)) from None
         except openai.OpenAIError:
-            raise UnavailableError(f"{where} cannot be reached.") from None
+            raise UnavailableError(tr("{where} cannot be reached.", where=where)) from None
         except ValidationError:
-            raise UnavailableError(f"{where} gave no chat completion. Most addresses end in /v1.") from None
+            raise UnavailableError(
+                tr("{where} gave no chat completion. Most addresses end in /v1.", where=where)
+            ) from None
         usage = completion.usage or _Usage()
         return Reply(completion.choices[0].message.content or "", usage.prompt_tokens, usage.completion_tokens)
 

@@ -16,6 +16,7 @@ from botmux.llm.batches import Surroundings, batches
 from botmux.llm.client import Llm
 from botmux.llm.prompts import NEAR_MISSES, teaching_prompt
 from botmux.llm.replies import wordings_in
+from botmux.messages import tr
 
 _RETRIES = 4
 # A model that gives this many useless replies in a row cannot do the job, and more requests would only cost money.
@@ -30,7 +31,14 @@ class Tally:
     output_tokens: int = 0
 
     def __str__(self) -> str:
-        return f"{self.done:,} of {self.due:,} items, {self.input_tokens:,} tokens in and {self.output_tokens:,} out"
+        return tr(
+            "{done:,} of {due:,} {due:item|items}, {input_tokens:,} {input_tokens:token|tokens} in and"
+            " {output_tokens:,} out",
+            done=self.done,
+            due=self.due,
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+        )
 
 
 class Enrichment:
@@ -52,7 +60,14 @@ class Enrichment:
     async def run(self) -> None:
         if self._has_sheet:
             self._save([])
-        self._progress(f"{len(self._due):,} of {len(self._items):,} items go to {self._settings.url}")
+        self._progress(
+            tr(
+                "{count:,} of {items:,} {items:item|items} go to {url}",
+                count=len(self._due),
+                items=len(self._items),
+                url=self._settings.url,
+            )
+        )
         async with aclosing(Llm(self._settings, self._settings.timeout, _RETRIES)) as llm:
             workers = (self._work(llm) for _ in range(self._settings.parallel))
             outcomes = await asyncio.gather(*workers, return_exceptions=True)
@@ -87,7 +102,9 @@ class Enrichment:
         self._useless = 0 if written else self._useless + 1
         self._progress(str(self.tally))
         if self._useless >= _USELESS_REPLIES:
-            raise BotmuxError(f"{self._settings.model} keeps replying with no wordings. Try a stronger model.")
+            raise BotmuxError(
+                tr("{model} keeps replying with no wordings. Try a stronger model.", model=self._settings.model)
+            )
         # A reply that was cut off, or that lost its way, may do better with fewer items.
         if len(batch) > 1:
             self._waiting += filter(None, (left[: len(left) // 2], left[len(left) // 2 :]))

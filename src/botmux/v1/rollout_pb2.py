@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botmux.v1 import roles_pb2 as botmux_dot_v1_dot_roles__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/rollout.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\"\x15\n\x13ListReleasesRequest\"<\n\x14ListReleasesResponse\x12$\n\x08releases\x18\x01 \x03(\x0b\x32\x12.botmux.v1.Release\"\x91\x01\n\x07Release\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x62uilt\x18\x02 \x01(\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Release.PartsEntry\x1a,\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11UseReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x10\n\x08\x65xpected\x18\x02 \x01(\t\"\x14\n\x12UseReleaseResponse\"y\n\nCanaryPlan\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06weight\x18\x04 \x01(\x02\x12\x0e\n\x06shadow\x18\x05 \x01(\x08\x12\x18\n\x10max_disagreement\x18\x06 \x01(\x02\"?\n\nSideTotals\x12\x0e\n\x06\x65rrors\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65\x63lines\x18\x02 \x01(\x04\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x92\x01\n\x0e\x43\x61naryEvidence\x12\r\n\x05turns\x18\x01 \x01(\x04\x12%\n\x06stable\x18\x02 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12%\n\x06\x63\x61nary\x18\x03 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12\x15\n\rdisagreements\x18\x04 \x01(\x04\x12\x0c\n\x04slow\x18\x05 \x01(\x04\"\xc6\x01\n\x06\x43\x61nary\x12\n\n\x02id\x18\x01 \x01(\r\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.botmux.v1.CanaryState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0f\n\x07started\x18\x05 \x01(\x01\x12\x16\n\x0estable_release\x18\x06 \x01(\t\x12+\n\x08\x65vidence\x18\x07 \x01(\x0b\x32\x19.botmux.v1.CanaryEvidence\"E\n\x12StartCanaryRequest\x12#\n\x04plan\x18\x01 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12\n\n\x02id\x18\x02 \x01(\r\"8\n\x13StartCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\"\x15\n\x13ListCanariesRequest\";\n\x14ListCanariesResponse\x12#\n\x08\x63\x61naries\x18\x01 \x03(\x0b\x32\x11.botmux.v1.Canary\":\n\x14PromoteCanaryRequest\x12\x16\n\x0e\x61llow_untested\x18\x01 \x01(\x08\x12\n\n\x02id\x18\x02 \x01(\r\"O\n\x15PromoteCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\x12\x13\n\x0bregressions\x18\x02 \x03(\t\" \n\x12\x41\x62ortCanaryRequest\x12\n\n\x02id\x18\x01 \x01(\r\"8\n\x13\x41\x62ortCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary*\xb3\x01\n\x0b\x43\x61naryState\x12\x1c\n\x18\x43\x41NARY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41NARY_STATE_RUNNING\x10\x01\x12\x19\n\x15\x43\x41NARY_STATE_PROMOTED\x10\x02\x12\x1c\n\x18\x43\x41NARY_STATE_ROLLED_BACK\x10\x03\x12\x18\n\x14\x43\x41NARY_STATE_ABORTED\x10\x04\x12\x19\n\x15\x43\x41NARY_STATE_FINISHED\x10\x05\x32\x9a\x04\n\x0eRolloutService\x12X\n\x0cListReleases\x12\x1e.botmux.v1.ListReleasesRequest\x1a\x1f.botmux.v1.ListReleasesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12R\n\nUseRelease\x12\x1c.botmux.v1.UseReleaseRequest\x1a\x1d.botmux.v1.UseReleaseResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x12R\n\x0bStartCanary\x12\x1d.botmux.v1.StartCanaryRequest\x1a\x1e.botmux.v1.StartCanaryResponse\"\x04\xa0\xbb\x18\x03\x12X\n\x0cListCanaries\x12\x1e.botmux.v1.ListCanariesRequest\x1a\x1f.botmux.v1.ListCanariesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12X\n\rPromoteCanary\x12\x1f.botmux.v1.PromoteCanaryRequest\x1a .botmux.v1.PromoteCanaryResponse\"\x04\xa0\xbb\x18\x03\x12R\n\x0b\x41\x62ortCanary\x12\x1d.botmux.v1.AbortCanaryRequest\x1a\x1e.botmux.v1.AbortCanaryResponse\"\x04\xa0\xbb\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/rollout.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\"\x15\n\x13ListReleasesRequest\"<\n\x14ListReleasesResponse\x12$\n\x08releases\x18\x01 \x03(\x0b\x32\x12.botmux.v1.Release\"\x91\x01\n\x07Release\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x62uilt\x18\x02 \x01(\x01\x12\x0f\n\x07\x63urrent\x18\x03 \x01(\x08\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.botmux.v1.Release.PartsEntry\x1a,\n\nPartsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"6\n\x11UseReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x10\n\x08\x65xpected\x18\x02 \x01(\t\"\x14\n\x12UseReleaseResponse\"y\n\nCanaryPlan\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06weight\x18\x04 \x01(\x02\x12\x0e\n\x06shadow\x18\x05 \x01(\x08\x12\x18\n\x10max_disagreement\x18\x06 \x01(\x02\"?\n\nSideTotals\x12\x0e\n\x06\x65rrors\x18\x01 \x01(\x04\x12\x10\n\x08\x64\x65\x63lines\x18\x02 \x01(\x04\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x92\x01\n\x0e\x43\x61naryEvidence\x12\r\n\x05turns\x18\x01 \x01(\x04\x12%\n\x06stable\x18\x02 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12%\n\x06\x63\x61nary\x18\x03 \x01(\x0b\x32\x15.botmux.v1.SideTotals\x12\x15\n\rdisagreements\x18\x04 \x01(\x04\x12\x0c\n\x04slow\x18\x05 \x01(\x04\"\xa7\x02\n\x06\x43\x61nary\x12\n\n\x02id\x18\x01 \x01(\r\x12#\n\x04plan\x18\x02 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12%\n\x05state\x18\x03 \x01(\x0e\x32\x16.botmux.v1.CanaryState\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12/\n\x07reasons\x18( \x03(\x0b\x32\x1e.botmux.v1.Canary.ReasonsEntry\x12\x0f\n\x07started\x18\x05 \x01(\x01\x12\x16\n\x0estable_release\x18\x06 \x01(\t\x12+\n\x08\x65vidence\x18\x07 \x01(\x0b\x32\x19.botmux.v1.CanaryEvidence\x1a.\n\x0cReasonsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"E\n\x12StartCanaryRequest\x12#\n\x04plan\x18\x01 \x01(\x0b\x32\x15.botmux.v1.CanaryPlan\x12\n\n\x02id\x18\x02 \x01(\r\"8\n\x13StartCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\"\x15\n\x13ListCanariesRequest\";\n\x14ListCanariesResponse\x12#\n\x08\x63\x61naries\x18\x01 \x03(\x0b\x32\x11.botmux.v1.Canary\":\n\x14PromoteCanaryRequest\x12\x16\n\x0e\x61llow_untested\x18\x01 \x01(\x08\x12\n\n\x02id\x18\x02 \x01(\r\"O\n\x15PromoteCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary\x12\x13\n\x0bregressions\x18\x02 \x03(\t\" \n\x12\x41\x62ortCanaryRequest\x12\n\n\x02id\x18\x01 \x01(\r\"8\n\x13\x41\x62ortCanaryResponse\x12!\n\x06\x63\x61nary\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Canary*\xb3\x01\n\x0b\x43\x61naryState\x12\x1c\n\x18\x43\x41NARY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x43\x41NARY_STATE_RUNNING\x10\x01\x12\x19\n\x15\x43\x41NARY_STATE_PROMOTED\x10\x02\x12\x1c\n\x18\x43\x41NARY_STATE_ROLLED_BACK\x10\x03\x12\x18\n\x14\x43\x41NARY_STATE_ABORTED\x10\x04\x12\x19\n\x15\x43\x41NARY_STATE_FINISHED\x10\x05\x32\x9a\x04\n\x0eRolloutService\x12X\n\x0cListReleases\x12\x1e.botmux.v1.ListReleasesRequest\x1a\x1f.botmux.v1.ListReleasesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12R\n\nUseRelease\x12\x1c.botmux.v1.UseReleaseRequest\x1a\x1d.botmux.v1.UseReleaseResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x12R\n\x0bStartCanary\x12\x1d.botmux.v1.StartCanaryRequest\x1a\x1e.botmux.v1.StartCanaryResponse\"\x04\xa0\xbb\x18\x03\x12X\n\x0cListCanaries\x12\x1e.botmux.v1.ListCanariesRequest\x1a\x1f.botmux.v1.ListCanariesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12X\n\rPromoteCanary\x12\x1f.botmux.v1.PromoteCanaryRequest\x1a .botmux.v1.PromoteCanaryResponse\"\x04\xa0\xbb\x18\x03\x12R\n\x0b\x41\x62ortCanary\x12\x1d.botmux.v1.AbortCanaryRequest\x1a\x1e.botmux.v1.AbortCanaryResponse\"\x04\xa0\xbb\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RELEASE_PARTSENTRY']._loaded_options = None
   _globals['_RELEASE_PARTSENTRY']._serialized_options = b'8\001'
+  _globals['_CANARY_REASONSENTRY']._loaded_options = None
+  _globals['_CANARY_REASONSENTRY']._serialized_options = b'8\001'
   _globals['_ROLLOUTSERVICE'].methods_by_name['ListReleases']._loaded_options = None
   _globals['_ROLLOUTSERVICE'].methods_by_name['ListReleases']._serialized_options = b'\220\002\001\240\273\030\001'
   _globals['_ROLLOUTSERVICE'].methods_by_name['UseRelease']._loaded_options = None
@@ -46,8 +48,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROLLOUTSERVICE'].methods_by_name['PromoteCanary']._serialized_options = b'\240\273\030\003'
   _globals['_ROLLOUTSERVICE'].methods_by_name['AbortCanary']._loaded_options = None
   _globals['_ROLLOUTSERVICE'].methods_by_name['AbortCanary']._serialized_options = b'\240\273\030\003'
-  _globals['_CANARYSTATE']._serialized_start=1357
-  _globals['_CANARYSTATE']._serialized_end=1536
+  _globals['_CANARYSTATE']._serialized_start=1454
+  _globals['_CANARYSTATE']._serialized_end=1633
   _globals['_LISTRELEASESREQUEST']._serialized_start=61
   _globals['_LISTRELEASESREQUEST']._serialized_end=82
   _globals['_LISTRELEASESRESPONSE']._serialized_start=84
@@ -67,23 +69,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CANARYEVIDENCE']._serialized_start=561
   _globals['_CANARYEVIDENCE']._serialized_end=707
   _globals['_CANARY']._serialized_start=710
-  _globals['_CANARY']._serialized_end=908
-  _globals['_STARTCANARYREQUEST']._serialized_start=910
-  _globals['_STARTCANARYREQUEST']._serialized_end=979
-  _globals['_STARTCANARYRESPONSE']._serialized_start=981
-  _globals['_STARTCANARYRESPONSE']._serialized_end=1037
-  _globals['_LISTCANARIESREQUEST']._serialized_start=1039
-  _globals['_LISTCANARIESREQUEST']._serialized_end=1060
-  _globals['_LISTCANARIESRESPONSE']._serialized_start=1062
-  _globals['_LISTCANARIESRESPONSE']._serialized_end=1121
-  _globals['_PROMOTECANARYREQUEST']._serialized_start=1123
-  _globals['_PROMOTECANARYREQUEST']._serialized_end=1181
-  _globals['_PROMOTECANARYRESPONSE']._serialized_start=1183
-  _globals['_PROMOTECANARYRESPONSE']._serialized_end=1262
-  _globals['_ABORTCANARYREQUEST']._serialized_start=1264
-  _globals['_ABORTCANARYREQUEST']._serialized_end=1296
-  _globals['_ABORTCANARYRESPONSE']._serialized_start=1298
-  _globals['_ABORTCANARYRESPONSE']._serialized_end=1354
-  _globals['_ROLLOUTSERVICE']._serialized_start=1539
-  _globals['_ROLLOUTSERVICE']._serialized_end=2077
+  _globals['_CANARY']._serialized_end=1005
+  _globals['_CANARY_REASONSENTRY']._serialized_start=959
+  _globals['_CANARY_REASONSENTRY']._serialized_end=1005
+  _globals['_STARTCANARYREQUEST']._serialized_start=1007
+  _globals['_STARTCANARYREQUEST']._serialized_end=1076
+  _globals['_STARTCANARYRESPONSE']._serialized_start=1078
+  _globals['_STARTCANARYRESPONSE']._serialized_end=1134
+  _globals['_LISTCANARIESREQUEST']._serialized_start=1136
+  _globals['_LISTCANARIESREQUEST']._serialized_end=1157
+  _globals['_LISTCANARIESRESPONSE']._serialized_start=1159
+  _globals['_LISTCANARIESRESPONSE']._serialized_end=1218
+  _globals['_PROMOTECANARYREQUEST']._serialized_start=1220
+  _globals['_PROMOTECANARYREQUEST']._serialized_end=1278
+  _globals['_PROMOTECANARYRESPONSE']._serialized_start=1280
+  _globals['_PROMOTECANARYRESPONSE']._serialized_end=1359
+  _globals['_ABORTCANARYREQUEST']._serialized_start=1361
+  _globals['_ABORTCANARYREQUEST']._serialized_end=1393
+  _globals['_ABORTCANARYRESPONSE']._serialized_start=1395
+  _globals['_ABORTCANARYRESPONSE']._serialized_end=1451
+  _globals['_ROLLOUTSERVICE']._serialized_start=1636
+  _globals['_ROLLOUTSERVICE']._serialized_end=2174
 # @@protoc_insertion_point(module_scope)

@@ -315,10 +315,31 @@ class Canary(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ReasonsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     PLAN_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
     STARTED_FIELD_NUMBER: _builtins.int
     STABLE_RELEASE_FIELD_NUMBER: _builtins.int
     EVIDENCE_FIELD_NUMBER: _builtins.int
@@ -327,7 +348,7 @@ class Canary(_message.Message):
     state: Global___CanaryState.ValueType
     """Where it stands."""
     reason: _builtins.str
-    """Why it ended."""
+    """Why it ended, in the caller's language."""
     started: _builtins.float
     """When it started, in seconds since 1970."""
     stable_release: _builtins.str
@@ -335,6 +356,10 @@ class Canary(_message.Message):
     @_builtins.property
     def plan(self) -> Global___CanaryPlan:
         """What it tries."""
+
+    @_builtins.property
+    def reasons(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The same, by language."""
 
     @_builtins.property
     def evidence(self) -> Global___CanaryEvidence:
@@ -347,13 +372,14 @@ class Canary(_message.Message):
         plan: Global___CanaryPlan | None = ...,
         state: Global___CanaryState.ValueType = ...,
         reason: _builtins.str = ...,
+        reasons: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         started: _builtins.float = ...,
         stable_release: _builtins.str = ...,
         evidence: Global___CanaryEvidence | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "plan", b"plan"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "id", b"id", "plan", b"plan", "reason", b"reason", "stable_release", b"stable_release", "started", b"started", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evidence", b"evidence", "id", b"id", "plan", b"plan", "reason", b"reason", "reasons", b"reasons", "stable_release", b"stable_release", "started", b"started", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

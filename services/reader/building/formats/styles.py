@@ -8,6 +8,7 @@ import cssselect2
 import tinycss2
 
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 Element = Any
 MAX_RULES = 5000
@@ -59,7 +60,9 @@ def _matcher(file: str, sheets: Iterable[str], names: set[str]) -> Any:
         parts = re.split(r",(?![^()]{0,200}\))", tinycss2.serialize(prelude))
         wanted = [part for part in parts if _may_match(part, names)]
         if (count := count + len(wanted)) > MAX_RULES:
-            raise ContentError(file, f"more than {MAX_RULES:,} of its CSS rules apply to it, which is the limit.")
+            raise ContentError(
+                file, tr("more than {limit:,} of its CSS rules apply to it, which is the limit.", limit=MAX_RULES)
+            )
         try:
             selectors = cssselect2.compile_selector_list(",".join(wanted)) if wanted else []
         except (cssselect2.SelectorError, RecursionError):  # A browser skips such a rule too.

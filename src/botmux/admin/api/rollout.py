@@ -40,7 +40,7 @@ class _RolloutHandlers:
         store, response = self._rollout.store, pb.ListReleasesResponse()
         current = store.current_id()
         for release in await asyncio.to_thread(store.all):
-            parts = {name: "\n".join(part.report) for name, part in release.manifest.parts.items()}
+            parts = {name: "\n".join(part.worded_report()) for name, part in release.manifest.parts.items()}
             response.releases.add(id=release.id, built=release.built, current=release.id == current, parts=parts)
         return response
 

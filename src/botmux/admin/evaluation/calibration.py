@@ -62,12 +62,12 @@ def fit_confidence(results: Sequence[CaseResult], in_force: ConfidenceSettings, 
             tr(
                 "too few cases to fit the confidence. It takes {min_cases} that get a candidate and are not stored"
                 " questions, with the first candidate right in at least {min_of_each} and wrong in {min_of_each}. Here"
-                " it is right in {right} and wrong in {count}. Add real messages, including some that should get no"
+                " it is right in {right} and wrong in {wrong}. Add real messages, including some that should get no"
                 " answer.",
                 min_cases=_MIN_CASES,
                 min_of_each=_MIN_OF_EACH,
                 right=right,
-                count=len(usable) - right,
+                wrong=len(usable) - right,
             )
         )
     stored = [(r.best.confidence, r.found) for r in results if r.reply.candidates and not _is_estimate(r)]

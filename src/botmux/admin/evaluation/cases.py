@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from botmux.content.entries import ID, QUESTION
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, read_table
+from botmux.content.files.validation import validation_fault
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
 from botmux.messages import tr
@@ -49,9 +50,8 @@ def _from_lines(folder: BotFolder, path: Path) -> Iterator[LabelledCase]:
                 yield LabelledCase.model_validate_json(line)
         except ValidationError as failure:
             error = failure.errors()[0]
-            raise ContentError(
-                Place(path.name, number, "line"), " ".join([*map(str, error["loc"]), error["msg"]])
-            ) from None
+            keys = "".join(f"{key} " for key in error["loc"])
+            raise ContentError(Place(path.name, number, "line"), keys + validation_fault(error)) from None
 
 
 def _from_table(folder: BotFolder, path: Path, need_labels: bool) -> Iterator[LabelledCase]:

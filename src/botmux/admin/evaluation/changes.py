@@ -9,7 +9,7 @@ from botmux.admin.evaluation.cases import LabelledCase, read_cases
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.results import CaseResult
 from botmux.admin.evaluation.sandbox import sandbox
-from botmux.messages import tr
+from botmux.messages import Lazy, terms, tr
 from botmux.router.api.limits import MAX_TEXT
 from botmux.router.log.masking import PRIVATE
 from botmux.runtime.release.store import Release
@@ -19,6 +19,8 @@ from botmux.v1.router_pb2 import AskResponse
 
 # The most recent turns that the commonest questions are taken from.
 _RECENT_TURNS = 200_000
+
+KINDS = terms(Lazy("broken"), Lazy("mended"), Lazy("newly answered"), Lazy("changed"), Lazy("no longer answered"))
 
 
 @dataclass(frozen=True)

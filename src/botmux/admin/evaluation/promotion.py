@@ -43,13 +43,13 @@ async def try_cases(cases: Sequence[LabelledCase], stable: Deployment, canary: D
     return CanaryCheck(
         right[1] >= right[0] - allowed and wrong[1] <= wrong[0] + allowed,
         tr(
-            "of {count:,} test cases it handled {right:,} right and answered {wrong:,} wrongly; the stable side,"
-            " {right2:,} and {wrong2:,}",
+            "of {count:,} test {count:case|cases} it handled {right:,} right and answered {wrong:,} wrongly; the"
+            " stable side, {stable_right:,} and {stable_wrong:,}",
             count=len(cases),
             right=right[1],
             wrong=wrong[1],
-            right2=right[0],
-            wrong2=wrong[0],
+            stable_right=right[0],
+            stable_wrong=wrong[0],
         ),
         [
             f"{after.case.text} → {after.got if after.answered else tr('(no answer)')}"

@@ -4,10 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from botmux.admin.evaluation.results import CaseResult, confusions, coverage_curve, figures
+from botmux.admin.evaluation.results import FIGURES, CaseResult, confusions, coverage_curve, figures
+from botmux.messages import LANGUAGE, Lazy, terms, tr
 from botmux.v1.answer_pb2 import Outcome
 
 _MAX_MISSES = 500
+_OUTCOMES = terms(
+    Lazy("answered"), Lazy("prompted"), Lazy("clarify"), Lazy("declined"), Lazy("handoff"), Lazy("unavailable")
+)
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430 }
 table { border-collapse: collapse; margin-bottom: 2rem }
@@ -46,10 +50,11 @@ def _plot(curve: Sequence[tuple[float, float, float]], max_risk: float) -> str:
             x, y = at(answered, wrong)
             parts.append(f'<circle class="{"now" * now}" cx="{x}" cy="{y}" r="{6 if now else 3.5}"/>')
             y += 18 if now and y < 280 else -6
-            parts.append(f'<text x="{x - 9}" y="{y}" text-anchor="end">{"now " * now}{risk:g}</text>')
-    parts.append('<text x="330" y="340" text-anchor="middle">cases answered</text>')
-    parts.append('<text transform="translate(14 160) rotate(-90)" text-anchor="middle">answers that are wrong</text>')
-    return f'<svg viewBox="0 0 630 350" role="img" aria-label="Coverage and error">{"".join(parts)}</svg>'
+            parts.append(f'<text x="{x - 9}" y="{y}" text-anchor="end">{tr("now ") * now}{risk:g}</text>')
+    across, up, title = tr("cases answered"), tr("answers that are wrong"), tr("Coverage and error")
+    parts.append(f'<text x="330" y="340" text-anchor="middle">{across}</text>')
+    parts.append(f'<text transform="translate(14 160) rotate(-90)" text-anchor="middle">{up}</text>')
+    return f'<svg viewBox="0 0 630 350" role="img" aria-label="{title}">{"".join(parts)}</svg>'
 
 
 def html_report(results: Sequence[CaseResult], release: str, max_risk: float) -> str:
@@ -58,24 +63,37 @@ def html_report(results: Sequence[CaseResult], release: str, max_risk: float) ->
         (
             r.case.text,
             r.wanted,
-            Outcome.Name(r.reply.outcome).removeprefix("OUTCOME_").lower(),
+            _OUTCOMES[Outcome.Name(r.reply.outcome).removeprefix("OUTCOME_").lower()],
             r.got,
             f"{r.best.confidence:.2f}",
         )
         for r in misses[:_MAX_MISSES]
     )
+    title = tr("Release {id} on {count:,} {count:case|cases}", id=escape(release), count=len(results))
+    meanings = tr(
+        "Solved: answerable cases answered rightly. Precision: answers that are right. Helped: answerable cases"
+        " solved, or offered the right choice among the first three."
+    )
+    dots = tr(
+        "Each dot is a value of <code>max_risk</code> in bot.yaml. A lower one gives fewer answers, and fewer wrong"
+        " ones."
+    )
+    missed = tr(
+        "Misses ({shown:,} of {count:,}), the surest wrong answers first",
+        shown=min(len(misses), _MAX_MISSES),
+        count=len(misses),
+    )
     return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>botmux eval</title><style>{_STYLE}</style>
-<h1>Release {escape(release)} on {len(results):,} cases</h1>
-{_table(("Figure", "Share"), ((name, f"{value:.1f}%") for name, value in figures(results).items()))}
-<p>Solved: answerable cases answered rightly. Precision: answers that are right.
-Helped: answerable cases solved, or offered the right choice among the first three.</p>
-<h2>Coverage and error</h2>
-<p>Each dot is a value of <code>max_risk</code> in bot.yaml. A lower one gives fewer answers, and fewer wrong ones.</p>
+<html lang="{LANGUAGE.get()}"><meta charset="utf-8"><title>botmux eval</title><style>{_STYLE}</style>
+<h1>{title}</h1>
+{_table((tr("Figure"), tr("Share")), ((FIGURES[name], f"{value:.1f}%") for name, value in figures(results).items()))}
+<p>{meanings}</p>
+<h2>{tr("Coverage and error")}</h2>
+<p>{dots}</p>
 {_plot(coverage_curve(results), max_risk)}
-<h2>Most confused</h2>
-{_table(("Wanted", "Got", "Times"), confusions(results, 20))}
-<h2>Misses ({min(len(misses), _MAX_MISSES):,} of {len(misses):,}), the surest wrong answers first</h2>
-{_table(("Message", "Wanted", "Outcome", "First candidate", "Confidence"), rows)}
+<h2>{tr("Most confused")}</h2>
+{_table((tr("Wanted"), tr("Got"), tr("Times")), confusions(results, 20))}
+<h2>{missed}</h2>
+{_table((tr("Message"), tr("Wanted"), tr("Outcome"), tr("First candidate"), tr("Confidence")), rows)}
 </html>
 """

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from botmux.admin.evaluation.cases import LabelledCase
 from botmux.language.folding import fold
+from botmux.messages import Lazy, terms, tr
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
 from botmux.v1.router_pb2 import AskResponse
 
@@ -17,6 +18,13 @@ def _offers(label: str, candidate: Candidate) -> bool:
     """A choice is labelled with its question, and with the start of its answer where two have the same question."""
     with_answer = f"{candidate.question} ({candidate.text[:40]}".replace("\n", " ")
     return label == candidate.question or label.startswith(with_answer)
+
+
+FIGURES = terms(
+    *(Lazy("solved"), Lazy("precision"), Lazy("helped"), Lazy("handled right"), Lazy("wrong answers")),
+    *(Lazy("declined"), Lazy("did you mean"), Lazy("first candidate right"), Lazy("calibration error")),
+    *(Lazy("first candidate from the right bot"), Lazy("unanswerable and not answered")),
+)
 
 
 @dataclass(frozen=True)
@@ -68,11 +76,11 @@ class CaseResult:
 
     @property
     def wanted(self) -> str:
-        return self.case.id or " | ".join(self.case.values[:3]) or self.case.bot or "(no answer)"
+        return self.case.id or " | ".join(self.case.values[:3]) or self.case.bot or tr("(no answer)")
 
     @property
     def got(self) -> str:
-        return f"{self.best.bot}: {self.best.id or self.best.text[:60]}" if self.reply.candidates else "(nothing)"
+        return f"{self.best.bot}: {self.best.id or self.best.text[:60]}" if self.reply.candidates else tr("(nothing)")
 
 
 def figures(results: Sequence[CaseResult]) -> dict[str, float]:

@@ -99,7 +99,9 @@ def _faults(turn: ScriptTurn, response: AskResponse, calls: list[str]) -> Iterat
     )
     for what, wanted, found in compared:
         if wanted is not None and wanted != found:
-            yield tr("{what} is {found}, not {wanted}", what=what, found=found or "none", wanted=wanted or "none")
+            yield tr(
+                "{what} is {found}, not {wanted}", what=what, found=found or tr("none"), wanted=wanted or tr("none")
+            )
     said = response.text.casefold()
     yield from (tr('the reply lacks "{words}"', words=words) for words in turn.says if words.casefold() not in said)
     yield from (tr('the reply has "{words}"', words=words) for words in turn.not_says if words.casefold() in said)
@@ -178,7 +180,11 @@ def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
     for number, turn, lines in failures:
         place = file.place("conversations", number, "turns", turn)
         print(
-            tr("FAILED {name} ({place})", name=conversations[number].name or f"conversation {number + 1}", place=place)
+            tr(
+                "FAILED {name} ({place})",
+                name=conversations[number].name or tr("conversation {number}", number=number + 1),
+                place=place,
+            )
         )
         print(*(f"  {line}".replace("\n", "\n       ") for line in lines), sep="\n")
     print(

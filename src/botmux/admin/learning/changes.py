@@ -54,9 +54,9 @@ class _Draft:
         elif entry.id not in owners:
             raise InvalidRequestError(
                 tr(
-                    '"{question}" is a question of {owners}. Leave it out, or take it from there.',
+                    '"{question}" is a question of {entry}. Leave it out, or take it from there.',
                     question=question,
-                    owners=owners[0],
+                    entry=owners[0],
                 )
             )
 

@@ -19,7 +19,7 @@ def main(job: str, root: str, draft_id: str, state: str) -> None:
     try:
         work(stored, draft, Location.configured(Path(state)))
     except (BotmuxError, OSError) as error:
-        draft.state, draft.error = failed, str(error)
+        draft.state, draft.error = failed, stored.glossary.noted(error)
     stored.write(draft)
 
 

@@ -15,6 +15,7 @@ from typing import BinaryIO
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from botmux.admin.publishing.files import CHANGE_ID, MAX_BYTES, is_other_form, new_change_id, writable_path
+from botmux.admin.publishing.glossary import Glossary
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.messages import tr
 from botmux.runtime.release.files import read_json
@@ -55,6 +56,10 @@ class StoredDraft:
     def content(self) -> Path:
         return self.folder / "content"
 
+    @property
+    def glossary(self) -> Glossary:
+        return Glossary(self.folder / "glossary.jsonl")
+
     def read(self) -> Draft:
         data = read_json(self.file)
         if data["format"] != FORMAT:
@@ -75,7 +80,7 @@ class StoredDraft:
         return None
 
     def status(self) -> Draft:
-        """As `read`, but a build whose process is gone has failed, unless it had committed."""
+        """As `read`, in the reader's language. A build whose process is gone has failed, unless it had committed."""
         draft = self.read()
         if draft.state == DRAFT_STATE_BUILDING and (lock := self.lock()):
             with lock:
@@ -86,7 +91,7 @@ class StoredDraft:
                 draft.error = tr(
                     "the build was cut short: it may have run out of memory. The server's log may say more."
                 )
-        return draft
+        return self.glossary.translated(draft)
 
 
 def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Sequence[str]) -> tuple[Draft, list[str]]:
@@ -107,7 +112,7 @@ def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Se
     if clash := next((name for name in names if any(str(up).lower() in seen for up in Path(name).parents)), ""):
         raise InvalidRequestError(tr("{clash} is inside what is also named as a file", clash=clash))
     if missing := set(removals) - present:
-        raise NotFoundError(tr("there is no file {min} to remove", min=min(missing)))
+        raise NotFoundError(tr("there is no file {name} to remove", name=min(missing)))
     added, loose = set(names) - present, [name for name in present - set(names) if "/" not in name]
     superseded = {old for new in added if "/" not in new for old in loose if is_other_form(old, new)}
     draft = Draft(
@@ -143,6 +148,6 @@ def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str], 
         else:
             path.symlink_to(root.absolute() / name)
     draft.id, draft.state, draft.canary = stored.id, DRAFT_STATE_INVALID, canary
-    draft.error = tr("the content could not be read to its end. The server's log may say why.")
+    draft.error = stored.glossary.noted(tr("the content could not be read to its end. The server's log may say why."))
     stored.write(draft)
     return stored

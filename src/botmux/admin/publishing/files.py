@@ -51,7 +51,7 @@ def _fault(name: str) -> str:
 def writable_path(root: Path, name: str) -> Path:
     """Where `name` is written. A link to a folder elsewhere is read by the build, but is never written through."""
     if fault := _fault(name):
-        raise InvalidRequestError(f"{name[:300]!r} {fault}")
+        raise InvalidRequestError(tr("{name!r} {fault}", name=name[:300], fault=fault))
     path, inside = root / name, root.resolve()
     folder = path.parent.resolve()
     if not folder.is_relative_to(inside) or any(part.startswith(".") for part in folder.relative_to(inside).parts):

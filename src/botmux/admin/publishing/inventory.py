@@ -12,6 +12,7 @@ from botmux.building.build import FolderContent, read_folder
 from botmux.building.entries import EntryContent
 from botmux.building.upgrade import content_of
 from botmux.content.editing.entries import question_key
+from botmux.content.editing.limits import limits_of
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.bots import BUILT_IN
@@ -54,14 +55,15 @@ def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 def _entries(content: EntryContent) -> Iterator[ContentItem]:
     """With the live edits, since a file that was exported with them decides what becomes of them."""
+    asked, answered, followed, urgent = tr("Q: "), tr("A: "), tr("Follow-up: "), tr("Urgent")
+    limits = tr("Only for: "), tr("From: "), tr("Until: ")
     for entry in content.sheet.entries.values():
-        first, *others = (f"Q: {question}" for question in entry.questions)
-        limits = {tr("Only for"): entry.only_for, "From": entry.valid_from, "Until": entry.valid_until}
+        first, *others = (f"{asked}{question}" for question in entry.questions)
         lines = (
-            *(first, *(f"A: {answer}" for answer in entry.answers), *sorted(others)),
-            *(tr("Follow-up: {follow_up}", follow_up=follow_up) for follow_up in entry.follow_ups),
-            *(f"{name}: {value}" for name, value in limits.items() if value),
-            *(["Urgent"] if entry.urgent else []),
+            *(first, *(f"{answered}{answer}" for answer in entry.answers), *sorted(others)),
+            *(f"{followed}{follow_up}" for follow_up in entry.follow_ups),
+            *(f"{name}{value}" for name, value in zip(limits, limits_of(entry), strict=True) if value),
+            *[urgent] * entry.urgent,
         )
         yield ContentItem(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
 

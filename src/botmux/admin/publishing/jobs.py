@@ -54,7 +54,7 @@ def _check_publishable(draft: pb.Draft, request: pb.PublishDraftRequest, canary:
         reasons += [tr("the bot folder has changes that the current release lacks")] * draft.folder_differs
         reasons += [tr("release {canary} runs as a canary", canary=draft.canary)] * bool(draft.canary)
         raise BotmuxError(
-            tr("{reasons}. If that is meant, publish with confirmed set.", reasons=", and ".join(reasons))
+            tr("{reasons}. If that is meant, publish with confirmed set.", reasons=tr(", and ").join(reasons))
         )
 
 
@@ -79,7 +79,7 @@ class Publisher:
                 raise BotmuxError(tr("reading the content took over ten minutes. Use botmux build for it.")) from None
             finally:
                 process.kill()
-        return stored.read()
+        return stored.status()
 
     def publish(self, request: pb.PublishDraftRequest, canary: str = "") -> pb.Draft:
         """Starts the build, which continues even if the caller disconnects."""
@@ -91,13 +91,13 @@ class Publisher:
         with lock:
             ReleaseStore(self._root).recover()
             draft = stored.read()
-            _check_publishable(draft, request, canary)
+            _check_publishable(stored.glossary.translated(draft), request, canary)
             draft.state, draft.candidate, draft.error = pb.DRAFT_STATE_BUILDING, request.candidate, ""
             del draft.progress[:]
             stored.write(draft)
             process = self._start("publish", stored, [lock.fileno()])
         threading.Thread(target=process.wait, daemon=True).start()
-        return draft
+        return stored.glossary.translated(draft)
 
     def _check_able(self) -> None:
         if reason := _OBSTACLES.get(obstacle(self._root)):

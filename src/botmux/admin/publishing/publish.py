@@ -24,12 +24,12 @@ def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
     root, store = stored.root, ReleaseStore(stored.root)
 
     def progress(line: str) -> None:
-        draft.progress.append(line)
+        draft.progress.append(stored.glossary.noted(line))
         stored.write(draft)
 
     def warn(line: str) -> None:
         if line not in draft.warnings:
-            draft.warnings.append(line)
+            draft.warnings.append(stored.glossary.noted(line))
 
     def check_preview(state: ReleaseState) -> None:
         if state.current.id != draft.served or content_digest(root) != draft.base:

@@ -7,7 +7,7 @@ from botmux.admin.publishing.inventory import differing_items, read_release
 from botmux.building.build import FolderContent, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import TO_PUBLISH
 
@@ -23,7 +23,7 @@ def refuse_withheld(root: Path, content: Path) -> None:
     store = ReleaseStore(root)
     state, refusal = store.state(), tr("the bot folder has changes that were turned down, or wait as a candidate")
     if content.name in state.withheld:
-        raise BotmuxError(f"{refusal}. {TO_PUBLISH}")
+        raise BotmuxError(tr("{refusal}. {advice}", refusal=refusal, advice=TO_PUBLISH))
     if not (releases := [release.id for release in store.all() if release.manifest.content in state.withheld]):
         return
     live = read_release(root, state.current.id, tuple)
@@ -41,4 +41,5 @@ def refuse_withheld(root: Path, content: Path) -> None:
         # An older release also lacks all that was added after it, which nobody has turned down.
         shared = made & _marks(live, withheld) if withheld else set()
         if labels := sorted({mark.label for mark in shared if mark.gained or is_last}):
-            raise BotmuxError(f"{refusal}: {'; '.join(labels[:_NAMED])}{'; …' * (len(labels) > _NAMED)}. {TO_PUBLISH}")
+            named = "; ".join(labels[:_NAMED]) + "; …" * (len(labels) > _NAMED)
+            raise BotmuxError(tr("{refusal}. {advice}", refusal=labelled(refusal, named), advice=TO_PUBLISH))

@@ -21,7 +21,7 @@ def _fault(model: str, revision: str | None) -> str:
         status = hub.get_session().head(url, timeout=timeout).status_code  # type: ignore[arg-type]
     except Exception as error:  # Which HTTP library raises it depends on the client's version.
         return type(error).__name__
-    return tr("HTTP {status}", status=status) if status >= 500 else ""
+    return f"HTTP {status}" if status >= 500 else ""
 
 
 def reach_hub(model: str, revision: str | None) -> None:

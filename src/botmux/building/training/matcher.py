@@ -127,10 +127,9 @@ class _Trainer:
             self._add_transformers(None)
             asked_for = settings.networks or settings.tune_encoder or settings.tune_cross_encoder
             report = [
-                tr(
-                    "too few paraphrases to {value}validate on: the shipped trees decide",
-                    value="train or " * bool(asked_for),
-                )
+                tr("too few paraphrases to train or validate on: the shipped trees decide")
+                if asked_for
+                else tr("too few paraphrases to validate on: the shipped trees decide")
             ]
             return _Plan((), self._prior(()), {}, 10, report, validated=False)
         worth = worth_training(self._entries, len(self.examples), held)
@@ -163,10 +162,10 @@ class _Trainer:
         methods = [
             "BM25",
             "FAISS",
-            "trees",
+            tr("trees"),
             *networks,
             *[tr("tuned encoder")] * self._settings.tune_encoder,
-            *["cross-encoder"] * bool(self._reranker),
+            *[tr("cross-encoder")] * bool(self._reranker),
         ]
         report = [
             tr(
@@ -181,7 +180,7 @@ class _Trainer:
             shares = (
                 tr("{share:.0%} at the {step} step", share=share, step=step) for step, (_, share) in stops.items()
             )
-            report.append(tr("messages that stop early: {shares}", shares=shares))
+            report.append(tr("messages that stop early: {shares}", shares=list(shares)))
         highest = [case.weighed.inputs[:, -1].max() / LOGIT_SCALE for case in cases]
         return _Plan(
             networks,

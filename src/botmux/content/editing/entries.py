@@ -11,7 +11,7 @@ from botmux.language.detection import detect_language
 from botmux.language.folding import fold
 from botmux.language.keys import exact_key
 from botmux.language.values.written_dates import iso_moment
-from botmux.messages import tr
+from botmux.messages import Lazy, tr
 from botmux.v1.content_pb2 import Entry
 
 EDITABLE = ("faq", "chitchat")
@@ -73,9 +73,9 @@ def _check_texts(entry: Entry, bot: str) -> None:
     if not entry.questions or not entry.answers:
         raise ValueError(tr("an entry needs a question and an answer."))
     for name, texts, most in (
-        ("id", [entry.id], _MAX_ID_CHARACTERS),
-        ("question", entry.questions, MAX_QUESTION_CHARACTERS),
-        ("answer", entry.answers, _MAX_ANSWER_CHARACTERS),
+        (Lazy("id"), [entry.id], _MAX_ID_CHARACTERS),
+        (Lazy("question"), entry.questions, MAX_QUESTION_CHARACTERS),
+        (Lazy("answer"), entry.answers, _MAX_ANSWER_CHARACTERS),
     ):
         if len(texts) > _MAX_TEXTS:
             raise ValueError(tr("an entry has {limit:,} {name}s at most.", limit=_MAX_TEXTS, name=name))

@@ -23,10 +23,7 @@ def _conditions(text: str) -> dict[str, frozenset[str]]:
         values = frozenset(filter(None, map(str.strip, re.split("[|,、]", match[2])))) if match else None
         if not match or not values or len(text) > _MAX_CHARACTERS:
             raise ValueError(
-                tr(
-                    '"only for" cannot be read: {strip}. Write it as channel=app|web; region=eu',
-                    strip=part.strip()[:60],
-                )
+                tr('"only for" cannot be read: {text}. Write it as channel=app|web; region=eu', text=part.strip()[:60])
             )
         name = match[1].strip()
         found[name] = found.get(name, frozenset()) | values

@@ -40,8 +40,7 @@ def checked_rows(text: str, separator: str, file: str, warn: Callable[[str], Non
         for number, row in enumerate(_rows(text, separator, strict=True), 1):
             if cell := next((cell for cell in row if _may_hold_rows(cell, between_cells)), ""):
                 problem = tr(
-                    'a quote may not be closed: one cell takes in the lines up to {split}"',
-                    split=cell.split()[-1][-30:],
+                    'a quote may not be closed: one cell takes in the lines up to {end}"', end=cell.split()[-1][-30:]
                 )
                 warn(
                     tr(

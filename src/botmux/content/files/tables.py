@@ -146,7 +146,7 @@ def _find_table(
 
 
 def _no_header(columns: Sequence[Column]) -> str:
-    wanted = ", ".join(" or ".join((c.name, *c.headers[:1])) for c in columns if c.required)
+    wanted = [tr("{names:or}", names=(c.name, *c.headers[:1])) for c in columns if c.required]
     return tr(
         "no header row in the first {header_within_rows} rows. It needs the columns: {wanted}.",
         header_within_rows=HEADER_WITHIN_ROWS,
@@ -197,9 +197,9 @@ def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequen
         else:
             folder.warn(
                 tr(
-                    "{place} was not read: {value}",
+                    "{place} was not read: {reason}",
                     place=sheet.place,
-                    value="it is hidden." if sheet.hidden else _no_header(columns),
+                    reason=tr("it is hidden.") if sheet.hidden else _no_header(columns),
                 )
             )
 

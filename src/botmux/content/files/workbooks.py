@@ -119,5 +119,5 @@ def read_workbook(path: Path, file: str) -> list[Worksheet]:
         for row, column in sheet.errors:
             if not (sheet.hidden or row in sheet.hidden_rows or column in sheet.hidden_columns):
                 place = replace(sheet.place, number=row + 1)
-                raise ContentError(place, tr("a cell shows the error {get}.", get=sheet.get(row, column)))
+                raise ContentError(place, tr("a cell shows the error {error}.", error=sheet.get(row, column)))
     return sheets

@@ -12,9 +12,10 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from botmux.content.files.folder import BotFolder
+from botmux.content.files.validation import validation_fault, yaml_fault
 from botmux.content.settings.base import Unquoted
 from botmux.errors import ContentError, Place
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 
 YAML_SUFFIXES = (".yaml", ".yml")
 MAX_DEPTH = 32
@@ -102,7 +103,9 @@ def _compose(file: str, text: str) -> yaml.Node | None:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
         hint = tr("Indent with spaces, and put quotes around a text that starts with [ or {{ or holds ': '.")
         place = Place(file, mark.line + 1 if mark else 0, "line")
-        raise ContentError(place, tr("not valid YAML ({problem}). {hint}", problem=error.problem, hint=hint)) from None
+        raise ContentError(
+            place, tr("not valid YAML ({problem}). {hint}", problem=yaml_fault(error.problem), hint=hint)
+        ) from None
     except yaml.YAMLError as error:
         raise ContentError(file, tr("not valid YAML ({error}).", error=error)) from None
     return root
@@ -125,13 +128,12 @@ def read_yaml(folder: BotFolder, path: Path, model: type[Model]) -> YamlFile[Mod
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         # A <tag> says which member of a union was tried, and is no key of the file.
         keys = ".".join(key for key in map(str, error["loc"]) if not key.startswith("<")) or tr("the file")
-        problem = f"{keys}: {error['msg'].removeprefix('Value error, ')}"
+        problem = labelled(keys, validation_fault(error))
         if error["type"] == "extra_forbidden":
             key = str(error["loc"][-1])
             near = difflib.get_close_matches(key.lower(), _known_keys(model) - {key}, 1)
-            problem = tr("{keys} is not a setting.", keys=keys) + "".join(
-                tr(" Did you mean {name}?", name=name) for name in near
-            )
+            hint = tr(" Did you mean {name}?", name=near[0]) if near else ""
+            problem = tr("{keys} is not a setting.", keys=keys) + hint
         elif error["type"] == "model_type":
             problem = tr("{keys} should hold `name: value` lines.", keys=keys)
         raise ContentError(_place(file, root, error["loc"]), problem) from None

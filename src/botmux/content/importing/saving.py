@@ -17,7 +17,7 @@ from botmux.content.importing.follow_ups import fit_follow_ups
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError, ContentError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.services.task import builder as task_builder
 from botmux.v1.content_pb2 import Entry
 
@@ -61,19 +61,19 @@ def _read_back(draft: ImportedBot, root: Path) -> list[str]:
         if entries := read_entries(folder, stem, one_answer=stem == "faq"):
             held.append(
                 tr(
-                    "{stem}: {count:,} {count:entry|entries}, {entries:,} {entries:question|questions}",
+                    "{stem}: {count:,} {count:entry|entries}, {questions:,} {questions:question|questions}",
                     stem=stem,
                     count=len(entries),
-                    entries=sum(len(e.questions) for e in entries),
+                    questions=sum(len(e.questions) for e in entries),
                 )
             )
     declined = read_out_of_scope(folder)
     counts = (
-        ("tasks", len(draft.tasks)),
-        ("documents", len(draft.documents)),
+        (tr("tasks"), len(draft.tasks)),
+        (tr("documents"), len(draft.documents)),
         (tr("messages to decline"), len(declined)),
     )
-    return held + [f"{name}: {number:,}" for name, number in counts if number]
+    return held + [labelled(name, f"{number:,}") for name, number in counts if number]
 
 
 def _refuse_clashes(staged: Path, target: Path) -> None:

@@ -16,6 +16,7 @@ from botmux.content.files.writing import replace_file
 from botmux.content.wordings.items import Item
 from botmux.content.wordings.sheet import LOCK, SHEET, ItemWordings, Row, read_rows, sheet_bytes
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 _LOCK = TypeAdapter(dict[str, str])
 
@@ -39,7 +40,7 @@ class Ledger:
             # Deleting the sheet is the way to start again.
             stored = _LOCK.validate_json(lock.read_bytes()) if sheet and lock.exists() else {}
         except ValidationError:
-            raise ContentError(LOCK, "the file is damaged. Restore it, or delete it.") from None
+            raise ContentError(LOCK, tr("the file is damaged. Restore it, or delete it.")) from None
         # The version first, and then the hashes.
         self._written = {name: line.split() or [""] for name, line in stored.items()}
 

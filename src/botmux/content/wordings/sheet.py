@@ -10,6 +10,7 @@ from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.files.writing import table_bytes
 from botmux.content.wordings.items import Item
 from botmux.errors import ContentError
+from botmux.messages import tr
 
 SHEET, LOCK = "wordings.csv", "wordings.lock.txt"
 MAX_ROWS = 500_000
@@ -50,9 +51,11 @@ class ItemWordings:
 def _row(record: Record, added: Sequence[str]) -> Row:
     decline = _USES.get(record["use"].lower())
     if decline is None:
-        raise ContentError(record.place, "under `use`, write answer or decline.")
+        raise ContentError(record.place, tr("under `use`, write answer or decline."))
     if len(record["wording"]) > MAX_QUESTION_CHARACTERS:
-        raise ContentError(record.place, f"the wording is over the limit of {MAX_QUESTION_CHARACTERS:,} characters.")
+        raise ContentError(
+            record.place, tr("the wording is over the limit of {limit:,} characters.", limit=MAX_QUESTION_CHARACTERS)
+        )
     bot, item_id, about, wording, _, author, version = (record[column.name] for column in _COLUMNS)
     return Row(bot.lower(), item_id, about, wording, decline, author, version, {name: record[name] for name in added})
 
@@ -67,7 +70,7 @@ def read_rows(folder: BotFolder) -> list[Row]:
     records = read_table(folder, path, [*_COLUMNS, *(Column(name, required=False, exact=True) for name in added)])
     rows = [_row(record, added) for record in islice(records, MAX_ROWS + 1)]
     if len(rows) > MAX_ROWS:
-        raise ContentError(folder.name_of(path), f"over the limit of {MAX_ROWS:,} rows.")
+        raise ContentError(folder.name_of(path), tr("over the limit of {limit:,} rows.", limit=MAX_ROWS))
     return rows
 
 

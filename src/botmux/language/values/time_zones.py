@@ -4,6 +4,8 @@ import re
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
+from botmux.messages import tr
+
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?[0-9]|1[0-4])(?::?([0-5][0-9]))?")
 
 
@@ -15,4 +17,6 @@ def time_zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"{name[:64]} is not a time zone. Give one such as Asia/Shanghai or +08:00.") from None
+        raise ValueError(
+            tr("{name} is not a time zone. Give one such as Asia/Shanghai or +08:00.", name=name[:64])
+        ) from None

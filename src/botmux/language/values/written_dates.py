@@ -8,6 +8,7 @@ from functools import lru_cache
 from botmux.language.folding import fold
 from botmux.language.values.dates import find_dates
 from botmux.language.values.found import Calendar, Span
+from botmux.messages import tr
 
 _PARTIAL = re.compile(r"(?<![\d.])([12]\d{3})(?:[-/年](1[0-2]|0?[1-9])(?!\d)(?:[-/月]([0-3]?\d)(?!\d)[日号]?|月)?|年)")
 _CLOCK = re.compile(r"[ t]?(?<!\d)(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])m)?$")
@@ -31,11 +32,17 @@ def iso_moment(text: str) -> str:
     finds = find_dates(day, _ANY_DAY) if _YEAR.search(day) else []
     if [(found.start, found.end, found.sure) for found in finds] == [(0, len(day), True)]:
         if finds[0].problem == "ambiguous_date":
-            raise ValueError(f"{text} may have the day or the month first. Write the year first: {day[-4:]}-01-31.")
+            raise ValueError(
+                tr(
+                    "{text} may have the day or the month first. Write the year first: {year}-01-31.",
+                    text=text,
+                    year=day[-4:],
+                )
+            )
         with suppress(ValueError):
             moment = datetime.fromisoformat(finds[0].value)
             if not clock:
                 return moment.date().isoformat()
             hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
             return moment.replace(hour=hour, minute=int(clock[2])).isoformat(" ", "minutes")
-    raise ValueError(f"{text[:60]} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00.")
+    raise ValueError(tr("{text} is not a date. Write it as 2030-01-31, or as 2030-01-31 09:00.", text=text[:60]))

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import BotmuxError
-from botmux.messages import Lazy, tr
+from botmux.messages import LANGUAGE, Lazy, tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
 
@@ -22,7 +22,12 @@ class PartRecord(BaseModel, frozen=True, defer_build=True):
     # Of all that the part was made from. While it stays the same, the part is reused.
     inputs: str
     report: tuple[str, ...]
+    # The report, in languages other than English.
+    translations: dict[str, tuple[str, ...]] = {}
     files: dict[str, str]
+
+    def worded_report(self) -> tuple[str, ...]:
+        return self.translations.get(LANGUAGE.get(), self.report)
 
 
 class Manifest(BaseModel, frozen=True, defer_build=True):

@@ -137,7 +137,9 @@ class Access:
             raise ForbiddenError(tr("administration is off. Set BOTMUX_ADMIN_KEY on the router."))
         if caller:
             raise ForbiddenError(
-                tr("this call needs {value} key", value="an API" if role == "client" else f"the {role}")
+                tr("this call needs an API key")
+                if role == "client"
+                else tr("this call needs the {role} key", role=role)
             )
         raise UnauthenticatedError(tr("send a valid key, as: authorization: Bearer KEY"))
 

@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from botmux.messages import tr
-
 MAX_RESPONSE_BYTES = 2**20
 # What a backend that has nothing to report may send in the place of JSON.
 _ACKNOWLEDGEMENT = re.compile(r"[\s\"]*(?:ok|success|done|accepted|created|true|成功)?[\s.!。\"]*", re.IGNORECASE)
@@ -41,25 +39,20 @@ def decoded(content: bytes, encoding: str) -> bytes | None:
 def _parsed(content: bytes | None) -> tuple[Any, str]:
     """The JSON, and why the response says nothing of success, if it does not."""
     if content is None:
-        return None, tr("over 1 MB, or in an encoding that cannot be read")
+        return None, "over 1 MB, or in an encoding that cannot be read"
     with suppress(ValueError, RecursionError):
         # Numbers stay as the backend wrote them: 19.90 is a price.
         body = json.loads(content, parse_float=str)
         if body is not False and not isinstance(body, str):
             return body, ""
     is_acknowledgement = len(content) < 64 and _ACKNOWLEDGEMENT.fullmatch(content.decode(errors="replace"))
-    return None, "" if is_acknowledgement else tr("neither JSON data nor a plain OK")
+    return None, "" if is_acknowledgement else "neither JSON data nor a plain OK"
 
 
 def delivery_of(code: int, content: bytes | None) -> Delivery:
     body, doubt = _parsed(content)
     if 200 <= code < 300:
-        return Delivery(
-            "unknown" if doubt else "done",
-            tr("HTTP {code}", code=code) + tr(", but {doubt}", doubt=doubt) * bool(doubt),
-            body,
-            code,
-        )
+        return Delivery("unknown" if doubt else "done", f"HTTP {code}" + f", but {doubt}" * bool(doubt), body, code)
     # A 303 says that the request was handled, and a 409 that this key may still be under way.
     refused = code == 503 or code in (301, 307, 308) or (400 <= code < 500 and code != 409)
-    return Delivery("failed" if refused else "unknown", tr("HTTP {code}", code=code), body, code)
+    return Delivery("failed" if refused else "unknown", f"HTTP {code}", body, code)

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from botmux.content.settings.webhook import SECRET, Webhook
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import worded_in
 from botmux.runtime.rpc.webhook_responses import MAX_RESPONSE_BYTES, Delivery, decoded, delivery_of
 from botmux.runtime.rpc.webhook_secrets import redacted, secrets_of
 
@@ -60,9 +60,7 @@ def _headers(hook: Webhook, key: str, request: HttpRequest, body: bytes, secrets
         target = "" if request.body is None else f"{request.method} {request.url}\n"
         headers["Botmux-Signature"] = signature(signing, timestamp, key, target.encode() + body)
     elif not secrets and urlsplit(request.url).hostname not in _LOOPBACK:
-        raise BotmuxError(
-            tr("{secret_env} is not set, and only loopback is called unsigned", secret_env=hook.secret_env)
-        )
+        raise BotmuxError(f"{hook.secret_env} is not set, and only loopback is called unsigned")
     return headers
 
 
@@ -71,7 +69,7 @@ async def _send(hook: Webhook, key: str, request: HttpRequest, body: bytes) -> D
         secrets = secrets_of(request.headers, hook.url)
         headers = _headers(hook, key, request, body, secrets)
     except BotmuxError as error:
-        return Delivery("failed", tr("not called: {error}", error=error))
+        return Delivery("failed", f"not called: {worded_in('en', error)}")
     tls = await asyncio.to_thread(_tls)
     import httpx
 
@@ -98,7 +96,7 @@ async def _send(hook: Webhook, key: str, request: HttpRequest, body: bytes) -> D
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
         # Once the request is on its way, an error's message may quote it.
         cause = type(error).__name__ if sent else repr(error)
-        cause = tr("no answer in {timeout:g} s", timeout=hook.timeout) if isinstance(error, TimeoutError) else cause
+        cause = f"no answer in {hook.timeout:g} s" if isinstance(error, TimeoutError) else cause
         return Delivery("unknown" if sent else "failed", cause)
     content = decoded(bytes(raw), got.headers.get("Content-Encoding", ""))
     return delivery_of(got.status_code, content and redacted(content, secrets.values()))

@@ -117,8 +117,8 @@ class Matcher:
             trace.step(
                 step,
                 Lazy(
-                    "{value}: {agreement:.3f} sure that the trees would agree",
-                    value="stopped" if sure else "went on",
+                    "{result}: {agreement:.3f} sure that the trees would agree",
+                    result=Lazy("stopped") if sure else Lazy("went on"),
                     agreement=agreement,
                 ),
             )

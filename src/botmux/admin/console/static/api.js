@@ -1,6 +1,6 @@
 // Calls the server. The admin key is sent as a header, never as a cookie, so no other page can borrow it.
 
-import { t } from "./language.js";
+import { locale, t } from "./language.js";
 import { askForKey } from "./sign-in.js";
 
 const KEY = "botmux.key";
@@ -13,7 +13,11 @@ async function send(method, request, key) {
   try {
     const response = await fetch(`v1/${method}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
+      headers: {
+        "Content-Type": "application/json",
+        "Accept-Language": locale(),
+        ...(key && { Authorization: `Bearer ${key}` }),
+      },
       body: JSON.stringify(request),
     });
     return { ok: response.ok, body: await response.json() };

@@ -11,7 +11,7 @@ from botmux.content.importing.site.crawler import Crawler
 from botmux.content.importing.site.fetching import fetcher_for
 from botmux.content.importing.site.mirror import Mirror
 from botmux.errors import BotmuxError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 
 
 def import_site(site: Site, bot: Path, report: Report) -> tuple[list[str], Path]:
@@ -31,7 +31,7 @@ def import_site(site: Site, bot: Path, report: Report) -> tuple[list[str], Path]
             mirror.remove(url)
     finally:
         mirror.write_manifest()
-    counts = ", ".join(f"{number:,} {state}" for state, number in mirror.counts.items())
-    held, path = f"{mirror.folder.relative_to(bot).as_posix()}: {counts}", mirror.folder / ".import-report.txt"
+    counts = [tr("{count:,} {kind}", count=count, kind=state) for state, count in mirror.counts.items()]
+    held, path = labelled(mirror.folder.relative_to(bot).as_posix(), counts), mirror.folder / ".import-report.txt"
     replace_file(path, "".join(f"{line}\n" for line in (held, *report.lines())).encode())
     return [held], path

@@ -83,7 +83,7 @@ class Mirror:
         old = self._saved.get(key)
         name = old.file if old else self._free_name(document)
         if self._holds(name, document.data):
-            self.counts["unchanged"] += 1
+            self.counts[tr("unchanged")] += 1
         elif old and self._is_edited(old):
             self._report.to_do(
                 tr("You edited these files, so they were kept. Delete one to get the site's page."), name
@@ -92,7 +92,7 @@ class Mirror:
             return
         else:
             replace_file(self.folder / name, document.data)
-            self.counts["updated" if old else "new"] += 1
+            self.counts[tr("updated") if old else tr("new")] += 1
         self._saved[key] = _Saved(file=name, url=str(document.url), start=self._start, sha256=_sha256(document.data))
 
     def remove(self, url: URL) -> None:
@@ -104,7 +104,7 @@ class Mirror:
             else:
                 (self.folder / old.file).unlink(missing_ok=True)
                 self._report.changed(tr("Files that were removed, as their page is gone, moved or left out."), old.file)
-                self.counts["removed"] += 1
+                self.counts[tr("removed")] += 1
 
     def write_manifest(self) -> None:
         if self._saved or self._manifest.exists():
