@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from prometheus_client import Counter, Histogram
 
-from botmux.errors import UnavailableError
+from botmux.errors import ForbiddenError, UnavailableError
 from botmux.language.plain_text import plain_text
 from botmux.messages import tr
 from botmux.router.actions.committing import Committer
@@ -23,6 +23,7 @@ from botmux.router.stores import Stores
 from botmux.router.turn import Turn
 from botmux.runtime.bots import Trace
 from botmux.runtime.lane import Lane
+from botmux.runtime.rpc.api import CALLER
 from botmux.runtime.telemetry import metrics
 from botmux.runtime.telemetry.traces import annotate
 from botmux.v1.answer_pb2 import Outcome
@@ -68,6 +69,8 @@ class Conversations:
         self, request: AskRequest, message: Message, caller: str = "", is_test: bool = False, early: bool = False
     ) -> StoredReply:
         check_request(request)
+        if request.known_slots and CALLER.get().is_limited:
+            raise ForbiddenError(tr("only an admin may send known_slots, since they say who the customer is."))
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
         lane, trace = (
             self._lanes.setdefault(session_id, Lane(tr("turns of this session"))),

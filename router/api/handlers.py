@@ -31,6 +31,8 @@ from botmux.v1.router_pb2 import (
 )
 
 _SUGGESTIONS = 5
+# With ConsoleService.AskAsTest, they are the console's chat.
+_CHAT_CALLS = ("receive", "feedback", "suggest")
 
 
 class RouterHandlers:
@@ -106,4 +108,6 @@ class RouterHandlers:
 
 
 def router_api(conversations: Conversations) -> Api:
-    return Api(router_pb2.DESCRIPTOR.services_by_name["RouterService"], RouterHandlers(conversations), "client")
+    return Api(
+        router_pb2.DESCRIPTOR.services_by_name["RouterService"], RouterHandlers(conversations), "client", _CHAT_CALLS
+    )

@@ -41,8 +41,10 @@ def warn(line: str) -> None:
 
 def run(options: Namespace) -> None:
     check_can_build()
+    from botmux.admin.accounts.audit import record_at
     from botmux.admin.publishing.withheld import refuse_withheld
     from botmux.building.build import Builder
+    from botmux.cli.audit import os_user
 
     root, started = options.folder, time.monotonic()
     builder = Builder(root, progress_printer(), warn, location_of(root, options.state))
@@ -51,7 +53,9 @@ def run(options: Namespace) -> None:
     else:
         check = partial(refuse_withheld, root) if options.purpose == "serve" else None
         release = builder.build(options.candidate, check)
-        role = tr("current") if release.id == ReleaseStore(root).current_id() else tr("a candidate")
+        is_current = release.id == ReleaseStore(root).current_id()
+        role = tr("current") if is_current else tr("a candidate")
+        record_at(builder.location, os_user(), "publish" if is_current else "build_candidate", release.id)
     for name, part in release.manifest.parts.items():
         for number, line in enumerate(part.worded_report()):
             print(f"{'' if number else name:10}{line}")

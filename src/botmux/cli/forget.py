@@ -4,6 +4,7 @@ import asyncio
 import os
 from argparse import ArgumentParser, Namespace
 
+from botmux.cli.audit import as_os_user
 from botmux.cli.options import add_folder, add_state
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.cli.staff import stores_of
@@ -25,7 +26,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 async def _forget_here(options: Namespace, request: ForgetRequest) -> bool:
     async with stores_of(options) as stores:
-        return (await Staff(stores).forget(request)).files_cleared
+        return bool((await as_os_user(stores.database, Staff(stores), "forget", request)).files_cleared)
 
 
 def run(options: Namespace) -> None:

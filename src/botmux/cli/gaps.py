@@ -55,6 +55,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 async def _call_here(options: Namespace, method: str, request: Message) -> Any:
     from botmux.admin.learning.learner import open_learner
+    from botmux.cli.audit import as_os_user
     from botmux.cli.staff import stores_of
     from botmux.runtime.wiring.assistant import open_assistant
     from botmux.runtime.wiring.current import current_release, location_of
@@ -65,7 +66,7 @@ async def _call_here(options: Namespace, method: str, request: Message) -> Any:
         open_assistant(release, location_of(options.folder, options.state)) as assistant,
         open_learner(assistant, lambda: release, serving=False) as learner,
     ):
-        return await getattr(learner, method)(request)
+        return await as_os_user(assistant.conversations.stores.database, learner, method, request)
 
 
 def _call(options: Namespace, method: str, request: Message) -> Any:

@@ -3,6 +3,8 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
+from botmux.admin.accounts.audit import open_audit_log
+from botmux.cli.audit import os_user
 from botmux.cli.options import add_folder, add_state
 from botmux.cli.printing import print_line, when
 from botmux.cli.remote import EITHER, admin_call, is_address
@@ -27,7 +29,9 @@ async def _release(options: Namespace) -> bool:
     target = options.folder
     if not is_address(target):
         async with stores_of(options) as stores:
-            return await handoff.release(stores, options.release)
+            if released := await handoff.release(stores, options.release):
+                await (await open_audit_log(stores.database)).add(os_user(), "release_session")
+            return released
     request = ReleaseSessionRequest(session_id=options.release)
     return bool(admin_call(target, RouterServiceStub, "ReleaseSession", request).released)
 

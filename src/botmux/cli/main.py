@@ -43,6 +43,7 @@ _COMMANDS = {
     "canary": ("canary", Lazy("start, show, promote or abort a canary")),
     "actions": ("actions", Lazy("list the actions that failed, or whose outcome is unknown")),
     "handoffs": ("handoffs", Lazy("list the sessions that wait for a person, or release one")),
+    "accounts": ("accounts", Lazy("add, list, change or remove the staff's accounts")),
     "forget": ("forget", Lazy("delete all that a session or a user left")),
 }
 

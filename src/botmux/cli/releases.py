@@ -2,13 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from botmux.cli.options import add_folder
+from botmux.admin.accounts.audit import record_at
+from botmux.cli.audit import os_user
+from botmux.cli.options import add_folder, add_state
 from botmux.cli.printing import when
 from botmux.cli.remote import EITHER, admin_call, is_address
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore
-from botmux.runtime.wiring.current import upgraded
+from botmux.runtime.wiring.current import location_of, upgraded
 from botmux.v1.rollout_pb2 import ListReleasesRequest, UseReleaseRequest
 from botmux.v1.rollout_pb2_grpc import RolloutServiceStub
 
@@ -19,6 +21,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="expected", metavar="RELEASE", help=tr("refuse --use unless this one is current")
     )
+    add_state(parser)
 
 
 def run(options: Namespace) -> None:
@@ -37,6 +40,7 @@ def run(options: Namespace) -> None:
             for part in release.manifest.parts:
                 release.part(part)
             store.make_current(release.id, expected)
+            record_at(location_of(target, options.state), os_user(), "use_release", release.id)
         rows = [(release.id, release.built, release.id == store.current_id()) for release in store.all()]
     if not rows:
         raise BotmuxError(tr("{target} is not a bot folder that has been built.", target=target))

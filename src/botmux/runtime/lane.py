@@ -3,13 +3,13 @@
 import asyncio
 
 from botmux.errors import BusyError
-from botmux.messages import tr
+from botmux.messages import Lazy, tr
 
 MAX_WAITING = 64
 
 
 class Lane:
-    def __init__(self, what: str) -> None:
+    def __init__(self, what: str | Lazy) -> None:
         """`what` names the calls, for the refusal."""
         self._what, self._lock = what, asyncio.Lock()
         # Those that wait, and the one that has the lock.

@@ -744,6 +744,9 @@ class Draft(_message.Message):
     BASE_FIELD_NUMBER: _builtins.int
     SERVED_FIELD_NUMBER: _builtins.int
     CANARY_FIELD_NUMBER: _builtins.int
+    ADMIN_CHANGES_FIELD_NUMBER: _builtins.int
+    CONTENT_ONLY_FIELD_NUMBER: _builtins.int
+    PUBLISHED_BY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     state: Global___DraftState.ValueType
@@ -766,6 +769,10 @@ class Draft(_message.Message):
     """The current release, which it was compared with. If another becomes current, publishing fails."""
     canary: _builtins.str
     """The release that runs as a canary, if any. Publishing ends that canary, unless the draft is a candidate."""
+    content_only: _builtins.bool
+    """Whether the preview found none of those. An earlier botmux did not look."""
+    published_by: _builtins.str
+    """Who published it, as in AuditRecord."""
     @_builtins.property
     def added_files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Files that it adds."""
@@ -790,6 +797,10 @@ class Draft(_message.Message):
     def progress(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the build has said so far."""
 
+    @_builtins.property
+    def admin_changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The settings, and the tasks' requests, that it changes in the bot folder or for customers. Only an admin may."""
+
     def __init__(
         self,
         *,
@@ -809,10 +820,13 @@ class Draft(_message.Message):
         base: _builtins.str = ...,
         served: _builtins.str = ...,
         canary: _builtins.str = ...,
+        admin_changes: _abc.Iterable[_builtins.str] | None = ...,
+        content_only: _builtins.bool = ...,
+        published_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "base", b"base", "canary", b"canary", "candidate", b"candidate", "changes", b"changes", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "served", b"served", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "admin_changes", b"admin_changes", "base", b"base", "canary", b"canary", "candidate", b"candidate", "changes", b"changes", "content_only", b"content_only", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "published_by", b"published_by", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "served", b"served", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ if _version_not_supported:
 
 
 class ConsoleServiceStub:
-    """Needs the admin key.
+    """For staff.
     """
 
     def __init__(self, channel):
@@ -94,7 +94,7 @@ class ConsoleServiceStub:
 
 
 class ConsoleServiceServicer:
-    """Needs the admin key.
+    """For staff.
     """
 
     def GetOverview(self, request, context):
@@ -244,7 +244,7 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ConsoleService:
-    """Needs the admin key.
+    """For staff.
     """
 
     @staticmethod

@@ -28,7 +28,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ConsoleServiceStub:
-    """Needs the admin key."""
+    """For staff."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -63,7 +63,7 @@ class ConsoleServiceStub:
 
 @_typing.type_check_only
 class ConsoleServiceAsyncStub(ConsoleServiceStub):
-    """Needs the admin key."""
+    """For staff."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetOverview: _aio.UnaryUnaryMultiCallable[_console_pb2.GetOverviewRequest, _console_pb2.GetOverviewResponse]  # type: ignore[assignment]
@@ -94,7 +94,7 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """Where a draft stands."""
 
 class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key."""
+    """For staff."""
 
     @_abc_1.abstractmethod
     def GetOverview(

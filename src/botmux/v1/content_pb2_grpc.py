@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class ContentServiceStub:
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
@@ -90,7 +90,7 @@ class ContentServiceStub:
 
 
 class ContentServiceServicer:
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
@@ -227,7 +227,7 @@ def add_ContentServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ContentService:
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class ContentServiceStub:
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
@@ -59,7 +59,7 @@ class ContentServiceStub:
 
 @_typing.type_check_only
 class ContentServiceAsyncStub(ContentServiceStub):
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """
@@ -87,7 +87,7 @@ class ContentServiceAsyncStub(ContentServiceStub):
     """Gives a bot's entries as a sheet, as `botmux export` writes it."""
 
 class ContentServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key. An edit is on disk when its call returns, and holds on every replica within a second.
+    """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
     In every request `bot` is "faq" or "chitchat", and empty means the FAQ unless it says otherwise.
     An edit that would overwrite someone else's gets FAILED_PRECONDITION, and changes nothing.
     """

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class LearningServiceStub:
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 
@@ -69,7 +69,7 @@ class LearningServiceStub:
 
 
 class LearningServiceServicer:
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 
@@ -157,7 +157,7 @@ def add_LearningServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class LearningService:
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 

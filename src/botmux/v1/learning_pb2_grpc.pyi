@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class LearningServiceStub:
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 
@@ -50,7 +50,7 @@ class LearningServiceStub:
 
 @_typing.type_check_only
 class LearningServiceAsyncStub(LearningServiceStub):
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 
@@ -69,7 +69,7 @@ class LearningServiceAsyncStub(LearningServiceStub):
     """Takes suggestions off the list for as long as the log keeps turns."""
 
 class LearningServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
+    """For staff. Reads the conversation log. Only AnswerGap and AcceptSuggestions change an answer, and each
     does so by ordinary live edits. Every text of a question was typed by a user: show it as text.
     """
 

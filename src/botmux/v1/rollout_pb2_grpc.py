@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class RolloutServiceStub:
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database.
+    """For staff. What one router is told holds for all that share its bot folder and database.
     """
 
     def __init__(self, channel):
@@ -68,7 +68,7 @@ class RolloutServiceStub:
 
 
 class RolloutServiceServicer:
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database.
+    """For staff. What one router is told holds for all that share its bot folder and database.
     """
 
     def ListReleases(self, request, context):
@@ -155,7 +155,7 @@ def add_RolloutServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class RolloutService:
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database.
+    """For staff. What one router is told holds for all that share its bot folder and database.
     """
 
     @staticmethod

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class RolloutServiceStub:
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database."""
+    """For staff. What one router is told holds for all that share its bot folder and database."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -48,7 +48,7 @@ class RolloutServiceStub:
 
 @_typing.type_check_only
 class RolloutServiceAsyncStub(RolloutServiceStub):
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database."""
+    """For staff. What one router is told holds for all that share its bot folder and database."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListReleases: _aio.UnaryUnaryMultiCallable[_rollout_pb2.ListReleasesRequest, _rollout_pb2.ListReleasesResponse]  # type: ignore[assignment]
@@ -65,7 +65,7 @@ class RolloutServiceAsyncStub(RolloutServiceStub):
     """Sends all traffic to the stable side again."""
 
 class RolloutServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key. What one router is told holds for all that share its bot folder and database."""
+    """For staff. What one router is told holds for all that share its bot folder and database."""
 
     @_abc_1.abstractmethod
     def ListReleases(

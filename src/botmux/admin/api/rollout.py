@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, suppress
 from botmux.admin.api.router import Router
 from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.promotion import cases_of, try_cases
+from botmux.admin.publishing.admin_only import check_canary_kind, check_switch
 from botmux.admin.publishing.canaries import abort, promote, roll_back
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.messages import tr
@@ -46,6 +47,7 @@ class _RolloutHandlers:
 
     async def use_release(self, request: pb.UseReleaseRequest) -> pb.UseReleaseResponse:
         expected = request.expected or self._rollout.store.current_id()
+        await check_switch(self._rollout.store, expected, request.release)
         await self._rollout.prepare(request.release)
         await asyncio.to_thread(self._rollout.store.make_current, request.release, expected)
         await self._rollout.follow_release()
@@ -55,6 +57,7 @@ class _RolloutHandlers:
         await self._rollout.follow_release()
         plan, stable = request.plan, self._router.traffic.stable
         _check(plan, ["router", *stable.bots], stable.release)
+        await self._check_allowed(plan, stable.release)
         async with AsyncExitStack() as connections:
             deployment = await self._rollout.deployment_for(plan, connections)
             if plan.service == "router":
@@ -77,6 +80,7 @@ class _RolloutHandlers:
         if seen.state != pb.CANARY_STATE_RUNNING or traffic.trial is None or traffic.trial.canary.id != seen.id:
             raise BotmuxError(tr("no canary is running."))
         deployment = traffic.trial.deployment
+        await self._check_allowed(seen.plan, seen.stable_release)
         cases = await asyncio.to_thread(cases_of, self._router.folder)
         if not cases and not request.allow_untested:
             raise BotmuxError(
@@ -96,9 +100,15 @@ class _RolloutHandlers:
     async def abort_canary(self, request: pb.AbortCanaryRequest) -> pb.AbortCanaryResponse:
         with suppress(BotmuxError):  # A canary that cannot be loaded can still be ended.
             await self._rollout.follow_canary()
-        canary = await abort(self._canaries, await self._canaries.named(request.id))
+        check_canary_kind((seen := await self._canaries.named(request.id)).plan)
+        canary = await abort(self._canaries, seen)
         await self._rollout.follow_canary()
         return pb.AbortCanaryResponse(canary=canary)
+
+    async def _check_allowed(self, plan: pb.CanaryPlan, stable: str) -> None:
+        check_canary_kind(plan)
+        if plan.release:
+            await check_switch(self._rollout.store, stable, plan.release)
 
 
 def rollout_api(router: Router) -> Api:

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from botmux.admin.publishing.admin_only import refuse_unless_admin
 from botmux.admin.publishing.drafts import StoredDraft, store_draft
 from botmux.errors import BotmuxError, BusyError
 from botmux.messages import Lazy, tr
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore, is_release
+from botmux.runtime.rpc.api import CALLER
 from botmux.v1 import console_pb2 as pb
 
 _PREVIEW_SECONDS = 600
@@ -41,6 +43,8 @@ def _check_publishable(draft: pb.Draft, request: pb.PublishDraftRequest, canary:
         raise BotmuxError(tr("this draft cannot be published: {error}", error=draft.error))
     if draft.state == pb.DRAFT_STATE_PUBLISHED:
         raise BotmuxError(tr("this draft is already published, as release {release}", release=draft.release))
+    if not draft.content_only:
+        refuse_unless_admin(draft.admin_changes or ["bot.yaml"])
     if canary not in ("", draft.canary):
         raise BotmuxError(
             tr("a canary of release {canary} has started since the preview. Preview the changes again.", canary=canary)
@@ -79,7 +83,8 @@ class Publisher:
                 raise BotmuxError(tr("reading the content took over ten minutes. Use botmux build for it.")) from None
             finally:
                 process.kill()
-        return stored.status()
+        refuse_unless_admin((draft := stored.status()).admin_changes)
+        return draft
 
     def publish(self, request: pb.PublishDraftRequest, canary: str = "") -> pb.Draft:
         """Starts the build, which continues even if the caller disconnects."""
@@ -93,6 +98,7 @@ class Publisher:
             draft = stored.read()
             _check_publishable(stored.glossary.translated(draft), request, canary)
             draft.state, draft.candidate, draft.error = pb.DRAFT_STATE_BUILDING, request.candidate, ""
+            draft.published_by = CALLER.get().name
             del draft.progress[:]
             stored.write(draft)
             process = self._start("publish", stored, [lock.fileno()])

@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from botmux.admin.publishing.admin_only import admin_changes
 from botmux.admin.publishing.comparison import compare
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.inventory import differing_items, read_release
@@ -36,4 +37,6 @@ def preview(stored: StoredDraft, draft: Draft, location: Location) -> None:
         for change, chinese in zip(draft.changes, _changes(before, after), strict=True):
             stored.glossary.note_change(change, chinese, "zh")
     draft.needs_confirmation = draft.folder_differs or bool(draft.canary) or any(c.sharp_loss for c in draft.changes)
-    draft.state = DRAFT_STATE_READY
+    folders = stored.root, ReleaseStore(stored.root).kept_content(current.content or draft.base)
+    draft.admin_changes.extend(sorted({name for old in folders for name in admin_changes(old, stored.content)}))
+    draft.state, draft.content_only = DRAFT_STATE_READY, not draft.admin_changes

@@ -2,6 +2,8 @@
 
 from copy import copy
 
+from botmux.admin.accounts.audit import record_at
+from botmux.admin.accounts.recording import files_of
 from botmux.admin.publishing.drafts import StoredDraft, encoded
 from botmux.admin.publishing.files import keep_replaced, writable_path
 from botmux.building.build import Builder
@@ -52,3 +54,5 @@ def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
         # The draft's record is among the files, so it says "published" exactly if the rest happened.
         store.change(transition, {**_files(stored, draft), stored.file: encoded(done)})
     draft.CopyFrom(done)
+    action = "build_candidate" if done.candidate else "publish"
+    record_at(location, done.published_by, action, ", ".join([release.id, *files_of(done)]))

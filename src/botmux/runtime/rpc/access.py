@@ -1,4 +1,4 @@
-"""Who may call a service: its keys and certificates, as the environment gives them."""
+"""Who may call a service: its keys and certificates, as the environment gives them, and the staff's accounts."""
 
 import hashlib
 import ipaddress
@@ -7,13 +7,17 @@ import re
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Protocol
 
 from botmux.client import Tls
 from botmux.errors import BotmuxError, ForbiddenError, UnauthenticatedError
 from botmux.messages import tr
+from botmux.runtime.rpc.roles import Role
 
-Role = Literal["client", "admin", "service"]
+# Of an account's token, which is sent in the place of a key.
+TOKEN_PREFIX = "botmux-staff."
+# Before an account's name while it chats. No key's name has a colon, so it can own no customer's session.
+CHAT_PREFIX = "staff:"
 
 _KEY = re.compile(r"[A-Za-z0-9._~+/=-]{16,256}")
 _NAME = re.compile(r"[A-Za-z0-9._-]{1,64}")
@@ -25,6 +29,27 @@ class Caller:
     # Empty where the service asks for none.
     name: str = ""
     role: Role = "client"
+    # The digest of an account's token. Empty for any other caller.
+    token: str = field(default="", repr=False)
+    # The IP address, only of a caller who is signing in.
+    address: str = ""
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether it is an account that is no admin."""
+        return bool(self.token) and self.role != "admin"
+
+    @property
+    def is_keyless(self) -> bool:
+        """Whether they sent nothing that a browser would not send by itself."""
+        return not self.name or self.name.startswith("cert:")
+
+
+class Staff(Protocol):
+    async def has_accounts(self) -> bool: ...
+
+    async def holder_of(self, token: str) -> Caller:
+        """Raises UnauthenticatedError if the token has ended."""
 
 
 _ADMIN, _SERVICE = Caller("admin:", "admin"), Caller("service:", "service")
@@ -37,9 +62,14 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def _digest(key: str) -> bytes:
+def digest_of(key: str) -> str:
     """Keys are looked up by their hash, which prevents timing attacks."""
-    return hashlib.sha256(key.encode(errors="replace")).digest()
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+def _bearer(authorization: str) -> str:
+    scheme, _, key = authorization.partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 def _checked(variable: str, key: str) -> str:
@@ -53,19 +83,19 @@ def _checked(variable: str, key: str) -> str:
     return key
 
 
-def _callers(environment: Mapping[str, str]) -> dict[bytes, Caller]:
+def _callers(environment: Mapping[str, str]) -> dict[str, Caller]:
     keys = []
     for item in re.split(r"[,\s]+", environment.get("BOTMUX_API_KEYS", "")):
         name, _, key = item.rpartition(":")
         if name and not _NAME.fullmatch(name):
             raise BotmuxError(tr("a key's name in BOTMUX_API_KEYS is not 1 to 64 letters, digits, dots and dashes."))
         if item:
-            keys.append((_checked("BOTMUX_API_KEYS", key), Caller(name or f"key-{_digest(key).hex()[:8]}")))
+            keys.append((_checked("BOTMUX_API_KEYS", key), Caller(name or f"key-{digest_of(key)[:8]}")))
     for variable, caller in (("BOTMUX_ADMIN_KEY", _ADMIN), ("BOTMUX_SERVICE_KEY", _SERVICE)):
         keys += [(_checked(variable, key), caller) for key in environment.get(variable, "").replace(",", " ").split()]
-    callers: dict[bytes, Caller] = {}
+    callers: dict[str, Caller] = {}
     for key, caller in keys:
-        if callers.setdefault(_digest(key), caller) != caller:
+        if callers.setdefault(digest_of(key), caller) != caller:
             raise BotmuxError(
                 tr("one key is given for two callers. The admin key and the service key must be their own.")
             )
@@ -86,7 +116,7 @@ def tls_of(environment: Mapping[str, str]) -> Tls | None:
 
 @dataclass(frozen=True)
 class Access:
-    callers: Mapping[bytes, Caller] = field(default_factory=dict, repr=False)
+    callers: Mapping[str, Caller] = field(default_factory=dict, repr=False)
     # The server's TLS. If it has a `ca`, every client must present a certificate signed by it.
     tls: Tls | None = None
 
@@ -123,10 +153,19 @@ class Access:
             return False
         return role != "admin" or not self.is_mutual
 
+    async def identify(self, role: Role, authorization: str, certified: str, staff: Staff | None) -> Caller:
+        """As `caller`, with accounts. The first one ends open administration, or signing out would be a way in."""
+        key = _bearer(authorization)
+        if staff and role != "service":
+            if key.startswith(TOKEN_PREFIX) and digest_of(key) not in self.callers:
+                return await staff.holder_of(key)
+            if role == "admin" and not self.has_key_for(role) and await staff.has_accounts():
+                raise UnauthenticatedError(tr("sign in with an account, or set BOTMUX_ADMIN_KEY on the router."))
+        return self.caller(role, authorization, certified)
+
     def caller(self, role: Role, authorization: str, certified: str) -> Caller:
         """`certified` is the name in the client's certificate."""
-        scheme, _, key = authorization.partition(" ")
-        caller = self.callers.get(_digest(key.strip())) if scheme.lower() == "bearer" else None
+        caller = self.callers.get(digest_of(key)) if (key := _bearer(authorization)) else None
         if caller and (caller.role == role or (caller.role, role) == ("admin", "client")):
             return caller
         if self.is_open(role):
@@ -134,13 +173,11 @@ class Access:
                 raise UnauthenticatedError(tr("the certificate has neither a common name nor an alternative name"))
             return Caller(f"cert:{certified}" if self.is_mutual else "", role)
         if role == "admin" and not self.has_key_for(role):
-            raise ForbiddenError(tr("administration is off. Set BOTMUX_ADMIN_KEY on the router."))
-        if caller:
             raise ForbiddenError(
-                tr("this call needs an API key")
-                if role == "client"
-                else tr("this call needs the {role} key", role=role)
+                tr("administration is off. Set BOTMUX_ADMIN_KEY on the router, or run: botmux accounts add")
             )
+        if caller:
+            raise ForbiddenError(tr("this key does not open this call"))
         raise UnauthenticatedError(tr("send a valid key, as: authorization: Bearer KEY"))
 
     def ssl_context(self) -> ssl.SSLContext | None:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
@@ -14,8 +14,9 @@ from grpc import StatusCode
 
 from botmux import errors
 from botmux.messages import tr
-from botmux.runtime.rpc.access import Caller, Role
+from botmux.runtime.rpc.access import CHAT_PREFIX, Caller
 from botmux.runtime.rpc.gate import Gate
+from botmux.runtime.rpc.roles import Role, is_at_least, least_role_of
 from botmux.runtime.telemetry import metrics
 from botmux.runtime.telemetry.traces import span
 
@@ -66,22 +67,37 @@ class Repeated(StreamHandler):
 
 
 class Method:
-    def __init__(self, descriptor: MethodDescriptor, name: str, handler: Any, role: Role) -> None:
+    def __init__(self, descriptor: MethodDescriptor, name: str, handler: Any, role: Role, is_chat: bool) -> None:
         self.descriptor, self.name, self.handler, self.role = descriptor, name, handler, role
+        # What an account needs. `role` is the kind of key that opens it.
+        self.least_role: Role = "viewer" if is_chat else least_role_of(descriptor)
+        self._is_conversation = is_chat or role == "client"
         self.request_type: Any = GetMessageClass(descriptor.input_type)
         self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
         self._succeeded = metrics.CALLS.labels(descriptor.name, "OK")
         self._seconds = metrics.CALL_SECONDS.labels(descriptor.name)
         self._is_long_poll = "wait_seconds" in descriptor.input_type.fields_by_name
 
-    def caller(self, gate: Gate, headers: Mapping[str, str], certified: str) -> Caller:
+    async def caller(self, gate: Gate, headers: Mapping[str, str], certified: str) -> Caller:
         try:
-            return gate.access.caller(self.role, headers.get("authorization", ""), certified)
+            caller = await gate.access.identify(self.role, headers.get("authorization", ""), certified, gate.staff)
+            return self._permitted(caller) if caller.token else caller
         except errors.BotmuxError as error:
             raise self._failure(error) from None
 
+    def _permitted(self, account: Caller) -> Caller:
+        """Among customers' calls, an account that is no admin is one more client, with sessions of its own."""
+        if not is_at_least(account.role, self.least_role):
+            raise errors.ForbiddenError(tr("your role does not allow this. An admin can change it."))
+        if not self._is_conversation:
+            return account
+        return replace(account, name=CHAT_PREFIX + account.name, role="admin" if account.role == "admin" else "client")
+
     async def call(self, handler: Handler, request: Any, caller: Caller, gate: Gate, headers: Mapping[str, str]) -> Any:
+        """An account is looked up again, since a slow upload, a stream or a long poll could outlast its access."""
         started = time.perf_counter()
+        if caller.token:
+            caller = await self.caller(gate, headers, "")
         CALLER.set(caller)
         try:
             gate.enter(caller)
@@ -100,6 +116,8 @@ class Method:
                     self._seconds.observe(time.perf_counter() - started)
         except Exception as error:
             raise self._failure(error) from None
+        if caller.token and getattr(request, "wait_seconds", 0):
+            await self.caller(gate, headers, "")
         self._succeeded.inc()
         return response
 
@@ -124,7 +142,12 @@ class Api:
     service: ServiceDescriptor
     handlers: object
     role: Role
+    # The calls of a conversation. Every account may make them, to try the bot, and they are not recorded.
+    chat_calls: tuple[str, ...] = ()
 
     def methods(self) -> list[Method]:
         names = {re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower(): method for method in self.service.methods}
-        return [Method(method, name, getattr(self.handlers, name), self.role) for name, method in names.items()]
+        return [
+            Method(method, name, getattr(self.handlers, name), self.role, name in self.chat_calls)
+            for name, method in names.items()
+        ]

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from botmux.errors import BusyError
 from botmux.messages import tr
-from botmux.runtime.rpc.access import Access, Caller
+from botmux.runtime.rpc.access import Access, Caller, Staff
 from botmux.runtime.rpc.backlog import Backlog
+from botmux.runtime.rpc.roles import STAFF_ROLES
 from botmux.runtime.telemetry import metrics
 
 DEFAULT_RATE = 1000
@@ -25,15 +26,17 @@ class Gate:
     ) -> None:
         """`rate` is calls a second for each client. Left out, it applies only to callers with a key or certificate."""
         self.access = access or Access()
+        # A router sets it once its database is open.
+        self.staff: Staff | None = None
         self._rate, self._max_in_flight, self._clock = rate, max_in_flight, clock
         self._in_flight, self.backlog = 0, Backlog()
         # Each caller's theoretical arrival time, as in the generic cell rate algorithm.
         self._due: dict[str, float] = {}
 
     def enter(self, caller: Caller) -> None:
-        """Admits or refuses a call. Operators are never shed, so that they can fix an overload."""
+        """Admits or refuses a call. Staff are never shed, so that they can fix an overload."""
         self.backlog.arrivals += 1
-        if caller.role != "admin" and self._in_flight >= self._max_in_flight:
+        if self._in_flight >= self._max_in_flight and caller.role not in STAFF_ROLES:
             self.backlog.refused_at = time.monotonic()
             metrics.REFUSED.labels("load").inc()
             raise BusyError(tr("the service is overloaded. Try again shortly"))

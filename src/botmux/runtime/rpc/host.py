@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -54,30 +55,34 @@ def check_free(host: str, port: int) -> None:
         raise cannot_listen(host, port) from None
 
 
+def _ip_of(peer: str) -> str:
+    """gRPC writes a peer as ipv4:127.0.0.1:5000, or as ipv6:%5B::1%5D:5000."""
+    return unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]")
+
+
 def _handler(method: Method, gate: Gate) -> "grpc.RpcMethodHandler[Any, Any]":
     access = gate.access
-    anyone = Caller("", method.role) if not access.callers and not access.is_mutual else None
 
-    def identify(context: Any) -> tuple[Caller, Mapping[str, str]]:
+    async def identify(context: Any) -> tuple[Caller, Mapping[str, str]]:
         headers = dict(context.invocation_metadata())
         LANGUAGE.set(preferred_language(headers.get("accept-language", "")))
-        if anyone:
-            return anyone, headers
+        if method.role == "anyone":
+            return Caller(role="anyone", address=_ip_of(context.peer())), headers
         named = context.auth_context() if access.is_mutual else {}
         names = (*named.get("x509_common_name", ()), *named.get("x509_subject_alternative_name", ()))
-        return method.caller(gate, headers, next(filter(None, names), b"").decode(errors="replace")), headers
+        return await method.caller(gate, headers, next(filter(None, names), b"").decode(errors="replace")), headers
 
     async def unary(request: Any, context: Any) -> Any:
         set_time_left(context.time_remaining())
         try:
-            caller, headers = identify(context)
+            caller, headers = await identify(context)
             return await method.call(method.handler, request, caller, gate, headers)
         except CallError as error:
             await context.abort(error.code, error.details)
 
     async def stream(_: object, context: Any) -> None:
         try:
-            caller, headers = identify(context)
+            caller, headers = await identify(context)
             exchange: StreamHandler = method.handler()
             while (request := await context.read()) is not grpc.aio.EOF:
                 set_time_left(context.time_remaining())

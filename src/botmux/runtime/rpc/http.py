@@ -11,11 +11,12 @@ from google.protobuf import json_format
 from grpc import StatusCode
 
 from botmux.messages import LANGUAGE, preferred_language, tr
-from botmux.runtime.rpc.access import is_loopback
+from botmux.runtime.rpc.access import Caller, is_loopback
 from botmux.runtime.rpc.api import Api, CallError, Method
 from botmux.runtime.rpc.deadline import set_time_left
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.host import GRACE_SECONDS, MAX_REQUEST_BYTES, Listener, address_of, cannot_listen
+from botmux.runtime.rpc.roles import is_at_least
 
 DEFAULT_PORT = 8051
 # An operator uploads content.
@@ -64,7 +65,9 @@ def _certified(request: web.Request) -> str:
 
 
 async def _parsed(request: web.Request, method: Method) -> Any:
-    limit = MAX_ADMIN_BYTES if method.role == "admin" else MAX_REQUEST_BYTES
+    limit = (
+        MAX_ADMIN_BYTES if method.role == "admin" and is_at_least(method.least_role, "editor") else MAX_REQUEST_BYTES
+    )
     try:
         body = await request.clone(client_max_size=limit).read()
         return json_format.Parse(body.decode("utf-8-sig") or "{}", method.request_type())
@@ -77,14 +80,17 @@ async def _parsed(request: web.Request, method: Method) -> Any:
 
 
 def _handler(method: Method, gate: Gate) -> Callable[[web.Request], Awaitable[web.Response]]:
-    keyless = gate.access.is_open(method.role)
+    async def identify(request: web.Request) -> Caller:
+        if method.role == "anyone":
+            return Caller(role="anyone", address=request.remote or "")
+        return await method.caller(gate, request.headers, _certified(request))
 
     async def handle(request: web.Request) -> web.Response:
         set_time_left(None)
         LANGUAGE.set(preferred_language(request.headers.get("Accept-Language", "")))
         try:
-            _check_sender(request, keyless)
-            caller = method.caller(gate, request.headers, _certified(request))
+            caller = await identify(request)
+            _check_sender(request, caller.is_keyless and method.role != "anyone")
             response = await method.call(method.handler, await _parsed(request, method), caller, gate, request.headers)
         except CallError as error:
             return error_response(error)

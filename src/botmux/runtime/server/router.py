@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
 
+from botmux.admin.api.accounts import with_accounts
 from botmux.admin.api.console import console_api
 from botmux.admin.api.content import content_api
 from botmux.admin.api.inbox import inbox_api
@@ -84,6 +85,7 @@ async def start_router(
         hosting_channels(assistant.conversations, public, first=options.workers > 1)
     )
     apis.append(widget_api(router.traffic, public_url))
+    apis = await stack.enter_async_context(with_accounts(apis, router.stores, listener.gate))
     http_port = options.http_port
     if http_port is None and (options.port == 0 or options.workers > 1):
         http_port = 0

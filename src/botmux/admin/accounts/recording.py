@@ -1,0 +1,86 @@
+"""Records each call by staff that changes something. A new call is recorded without its handler knowing."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import MethodOptions
+
+from botmux.admin.accounts.audit import AuditLog
+from botmux.runtime.rpc.access import CHAT_PREFIX
+from botmux.runtime.rpc.api import CALLER, Api, Handler, Method
+from botmux.runtime.rpc.roles import STAFF_ROLES, role_of
+
+# These have side effects, but change nothing that a customer gets.
+_UNRECORDED = {"sign_out", "create_draft", "list_inbox"}
+
+
+def _edited(_: Any, response: Any) -> Iterable[str]:
+    return (response.edit.after.questions or response.edit.before.questions)[:1]
+
+
+def _canary(_: Any, response: Any) -> Iterable[str]:
+    plan = response.canary.plan
+    return plan.release, plan.service, plan.address
+
+
+def _handoff(request: Any, _: Any) -> Iterable[str]:
+    return [request.key]
+
+
+def _account(request: Any, _: Any) -> Iterable[str]:
+    return request.name, role_of(request.role) or ""
+
+
+def files_of(draft: Any) -> list[str]:
+    return sorted([*draft.added_files, *draft.replaced_files, *draft.removed_files])
+
+
+# What a call was done to, from its request and its response. Each field is named, so that no password and nothing of
+# a customer's gets into the record by default.
+_SUBJECTS: dict[str, Callable[[Any, Any], Iterable[str]]] = {
+    **dict.fromkeys(("add_entry", "change_entry", "delete_entry", "undo_edit", "resolve_clash"), _edited),
+    **dict.fromkeys(("start_canary", "promote_canary", "abort_canary"), _canary),
+    **dict.fromkeys(("add_account", "change_account"), _account),
+    **dict.fromkeys(("take_handoff", "reply_to_handoff", "end_handoff", "mark_left_message"), _handoff),
+    "remove_account": lambda request, _: [request.name],
+    "answer_gap": lambda request, _: request.questions[:1],
+    "accept_suggestions": lambda _, response: response.entry_ids,
+    "publish_draft": lambda _, response: files_of(response.draft),
+    "use_release": lambda request, _: [request.release],
+}
+
+
+def recorded(audit: AuditLog, action: str, handler: Handler) -> Handler:
+    async def record(request: Any, name: str) -> Any:
+        try:
+            response = await handler(request)
+        except Exception:
+            await audit.add(name, action, failed=True)
+            raise
+        subject = _SUBJECTS[action](request, response) if action in _SUBJECTS else ()
+        await audit.add(name, action, ", ".join(filter(None, subject)))
+        return response
+
+    async def handle(request: Any) -> Any:
+        if (caller := CALLER.get()).role not in STAFF_ROLES:
+            return await handler(request)
+        # Shielded, or a caller could leave no record by hanging up halfway.
+        return await asyncio.shield(record(request, caller.name.removeprefix(CHAT_PREFIX)))
+
+    return handle
+
+
+def _is_recorded(api: Api, method: Method) -> bool:
+    reads = method.descriptor.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
+    return not (reads or method.descriptor.client_streaming or method.name in (*api.chat_calls, *_UNRECORDED))
+
+
+def recording(api: Api, audit: AuditLog) -> Api:
+    handlers = {
+        method.name: recorded(audit, method.name, method.handler) if _is_recorded(api, method) else method.handler
+        for method in api.methods()
+    }
+    return replace(api, handlers=SimpleNamespace(**handlers))
