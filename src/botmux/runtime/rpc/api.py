@@ -41,7 +41,8 @@ class CallError(Exception):
     """An error with the status code and message that the caller gets."""
 
     def __init__(self, code: StatusCode, details: str) -> None:
-        self.code, self.details = code, details
+        # gRPC refuses a subclass of str, which a worded message is.
+        self.code, self.details = code, str.__str__(details)
 
 
 class StreamHandler(Protocol):

@@ -1,7 +1,9 @@
 // The frame around the pages. An address is #/PAGE/TAB.
 
+import { signedInAs } from "./accounts/own.js";
+import { accountsPage } from "./accounts/page.js";
 import { answersPage } from "./answers/page.js";
-import { call, forgetKey, hasKey } from "./api.js";
+import { call, may, refreshCaller } from "./api.js";
 import { chatPage } from "./chat/page.js";
 import { documentsPage } from "./documents/page.js";
 import { gapsPage } from "./gaps/page.js";
@@ -16,17 +18,20 @@ import { icon } from "./ui/icons.js";
 import { failed, spinner } from "./ui/states.js";
 import { widgetPage } from "./widget/page.js";
 
-const pages = () => [
+// A page that `needs` a call is shown only to those who may make it.
+const allPages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
-  { name: "publish", title: t("Publish", "发布"), show: publishPage },
+  { name: "publish", title: t("Publish", "发布"), show: publishPage, needs: "create_draft" },
   { name: "widget", title: t("Widget", "聊天窗口"), show: widgetPage },
   { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
   { name: "releases", title: t("Releases", "版本"), show: releasesPage },
+  { name: "accounts", title: t("Accounts", "账号"), show: accountsPage, needs: "list_accounts" },
 ];
+const pages = () => allPages().filter(({ needs }) => !needs || may(needs));
 const main = h("main", { tabIndex: -1 });
 const sidebar = h("header", { class: "sidebar" });
 const logo = h("img", { src: "static/icon.svg", alt: "" });
@@ -34,10 +39,10 @@ let overview = null;
 let visits = 0;
 
 function drawSidebar(current) {
+  document.title = `${current.title} · botmux`;
   const link = ({ name, title }) =>
     h("a", { href: `#/${name}`, "aria-current": name === current.name && "page" }, icon(name), h("span", {}, title));
   const language = button(t("中文", "English"), () => (switchLanguage(), show()), { kind: "quiet", icon: "language" });
-  const signOut = () => (forgetKey(), location.reload());
   fill(
     sidebar,
     h("div", { class: "brand" }, logo, h("div", {}, h("strong", {}, "botmux"), h("small", {}, overview?.name))),
@@ -46,7 +51,7 @@ function drawSidebar(current) {
       "div",
       { class: "sidebar-foot" },
       language,
-      hasKey() && button(t("Sign out", "退出"), signOut, { kind: "quiet", icon: "out" }),
+      signedInAs(),
       overview && h("small", {}, t("Release ", "当前版本 "), h("code", {}, overview.release)),
     ),
   );
@@ -54,10 +59,10 @@ function drawSidebar(current) {
 
 async function show() {
   const [, name, tab] = location.hash.split("/");
-  const page = pages().find((one) => one.name === name) ?? pages()[0];
+  const named = () => pages().find((one) => one.name === name) ?? pages()[0];
+  let page = named();
   const visit = ++visits;
   document.documentElement.lang = t("en", "zh-CN");
-  document.title = `${page.title} · botmux`;
   drawSidebar(page);
   fill(main, spinner());
 
@@ -67,6 +72,8 @@ async function show() {
   }
 
   try {
+    await refreshCaller();
+    page = named();
     await refreshOverview();
     if (visit !== visits) return;
     fill(main, page.show({ title: page.title, overview, tab, refreshOverview }));

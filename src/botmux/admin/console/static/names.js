@@ -1,4 +1,4 @@
-// What the console calls bots and outcomes.
+// What the console calls bots, outcomes and people.
 
 import { t } from "./language.js";
 
@@ -32,3 +32,10 @@ export const outcomes = () => ({
   OUTCOME_HANDOFF: { label: t("Handed off", "转人工"), tone: "accent" },
   OUTCOME_UNAVAILABLE: { label: t("Bot down", "服务不可用"), tone: "bad" },
 });
+
+/** Who did something, from the name that the server recorded. */
+export function personName(name) {
+  if (name === "admin:") return t("Admin key", "管理密钥");
+  if (name.startsWith("os:")) return t(`${name.slice(3)} (command line)`, `${name.slice(3)}（命令行）`);
+  return name || t("Not signed in", "未登录");
+}
