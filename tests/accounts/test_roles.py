@@ -24,7 +24,7 @@ TABLE = {
         get_overview get_traffic get_task_diagram list_documents get_document
         ask_as_test receive feedback suggest
         list_entries get_entry list_edits list_clashes export_entries
-        list_gaps list_suggestions list_releases list_canaries
+        list_gaps list_suggestions list_releases list_canaries get_widget render_reply
     """,
     "agent": """
         list_handoffs list_inbox get_handoff take_handoff reply_to_handoff end_handoff suggest_replies mark_left_message
@@ -77,7 +77,7 @@ def team(owner):
 
 
 def test_the_table_has_every_call():
-    assert sorted(" ".join(TABLE.values()).split()) == sorted(CALLS)
+    assert allowed("admin") == set(CALLS)
 
 
 @pytest.mark.parametrize("role", ROLES)
