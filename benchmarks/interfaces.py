@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from measuring import callers, product
+from measuring import callers, connectors, product
 from measuring.echo import measure_echo
 from measuring.load import percentile
 from measuring.processes import HOST, Cost
@@ -37,6 +37,11 @@ def through_server(
 ) -> Row:
     load = product.served(bot, [case.text for case in cases], *options, caller=caller)
     return asdict(load.speed) | {"overall": figures(list(map(CaseResult, cases, load.replies)))["handled right"]}
+
+
+def through_connector(bot: Path, cases: Sequence[LabelledCase], caller: product.Caller) -> Row:
+    """A connector gives only the reply's text, so nothing is scored."""
+    return asdict(connectors.served(bot, [case.text for case in cases], caller).speed)
 
 
 def _ask(work: Path, target: object, cases: Sequence[LabelledCase]) -> Row:
@@ -81,6 +86,9 @@ INTERFACES: dict[str, tuple[str, Callable[[Path, Sequence[LabelledCase]], Row]]]
     "http": ("HTTP", partial(through_server, caller=callers.http)),
     "session": ("gRPC, long sessions", partial(through_server, caller=partial(callers.unary, one_session=True))),
     "stream": ("`Converse`, long sessions", partial(through_server, caller=callers.streaming)),
+    "openai": ("Chat completions", partial(through_connector, caller=connectors.openai_chat)),
+    "chatwoot": ("Chatwoot", partial(through_connector, caller=connectors.chatwoot)),
+    "wechat": ("WeChat, safe mode", partial(through_connector, caller=connectors.wechat)),
     "eval": ("`botmux eval`", evaluate),
     "ask": ("`botmux ask DIR`", ask_folder),
     "ask-server": ("`botmux ask HOST:PORT`", ask_server),

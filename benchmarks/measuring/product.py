@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -71,10 +71,11 @@ def build(bot: Path) -> Cost:
 
 
 @contextmanager
-def serving(bot: Path, *options: str) -> Iterator[Serving]:
+def serving(bot: Path, *options: str, **environment: str) -> Iterator[Serving]:
     port, http_port = free_port(), free_port()
     ports = ("--port", port, "--http-port", http_port, "--metrics-port", free_port())
-    with botmux(bot.parent, "serve", bot, *ports, *options).serving("botmux is serving") as server:
+    command = replace(botmux(bot.parent, "serve", bot, *ports, *options), environment=environment)
+    with command.serving("botmux is serving") as server:
         yield Serving(server, port, http_port)
 
 
