@@ -10,6 +10,7 @@ from botmux.router.actions.buttons import refuse_old_button
 from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
+from botmux.router.handoff.leaving import with_left_message
 from botmux.router.handoff.nobody import unless_nobody_can_come
 from botmux.router.handoff.relay import relay
 from botmux.router.policy.asides import with_asides
@@ -36,10 +37,13 @@ async def take_turn(turn: Turn, traffic: Traffic, committer: Committer) -> Finis
     loaded = await load_session(turn, committer.stores, deployment)
     if loaded.repeat:
         return Finished(loaded.repeat)
-    await relay(turn, loaded.situation.session, committer.stores)
-    if refusal := refuse_old_button(turn, loaded.situation.session, deployment.settings):
+    session, stores = loaded.situation.session, committer.stores
+    refusal = await relay(turn, session, deployment.settings, stores)
+    if refusal := refusal or refuse_old_button(turn, session, deployment.settings):
         return await committer.commit(turn, loaded, deployment, refusal)
     deployment, decision = await traffic.decide(turn.session_id, partial(decide, loaded.situation), turn.trace)
+    if session.HasField("leaving"):
+        decision = await with_left_message(turn, session, decision, deployment.settings, stores)
     return await committer.commit(turn, loaded, deployment, decision)
 
 

@@ -46,6 +46,7 @@ class Stores:
         await self.sessions.sweep()
         await self.ledger.sweep()
         await self.log.sweep()
+        await self.handoffs.sweep(self.log.policy.days)
 
 
 async def _flush_if_possible(stores: Stores) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.messages import tr
@@ -35,12 +36,19 @@ def time_allowed(action: Action) -> float:
     return (action.timeout_seconds if 0 < action.timeout_seconds < _MAX_SECONDS else _MAX_SECONDS) + MARGIN_SECONDS
 
 
-async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
+@asynccontextmanager
+async def in_time() -> AsyncIterator[None]:
+    """For a write to the database that a user waits for."""
     try:
         async with asyncio.timeout(_RECORD_SECONDS):
-            return await ledger.begin(entry, claimed)
+            yield
     except TimeoutError:
         raise UnavailableError(tr("the database did not answer in time")) from None
+
+
+async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
+    async with in_time():
+        return await ledger.begin(entry, claimed)
 
 
 async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:

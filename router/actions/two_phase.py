@@ -11,7 +11,7 @@ from botmux.router.actions import commit as actions
 from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
 from botmux.router.handoff.nobody import client_can_hand_off, unless_nobody_can_come, without_person
-from botmux.router.handoff.opening import goes_to_inbox, open_record
+from botmux.router.handoff.opening import Opening, goes_to_inbox
 from botmux.router.policy.situation import Decision, said
 from botmux.router.sessions.replies import concluded
 from botmux.router.sessions.store import Loaded
@@ -85,13 +85,7 @@ class TwoPhase:
         name, proposal, session_id = decision.bot, decision.proposal, self._turn.session_id
         claimed, ledger = self._claimed, self._stores.ledger
         if not proposal.HasField("action"):
-            with suppress(UnavailableError):
-                hook = self._settings.router.handoff
-                await open_record(self._turn, claimed, handoff.handoff_of(claimed), self._settings, self._stores)
-                if await handoff.announce(handoff.handoff_of(claimed), session_id, claimed, hook, ledger):
-                    return None
-                await self._stores.handoffs.end(claimed.handoff_key, "unreachable")
-            return without_person(decision, self._settings)
+            return await Opening(self._turn, claimed, self._settings, self._stores).carry_out(decision)
         result = await actions.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
         if proposal.candidates and result.candidates:
             result.candidates[0].confidence = proposal.candidates[0].confidence

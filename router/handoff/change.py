@@ -17,10 +17,11 @@ from botmux.v1.session_pb2 import HandoffDetails
 
 # How long what was said is kept after the end, for a user who comes back to read it.
 KEPT_SECONDS = 7 * 86_400
-# What the user is told of each ending. Of the others, they hear in the reply to their own turn, or are gone.
+# What the user is told of each ending. Of the others, they hear in the reply to their own turn.
 LAST_MESSAGES: Mapping[Ending, "MessageKind.ValueType"] = {
     "handed_back": MESSAGE_KIND_HANDED_BACK,
     "released": MESSAGE_KIND_HANDED_BACK,
+    "expired": MESSAGE_KIND_HANDED_BACK,
     "closed": MESSAGE_KIND_CLOSED,
     "nobody_came": MESSAGE_KIND_NOBODY_CAME,
 }

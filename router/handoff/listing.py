@@ -1,6 +1,7 @@
 """The inbox as a list. It reads only the rows that it shows, by index, and no session."""
 
 from botmux.content.settings.bot import Settings
+from botmux.router.handoff.hours import is_after_hours
 from botmux.router.handoff.tables import IS_LEFT, IS_OPEN, Record, records_where
 from botmux.router.stores import Stores
 from botmux.v1 import inbox_pb2 as pb
@@ -44,5 +45,5 @@ async def listing(stores: Stores, settings: Settings, agent: str) -> pb.ListInbo
         version=version,
         now=now,
         enabled=settings.router.inbox is not None,
-        working=True,
+        working=not is_after_hours(settings, now),
     )

@@ -17,14 +17,19 @@ def client_can_hand_off(request: AskRequest, settings: Settings) -> bool | None:
     return True if request.handoff_mode == HANDOFF_MODE_OWN else None
 
 
-def without_person(decision: Decision, settings: Settings, for_client: bool | None = None) -> Decision:
+def in_place_of_promise(decision: Decision, settings: Settings, *lines: str) -> Decision:
     """What the bot said before the promise stands."""
-    replies, failed = settings.replies, copy(decision.proposal)
-    promise = next(filter(failed.text.endswith, replies.handoff.values()), failed.text)
-    apology = replies.handoff_failed if settings.router.hands_off(for_client) else replies.no_person
-    lines = failed.text.removesuffix(promise).strip(), worded(apology, decision.language), failed.awaiting
-    failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, lines))
+    failed = copy(decision.proposal)
+    promise = next(filter(failed.text.endswith, settings.replies.handoff.values()), failed.text)
+    before = failed.text.removesuffix(promise).strip()
+    failed.outcome, failed.text = OUTCOME_DECLINED, "\n".join(filter(None, (before, *lines)))
     return replace(decision, proposal=failed)
+
+
+def without_person(decision: Decision, settings: Settings, for_client: bool | None = None) -> Decision:
+    replies = settings.replies
+    apology = replies.handoff_failed if settings.router.hands_off(for_client) else replies.no_person
+    return in_place_of_promise(decision, settings, worded(apology, decision.language), decision.proposal.awaiting)
 
 
 def unless_nobody_can_come(decision: Decision, settings: Settings, for_client: bool | None) -> Decision:

@@ -1,8 +1,20 @@
-"""Makes the row of a hand-off that begins."""
+"""Begins a hand-off: records it and tells those who take it, or tells the user why nobody can."""
+
+from contextlib import suppress
+from dataclasses import replace
 
 from botmux.content.settings.base import worded
 from botmux.content.settings.bot import Settings
-from botmux.router.handoff.tables import Record
+from botmux.content.settings.inbox import InboxSettings
+from botmux.errors import UnavailableError
+from botmux.router.actions.commit import in_time
+from botmux.router.handoff.events import event_of, handoff_json
+from botmux.router.handoff.hours import away_text, is_after_hours
+from botmux.router.handoff.nobody import client_can_hand_off, in_place_of_promise, without_person
+from botmux.router.handoff.outbox import can_receive
+from botmux.router.handoff.tables import Ending, Record
+from botmux.router.handoff.transfer import announce, handoff_of
+from botmux.router.policy.situation import Decision
 from botmux.router.sessions.store import HANDED_OFF_SECONDS
 from botmux.router.stores import Stores
 from botmux.router.turn import Turn
@@ -27,20 +39,76 @@ def _notices(settings: Settings, language: str) -> dict[int, str]:
     return {kind: "\n".join(worded(one, language) for one in said) for kind, said in wordings.items()}
 
 
-async def open_record(turn: Turn, session: Session, handoff: pb.Handoff, settings: Settings, stores: Stores) -> None:
-    request, inbox = turn.request, settings.router.inbox
-    record = Record(
-        *(session.handoff_key, turn.session_id, session.caller, await stores.pseudonyms.of(session.user)),
-        *(storable(request.metadata.get("channel", "")), session.language, handoff.reason, int(session.in_inbox)),
-        is_test=int(turn.is_test),
-        asked_at=turn.now,
-        due_at=turn.now + HANDED_OFF_SECONDS,
-    )
-    details = None
-    if inbox and session.in_inbox:
-        details = HandoffDetails(handoff=handoff, metadata=request.metadata, wait_seconds=60 * inbox.wait_minutes)
-        details.notices.update(_notices(settings, session.language))
-    async with stores.handoffs.opening(record, details) as change:
-        if change and details:
-            due_at = change.now + details.wait_seconds
-            await change.update(user_id=request.user_id, text=storable(turn.message.text), due_at=due_at)
+class Opening:
+    """`session` is as the turn has claimed it, with the hand-off's key. A repeat after a crash adds nothing twice."""
+
+    def __init__(self, turn: Turn, session: Session, settings: Settings, stores: Stores) -> None:
+        self._turn, self._session, self._settings, self._stores = turn, session, settings, stores
+        self._key, self._handoff = session.handoff_key, handoff_of(session)
+        self._event = event_of("handoff", turn, self._key, session.language) | handoff_json(self._handoff)
+
+    async def carry_out(self, decision: Decision) -> Decision | None:
+        """None if a person has the session now. Otherwise, what to say in the place of the promise."""
+        inbox = self._settings.router.inbox
+        with suppress(UnavailableError):
+            if inbox and self._session.in_inbox:
+                return await self._for_inbox(decision, inbox)
+            if await self._for_others():
+                return None
+        return without_person(decision, self._settings, client_can_hand_off(self._turn.request, self._settings))
+
+    async def _record(self) -> Record:
+        turn, session = self._turn, self._session
+        return Record(
+            *(self._key, turn.session_id, session.caller, await self._stores.pseudonyms.of(session.user)),
+            *(storable(turn.request.metadata.get("channel", "")), session.language, self._handoff.reason),
+            *(int(session.in_inbox), int(turn.is_test), turn.now),
+            due_at=turn.now + HANDED_OFF_SECONDS,
+        )
+
+    async def _for_others(self) -> bool:
+        """For a webhook, or a client with agents of its own. False if nobody can have heard of it."""
+        stores, hook = self._stores, self._settings.router.handoff
+        async with in_time(), stores.handoffs.opening(await self._record(), None):
+            pass
+        if await announce(self._event, self._turn.session_id, self._session, hook, stores.ledger):
+            return True
+        async with in_time():
+            await stores.handoffs.end(self._key, "unreachable")
+        return False
+
+    def _obstacle(self) -> Ending | None:
+        turn = self._turn
+        if is_after_hours(self._settings, turn.now):
+            return "after_hours"
+        is_deaf = turn.request.handoff_mode == pb.HANDOFF_MODE_MESSAGE_ONLY
+        return "message_only" if is_deaf or not can_receive(turn.session_id, turn.owner) else None
+
+    async def _for_inbox(self, decision: Decision, inbox: InboxSettings) -> Decision | None:
+        """The webhook is only told of it, so its failure keeps nobody from an agent."""
+        turn, settings, language, obstacle = self._turn, self._settings, decision.language, self._obstacle()
+        details = HandoffDetails(
+            handoff=self._handoff,
+            metadata=turn.request.metadata,
+            notices=_notices(settings, language),
+            wait_seconds=60 * inbox.wait_minutes,
+        )
+        async with in_time(), self._stores.handoffs.opening(await self._record(), details) as change:
+            if change:
+                due_at = change.now + details.wait_seconds
+                await change.update(user_id=turn.request.user_id, text=storable(self._last_need()), due_at=due_at)
+                if obstacle:
+                    await change.end(obstacle)
+                elif settings.router.handoff:
+                    await change.queue_event(self._event)
+        if not obstacle:
+            return None
+        apology = worded(settings.replies.message_only, language)
+        if obstacle == "after_hours":
+            apology = away_text(settings, turn.now, language, self._session.time_zone)
+        offer = in_place_of_promise(decision, settings, apology, worded(settings.replies.leave_message, language))
+        return replace(offer, takes_message_for=self._key)
+
+    def _last_need(self) -> str:
+        """What the list shows. Every user's last words are a request for a person, so these are the ones before."""
+        return "".join([line.text for line in self._handoff.transcript if line.speaker == "user"][-2:][:1])

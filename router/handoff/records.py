@@ -15,6 +15,8 @@ from botmux.v1.router_pb2 import HandoffMessage
 from botmux.v1.session_pb2 import HandoffDetails
 
 MESSAGE_COLUMNS = "number, kind, text, at"
+# How long an event for the webhook is tried.
+_EVENT_SECONDS = 86_400
 _INSERT = (
     f"INSERT INTO handoffs ({', '.join(COLUMNS)}, details)"
     f" VALUES ({', '.join(f'${place + 1}' for place in range(len(COLUMNS) + 1))})"
@@ -64,6 +66,12 @@ class Handoffs:
         with suppress(NotFoundError):
             async with self.changing(key) as change:
                 await change.end(ending)
+
+    async def sweep(self, log_days: float) -> None:
+        """A row that nothing more will happen to is kept for reports, as long as the log."""
+        now, run = self._clock(), self._database.run
+        await run("DELETE FROM handoffs WHERE asked_at < $1 AND due_at IS NULL", now - 86_400 * log_days)
+        await run("DELETE FROM handoff_events WHERE at < $1", now - _EVENT_SECONDS)
 
     async def messages(self, key: str, after: int = 0) -> list[InboxMessage]:
         rows = await self._database.run(

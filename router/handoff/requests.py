@@ -16,6 +16,14 @@ _ASKS = re.compile(
 _NOT_ASKING = re.compile(
     r"\b(?:don't|do not|dont|no need|never|without|am i|are you)\b|不要|不用|不想|不需要|别转|无需|你是"
 )
+_LEAVES_MESSAGE = re.compile(
+    r"(?:(?:can i|could i|i want to|i'd like to) )?leave (?:you )?a message(?:,? please)?\W*"
+    r"|(?:我[要想]|可以|能)?(?:给(?:人工)?客服)?留个?言吗?\W*"
+)
+
+
+def asks_to_leave_message(folded: str) -> bool:
+    return bool(_LEAVES_MESSAGE.fullmatch(folded))
 
 
 def asks_for_person(folded: str) -> bool:

@@ -5,7 +5,7 @@ else on the user's next turn.
 """
 
 from botmux.router.handoff.tables import Ending, Record
-from botmux.router.sessions.memory import MAX_REMINDERS, remember_line, stop_waiting
+from botmux.router.sessions.memory import await_message, remember_line, set_task_aside, stop_waiting
 from botmux.router.stores import Stores
 from botmux.v1.router_pb2 import MESSAGE_KIND_REPLY, MESSAGE_KIND_USER
 from botmux.v1.session_pb2 import Session
@@ -28,8 +28,10 @@ async def resume(stores: Stores, session: Session, ending: Ending) -> None:
     if ending == "closed":
         session.states.pop(session.awaiting_bot, None)
         stop_waiting(session)
-    session.handoff_key, session.unprompted, session.digressions = "", True, MAX_REMINDERS
-    session.busy_until, session.handoff_lines, session.in_inbox = 0, 0, False
+    if ending in ("nobody_came", "after_hours", "message_only"):
+        await_message(session, key)
+    set_task_aside(session)
+    session.handoff_key, session.busy_until, session.handoff_lines, session.in_inbox = "", 0, 0, False
 
 
 async def hand_back(stores: Stores, ended: Record) -> None:
@@ -38,4 +40,3 @@ async def hand_back(stores: Stores, ended: Record) -> None:
     if ended.ending and loaded.session.handoff_key == ended.key:
         await resume(stores, loaded.session, ended.ending)
         await stores.sessions.save(ended.session_id, loaded.session, loaded.version)
-    await stores.ledger.resolve(ended.key)

@@ -1,5 +1,7 @@
 """Hands a session to a person, and takes it back."""
 
+from collections.abc import Mapping
+
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import UnavailableError
 from botmux.messages import tr
@@ -29,20 +31,16 @@ def is_announced(session: Session) -> bool:
     return bool(session.handoff_key) and not session.busy_until
 
 
-async def announce(handoff: Handoff, session_id: str, session: Session, hook: Webhook | None, ledger: Ledger) -> bool:
+async def announce(
+    event: Mapping[str, object], session_id: str, session: Session, hook: Webhook | None, ledger: Ledger
+) -> bool:
     """Records the hand-off, and calls the webhook if there is one. False if nobody can have heard of it."""
-    entry = Entry(session.handoff_key, session_id, BOT, NAME, handoff.slots)
+    entry = Entry(session.handoff_key, session_id, BOT, NAME, handoff_of(session).slots)
     if await begin(ledger, entry, session) is not None:
         return True
-    body = {"event": "handoff", "session_id": session_id, "language": session.language, **as_json(handoff)}
-    delivery = await call_webhook(hook, entry.key, body) if hook else Delivery("done")
+    delivery = await call_webhook(hook, entry.key, event) if hook else Delivery("done")
     await record_outcome(ledger, entry, delivery.status, delivery.detail)
     return delivery.status != "failed"
-
-
-def as_json(handoff: Handoff) -> dict[str, object]:
-    lines = [{"speaker": line.speaker, "text": line.text, "time": line.time} for line in handoff.transcript]
-    return {"reason": handoff.reason, "task": handoff.task, "slots": dict(handoff.slots), "transcript": lines}
 
 
 def _since(session: Session) -> int:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from botmux.content.settings.base import worded
 from botmux.language.lexicon.yes_no import opening_word
-from botmux.router.handoff.requests import asks_for_person
+from botmux.router.handoff.hours import is_after_hours
+from botmux.router.handoff.requests import asks_for_person, asks_to_leave_message
 from botmux.router.policy.choices import SMALL_TALK, rejects_choices
 from botmux.router.policy.decision import Verdict, adopted, answered
 from botmux.router.policy.features import options_of
@@ -36,7 +37,8 @@ async def from_context(choice: Candidate | None, proposals: Proposals) -> Decisi
     replies, ruling = deployment.settings.replies, proposals.ruling
     if choice and deployment.has(choice.bot) and choice.bot not in ruling.forbidden:
         return adopted(choice.bot, await proposals.ask(choice.bot, chosen=choice.id), proposals)
-    if (choice and not choice.bot) or asks_for_person(analysis.folded):
+    leaves_message = deployment.settings.router.inbox and asks_to_leave_message(analysis.folded)
+    if (choice and not choice.bot) or leaves_message or asks_for_person(analysis.folded):
         return await _hand_over(proposals)
     if session.choices and rejects_choices(analysis.folded, replies):
         return said(OUTCOME_DECLINED, replies.none_fits, analysis.language)
@@ -84,8 +86,9 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
     refused_person = refused and not session.choices[0].bot
     if refused_person or not await _wants_person(decision, proposals):
         return decision
-    button = worded(replies.person_button, language)
-    reply.text += f"\n{worded(replies.person_offer, language)}"
+    is_away = proposals.situation.can_hand_off is None and is_after_hours(deployment.settings, proposals.situation.now)
+    button = worded(replies.message_button if is_away else replies.person_button, language)
+    reply.text += f"\n{worded(replies.message_offer if is_away else replies.person_offer, language)}"
     reply.suggestions.append(button)
     # With no other choices, and no task that waits for one, a plain "yes" takes the offer.
     if decision.choices or waiting or reply.awaiting:

@@ -65,6 +65,8 @@ class Decision:
     question: str = ""
     # The answers to the message's other questions. They stand before the reply, even one that an action rewrites.
     preface: str = ""
+    # The key of a hand-off that nobody could take, if the reply offers to take a message instead.
+    takes_message_for: str = ""
 
     @property
     def text(self) -> str:

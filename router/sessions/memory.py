@@ -8,7 +8,7 @@ from botmux.router.policy.choices import SMALL_TALK
 from botmux.router.policy.situation import Decision
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED
 from botmux.v1.router_pb2 import AskRequest
-from botmux.v1.session_pb2 import Session
+from botmux.v1.session_pb2 import LeftMessage, Session
 
 TRANSCRIPT_LINES = 60
 # What a user says while they wait for a person is kept beside the lines that led to the hand-off.
@@ -18,6 +18,8 @@ _PAST_VALUES = 64
 _VALUE_LENGTH = 256
 # After this many other answers in a row, the open question is no longer repeated. Its task stays open.
 MAX_REMINDERS = 3
+# After this many turns on other matters, a phone number is no longer taken for a message to staff.
+TURNS_TO_LEAVE_MESSAGE = 5
 
 
 def _remember_values(session: Session, values: Iterable[str]) -> None:
@@ -81,6 +83,16 @@ def remember_decision(session: Session, decision: Decision) -> str:
     session.digressions += 1
     session.unprompted = bool(decision.choices) or session.digressions > MAX_REMINDERS
     return "" if session.unprompted else session.awaiting
+
+
+def set_task_aside(session: Session) -> None:
+    """An open task stays open, but its question is not put again."""
+    session.unprompted, session.digressions = True, MAX_REMINDERS
+
+
+def await_message(session: Session, handoff_key: str) -> None:
+    session.leaving.CopyFrom(LeftMessage(key=handoff_key, turns_left=TURNS_TO_LEAVE_MESSAGE))
+    set_task_aside(session)
 
 
 def stop_waiting(session: Session) -> None:

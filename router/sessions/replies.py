@@ -7,7 +7,7 @@ from copy import copy
 from botmux.router.deployment import Deployment
 from botmux.router.log.turns import LoggedTurn
 from botmux.router.policy.situation import Decision
-from botmux.router.sessions.memory import remember_decision, remember_line
+from botmux.router.sessions.memory import await_message, remember_decision, remember_line
 from botmux.router.turn import Turn
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.session_pb2 import Session, StoredReply
@@ -39,11 +39,16 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
     session.lifetime_seconds = 60 * deployment.settings.router.session_minutes
     if decision.proposal.outcome != OUTCOME_HANDOFF:
         session.handoff_key, session.in_inbox = "", False
+    else:
+        session.ClearField("leaving")
     if turn.message.readings:
         remember_line(session, "user", decision.heard, turn.now)
     else:
         session.digressions = 0
     question = remember_decision(session, decision)
+    if decision.takes_message_for:
+        await_message(session, decision.takes_message_for)
+        question = ""
     reply = reply_of(turn, deployment, decision, session)
     if question and decision.proposal.outcome != OUTCOME_HANDOFF:
         reply.response.text += f"\n{question}"
@@ -58,7 +63,8 @@ def logged(turn: Turn, deployment: Deployment, decision: Decision, before: Sessi
     proposal, bot = decision.proposal, decision.bot
     values = (*before.slots.values(), *before.known_slots.values(), *before.past_values, turn.request.user_id)
     waiting = bool(before.awaiting_bot) and bot in ("", before.awaiting_bot)
-    private = waiting or bool(before.handoff_key) or proposal.outcome == OUTCOME_UNAVAILABLE
+    for_staff = bool(before.handoff_key) or (before.HasField("leaving") and not bot)
+    private = waiting or for_staff or proposal.outcome == OUTCOME_UNAVAILABLE
     picked = bool(bot) and any(
         (c.bot, c.id) == (bot, best.id) for c in before.choices for best in proposal.candidates[:1]
     )

@@ -12,6 +12,8 @@ from botmux.v1.session_pb2 import Session, StoredReply
 SESSION_FORMAT = 1
 # A session that a person has must outlast a weekend, or the bot would start talking again unasked.
 HANDED_OFF_SECONDS = 7 * 86_400
+# A user who gave up waiting may find the offer to take a message hours later.
+_LEAVING_SECONDS = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,8 @@ class Loaded:
 
 
 def lifetime(session: Session, now: float) -> float:
-    return max(session.lifetime_seconds, HANDED_OFF_SECONDS if session.handoff_key else session.busy_until - now)
+    held = HANDED_OFF_SECONDS if session.handoff_key else session.busy_until - now
+    return max(session.lifetime_seconds, held, _LEAVING_SECONDS if session.leaving.turns_left else 0)
 
 
 class SessionStore(Protocol):

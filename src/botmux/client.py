@@ -30,7 +30,11 @@ from botmux.v1.router_pb2 import (
     FeedbackRequest,
     ForgetSessionRequest,
     ForgetUserRequest,
+    HandoffMessage,
+    HandoffMode,
+    MessageKind,
     Rating,
+    ReceiveRequest,
     ReleaseSessionRequest,
     Silence,
     Speech,
@@ -45,6 +49,9 @@ __all__ = [
     "Candidate",
     "Client",
     "ConverseResponse",
+    "HandoffMessage",
+    "HandoffMode",
+    "MessageKind",
     "Options",
     "Outcome",
     "Rating",
@@ -68,6 +75,10 @@ _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
 )
+# Shorter than the time after which proxies usually drop a silent request.
+_WAIT_SECONDS = 25
+_PAUSE_SECONDS = 1
+_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 Response = TypeVar("Response")
 Reply = TypeVar("Reply")
@@ -105,6 +116,7 @@ class Options(TypedDict, total=False):
     known_slots: Mapping[str, str] | None
     plain_text: bool
     reply_to: str
+    handoff_mode: HandoffMode.ValueType
 
 
 def _request(text: str, options: Options) -> AskRequest:
@@ -290,6 +302,10 @@ class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
     def _connect(self, events: object) -> Any:
         return self._stub.Converse(events, metadata=self._headers)
 
+    def _receive(self, request: ReceiveRequest) -> Any:
+        request.wait_seconds = _WAIT_SECONDS
+        return self._stub.Receive(request, timeout=_WAIT_SECONDS + self._timeout, metadata=self._headers)
+
     def ask(self, text: str, **options: Unpack[Options]) -> Reply:
         """One turn. Pass the reply's session_id to go on with the conversation."""
         reply: Reply = self._call(self._stub.Ask, _request(text, options), lambda response: response)
@@ -351,6 +367,26 @@ class Client(_Calls[AskResponse, list[str], bool, None]):
     def _call(self, method: Any, request: object, result: Callable[[Any], object]) -> object:
         return result(method(request, timeout=self._timeout, metadata=self._headers))
 
+    def receive(
+        self, session_id: str, *, after: int = 0, user_id: str = "", plain_text: bool = False
+    ) -> Iterator[HandoffMessage]:
+        """An agent's replies and the notices of a hand-off, each once and in order, until the caller stops.
+
+        It waits through outages. `after` is the number of the last message that the user has seen.
+        """
+        request = ReceiveRequest(session_id=session_id, after=after, user_id=user_id, plain_text=plain_text)
+        while True:
+            try:
+                messages = self._receive(request).messages
+            except grpc.RpcError as error:
+                if error.code() not in _PASSING:
+                    raise
+                time.sleep(_PAUSE_SECONDS)
+                continue
+            for message in messages:
+                request.after = message.number
+                yield message
+
     @contextmanager
     def converse(self, **options: Unpack[Options]) -> Iterator[Call[ConverseResponse]]:
         with closing(_BlockingStream(self._connect, self._timeout)) as stream:
@@ -373,6 +409,22 @@ class AsyncClient(_Calls[Later[AskResponse], Later[list[str]], Later[bool], Late
 
     async def _call(self, method: Any, request: object, result: Callable[[Any], object]) -> object:
         return result(await method(request, timeout=self._timeout, metadata=self._headers))
+
+    async def receive(
+        self, session_id: str, *, after: int = 0, user_id: str = "", plain_text: bool = False
+    ) -> AsyncIterator[HandoffMessage]:
+        request = ReceiveRequest(session_id=session_id, after=after, user_id=user_id, plain_text=plain_text)
+        while True:
+            try:
+                messages = (await self._receive(request)).messages
+            except grpc.RpcError as error:
+                if error.code() not in _PASSING:
+                    raise
+                await asyncio.sleep(_PAUSE_SECONDS)
+                continue
+            for message in messages:
+                request.after = message.number
+                yield message
 
     @asynccontextmanager
     async def converse(self, **options: Unpack[Options]) -> AsyncIterator[Call[Later[ConverseResponse]]]:

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import * as grpc from "@grpc/grpc-js";
 
@@ -8,6 +9,8 @@ import {
   FeedbackRequest,
   ForgetSessionRequest,
   ForgetUserRequest,
+  type HandoffMessage,
+  ReceiveRequest,
   RouterServiceClient,
   SuggestRequest,
 } from "./generated/botmux/v1/router.js";
@@ -60,6 +63,10 @@ const CHANNEL: grpc.ChannelOptions = {
   "grpc.initial_reconnect_backoff_ms": 100,
   "grpc.max_reconnect_backoff_ms": 1000,
 };
+// Shorter than the time after which proxies usually drop a silent request.
+const WAIT_SECONDS = 25;
+const PAUSE_MS = 1000;
+const PASSING = [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED, grpc.status.RESOURCE_EXHAUSTED];
 
 function credentials(tls: Tls | boolean = false): grpc.ChannelCredentials {
   if (!tls) return grpc.credentials.createInsecure();
@@ -93,6 +100,29 @@ export class Client {
   /** A conversation on one stream. Close it when it is over. */
   converse(options: AskOptions & Pick<CallOptions, "timeoutMs"> = {}): Call {
     return new Call(() => this.#stub.converse(this.#metadata), options, options.timeoutMs ?? this.#timeoutMs);
+  }
+
+  /**
+   * An agent's replies and the notices of a hand-off, each once and in order, until the caller stops or aborts.
+   * It waits through outages. `after` is the number of the last message that the user has seen.
+   */
+  async *receive(
+    sessionId: string,
+    options: Partial<Omit<ReceiveRequest, "sessionId" | "waitSeconds">> & CallOptions = {},
+  ): AsyncGenerator<HandoffMessage, void> {
+    const request = ReceiveRequest.fromPartial({ ...options, sessionId, waitSeconds: WAIT_SECONDS });
+    const { signal, timeoutMs = this.#timeoutMs } = options;
+    const waiting = { signal, timeoutMs: 1000 * WAIT_SECONDS + timeoutMs };
+    for (;;) {
+      const response = await this.#call(this.#stub.receive, request, waiting).catch((error: grpc.ServiceError) => {
+        if (signal?.aborted || !PASSING.includes(error.code)) throw error;
+        return sleep(PAUSE_MS, undefined, { signal });
+      });
+      for (const message of response?.messages ?? []) {
+        request.after = message.number;
+        yield message;
+      }
+    }
   }
 
   /** Records a thumb for a reply, or the candidate that the user picked. */

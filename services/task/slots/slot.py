@@ -13,17 +13,17 @@ from botmux.language.folding import Folded, fold
 from botmux.language.lexicon.yes_no import yes_or_no
 from botmux.language.values.dates import find_dates, show_date
 from botmux.language.values.durations import find_durations, seconds_of, show_duration
+from botmux.language.values.emails import find_emails
 from botmux.language.values.found import Calendar, Found, longest
 from botmux.language.values.money import find_money
 from botmux.language.values.numbers import MEASURES, find_counts
 from botmux.language.values.ordinals import find_ordinals
+from botmux.language.values.phones import find_phones
 from botmux.language.values.times import find_times
 from botmux.services.task.slots.addresses import ASKS_FOR_ADDRESS
 from botmux.services.task.slots.choices import Choices
 from botmux.services.task.slots.codes import Pattern
-from botmux.services.task.slots.emails import find_emails
 from botmux.services.task.slots.names import ASKS_FOR_NAME
-from botmux.services.task.slots.phones import find_phones
 from botmux.services.task.spec import SlotCondition, SlotSpec
 
 ORDERED = ("number", "money", "date", "time", "duration")

@@ -12,6 +12,7 @@ from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.router.handoff import transfer as handoff
+from botmux.router.handoff.events import handoff_json
 from botmux.v1.router_pb2 import ReleaseSessionRequest
 from botmux.v1.router_pb2_grpc import RouterServiceStub
 from botmux.v1.staff_pb2 import ListHandoffsRequest, WaitingSession
@@ -47,7 +48,7 @@ def _show(waiting: list[WaitingSession], as_json: bool) -> None:
     for session in waiting:
         details = session.handoff
         if as_json:
-            print_line({"session_id": session.session_id, "since": session.since, **handoff.as_json(details)})
+            print_line({"session_id": session.session_id, "since": session.since, **handoff_json(details)})
             continue
         print_line(
             tr(

@@ -115,6 +115,7 @@ class Session(_message.Message):
     HANDOFF_LINES_FIELD_NUMBER: _builtins.int
     RELEASED_BY_FIELD_NUMBER: _builtins.int
     IN_INBOX_FIELD_NUMBER: _builtins.int
+    LEAVING_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
     language: _builtins.str
@@ -187,6 +188,10 @@ class Session(_message.Message):
     def past_values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The latest values that any slot has had, for the log to mask if they are said again."""
 
+    @_builtins.property
+    def leaving(self) -> Global___LeftMessage:
+        """The message for staff that the user has been asked for, since no person could come."""
+
     def __init__(
         self,
         *,
@@ -219,14 +224,51 @@ class Session(_message.Message):
         handoff_lines: _builtins.int = ...,
         released_by: _builtins.str = ...,
         in_inbox: _builtins.bool = ...,
+        leaving: Global___LeftMessage | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["leaving", b"leaving"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "in_inbox", b"in_inbox", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "in_inbox", b"in_inbox", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "leaving", b"leaving", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Session: _TypeAlias = Session  # noqa: Y015
+
+@_typing.final
+class LeftMessage(_message.Message):
+    """A message for staff, as far as the user has got with it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    CONTACT_FIELD_NUMBER: _builtins.int
+    TURNS_LEFT_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """That of the hand-off that it follows."""
+    contact: _builtins.str
+    """Where to reply."""
+    turns_left: _builtins.int
+    """For how many more turns the offer stands."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the user has said for it."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        lines: _abc.Iterable[_builtins.str] | None = ...,
+        contact: _builtins.str = ...,
+        turns_left: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contact", b"contact", "key", b"key", "lines", b"lines", "turns_left", b"turns_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeftMessage: _TypeAlias = LeftMessage  # noqa: Y015
 
 @_typing.final
 class HandoffDetails(_message.Message):

@@ -55,6 +55,24 @@ class Replies(SettingsSection):
         "您可以留言，并留下手机号或邮箱，客服会尽快回复您。也可以继续问我其他问题。",
         "Leave a message with your e-mail address or phone number, and our staff will reply. Or ask me something else.",
     )
+    away: Wording = _saying("抱歉，现在不是人工客服的工作时间。", "Sorry, our staff are away just now.")
+    away_until: Wording = _saying("抱歉，人工客服将于{time}上班。", "Sorry, our staff are away until {time}.")
+    message_only: Wording = _saying("抱歉，这里无法直接转接人工客服。", "Sorry, I can't pass you to a person here.")
+    message_offer: Wording = _saying("需要给人工客服留言吗？", "Would you like to leave a message for our staff?")
+    message_button: Wording = _saying("我要留言", "Leave a message")
+    ask_contact: Wording = _saying(
+        "如需转告人工客服，请留下您的手机号或邮箱。",
+        "To pass that on to our staff, I need your e-mail address or phone number.",
+    )
+    ask_message: Wording = _saying(
+        "好的，客服会通过 {contact} 联系您。您想转告什么？",
+        "Thank you. Our staff will contact you at {contact}. What should I tell them?",
+    )
+    message_taken: Wording = _saying(
+        "已收到您的留言，客服会通过 {contact} 回复您。",
+        "I've passed your message on. Our staff will reply to {contact}.",
+    )
+    no_message: Wording = _saying("好的。还有什么可以帮您？", "All right. What else can I help with?")
     outcome_unknown: Wording = _saying(
         "抱歉，我无法确定是否已经办成，已登记请工作人员核实。",
         "Sorry, I can't tell whether that went through. It is listed for our staff to check.",

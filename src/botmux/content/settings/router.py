@@ -8,13 +8,18 @@ from botmux.content.settings.rules import Rule
 from botmux.content.settings.webhook import Webhook
 
 
+class HandoffWebhook(Webhook):
+    # Whether it also gets what the user says after the hand-off, and the messages that users leave.
+    later_events: bool = True
+
+
 class RouterSettings(SettingsSection):
     session_minutes: float = Field(60, gt=0)
     rules: tuple[Rule, ...] = ()
     # Lets staff answer in the console.
     inbox: Inbox = None
     # Told when a session is handed to a person.
-    handoff: Webhook | None = None
+    handoff: HandoffWebhook | None = None
     # Whether to offer a person after two failures or on anger. Left out: if anyone takes it, or the FAQ has an entry.
     offer_person: bool | None = None
     # Bots of your own: name, and the HOST:PORT of its BotService.

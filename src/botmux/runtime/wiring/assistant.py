@@ -4,11 +4,15 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from botmux.router.api.conversations import Conversations
 from botmux.router.canary.traffic import Traffic
+from botmux.router.handoff.deadlines import meet_deadlines
+from botmux.router.handoff.events import send_events
 from botmux.router.log.turns import LogPolicy
 from botmux.router.stores import open_stores
+from botmux.runtime.background import repeating
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.replicas import Dialing
 from botmux.runtime.stores.location import Location
@@ -16,12 +20,18 @@ from botmux.runtime.wiring.deployments import DeploymentLoader, Layout
 from botmux.runtime.wiring.loading import Loader, open_loader
 from botmux.v1.content_pb2 import Edit
 
+_TEND_SECONDS = 1
+
 
 @dataclass(frozen=True)
 class Assistant:
     conversations: Conversations
     loader: Loader
     deployments: DeploymentLoader
+
+
+async def _send_events(conversations: Conversations) -> None:
+    await send_events(conversations.stores, conversations.traffic.stable.settings.router.handoff)
 
 
 @asynccontextmanager
@@ -44,4 +54,8 @@ async def open_assistant(
         deployments = DeploymentLoader(loader, layout or Layout(dialing=Dialing.configured()), connections)
         conversations = Conversations(Traffic(await deployments.load(release)), stores)
         stack.push_async_callback(conversations.drain)
+        if policy:
+            timing, sending = partial(meet_deadlines, stores), partial(_send_events, conversations)
+            await stack.enter_async_context(repeating("timing hand-offs", _TEND_SECONDS, timing))
+            await stack.enter_async_context(repeating("sending hand-off events", _TEND_SECONDS, sending))
         yield Assistant(conversations, loader, deployments)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from phonenumbers import NumberParseException, PhoneNumber, is_possible_number, is_valid_number, parse
 
 from botmux.language.values.found import Found
-from botmux.services.task.slots.codes import in_digits
+from botmux.language.values.spoken_digits import in_digits
 
 _RUN = re.compile(
     r"(?<![0-9a-z+])(?![0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))\+?\(?[0-9](?:[ .\-()]{0,2}[0-9]){5,40}(?![0-9a-z@])"
