@@ -24,7 +24,7 @@ class Watch:
     def __init__(self, database: Database) -> None:
         self._database, self._stopped = database, False
         self._waiters: dict[str, set[asyncio.Event]] = {}
-        self._count = 0
+        self.waiting = 0
         # The last change that the waiters were woken for. None while there are none.
         self._seen: int | None = None
 
@@ -49,17 +49,17 @@ class Watch:
 
     @contextmanager
     def _waiting(self, session_id: str) -> Iterator[asyncio.Event]:
-        if self._count >= MAX_WAITERS:
+        if self.waiting >= MAX_WAITERS:
             raise BusyError(tr("over the limit of {limit} calls that wait for messages", limit=MAX_WAITERS))
         events = self._waiters.setdefault(session_id, set())
         events.add(changed := asyncio.Event())
         if self._stopped:
             changed.set()
-        self._count += 1
+        self.waiting += 1
         try:
             yield changed
         finally:
-            self._count -= 1
+            self.waiting -= 1
             events.remove(changed)
             if not events:
                 del self._waiters[session_id]

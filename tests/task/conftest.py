@@ -5,7 +5,8 @@ import json
 import re
 import threading
 import uuid
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack, closing
+from copy import copy
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,13 +15,22 @@ from types import SimpleNamespace
 import pytest
 from support import built
 
+from botmux.admin.api.inbox import inbox_api
+from botmux.content.settings.router import RouterSettings
 from botmux.router.api.conversations import Conversations
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
+from botmux.router.handoff.deadlines import meet_deadlines
+from botmux.router.handoff.events import send_events
+from botmux.router.handoff.outbox import receive
+from botmux.router.handoff.tables import records_where
 from botmux.router.policy.models import RouterModels
 from botmux.router.policy.overlay import EditOverlay
+from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.runtime.bots import Bot, load_bot
+from botmux.runtime.rpc.access import Caller
+from botmux.runtime.rpc.api import CALLER
 from botmux.runtime.stores.location import Location
 from botmux.runtime.wiring.loading import Loader, bots_of
 from botmux.v1.router_pb2 import AskRequest
@@ -288,3 +298,61 @@ def desk(new_desk, backend):
 def flow_desk(flows, backend, tmp_path):
     yield (desk := Desk(flows, Location(tmp_path)))
     desk.close()
+
+
+class InboxDesk(Desk):
+    """The parcel bot with an inbox, on two routers. The user talks to one, and the agents to the other."""
+
+    def configure(self, **router):
+        loaded = copy(self.loaded)
+        loaded.settings = loaded.settings.model_copy(update={"router": RouterSettings.model_validate(router)})
+        self.other = self.new_router(loaded)
+        self.router = self.new_router(loaded)
+
+    def staff(self, call, agent="ann", **fields):
+        async def as_agent():
+            CALLER.set(Caller(agent, "admin"))
+            return await method.handler(method.request_type(**fields))
+
+        [method] = [method for method in inbox_api(self.other).methods() if method.name == call]
+        return self.run(as_agent())
+
+    def hand_off(self, *texts, **fields):
+        """Gives the key."""
+        self.say(*texts or ["转人工"], **fields)
+        return next(item.key for item in self.staff("list_inbox").open if item.session_id == self.session)
+
+    def received(self, after=0, user_id=""):
+        return self.run(receive(self.stores, self.session, Owner.of("", user_id), after))
+
+    def wait(self, seconds):
+        """Both routers then do what is due, at the same moment."""
+
+        async def tend(router):
+            await meet_deadlines(router.stores)
+            await send_events(router.stores, router.traffic.stable.settings.router.handoff)
+
+        async def both():
+            await asyncio.gather(tend(self.router), tend(self.other))
+
+        self.now += seconds
+        self.run(both())
+
+    def rows(self):
+        return self.run(records_where(self.stores.database, "1 = 1 ORDER BY asked_at"))
+
+
+@pytest.fixture
+def new_inbox(parcels, backend, tmp_path):
+    def opened(location=None, **router):
+        desk = stack.enter_context(closing(InboxDesk(parcels, location or Location(tmp_path / "state"))))
+        desk.configure(**router or {"inbox": True})
+        return desk
+
+    with ExitStack() as stack:
+        yield opened
+
+
+@pytest.fixture
+def inbox(new_inbox):
+    return new_inbox()
