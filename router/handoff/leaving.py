@@ -60,6 +60,8 @@ def _is_for_staff(decision: Decision, session: Session, settings: Settings) -> b
     folded, proposal = fold(decision.heard), decision.proposal
     if is_question(folded) or (session.choices and (decision.bot or rejects_choices(folded, settings.replies))):
         return False
+    if decision.bot and decision.bot == session.awaiting_bot:
+        return not session.leaving.lines  # The message is likely to name a value that the open task could take.
     if decision.bot == "task" or proposal.awaiting or proposal.HasField("action"):
         return False
     is_asked_for = bool(session.leaving.contact) and not session.leaving.lines

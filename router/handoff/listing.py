@@ -26,6 +26,7 @@ def item_of(record: Record, agent: str) -> pb.InboxItem:
         mine=not record.ending and record.agent == agent,
         unanswered=bool(record.unanswered),
         version=record.version,
+        is_test=bool(record.is_test),
     )
 
 

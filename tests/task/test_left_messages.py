@@ -128,10 +128,11 @@ def test_the_offer_can_be_refused(away):
     assert not left(away)
 
 
-def test_an_open_task_neither_takes_the_message_nor_is_lost(away):
+@pytest.mark.parametrize("said", [["我的猫把箱子咬破了", "它很生气"], ["KD3001被我的猫咬破了"]])
+def test_an_open_task_neither_takes_the_message_nor_is_lost(away, said):
     assert "订单号" not in away.say("帮我改寄到成都", "转人工").text
-    away.say("我的猫把箱子咬破了", "13800138000")
-    assert left(away) == [("13800138000", "我的猫把箱子咬破了")]
+    away.say(*said, "13800138000")
+    assert left(away) == [("13800138000", "\n".join(said))]
     assert away.say("继续改寄", "KD2048").slots == {"order": "KD2048", "city": "成都"}
 
 

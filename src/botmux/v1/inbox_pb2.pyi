@@ -77,6 +77,7 @@ class InboxItem(_message.Message):
     CONTACT_FIELD_NUMBER: _builtins.int
     LEFT_AT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    IS_TEST_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Names it in the other calls."""
     session_id: _builtins.str
@@ -105,6 +106,8 @@ class InboxItem(_message.Message):
     """When that was left."""
     version: _builtins.int
     """Rises with each change to it."""
+    is_test: _builtins.bool
+    """Whether it came from staff who were trying the assistant out."""
     def __init__(
         self,
         *,
@@ -122,10 +125,11 @@ class InboxItem(_message.Message):
         contact: _builtins.str = ...,
         left_at: _builtins.float = ...,
         version: _builtins.int = ...,
+        is_test: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "asked_at", b"asked_at", "channel", b"channel", "contact", b"contact", "key", b"key", "language", b"language", "left_at", b"left_at", "mine", b"mine", "session_id", b"session_id", "state", b"state", "text", b"text", "unanswered", b"unanswered", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "asked_at", b"asked_at", "channel", b"channel", "contact", b"contact", "is_test", b"is_test", "key", b"key", "language", b"language", "left_at", b"left_at", "mine", b"mine", "session_id", b"session_id", "state", b"state", "text", b"text", "unanswered", b"unanswered", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -185,7 +189,7 @@ class ListInboxResponse(_message.Message):
     """Whether this is within its working hours."""
     @_builtins.property
     def open(self) -> _containers.RepeatedCompositeFieldContainer[Global___InboxItem]:
-        """The 200 oldest open hand-offs, and the caller's own."""
+        """200 open hand-offs at most: the caller's own, then the oldest."""
 
     @_builtins.property
     def left(self) -> _containers.RepeatedCompositeFieldContainer[Global___InboxItem]:

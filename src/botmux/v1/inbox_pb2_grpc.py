@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from botmux.v1 import inbox_pb2 as botmux_dot_v1_dot_inbox__pb2
+from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -70,6 +71,11 @@ class InboxServiceStub:
                 request_serializer=botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageResponse.FromString,
                 _registered_method=True)
+        self.ReceiveAsTest = channel.unary_unary(
+                '/botmux.v1.InboxService/ReceiveAsTest',
+                request_serializer=botmux_dot_v1_dot_router__pb2.ReceiveRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_router__pb2.ReceiveResponse.FromString,
+                _registered_method=True)
 
 
 class InboxServiceServicer:
@@ -125,6 +131,16 @@ class InboxServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReceiveAsTest(self, request, context):
+        """RouterService.Receive, for a conversation of ConsoleService.AskAsTest.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_InboxServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -162,6 +178,11 @@ def add_InboxServiceServicer_to_server(servicer, server):
                     servicer.MarkLeftMessage,
                     request_deserializer=botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageResponse.SerializeToString,
+            ),
+            'ReceiveAsTest': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReceiveAsTest,
+                    request_deserializer=botmux_dot_v1_dot_router__pb2.ReceiveRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_router__pb2.ReceiveResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -354,6 +375,33 @@ class InboxService:
             '/botmux.v1.InboxService/MarkLeftMessage',
             botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageRequest.SerializeToString,
             botmux_dot_v1_dot_inbox__pb2.MarkLeftMessageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReceiveAsTest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.InboxService/ReceiveAsTest',
+            botmux_dot_v1_dot_router__pb2.ReceiveRequest.SerializeToString,
+            botmux_dot_v1_dot_router__pb2.ReceiveResponse.FromString,
             options,
             channel_credentials,
             insecure,

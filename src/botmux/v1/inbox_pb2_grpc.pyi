@@ -4,6 +4,7 @@ isort:skip_file
 Where staff answer the users who asked for a person."""
 
 from botmux.v1 import inbox_pb2 as _inbox_pb2
+from botmux.v1 import router_pb2 as _router_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -47,6 +48,12 @@ class InboxServiceStub:
     """The assistant's best answers, for the agent to use. Nothing is stored, sent or carried out."""
     MarkLeftMessage: _grpc.UnaryUnaryMultiCallable[_inbox_pb2.MarkLeftMessageRequest, _inbox_pb2.MarkLeftMessageResponse]
     """Marks a left message as dealt with, or as not."""
+    ReceiveAsTest: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReceiveRequest, _router_pb2.ReceiveResponse]
+    """RouterService.Receive, for a conversation of ConsoleService.AskAsTest.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
 
 @_typing.type_check_only
 class InboxServiceAsyncStub(InboxServiceStub):
@@ -67,6 +74,12 @@ class InboxServiceAsyncStub(InboxServiceStub):
     """The assistant's best answers, for the agent to use. Nothing is stored, sent or carried out."""
     MarkLeftMessage: _aio.UnaryUnaryMultiCallable[_inbox_pb2.MarkLeftMessageRequest, _inbox_pb2.MarkLeftMessageResponse]  # type: ignore[assignment]
     """Marks a left message as dealt with, or as not."""
+    ReceiveAsTest: _aio.UnaryUnaryMultiCallable[_router_pb2.ReceiveRequest, _router_pb2.ReceiveResponse]  # type: ignore[assignment]
+    """RouterService.Receive, for a conversation of ConsoleService.AskAsTest.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+    buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+    """
 
 class InboxServiceServicer(metaclass=_abc_1.ABCMeta):
     """Holds the hand-offs of a bot that has `router.inbox`. The agent is whoever makes the call."""
@@ -126,5 +139,17 @@ class InboxServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_inbox_pb2.MarkLeftMessageResponse, _abc.Awaitable[_inbox_pb2.MarkLeftMessageResponse]]:
         """Marks a left message as dealt with, or as not."""
+
+    @_abc_1.abstractmethod
+    def ReceiveAsTest(
+        self,
+        request: _router_pb2.ReceiveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_router_pb2.ReceiveResponse, _abc.Awaitable[_router_pb2.ReceiveResponse]]:
+        """RouterService.Receive, for a conversation of ConsoleService.AskAsTest.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+        """
 
 def add_InboxServiceServicer_to_server(servicer: InboxServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

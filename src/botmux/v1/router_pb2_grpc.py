@@ -98,6 +98,7 @@ class RouterServiceServicer:
 
     def Receive(self, request, context):
         """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

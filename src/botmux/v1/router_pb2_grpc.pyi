@@ -40,7 +40,9 @@ class RouterServiceStub:
     Converse: _grpc.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     Receive: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReceiveRequest, _router_pb2.ReceiveResponse]
-    """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first."""
+    """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
     ReleaseSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]
     """Gives a session that was handed to a person back to the assistant."""
     ForgetSession: _grpc.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]
@@ -64,7 +66,9 @@ class RouterServiceAsyncStub(RouterServiceStub):
     Converse: _aio.StreamStreamMultiCallable[_router_pb2.ConverseRequest, _router_pb2.ConverseResponse]  # type: ignore[assignment]
     """One conversation on one stream, for chat and telephone gateways. Each event gets one response, in order."""
     Receive: _aio.UnaryUnaryMultiCallable[_router_pb2.ReceiveRequest, _router_pb2.ReceiveResponse]  # type: ignore[assignment]
-    """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first."""
+    """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first.
+    buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+    """
     ReleaseSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ReleaseSessionRequest, _router_pb2.ReleaseSessionResponse]  # type: ignore[assignment]
     """Gives a session that was handed to a person back to the assistant."""
     ForgetSession: _aio.UnaryUnaryMultiCallable[_router_pb2.ForgetSessionRequest, _router_pb2.ForgetSessionResponse]  # type: ignore[assignment]
@@ -103,7 +107,9 @@ class RouterServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _router_pb2.ReceiveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_router_pb2.ReceiveResponse, _abc.Awaitable[_router_pb2.ReceiveResponse]]:
-        """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first."""
+        """The messages that reach a user outside a turn, such as an agent's replies. With none, it waits for the first.
+        buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+        """
 
     @_abc_1.abstractmethod
     def ReleaseSession(

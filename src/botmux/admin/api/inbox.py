@@ -3,6 +3,7 @@
 from botmux.errors import InvalidRequestError
 from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
+from botmux.router.api.handlers import RouterHandlers
 from botmux.router.api.limits import check_ids, check_named, check_text, is_over
 from botmux.router.handoff import inbox
 from botmux.router.handoff.change import details_of
@@ -19,6 +20,7 @@ MAX_REPLY = 8000
 class InboxHandlers:
     def __init__(self, conversations: Conversations) -> None:
         self._traffic, self._stores = conversations.traffic, conversations.stores
+        self.receive_as_test = RouterHandlers(conversations).receive
 
     async def list_inbox(self, request: pb.ListInboxRequest) -> pb.ListInboxResponse:
         check_wait(request.wait_seconds)
