@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 PAGES = (
     "chat",
+    "inbox",
     "answers",
     "answers/history",
     "documents",

@@ -7,6 +7,7 @@ import { call, may, refreshCaller } from "./api.js";
 import { chatPage } from "./chat/page.js";
 import { documentsPage } from "./documents/page.js";
 import { gapsPage } from "./gaps/page.js";
+import { inboxPage } from "./inbox/page.js";
 import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
 import { releasesPage } from "./releases/page.js";
@@ -21,6 +22,7 @@ import { widgetPage } from "./widget/page.js";
 // A page that `needs` a call is shown only to those who may make it.
 const allPages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
+  { name: "inbox", title: t("Inbox", "人工客服"), show: inboxPage },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },

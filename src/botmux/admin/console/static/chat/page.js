@@ -2,11 +2,12 @@
 
 import { editEntry } from "../answers/editor.js";
 import { call } from "../api.js";
+import { receiveInChat } from "../inbox/trying.js";
 import { percent, t } from "../language.js";
 import { botName, outcomes } from "../names.js";
 import { badge, button, field, heading, row } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
-import { fill, h, text } from "../ui/dom.js";
+import { fill, h, newId, text } from "../ui/dom.js";
 import { empty, notice } from "../ui/states.js";
 import { composer } from "./composer.js";
 import { explanation } from "./explanation.js";
@@ -14,7 +15,6 @@ import { explanation } from "./explanation.js";
 const STARTERS = 4;
 // It outlives the page, so that one can mend an answer and come back.
 const chat = { session: "", turns: [], selected: null, metadata: {}, sending: Promise.resolve(), redraw: () => {} };
-const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16)).join("");
 
 /** Messages go out one after another. One that is sent again keeps its id, so it is not acted on twice. */
 function deliver(turn) {
@@ -32,6 +32,7 @@ function deliver(turn) {
     try {
       turn.reply = await call("ask_as_test", request);
       if (chat.turns.includes(turn)) chat.selected = turn;
+      if (turn.reply.handoff) receiveInChat(chat, (message) => (chat.turns.push({ message }), chat.redraw()));
     } catch (error) {
       turn.error = error;
     }
@@ -101,6 +102,7 @@ function thumbs(turn, rated) {
 }
 
 function replyView(turn, explain) {
+  if (turn.message) return text(turn.message.text, "bubble bot");
   if (turn.error)
     return notice(
       "bad",
@@ -162,7 +164,8 @@ export function chatPage({ title }) {
     for (const turn of chat.turns) {
       if (!views.has(turn)) {
         const answer = h("div", { class: "reply" });
-        views.set(turn, { answer, element: h("div", { class: "turn" }, text(turn.text, "bubble user"), answer) });
+        const asked = !turn.message && text(turn.text, "bubble user");
+        views.set(turn, { answer, element: h("div", { class: "turn" }, asked, answer) });
         log.append(views.get(turn).element);
       }
       const [view, state] = [views.get(turn), turn.reply ?? turn.error ?? "waiting"];

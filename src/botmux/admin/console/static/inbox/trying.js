@@ -10,11 +10,11 @@ const RETRY_MILLISECONDS = 2000;
 export async function receiveInChat(chat, show) {
   const session_id = chat.session;
   while (chat.session === session_id) {
-    const request = { session_id, after: chat.received, wait_seconds: WAIT_SECONDS };
+    const after = chat.turns.findLast((turn) => turn.message)?.message.number;
+    const request = { session_id, after, wait_seconds: WAIT_SECONDS };
     const response = await call("receive_as_test", request).catch(() => pause(RETRY_MILLISECONDS));
     if (chat.session !== session_id) return;
     for (const message of response?.messages ?? []) {
-      chat.received = message.number;
       show(message);
       if (message.last) return;
     }

@@ -35,3 +35,6 @@ export function debounced(work, milliseconds = 150) {
     timer = setTimeout(work, milliseconds);
   };
 }
+
+/** For a session or a request. `crypto.randomUUID` is missing on a page that is served without TLS. */
+export const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16)).join("");
