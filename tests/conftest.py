@@ -2,6 +2,8 @@ import os
 
 # As the command does. With it on, a program that is started while a call is under way may abort.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+# Whatever the developer's locale.
+os.environ["LANGUAGE"] = "en"
 
 import pytest
 from hypothesis import settings

@@ -50,5 +50,5 @@ class RouterModels:
     def rule(self, analysis: Analysis, metadata: Mapping[str, str], trace: Trace) -> Ruling:
         ruling = self.rules.apply(analysis.folded, metadata)
         if trace.wanted and ruling != Ruling():
-            trace.step("rules", str(ruling))
+            trace.step("rules", ruling)
         return ruling

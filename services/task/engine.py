@@ -26,7 +26,7 @@ from botmux.services.task.dialogue.state import State
 from botmux.services.task.recognition.recognizer import IntentGuess, judge
 from botmux.services.task.recognition.resources import LexicalResources
 from botmux.services.task.recognition.shortlist import Shortlist
-from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
+from botmux.services.task.recognition.speech_act import KEY_SHARE, shown_act, speech_act, weight
 from botmux.services.task.slots.choices import MAX_LISTED
 from botmux.services.task.tagging.tagger import Tag, Tagger
 from botmux.services.task.task import Task, TaskRecord
@@ -117,9 +117,8 @@ class TaskBot(Bot):
         first = [one for place, one in enumerate(ranked) if place < _MAX_GUESSES or one.task.name in request.hints]
         guesses = await self._run(lambda: judge(first, request, turn.extractor_of), turn)
         if turn.trace.wanted:
-            turn.trace.step(
-                "recognise", ", ".join(f"{g.task.name} {g.confidence:.2f} {g.speech_act}".strip() for g in guesses)
-            )
+            described = (f"{g.task.name} {g.confidence:.2f} {shown_act(g.speech_act)}".strip() for g in guesses)
+            turn.trace.step("recognise", ", ".join(described))
         return guesses
 
     async def _open(self, turn: _TaskTurn, task: Task) -> ProposeResponse:

@@ -280,9 +280,18 @@ class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
     _grpc: Any
 
     def __init__(
-        self, address: str = DEFAULT_ADDRESS, timeout: float = 30, *, api_key: str = "", tls: Tls | None = None
+        self,
+        address: str = DEFAULT_ADDRESS,
+        timeout: float = 30,
+        *,
+        api_key: str = "",
+        tls: Tls | None = None,
+        language: str = "",
     ) -> None:
-        """`timeout` is in seconds for each call or event, retries included. A failed call raises grpc.RpcError."""
+        """`timeout` is in seconds for each call or event, retries included. A failed call raises grpc.RpcError.
+
+        With `language="zh"`, errors and the steps of an explanation are in Chinese. It has no effect on replies.
+        """
         api_key = api_key.strip()
         if not (api_key.isascii() and api_key.isprintable()):
             # gRPC's own complaint would quote the key.
@@ -292,7 +301,8 @@ class _Calls(ABC, Generic[Reply, Suggestions, Released, Done]):
             if tls
             else self._grpc.insecure_channel(address, _OPTIONS)
         )
-        self._headers = (("authorization", f"Bearer {api_key}"),) if api_key else None
+        headers = {"authorization": api_key and f"Bearer {api_key}", "accept-language": language}
+        self._headers = tuple((name, value) for name, value in headers.items() if value)
         self._stub: Any = RouterServiceStub(self._channel)
         self._timeout = timeout
 

@@ -20,12 +20,14 @@ class Place:
     sheet: str = ""
 
     def __str__(self) -> str:
-        where = tr("{file}, sheet {sheet}", file=self.file, sheet=self.sheet) if self.sheet else self.file
-        if not self.number:
-            return where
+        file, sheet, number = self.file, self.sheet, self.number
+        if not number:
+            return tr("{file}, sheet {sheet}", file=file, sheet=sheet) if sheet else file
+        if sheet:
+            return tr("{file}, sheet {sheet}, row {number}", file=file, sheet=sheet, number=number)
         if self.unit == "line":
-            return tr("{where}, line {number}", where=where, number=self.number)
-        return tr("{where}, row {number}", where=where, number=self.number)
+            return tr("{file}, line {number}", file=file, number=number)
+        return tr("{file}, row {number}", file=file, number=number)
 
 
 class ContentError(BotmuxError):

@@ -12,6 +12,7 @@ from botmux.language.lexicon.negation import EXCLUSION
 from botmux.language.lexicon.pronouns import PRONOUN, is_elliptical
 from botmux.language.lexicon.questions import INTERROGATIVE, question_type
 from botmux.language.values.found import blanked
+from botmux.messages import Lazy, speaking, terms
 from botmux.runtime.bots import Trace
 from botmux.services.kg.answering.answers import Answer, Answers
 from botmux.services.kg.answering.checks import Checks
@@ -25,6 +26,7 @@ from botmux.services.kg.parsing.followups import Memory, bare, with_subject
 from botmux.services.kg.parsing.terms import Remainder, find_bounds
 from botmux.services.kg.store.graph import Graph
 
+_HOW = terms(Lazy("name"), Lazy("typo"), Lazy("part"), Lazy("words"), Lazy("meaning"))
 # Early exit: a look-up above this confidence is not compared with a selection.
 _SURE = 0.8
 # Discounts a follow-up that has no pronoun or ellipsis to mark it, since it may be a new topic.
@@ -73,7 +75,8 @@ class Answerer:
     def _in_context(self, turn: GraphTurn) -> tuple[Answers, bool]:
         links, folded = self.linker.link(turn.text), turn.text.text
         if turn.trace.wanted:
-            turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({m.how})" for m in links.mentions))
+            with speaking(turn.trace.language):  # This may be a worker's thread.
+                turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({_HOW[m.how]})" for m in links.mentions))
         if answer := self._difference(links, turn):
             return Answers([answer]), bool(turn.memory.discussed) and not links.mentions
         if turn.memory.steps and (result := self._same_relation(links, turn)).answers:

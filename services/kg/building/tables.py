@@ -10,7 +10,7 @@ from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.settings.kg import GraphSettings, SheetSettings
 from botmux.errors import ContentError, Place
 from botmux.language.folding import fold
-from botmux.messages import labelled, tr
+from botmux.messages import labelled, tr, worded_in
 from botmux.services.kg.building.facts import FactList
 from botmux.services.kg.ranking.labels import relation_key
 from botmux.services.kg.store.graph import Sheet
@@ -57,10 +57,9 @@ def _triple_records(folder: BotFolder, path: Path) -> Iterator[Record]:
     try:
         yield from read_table(folder, path, _TRIPLE)
     except ContentError as error:
-        if "no header row" in str(error):
-            error.args = (
-                tr("{error} If it has a column for each attribute, list it under kg.sheets in bot.yaml.", error=error),
-            )
+        if "no header row" in worded_in("en", error):
+            advice = tr(" If it has a column for each attribute, list it under kg.sheets in bot.yaml.")
+            error.args = (str(error) + advice,)
         raise
 
 

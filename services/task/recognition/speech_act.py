@@ -7,6 +7,7 @@ from botmux.language.lexicon.negation import PROHIBITION
 from botmux.language.lexicon.stop_words import REQUEST_WORDS
 from botmux.language.stemming import stem
 from botmux.language.words import units
+from botmux.messages import Lazy, terms
 
 _CLAUSE_END = re.compile(r"[,.;!?。、]|\b(?:but|so|because|instead)\b|(?<=了)(?!解)|(?=直接|但是|还是|所以)")
 _COMPLAINT = re.compile(
@@ -23,6 +24,7 @@ _ABOUT = re.compile(
     r"|为什么|为啥|为何|会怎么?样|多久|政策|规则|什么(?:条件|材料|影响|流程)|[要收有扣].{0,3}[费钱]吗"
 )
 _KINDS = (("complaint", _COMPLAINT), ("how-to", _HOW_TO), ("inquiry", _ABOUT))
+_SHOWN = terms(Lazy("complaint"), Lazy("how-to"), Lazy("inquiry"), Lazy("negated"))
 _NOT_DOING = re.compile(r"(.?)不(?=(.))")
 # These decline an action only if its verb is one of the task's: "I never asked you to cancel", "stop calling".
 _DECLINES = re.compile(
@@ -82,3 +84,8 @@ def speech_act(text: str, words: Mapping[str, float]) -> str:
         if verb != kind and is_key and not repeated:
             return kind
     return max((weight(clause, words), kind) for clause, kind in clauses)[1]
+
+
+def shown_act(act: str) -> str:
+    kind, space, verb = act.partition(" ")
+    return f"{_SHOWN.get(kind, kind)}{space}{verb}"

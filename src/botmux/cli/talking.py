@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, pair
 from botmux.cli.remote import EITHER, calling, is_address
 from botmux.client import AsyncClient
-from botmux.messages import tr
+from botmux.messages import LANGUAGE, tr
 from botmux.runtime.rpc.access import first_key, tls_of
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.router_pb2 import AskRequest, AskResponse
@@ -37,7 +37,7 @@ async def asking(options: Namespace) -> AsyncIterator[Callable[[str, str], Corou
 
     if is_address(target):
         key = first_key("BOTMUX_API_KEY", "BOTMUX_ADMIN_KEY")
-        async with AsyncClient(str(target), api_key=key, tls=tls_of(os.environ)) as client:
+        async with AsyncClient(str(target), api_key=key, tls=tls_of(os.environ), language=LANGUAGE.get()) as client:
 
             async def remote(text: str, session_id: str) -> AskResponse:
                 call = client.ask(sendable(text), session_id=session_id, metadata=metadata, explain=options.explain)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
-from botmux.messages import LANGUAGE, Lazy, tr, worded_in
+from botmux.messages import LANGUAGE, tr, worded_in
 from botmux.search.models.encoder import Encoder
 from botmux.v1.answer_pb2 import Step
 from botmux.v1.bot_pb2 import (
@@ -66,8 +66,8 @@ class Trace:
         self._service = service
         self._since = time.perf_counter()
 
-    def step(self, name: str, detail: str | Lazy = "") -> None:
-        """Records what was done since the last step. A Lazy detail is worded only if the steps are wanted."""
+    def step(self, name: str, detail: object = "") -> None:
+        """Records what was done since the last step. The detail is worded only if the steps are wanted."""
         if self.wanted:
             now, detail = time.perf_counter(), worded_in(self.language, detail)
             self.steps.append(

@@ -14,8 +14,9 @@ from botmux.channels.widget.addresses import Addresses
 from botmux.channels.widget.identity import Customer, Identities
 from botmux.channels.widget.limits import Limits
 from botmux.channels.widget.origins import Origins
+from botmux.content.files.validation import validation_fault
 from botmux.errors import InvalidRequestError, NotFoundError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.router.api.limits import check_ids
 
 _MAX_BYTES = 2**16
@@ -64,7 +65,7 @@ async def _fields_of(request: web.Request) -> Fields:
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))[:100] or "JSON"
-        raise InvalidRequestError(tr("{place}: {problem}", place=name, problem=first["msg"])) from None
+        raise InvalidRequestError(labelled(name, validation_fault(first))) from None
 
 
 class Visitors:
