@@ -18,6 +18,7 @@ from botmux.runtime.rpc.roles import STAFF_ROLES, number_of, role_of
 from botmux.runtime.stores.database import migrate
 from botmux.v1 import accounts_pb2 as pb
 from botmux.v1.accounts_pb2_grpc import AccountServiceStub
+from botmux.v1.roles_pb2 import ROLE_UNSPECIFIED
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -60,7 +61,7 @@ def _call(options: Namespace, method: str, request: object) -> Any:
 
 
 def _change(options: Namespace) -> None:
-    name, role = options.name, number_of(options.role) if "role" in options else None
+    name, role = options.name, number_of(options.role) if "role" in options else ROLE_UNSPECIFIED
     password = _new_password() if options.step in ("add", "password") else ""
     if options.step == "add":
         _call(options, "add_account", pb.AddAccountRequest(name=name, role=role, password=password))

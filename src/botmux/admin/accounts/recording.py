@@ -18,7 +18,7 @@ _UNRECORDED = {"sign_out", "create_draft", "list_inbox"}
 
 
 def _edited(_: Any, response: Any) -> Iterable[str]:
-    return (response.edit.after.questions or response.edit.before.questions)[:1]
+    return [*response.edit.after.questions, *response.edit.before.questions][:1]
 
 
 def _canary(_: Any, response: Any) -> Iterable[str]:

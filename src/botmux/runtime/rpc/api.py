@@ -117,7 +117,7 @@ class Method:
                     self._seconds.observe(time.perf_counter() - started)
         except Exception as error:
             raise self._failure(error) from None
-        if caller.token and getattr(request, "wait_seconds", 0):
+        if caller.token and hasattr(request, "wait_seconds"):
             await self.caller(gate, headers, "")
         self._succeeded.inc()
         return response
