@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from botmux.content.settings.bot import Settings
+from botmux.content.settings.router import FALLBACK
+from botmux.llm.prompts import Prompt
 from botmux.router.policy.models import RouterModels
 from botmux.router.policy.situation import Decision, Situation
 from botmux.runtime.bots import Bot, Trace
@@ -12,6 +14,11 @@ from botmux.runtime.bots import Bot, Trace
 
 class Decider(Protocol):
     async def decide(self, situation: Situation, trace: Trace) -> Decision: ...
+
+
+class Judge(Protocol):
+    async def choose(self, prompt: Prompt, count: int) -> int | None:
+        """The number of one of `count` candidates, 0 for none of them, or None if it cannot say."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Deployment:
     name: str = "stable"
     # Another router, which decides in this one's place while it is itself the canary.
     remote: Decider | None = None
+    judge: Judge | None = None
 
     def has(self, name: str) -> bool:
         return name in self.bots or name in self.models.overlay.empty_bots
@@ -32,6 +40,11 @@ class Deployment:
 
     def with_bot(self, name: str, bot: Bot) -> "Deployment":
         return replace(self, bots={**self.bots, name: bot})
+
+    def content_alone(self) -> "Deployment":
+        """Without the judge and the fallback bot, for trying logged messages again in bulk."""
+        left_out = FALLBACK if self.settings.router.fallback else None
+        return replace(self, bots={name: bot for name, bot in self.bots.items() if name != left_out}, judge=None)
 
     def has_person(self, for_client: bool | None) -> bool:
         """Whether someone can take a conversation over, so that offering it is no empty promise."""

@@ -16,9 +16,10 @@ from botmux.router.handoff.relay import relay
 from botmux.router.policy.asides import with_asides
 from botmux.router.policy.choices import meant_by, picked
 from botmux.router.policy.context import from_context, with_fallbacks
-from botmux.router.policy.decision import Verdict, decided
+from botmux.router.policy.decision import Verdict
 from botmux.router.policy.features import options_of
 from botmux.router.policy.inputs import best_reading
+from botmux.router.policy.judging import judged
 from botmux.router.policy.parts import read_in_parts
 from botmux.router.policy.proposals import Proposals
 from botmux.router.policy.routing import route_of
@@ -63,7 +64,7 @@ async def _decide_text(situation: Situation, deployment: Deployment, trace: Trac
     proposals = Proposals(deployment, situation, analysis, ruling, trace)
     decision = await from_context(choice, proposals)
     if decision is None:
-        decision = await decided(await read_in_parts(await consult(proposals), consult))
+        decision = await judged(await read_in_parts(await consult(proposals), consult), proposals)
     decision = await with_fallbacks(await with_asides(decision, proposals, consult), proposals)
     return unless_nobody_can_come(decision, deployment.settings, situation.can_hand_off)
 

@@ -82,6 +82,9 @@ class RouterContent(Content):
             context.out / "router.json",
             {"spellings": spellings, "faq_answers_for_person": has_own_way, "out_of_scope": len(self.out_of_scope)},
         )
+        if settings.router.fallback:
+            declined = context.vectors(list(map(context.rewriter.prepare, self.out_of_scope)))
+            write_arrays(context.out, out_of_scope=declined)
         report.append(write_verifier(context.out / "verifier", context))
         write_escalation(context.out / "escalation", context)
         if wordings := self.wordings and sifted(self.wordings, context):

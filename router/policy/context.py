@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from botmux.content.settings.base import worded
+from botmux.content.settings.router import FALLBACK
 from botmux.language.lexicon.yes_no import opening_word
 from botmux.router.handoff.hours import is_after_hours
 from botmux.router.handoff.requests import asks_for_person, asks_to_leave_message
 from botmux.router.policy.choices import SMALL_TALK, rejects_choices
 from botmux.router.policy.decision import Verdict, adopted, answered
+from botmux.router.policy.fallback import from_fallback
 from botmux.router.policy.features import options_of
 from botmux.router.policy.proposals import Proposals
 from botmux.router.policy.situation import Decision, said
@@ -42,7 +44,9 @@ async def from_context(choice: Candidate | None, proposals: Proposals) -> Decisi
         return await _hand_over(proposals)
     if session.choices and rejects_choices(analysis.folded, replies):
         return said(OUTCOME_DECLINED, replies.none_fits, analysis.language)
-    for name in dict.fromkeys((session.awaiting_bot, session.last_bot)):
+    # The fallback bot is asked first only while it waits on a question of its own.
+    last_bot = "" if session.last_bot == FALLBACK and deployment.settings.router.fallback else session.last_bot
+    for name in dict.fromkeys((session.awaiting_bot, last_bot)):
         if name in session.states and name != SMALL_TALK and deployment.has(name) and ruling.allows(name):
             proposal = await proposals.of(name)
             is_value = name == session.awaiting_bot and len(analysis.words) < _WORDS_OF_A_QUESTION
@@ -71,10 +75,10 @@ async def _wants_person(decision: Decision, proposals: Proposals) -> bool:
 
 
 async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
-    """If nobody has an answer, the bot that waits may take the message after all, or a person is offered."""
+    """If nobody has an answer, the bot that waits or the fallback bot may take the message, or a person is offered."""
     deployment, session = proposals.deployment, proposals.situation.session
     waiting, unanswered = session.awaiting_bot, decision.proposal.outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY)
-    replies, language, reply = deployment.settings.replies, decision.language, decision.proposal
+    replies, language = deployment.settings.replies, decision.language
     refused = bool(session.choices) and rejects_choices(proposals.analysis.folded, replies)
     # A message that opens with yes or no is a reply to the open question sooner than a doubtful new one.
     is_reply = opening_word(proposals.analysis.folded)[0]
@@ -85,9 +89,11 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
         proposal = await proposals.ask(waiting, unclaimed=True)
         if proposal is None or proposal.continues:
             return Decision(waiting, proposal, language) if proposal else adopted(waiting, None, proposals)
+    decision = await from_fallback(decision, proposals, refused) or decision
     refused_person = refused and not session.choices[0].bot
     if refused_person or not await _wants_person(decision, proposals):
         return decision
+    reply = decision.proposal
     is_away = proposals.situation.can_hand_off is None and is_after_hours(deployment.settings, proposals.situation.now)
     button = worded(replies.message_button if is_away else replies.person_button, language)
     reply.text += f"\n{worded(replies.message_offer if is_away else replies.person_offer, language)}"

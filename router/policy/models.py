@@ -13,7 +13,7 @@ from botmux.router.policy.rules import Rules, Ruling
 from botmux.router.policy.verifier import Verifier
 from botmux.router.policy.wordings import Wordings
 from botmux.runtime.bots import Part, Trace
-from botmux.runtime.release.files import read_json
+from botmux.runtime.release.files import read_array, read_json
 from botmux.v1.bot_pb2 import Analysis
 
 
@@ -31,6 +31,8 @@ class RouterModels:
         self.classifier = Classifier(part.folder, part.encoder, settings.languages)
         self.verifier = Verifier(part.folder / "verifier", settings)
         self.wordings = Wordings(folder, part.encoder) if (folder := part.folder / "wordings").exists() else None
+        if settings.router.fallback:
+            self.out_of_scope = read_array(part.folder, "out_of_scope")
         self.escalation = Escalation(part.folder / "escalation")
         self._built_entry_for_person: bool = stored["faq_answers_for_person"]
 

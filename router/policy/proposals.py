@@ -4,13 +4,16 @@ import asyncio
 import logging
 from collections.abc import Iterable, Mapping
 
+from botmux.content.settings.router import FALLBACK
 from botmux.errors import UnavailableError
 from botmux.messages import Lazy
 from botmux.router.deployment import Deployment
 from botmux.router.policy.rules import Ruling
 from botmux.router.policy.situation import Situation
 from botmux.router.policy.wordings import NO_OPINION, Opinion
+from botmux.router.sessions.recent import recent_turns
 from botmux.runtime.bots import Trace
+from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.bot_pb2 import Analysis, CompleteRequest, ProposeRequest, ProposeResponse
 
 _log = logging.getLogger(__name__)
@@ -37,7 +40,7 @@ class Proposals:
         """Of the wordings. A stored question needs none, and is spared the encoder."""
         if self._opinion is None:
             models, analysis = self.deployment.models, self.analysis
-            wordings = models.wordings and models.classifier.owner(analysis) is None and models.wordings
+            wordings = models.wordings if models.wordings and models.classifier.owner(analysis) is None else None
             self._opinion = await wordings.opinion(analysis, self.trace) if wordings else NO_OPINION
         return self._opinion
 
@@ -55,7 +58,9 @@ class Proposals:
         await self.opinion()
         return dict(zip(wanted, await asyncio.gather(*map(self.of, wanted)), strict=True))
 
-    async def ask(self, name: str, chosen: str = "", unclaimed: bool = False) -> ProposeResponse | None:
+    async def ask(
+        self, name: str, chosen: str = "", unclaimed: bool = False, passages: Iterable[Candidate] = ()
+    ) -> ProposeResponse | None:
         situation, session, trace = self.situation, self.situation.session, self.trace
         # What an open task is told is mostly a value, which is not worth encoding.
         hints = () if chosen or name == session.awaiting_bot else (await self.opinion()).hints(name)
@@ -70,6 +75,8 @@ class Proposals:
             explain_language=trace.language,
             chosen=chosen,
             hints=hints,
+            recent_turns=recent_turns(session) if name == FALLBACK else (),
+            passages=passages,
             time_zone=session.time_zone,
             now=situation.now,
             known_slots=session.known_slots,

@@ -8,6 +8,7 @@ from botmux.router.deployment import Deployment
 from botmux.router.log.turns import LoggedTurn
 from botmux.router.policy.situation import Decision
 from botmux.router.sessions.memory import await_message, remember_decision, remember_line
+from botmux.router.sessions.recent import remember_turn
 from botmux.router.turn import Turn
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
 from botmux.v1.session_pb2 import Session, StoredReply
@@ -45,6 +46,8 @@ def concluded(turn: Turn, deployment: Deployment, decision: Decision, before: Se
         remember_line(session, "user", decision.heard, turn.now)
     else:
         session.digressions = 0
+    if turn.message.readings and (deployment.judge or deployment.settings.router.fallback):
+        remember_turn(session, before, decision)
     question = remember_decision(session, decision)
     if decision.takes_message_for:
         await_message(session, decision.takes_message_for)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from botmux.runtime.rpc.webhook_secrets import redacted, secrets_of
 
 _KEPT_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _QUOTED_CHARACTERS = 200
+_LONGEST_PAUSE_SECONDS = 300
 
 
 class _Message(BaseModel):
@@ -45,6 +47,14 @@ class Reply:
     output_tokens: int
 
 
+class RateLimitedError(UnavailableError):
+    """The LLM refused a call, and asked for this long a pause."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 def key_of(settings: LlmSettings) -> str:
     """Any variable but the LLM's own is read only if whoever started the process allowed it for this address."""
     if settings.key_env == OWN_KEY:
@@ -57,7 +67,7 @@ class Llm:
         """`timeout` is for each try. The library waits between tries for as long as Retry-After says."""
         self._settings, self._key, self._deadline = settings, key_of(settings), timeout * (retries + 1)
         if not (self._key.isascii() and self._key.isprintable()):
-            raise BotmuxError(tr("{key_env} is not printable ASCII.", key_env=settings.key_env))
+            raise BotmuxError(tr("{name} is not set, or is not printable ASCII", name=settings.key_env))
         http = openai.DefaultAsyncHttpxClient(follow_redirects=False, event_hooks={"request": [self._set_headers]})
         self._client = openai.AsyncOpenAI(
             base_url=settings.url, api_key="unused", timeout=timeout, max_retries=retries, http_client=http
@@ -72,7 +82,7 @@ class Llm:
 
     async def ask(self, prompt: Prompt) -> Reply:
         """Sends no sampling option or limit, since each of them is refused by some models."""
-        where = tr("the LLM at {url}", url=self._settings.url)
+        url = self._settings.url
         messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
         try:
             async with asyncio.timeout(self._deadline):
@@ -80,27 +90,27 @@ class Llm:
                 response = await self._client.post("/chat/completions", body=body, cast_to=bytes)
             completion = _Completion.model_validate_json(response)
         except openai.APIStatusError as error:
-            said = " ".join(redacted(error.response.content, [self._key]).decode(errors="replace").split())
-            hint = tr(" Check {key_env}.", key_env=self._settings.key_env) * (error.status_code in (401, 403))
-            raise UnavailableError(
-                tr(
-                    "{where} gave {status_code}: {said}{hint}",
-                    where=where,
-                    status_code=error.status_code,
-                    said=said[:_QUOTED_CHARACTERS],
-                    hint=hint,
-                )
-            ) from None
+            raise self._refusal(error) from None
         except (TimeoutError, openai.APITimeoutError):
-            raise UnavailableError(tr("{where} did not reply in time.", where=where)) from None
+            raise UnavailableError(tr("the LLM at {url} did not reply in time.", url=url)) from None
         except openai.OpenAIError:
-            raise UnavailableError(tr("{where} cannot be reached.", where=where)) from None
+            raise UnavailableError(tr("the LLM at {url} cannot be reached.", url=url)) from None
         except ValidationError:
-            raise UnavailableError(
-                tr("{where} gave no chat completion. Most addresses end in /v1.", where=where)
-            ) from None
+            problem = tr("the LLM at {url} gave no chat completion. Most addresses end in /v1.", url=url)
+            raise UnavailableError(problem) from None
         usage = completion.usage or _Usage()
         return Reply(completion.choices[0].message.content or "", usage.prompt_tokens, usage.completion_tokens)
+
+    def _refusal(self, error: openai.APIStatusError) -> UnavailableError:
+        url, status, pause = self._settings.url, error.status_code, error.response.headers.get("retry-after", "")
+        if status in (401, 403):  # What the server says may hold a part of the key.
+            name = self._settings.key_env
+            return UnavailableError(tr("the LLM at {url} refused the key. Check {name}.", url=url, name=name))
+        said = " ".join(redacted(error.response.content, [self._key]).decode(errors="replace").split())
+        problem = tr("the LLM at {url} gave {status}: {said}", url=url, status=status, said=said[:_QUOTED_CHARACTERS])
+        if re.fullmatch("[0-9]{1,9}", pause):
+            return RateLimitedError(problem, min(int(pause), _LONGEST_PAUSE_SECONDS))
+        return UnavailableError(problem)
 
     async def aclose(self) -> None:
         await self._client.close()

@@ -31,14 +31,7 @@ class Tally:
     output_tokens: int = 0
 
     def __str__(self) -> str:
-        return tr(
-            "{done:,} of {due:,} {due:item|items}, {input_tokens:,} {input_tokens:token|tokens} in and"
-            " {output_tokens:,} out",
-            done=self.done,
-            due=self.due,
-            input_tokens=self.input_tokens,
-            output_tokens=self.output_tokens,
-        )
+        return tr("{done:,} of {due:,} items, {input_tokens:,} tokens in and {output_tokens:,} out", **vars(self))
 
 
 class Enrichment:
@@ -52,22 +45,17 @@ class Enrichment:
     ) -> None:
         self._root, self._items, self._settings = root, items, settings
         self._languages, self._progress = languages, progress
-        ledger = Ledger(root)
-        self._due, self._has_sheet = ledger.due(items), bool(ledger.rows)
-        self._waiting, self._surroundings = deque(batches(self._due)), Surroundings(items)
-        self._useless, self.tally = 0, Tally(len(self._due))
+        due = Ledger(root).due(items)
+        self._waiting, self._surroundings = deque(batches(due)), Surroundings(items)
+        self._useless, self.tally = 0, Tally(len(due))
 
     async def run(self) -> None:
-        if self._has_sheet:
-            self._save([])
-        self._progress(
-            tr(
-                "{count:,} of {items:,} {items:item|items} go to {url}",
-                count=len(self._due),
-                items=len(self._items),
-                url=self._settings.url,
-            )
-        )
+        if (ledger := Ledger(self._root)).retire(self._items):
+            ledger.save()
+        if not self.tally.due:
+            return
+        counts = {"due": self.tally.due, "count": len(self._items)}
+        self._progress(tr("sending {due:,} of {count:,} items to {url}", url=self._settings.url, **counts))
         async with aclosing(Llm(self._settings, self._settings.timeout, _RETRIES)) as llm:
             workers = (self._work(llm) for _ in range(self._settings.parallel))
             outcomes = await asyncio.gather(*workers, return_exceptions=True)
@@ -111,6 +99,5 @@ class Enrichment:
 
     def _save(self, written: Sequence[ItemWordings]) -> None:
         ledger = Ledger(self._root)
-        ledger.retire(self._items)
         ledger.add(written, self._items, f"model: {self._settings.model}")
         ledger.save()

@@ -19,12 +19,19 @@ class _Written(BaseModel):
     miss: list[object] | None = None
 
 
+def _answer(reply: str) -> str:
+    return _REASONING.sub("", reply[-_MAX_CHARACTERS:])
+
+
 def _members(reply: str, name: str) -> Iterator[tuple[str, object]]:
     """The name and the value of each whole JSON member whose name matches, wherever it stands."""
-    text = _REASONING.sub("", reply[-_MAX_CHARACTERS:])
+    text = _answer(reply)
     for found in re.finditer(rf'"({name})"\s*:\s*', text):
-        with suppress(ValueError, RecursionError):
-            yield found[1], json.JSONDecoder(strict=False).raw_decode(text, found.end())[0]
+        try:
+            value, _ = json.JSONDecoder(strict=False).raw_decode(text, found.end())
+        except (ValueError, RecursionError):
+            continue
+        yield found[1], value
 
 
 def _texts(values: list[object]) -> list[str]:
@@ -41,3 +48,9 @@ def wordings_in(reply: str) -> dict[int, tuple[list[str], list[str]]]:
             if asked := _texts(written.ask):
                 found[int(number)] = asked, _texts(written.miss or [])
     return found
+
+
+def choice_in(reply: str, count: int) -> int | None:
+    """A number from 0 to `count`: the last "choice", or a reply that is nothing but the number. Else None."""
+    said = [_answer(reply).strip(), *(str(value) for _, value in _members(reply, "choice"))][-1]
+    return int(said) if said in map(str, range(count + 1)) else None

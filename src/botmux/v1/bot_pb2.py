@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from botmux.v1 import answer_pb2 as botmux_dot_v1_dot_answer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x62otmux/v1/bot.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"1\n\x0f\x44\x65scribeRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\r\n\x05\x62rief\x18\x02 \x01(\x08\"V\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\t\x12\x11\n\tgenerated\x18\x03 \x01(\x08\x12\x0f\n\x07release\x18\x04 \x01(\t\"\x92\x01\n\x08\x41nalysis\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66olded\x18\x02 \x01(\t\x12\x0f\n\x07offsets\x18\x03 \x03(\r\x12\r\n\x05query\x18\x04 \x01(\t\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08language\x18\x06 \x01(\t\x12\'\n\tembedding\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Embedding\",\n\tEmbedding\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\"\xcf\x04\n\x0eProposeRequest\x12%\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x13.botmux.v1.Analysis\x12\r\n\x05state\x18\x02 \x01(\x0c\x12\x12\n\nspoke_last\x18\x03 \x01(\x08\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x39\n\x08metadata\x18\x05 \x03(\x0b\x32\'.botmux.v1.ProposeRequest.MetadataEntry\x12\x16\n\x0emin_confidence\x18\x06 \x01(\x02\x12\x0f\n\x07\x65xplain\x18\x07 \x01(\x08\x12\x18\n\x10\x65xplain_language\x18( \x01(\t\x12\x0e\n\x06\x63hosen\x18\x08 \x01(\t\x12\x0f\n\x07release\x18\t \x01(\t\x12\x11\n\ttime_zone\x18\x14 \x01(\t\x12\x0b\n\x03now\x18\x15 \x01(\x01\x12>\n\x0bknown_slots\x18\x16 \x03(\x0b\x32).botmux.v1.ProposeRequest.KnownSlotsEntry\x12\x0e\n\x06keypad\x18\x17 \x01(\x08\x12\x12\n\nunprompted\x18\x18 \x01(\x08\x12\x11\n\tunclaimed\x18\x19 \x01(\x08\x12\r\n\x05\x61side\x18\x1e \x01(\t\x12\x19\n\x0c\x63\x61n_hand_off\x18\x33 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05hints\x18\x32 \x03(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0f\n\r_can_hand_off\"\xd0\x04\n\x0fProposeResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x34\n\x05slots\x18\x04 \x03(\x0b\x32%.botmux.v1.ProposeResponse.SlotsEntry\x12\r\n\x05state\x18\x05 \x01(\x0c\x12\x0f\n\x07subject\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12\x11\n\tcontinues\x18\x08 \x01(\x08\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.botmux.v1.Action\x12\'\n\tembedding\x18\n \x01(\x0b\x32\x14.botmux.v1.Embedding\x12\x1e\n\x05steps\x18\x0b \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x13\n\x0bsuggestions\x18\x0c \x03(\t\x12%\n\x08\x65vidence\x18\r \x03(\x0b\x32\x13.botmux.v1.Evidence\x12)\n\x0cout_of_scope\x18\x0e \x03(\x0b\x32\x13.botmux.v1.Evidence\x12\x16\n\x0enot_understood\x18\x14 \x01(\x08\x12\x11\n\tremainder\x18\x15 \x01(\t\x12\x0e\n\x06yields\x18\x16 \x01(\x08\x12)\n\x08progress\x18\x1e \x03(\x0b\x32\x17.botmux.v1.TaskProgress\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf1\x01\n\x08\x45vidence\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x33\n\x08\x66\x65\x61tures\x18\x03 \x03(\x0b\x32!.botmux.v1.Evidence.FeaturesEntry\x12\r\n\x05trust\x18\x04 \x01(\x02\x12\x11\n\tunmatched\x18\x05 \x01(\x08\x12\x0e\n\x06stored\x18\x06 \x01(\x08\x12\x0e\n\x06urgent\x18\x07 \x01(\x08\x12\x12\n\noffer_only\x18\x08 \x01(\x08\x12\x0c\n\x04item\x18\t \x01(\t\x1a/\n\rFeaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"`\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\x17\n\x0ftimeout_seconds\x18\x04 \x01(\x02\x12\x11\n\tread_only\x18\x05 \x01(\x08\"\x7f\n\rCommitRequest\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Action\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\x0c\x12\x12\n\nsession_id\x18\x04 \x01(\t\x12\x0f\n\x07release\x18\x05 \x01(\t\"u\n\x0e\x43ommitResponse\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.botmux.v1.ActionStatus\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\xdf\x01\n\x0f\x43ompleteRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12:\n\x08metadata\x18\x02 \x03(\x0b\x32(.botmux.v1.CompleteRequest.MetadataEntry\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x0f\n\x07release\x18\x04 \x01(\t\x12\x0b\n\x03now\x18\x05 \x01(\x01\x12\x12\n\nfollow_ups\x18\x06 \x03(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x10\x43ompleteResponse\x12\x11\n\tquestions\x18\x01 \x03(\t*\x96\x01\n\x0c\x41\x63tionStatus\x12\x1d\n\x19\x41\x43TION_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41\x43TION_STATUS_DONE\x10\x01\x12\x1a\n\x16\x41\x43TION_STATUS_REJECTED\x10\x02\x12\x18\n\x14\x41\x43TION_STATUS_FAILED\x10\x03\x12\x19\n\x15\x41\x43TION_STATUS_UNKNOWN\x10\x04\x32\xfa\x02\n\nBotService\x12H\n\x08\x44\x65scribe\x12\x1a.botmux.v1.DescribeRequest\x1a\x1b.botmux.v1.DescribeResponse\"\x03\x90\x02\x01\x12\x45\n\x07Propose\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01\x12M\n\x0bProposeEach\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01(\x01\x30\x01\x12\x42\n\x06\x43ommit\x12\x18.botmux.v1.CommitRequest\x1a\x19.botmux.v1.CommitResponse\"\x03\x90\x02\x02\x12H\n\x08\x43omplete\x12\x1a.botmux.v1.CompleteRequest\x1a\x1b.botmux.v1.CompleteResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13\x62otmux/v1/bot.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\"1\n\x0f\x44\x65scribeRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\r\n\x05\x62rief\x18\x02 \x01(\x08\"V\n\x10\x44\x65scribeResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08\x65xamples\x18\x02 \x03(\t\x12\x11\n\tgenerated\x18\x03 \x01(\x08\x12\x0f\n\x07release\x18\x04 \x01(\t\"\x92\x01\n\x08\x41nalysis\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66olded\x18\x02 \x01(\t\x12\x0f\n\x07offsets\x18\x03 \x03(\r\x12\r\n\x05query\x18\x04 \x01(\t\x12\r\n\x05words\x18\x05 \x03(\t\x12\x10\n\x08language\x18\x06 \x01(\t\x12\'\n\tembedding\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Embedding\",\n\tEmbedding\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\"\xa2\x05\n\x0eProposeRequest\x12%\n\x08\x61nalysis\x18\x01 \x01(\x0b\x32\x13.botmux.v1.Analysis\x12\r\n\x05state\x18\x02 \x01(\x0c\x12\x12\n\nspoke_last\x18\x03 \x01(\x08\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12\x39\n\x08metadata\x18\x05 \x03(\x0b\x32\'.botmux.v1.ProposeRequest.MetadataEntry\x12\x16\n\x0emin_confidence\x18\x06 \x01(\x02\x12\x0f\n\x07\x65xplain\x18\x07 \x01(\x08\x12\x18\n\x10\x65xplain_language\x18( \x01(\t\x12\x0e\n\x06\x63hosen\x18\x08 \x01(\t\x12\x0f\n\x07release\x18\t \x01(\t\x12\x11\n\ttime_zone\x18\x14 \x01(\t\x12\x0b\n\x03now\x18\x15 \x01(\x01\x12>\n\x0bknown_slots\x18\x16 \x03(\x0b\x32).botmux.v1.ProposeRequest.KnownSlotsEntry\x12\x0e\n\x06keypad\x18\x17 \x01(\x08\x12\x12\n\nunprompted\x18\x18 \x01(\x08\x12\x11\n\tunclaimed\x18\x19 \x01(\x08\x12\r\n\x05\x61side\x18\x1e \x01(\t\x12\x19\n\x0c\x63\x61n_hand_off\x18\x33 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05hints\x18\x32 \x03(\t\x12)\n\x0crecent_turns\x18< \x03(\x0b\x32\x13.botmux.v1.PastTurn\x12&\n\x08passages\x18= \x03(\x0b\x32\x14.botmux.v1.Candidate\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0f\n\r_can_hand_off\"*\n\x08PastTurn\x12\x0f\n\x07message\x18\x01 \x01(\t\x12\r\n\x05reply\x18\x02 \x01(\t\"\xd0\x04\n\x0fProposeResponse\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0c\n\x04text\x18\x02 \x01(\t\x12(\n\ncandidates\x18\x03 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x34\n\x05slots\x18\x04 \x03(\x0b\x32%.botmux.v1.ProposeResponse.SlotsEntry\x12\r\n\x05state\x18\x05 \x01(\x0c\x12\x0f\n\x07subject\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12\x11\n\tcontinues\x18\x08 \x01(\x08\x12!\n\x06\x61\x63tion\x18\t \x01(\x0b\x32\x11.botmux.v1.Action\x12\'\n\tembedding\x18\n \x01(\x0b\x32\x14.botmux.v1.Embedding\x12\x1e\n\x05steps\x18\x0b \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x13\n\x0bsuggestions\x18\x0c \x03(\t\x12%\n\x08\x65vidence\x18\r \x03(\x0b\x32\x13.botmux.v1.Evidence\x12)\n\x0cout_of_scope\x18\x0e \x03(\x0b\x32\x13.botmux.v1.Evidence\x12\x16\n\x0enot_understood\x18\x14 \x01(\x08\x12\x11\n\tremainder\x18\x15 \x01(\t\x12\x0e\n\x06yields\x18\x16 \x01(\x08\x12)\n\x08progress\x18\x1e \x03(\x0b\x32\x17.botmux.v1.TaskProgress\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf1\x01\n\x08\x45vidence\x12\r\n\x05title\x18\x01 \x01(\t\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\x12\x33\n\x08\x66\x65\x61tures\x18\x03 \x03(\x0b\x32!.botmux.v1.Evidence.FeaturesEntry\x12\r\n\x05trust\x18\x04 \x01(\x02\x12\x11\n\tunmatched\x18\x05 \x01(\x08\x12\x0e\n\x06stored\x18\x06 \x01(\x08\x12\x0e\n\x06urgent\x18\x07 \x01(\x08\x12\x12\n\noffer_only\x18\x08 \x01(\x08\x12\x0c\n\x04item\x18\t \x01(\t\x1a/\n\rFeaturesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x02:\x02\x38\x01\"`\n\x06\x41\x63tion\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07payload\x18\x02 \x01(\x0c\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\x17\n\x0ftimeout_seconds\x18\x04 \x01(\x02\x12\x11\n\tread_only\x18\x05 \x01(\x08\"\x7f\n\rCommitRequest\x12!\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x11.botmux.v1.Action\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\x0c\x12\x12\n\nsession_id\x18\x04 \x01(\t\x12\x0f\n\x07release\x18\x05 \x01(\t\"u\n\x0e\x43ommitResponse\x12*\n\x06result\x18\x01 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse\x12\'\n\x06status\x18\x02 \x01(\x0e\x32\x17.botmux.v1.ActionStatus\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\xdf\x01\n\x0f\x43ompleteRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12:\n\x08metadata\x18\x02 \x03(\x0b\x32(.botmux.v1.CompleteRequest.MetadataEntry\x12\r\n\x05limit\x18\x03 \x01(\r\x12\x0f\n\x07release\x18\x04 \x01(\t\x12\x0b\n\x03now\x18\x05 \x01(\x01\x12\x12\n\nfollow_ups\x18\x06 \x03(\t\x12\x10\n\x08language\x18\x07 \x01(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x10\x43ompleteResponse\x12\x11\n\tquestions\x18\x01 \x03(\t*\x96\x01\n\x0c\x41\x63tionStatus\x12\x1d\n\x19\x41\x43TION_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41\x43TION_STATUS_DONE\x10\x01\x12\x1a\n\x16\x41\x43TION_STATUS_REJECTED\x10\x02\x12\x18\n\x14\x41\x43TION_STATUS_FAILED\x10\x03\x12\x19\n\x15\x41\x43TION_STATUS_UNKNOWN\x10\x04\x32\xfa\x02\n\nBotService\x12H\n\x08\x44\x65scribe\x12\x1a.botmux.v1.DescribeRequest\x1a\x1b.botmux.v1.DescribeResponse\"\x03\x90\x02\x01\x12\x45\n\x07Propose\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01\x12M\n\x0bProposeEach\x12\x19.botmux.v1.ProposeRequest\x1a\x1a.botmux.v1.ProposeResponse\"\x03\x90\x02\x01(\x01\x30\x01\x12\x42\n\x06\x43ommit\x12\x18.botmux.v1.CommitRequest\x1a\x19.botmux.v1.CommitResponse\"\x03\x90\x02\x02\x12H\n\x08\x43omplete\x12\x1a.botmux.v1.CompleteRequest\x1a\x1b.botmux.v1.CompleteResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,8 +52,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BOTSERVICE'].methods_by_name['Commit']._serialized_options = b'\220\002\002'
   _globals['_BOTSERVICE'].methods_by_name['Complete']._loaded_options = None
   _globals['_BOTSERVICE'].methods_by_name['Complete']._serialized_options = b'\220\002\001'
-  _globals['_ACTIONSTATUS']._serialized_start=2437
-  _globals['_ACTIONSTATUS']._serialized_end=2587
+  _globals['_ACTIONSTATUS']._serialized_start=2564
+  _globals['_ACTIONSTATUS']._serialized_end=2714
   _globals['_DESCRIBEREQUEST']._serialized_start=58
   _globals['_DESCRIBEREQUEST']._serialized_end=107
   _globals['_DESCRIBERESPONSE']._serialized_start=109
@@ -63,31 +63,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EMBEDDING']._serialized_start=346
   _globals['_EMBEDDING']._serialized_end=390
   _globals['_PROPOSEREQUEST']._serialized_start=393
-  _globals['_PROPOSEREQUEST']._serialized_end=984
-  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_start=869
-  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_end=916
-  _globals['_PROPOSEREQUEST_KNOWNSLOTSENTRY']._serialized_start=918
-  _globals['_PROPOSEREQUEST_KNOWNSLOTSENTRY']._serialized_end=967
-  _globals['_PROPOSERESPONSE']._serialized_start=987
-  _globals['_PROPOSERESPONSE']._serialized_end=1579
-  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_start=1535
-  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_end=1579
-  _globals['_EVIDENCE']._serialized_start=1582
-  _globals['_EVIDENCE']._serialized_end=1823
-  _globals['_EVIDENCE_FEATURESENTRY']._serialized_start=1776
-  _globals['_EVIDENCE_FEATURESENTRY']._serialized_end=1823
-  _globals['_ACTION']._serialized_start=1825
-  _globals['_ACTION']._serialized_end=1921
-  _globals['_COMMITREQUEST']._serialized_start=1923
-  _globals['_COMMITREQUEST']._serialized_end=2050
-  _globals['_COMMITRESPONSE']._serialized_start=2052
-  _globals['_COMMITRESPONSE']._serialized_end=2169
-  _globals['_COMPLETEREQUEST']._serialized_start=2172
-  _globals['_COMPLETEREQUEST']._serialized_end=2395
-  _globals['_COMPLETEREQUEST_METADATAENTRY']._serialized_start=869
-  _globals['_COMPLETEREQUEST_METADATAENTRY']._serialized_end=916
-  _globals['_COMPLETERESPONSE']._serialized_start=2397
-  _globals['_COMPLETERESPONSE']._serialized_end=2434
-  _globals['_BOTSERVICE']._serialized_start=2590
-  _globals['_BOTSERVICE']._serialized_end=2968
+  _globals['_PROPOSEREQUEST']._serialized_end=1067
+  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_start=952
+  _globals['_PROPOSEREQUEST_METADATAENTRY']._serialized_end=999
+  _globals['_PROPOSEREQUEST_KNOWNSLOTSENTRY']._serialized_start=1001
+  _globals['_PROPOSEREQUEST_KNOWNSLOTSENTRY']._serialized_end=1050
+  _globals['_PASTTURN']._serialized_start=1069
+  _globals['_PASTTURN']._serialized_end=1111
+  _globals['_PROPOSERESPONSE']._serialized_start=1114
+  _globals['_PROPOSERESPONSE']._serialized_end=1706
+  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_start=1662
+  _globals['_PROPOSERESPONSE_SLOTSENTRY']._serialized_end=1706
+  _globals['_EVIDENCE']._serialized_start=1709
+  _globals['_EVIDENCE']._serialized_end=1950
+  _globals['_EVIDENCE_FEATURESENTRY']._serialized_start=1903
+  _globals['_EVIDENCE_FEATURESENTRY']._serialized_end=1950
+  _globals['_ACTION']._serialized_start=1952
+  _globals['_ACTION']._serialized_end=2048
+  _globals['_COMMITREQUEST']._serialized_start=2050
+  _globals['_COMMITREQUEST']._serialized_end=2177
+  _globals['_COMMITRESPONSE']._serialized_start=2179
+  _globals['_COMMITRESPONSE']._serialized_end=2296
+  _globals['_COMPLETEREQUEST']._serialized_start=2299
+  _globals['_COMPLETEREQUEST']._serialized_end=2522
+  _globals['_COMPLETEREQUEST_METADATAENTRY']._serialized_start=952
+  _globals['_COMPLETEREQUEST_METADATAENTRY']._serialized_end=999
+  _globals['_COMPLETERESPONSE']._serialized_start=2524
+  _globals['_COMPLETERESPONSE']._serialized_end=2561
+  _globals['_BOTSERVICE']._serialized_start=2717
+  _globals['_BOTSERVICE']._serialized_end=3095
 # @@protoc_insertion_point(module_scope)

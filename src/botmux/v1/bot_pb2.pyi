@@ -257,6 +257,8 @@ class ProposeRequest(_message.Message):
     ASIDE_FIELD_NUMBER: _builtins.int
     CAN_HAND_OFF_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    RECENT_TURNS_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
     state: _builtins.bytes
     """The state from this bot's last winning proposal in the session. Empty at first."""
     spoke_last: _builtins.bool
@@ -309,6 +311,14 @@ class ProposeRequest(_message.Message):
     def hints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Items, as in Evidence.item, whose wordings resemble the message. The bot adds them to its candidates."""
 
+    @_builtins.property
+    def recent_turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastTurn]:
+        """For the fallback bot only: the last three turns, oldest first. Those of a task or with a person are left out."""
+
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedCompositeFieldContainer[_answer_pb2.Candidate]:
+        """For the fallback bot only: the entries, sections and facts that came nearest, best first. None was sure enough."""
+
     def __init__(
         self,
         *,
@@ -331,16 +341,44 @@ class ProposeRequest(_message.Message):
         aside: _builtins.str = ...,
         can_hand_off: _builtins.bool | None = ...,
         hints: _abc.Iterable[_builtins.str] | None = ...,
+        recent_turns: _abc.Iterable[Global___PastTurn] | None = ...,
+        passages: _abc.Iterable[_answer_pb2.Candidate] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off", "analysis", b"analysis", "can_hand_off", b"can_hand_off"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off", "analysis", b"analysis", "aside", b"aside", "can_hand_off", b"can_hand_off", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "hints", b"hints", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off", "analysis", b"analysis", "aside", b"aside", "can_hand_off", b"can_hand_off", "chosen", b"chosen", "explain", b"explain", "explain_language", b"explain_language", "hints", b"hints", "keypad", b"keypad", "known_slots", b"known_slots", "metadata", b"metadata", "min_confidence", b"min_confidence", "now", b"now", "passages", b"passages", "recent_turns", b"recent_turns", "release", b"release", "spoke_last", b"spoke_last", "state", b"state", "subject", b"subject", "time_zone", b"time_zone", "unclaimed", b"unclaimed", "unprompted", b"unprompted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__can_hand_off: _TypeAlias = _typing.Literal["can_hand_off"]  # noqa: Y015
     _WhichOneofArgType__can_hand_off: _TypeAlias = _typing.Literal["_can_hand_off", b"_can_hand_off"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__can_hand_off) -> _WhichOneofReturnType__can_hand_off | None: ...
 
 Global___ProposeRequest: _TypeAlias = ProposeRequest  # noqa: Y015
+
+@_typing.final
+class PastTurn(_message.Message):
+    """An earlier turn, masked as the conversation log is. Each text is cut to 500 characters."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    message: _builtins.str
+    """What the user said."""
+    reply: _builtins.str
+    """What they were told."""
+    def __init__(
+        self,
+        *,
+        message: _builtins.str = ...,
+        reply: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "reply", b"reply"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PastTurn: _TypeAlias = PastTurn  # noqa: Y015
 
 @_typing.final
 class ProposeResponse(_message.Message):

@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from botmux.v1 import answer_pb2 as botmux_dot_v1_dot_answer__pb2
+from botmux.v1 import bot_pb2 as botmux_dot_v1_dot_bot__pb2
 from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/session.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x16\x62otmux/v1/router.proto\"\x83\x07\n\x07Session\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08last_bot\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12.\n\x06states\x18\x05 \x03(\x0b\x32\x1e.botmux.v1.Session.StatesEntry\x12\x14\n\x0c\x61waiting_bot\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12%\n\x07\x63hoices\x18\x08 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x11\n\ttime_zone\x18\x14 \x01(\t\x12\x37\n\x0bknown_slots\x18\x15 \x03(\x0b\x32\".botmux.v1.Session.KnownSlotsEntry\x12\x0c\n\x04task\x18\x16 \x01(\t\x12,\n\x05slots\x18\x17 \x03(\x0b\x32\x1d.botmux.v1.Session.SlotsEntry\x12\x13\n\x0b\x64igressions\x18\x18 \x01(\r\x12\x12\n\nunprompted\x18\x19 \x01(\x08\x12#\n\ntranscript\x18\x1a \x03(\x0b\x32\x0f.botmux.v1.Line\x12\x13\n\x0bhandoff_key\x18\x1b \x01(\t\x12\x12\n\nbusy_until\x18\x1c \x01(\x01\x12\x16\n\x0ehandoff_reason\x18\x1d \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x1e \x01(\t\x12\x0c\n\x04user\x18\x1f \x01(\t\x12\x18\n\x10lifetime_seconds\x18  \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18! \x01(\r\x12\x15\n\rlast_question\x18\" \x01(\t\x12\x0f\n\x07last_id\x18# \x01(\t\x12\x10\n\x08\x61sked_in\x18( \x03(\t\x12\x13\n\x0bpast_values\x18$ \x03(\t\x12\x15\n\rhandoff_lines\x18% \x01(\r\x12\x13\n\x0breleased_by\x18& \x01(\t\x12\x10\n\x08in_inbox\x18\x32 \x01(\x08\x12\'\n\x07leaving\x18\x33 \x01(\x0b\x32\x16.botmux.v1.LeftMessage\x1a-\n\x0bStatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01J\x04\x08\t\x10\nR\x07replies\"N\n\x0bLeftMessage\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x03(\t\x12\x0f\n\x07\x63ontact\x18\x03 \x01(\t\x12\x12\n\nturns_left\x18\x04 \x01(\r\"\xa0\x02\n\x0eHandoffDetails\x12#\n\x07handoff\x18\x01 \x01(\x0b\x32\x12.botmux.v1.Handoff\x12\x39\n\x08metadata\x18\x02 \x03(\x0b\x32\'.botmux.v1.HandoffDetails.MetadataEntry\x12\x37\n\x07notices\x18\x03 \x03(\x0b\x32&.botmux.v1.HandoffDetails.NoticesEntry\x12\x14\n\x0cwait_seconds\x18\x04 \x01(\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0cNoticesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x01\n\x0bStoredReply\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x11\n\ttext_hash\x18\x02 \x01(\x0c\x12(\n\x08response\x18\x03 \x01(\x0b\x32\x16.botmux.v1.AskResponse\x12\r\n\x05heard\x18\x04 \x01(\t\x12)\n\x08progress\x18\n \x03(\x0b\x32\x17.botmux.v1.TaskProgressb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62otmux/v1/session.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x13\x62otmux/v1/bot.proto\x1a\x16\x62otmux/v1/router.proto\"\xa8\x07\n\x07Session\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08last_bot\x18\x03 \x01(\t\x12\x0f\n\x07subject\x18\x04 \x01(\t\x12.\n\x06states\x18\x05 \x03(\x0b\x32\x1e.botmux.v1.Session.StatesEntry\x12\x14\n\x0c\x61waiting_bot\x18\x06 \x01(\t\x12\x10\n\x08\x61waiting\x18\x07 \x01(\t\x12%\n\x07\x63hoices\x18\x08 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x11\n\ttime_zone\x18\x14 \x01(\t\x12\x37\n\x0bknown_slots\x18\x15 \x03(\x0b\x32\".botmux.v1.Session.KnownSlotsEntry\x12\x0c\n\x04task\x18\x16 \x01(\t\x12,\n\x05slots\x18\x17 \x03(\x0b\x32\x1d.botmux.v1.Session.SlotsEntry\x12\x13\n\x0b\x64igressions\x18\x18 \x01(\r\x12\x12\n\nunprompted\x18\x19 \x01(\x08\x12#\n\ntranscript\x18\x1a \x03(\x0b\x32\x0f.botmux.v1.Line\x12\x13\n\x0bhandoff_key\x18\x1b \x01(\t\x12\x12\n\nbusy_until\x18\x1c \x01(\x01\x12\x16\n\x0ehandoff_reason\x18\x1d \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x1e \x01(\t\x12\x0c\n\x04user\x18\x1f \x01(\t\x12\x18\n\x10lifetime_seconds\x18  \x01(\x01\x12\x10\n\x08\x66\x61ilures\x18! \x01(\r\x12\x15\n\rlast_question\x18\" \x01(\t\x12\x0f\n\x07last_id\x18# \x01(\t\x12\x10\n\x08\x61sked_in\x18( \x03(\t\x12\x13\n\x0bpast_values\x18$ \x03(\t\x12\x15\n\rhandoff_lines\x18% \x01(\r\x12\x13\n\x0breleased_by\x18& \x01(\t\x12\x10\n\x08in_inbox\x18\x32 \x01(\x08\x12#\n\x06recent\x18< \x03(\x0b\x32\x13.botmux.v1.PastTurn\x12\'\n\x07leaving\x18\x33 \x01(\x0b\x32\x16.botmux.v1.LeftMessage\x1a-\n\x0bStatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a\x31\n\x0fKnownSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nSlotsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01J\x04\x08\t\x10\nR\x07replies\"N\n\x0bLeftMessage\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05lines\x18\x02 \x03(\t\x12\x0f\n\x07\x63ontact\x18\x03 \x01(\t\x12\x12\n\nturns_left\x18\x04 \x01(\r\"\xa0\x02\n\x0eHandoffDetails\x12#\n\x07handoff\x18\x01 \x01(\x0b\x32\x12.botmux.v1.Handoff\x12\x39\n\x08metadata\x18\x02 \x03(\x0b\x32\'.botmux.v1.HandoffDetails.MetadataEntry\x12\x37\n\x07notices\x18\x03 \x03(\x0b\x32&.botmux.v1.HandoffDetails.NoticesEntry\x12\x14\n\x0cwait_seconds\x18\x04 \x01(\x01\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0cNoticesEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x98\x01\n\x0bStoredReply\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x11\n\ttext_hash\x18\x02 \x01(\x0c\x12(\n\x08response\x18\x03 \x01(\x0b\x32\x16.botmux.v1.AskResponse\x12\r\n\x05heard\x18\x04 \x01(\t\x12)\n\x08progress\x18\n \x03(\x0b\x32\x17.botmux.v1.TaskProgressb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,22 +44,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HANDOFFDETAILS_METADATAENTRY']._serialized_options = b'8\001'
   _globals['_HANDOFFDETAILS_NOTICESENTRY']._loaded_options = None
   _globals['_HANDOFFDETAILS_NOTICESENTRY']._serialized_options = b'8\001'
-  _globals['_SESSION']._serialized_start=87
-  _globals['_SESSION']._serialized_end=986
-  _globals['_SESSION_STATESENTRY']._serialized_start=829
-  _globals['_SESSION_STATESENTRY']._serialized_end=874
-  _globals['_SESSION_KNOWNSLOTSENTRY']._serialized_start=876
-  _globals['_SESSION_KNOWNSLOTSENTRY']._serialized_end=925
-  _globals['_SESSION_SLOTSENTRY']._serialized_start=927
-  _globals['_SESSION_SLOTSENTRY']._serialized_end=971
-  _globals['_LEFTMESSAGE']._serialized_start=988
-  _globals['_LEFTMESSAGE']._serialized_end=1066
-  _globals['_HANDOFFDETAILS']._serialized_start=1069
-  _globals['_HANDOFFDETAILS']._serialized_end=1357
-  _globals['_HANDOFFDETAILS_METADATAENTRY']._serialized_start=1262
-  _globals['_HANDOFFDETAILS_METADATAENTRY']._serialized_end=1309
-  _globals['_HANDOFFDETAILS_NOTICESENTRY']._serialized_start=1311
-  _globals['_HANDOFFDETAILS_NOTICESENTRY']._serialized_end=1357
-  _globals['_STOREDREPLY']._serialized_start=1360
-  _globals['_STOREDREPLY']._serialized_end=1512
+  _globals['_SESSION']._serialized_start=108
+  _globals['_SESSION']._serialized_end=1044
+  _globals['_SESSION_STATESENTRY']._serialized_start=887
+  _globals['_SESSION_STATESENTRY']._serialized_end=932
+  _globals['_SESSION_KNOWNSLOTSENTRY']._serialized_start=934
+  _globals['_SESSION_KNOWNSLOTSENTRY']._serialized_end=983
+  _globals['_SESSION_SLOTSENTRY']._serialized_start=985
+  _globals['_SESSION_SLOTSENTRY']._serialized_end=1029
+  _globals['_LEFTMESSAGE']._serialized_start=1046
+  _globals['_LEFTMESSAGE']._serialized_end=1124
+  _globals['_HANDOFFDETAILS']._serialized_start=1127
+  _globals['_HANDOFFDETAILS']._serialized_end=1415
+  _globals['_HANDOFFDETAILS_METADATAENTRY']._serialized_start=1320
+  _globals['_HANDOFFDETAILS_METADATAENTRY']._serialized_end=1367
+  _globals['_HANDOFFDETAILS_NOTICESENTRY']._serialized_start=1369
+  _globals['_HANDOFFDETAILS_NOTICESENTRY']._serialized_end=1415
+  _globals['_STOREDREPLY']._serialized_start=1418
+  _globals['_STOREDREPLY']._serialized_end=1570
 # @@protoc_insertion_point(module_scope)

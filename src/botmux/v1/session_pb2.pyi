@@ -4,6 +4,7 @@ isort:skip_file
 What the router stores. No caller or bot ever sees it."""
 
 from botmux.v1 import answer_pb2 as _answer_pb2
+from botmux.v1 import bot_pb2 as _bot_pb2
 from botmux.v1 import router_pb2 as _router_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -115,6 +116,7 @@ class Session(_message.Message):
     HANDOFF_LINES_FIELD_NUMBER: _builtins.int
     RELEASED_BY_FIELD_NUMBER: _builtins.int
     IN_INBOX_FIELD_NUMBER: _builtins.int
+    RECENT_FIELD_NUMBER: _builtins.int
     LEAVING_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     """The version of this format."""
@@ -189,6 +191,10 @@ class Session(_message.Message):
         """The latest values that any slot has had, for the log to mask if they are said again."""
 
     @_builtins.property
+    def recent(self) -> _containers.RepeatedCompositeFieldContainer[_bot_pb2.PastTurn]:
+        """What the judge and the fallback bot may be shown. Kept only if there is one of them."""
+
+    @_builtins.property
     def leaving(self) -> Global___LeftMessage:
         """The message for staff that the user has been asked for, since no person could come."""
 
@@ -224,11 +230,12 @@ class Session(_message.Message):
         handoff_lines: _builtins.int = ...,
         released_by: _builtins.str = ...,
         in_inbox: _builtins.bool = ...,
+        recent: _abc.Iterable[_bot_pb2.PastTurn] | None = ...,
         leaving: Global___LeftMessage | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["leaving", b"leaving"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "in_inbox", b"in_inbox", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "leaving", b"leaving", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_in", b"asked_in", "awaiting", b"awaiting", "awaiting_bot", b"awaiting_bot", "busy_until", b"busy_until", "caller", b"caller", "choices", b"choices", "digressions", b"digressions", "failures", b"failures", "format", b"format", "handoff_key", b"handoff_key", "handoff_lines", b"handoff_lines", "handoff_reason", b"handoff_reason", "in_inbox", b"in_inbox", "known_slots", b"known_slots", "language", b"language", "last_bot", b"last_bot", "last_id", b"last_id", "last_question", b"last_question", "leaving", b"leaving", "lifetime_seconds", b"lifetime_seconds", "past_values", b"past_values", "recent", b"recent", "released_by", b"released_by", "slots", b"slots", "states", b"states", "subject", b"subject", "task", b"task", "time_zone", b"time_zone", "transcript", b"transcript", "unprompted", b"unprompted", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -74,7 +74,9 @@ def _kind(asked: ReplayQuestion, before: AskResponse, after: AskResponse) -> str
 
 async def _replies(release: Release, asked: Sequence[ReplayQuestion], state: Path | None = None) -> list[AskResponse]:
     async with sandbox(release, state) as assistant:
-        return await dry_replies(assistant.conversations.traffic.stable, [(a.text, a.metadata) for a in asked])
+        return await dry_replies(
+            assistant.conversations.traffic.stable.content_alone(), [(a.text, a.metadata) for a in asked]
+        )
 
 
 async def changes(

@@ -34,7 +34,7 @@ def cases_of(bot_folder: Path) -> list[LabelledCase]:
 async def try_cases(cases: Sequence[LabelledCase], stable: Deployment, canary: Deployment) -> CanaryCheck:
     """It passes if it has no more wrong answers than the stable side, and handles as many cases right."""
     asked: list[tuple[str, dict[str, str]]] = [(case.text, {}) for case in cases]
-    replies = await asyncio.gather(dry_replies(stable, asked), dry_replies(canary, asked))
+    replies = await asyncio.gather(*(dry_replies(side.content_alone(), asked) for side in (stable, canary)))
     if any(reply.outcome == OUTCOME_UNAVAILABLE for side in replies for reply in side):
         raise UnavailableError(tr("a bot was down while the test cases ran, so nothing was decided. Try again."))
     old, new = ([*map(CaseResult, cases, side)] for side in replies)

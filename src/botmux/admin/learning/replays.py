@@ -39,7 +39,7 @@ class Replay:
 
 
 async def _replay(exchange: Exchange, live: LiveContent, now: float) -> Replay:
-    deployment, question, metadata = live.deployment, exchange.question, json.loads(exchange.metadata)
+    deployment, question, metadata = live.deployment.content_alone(), exchange.question, json.loads(exchange.metadata)
     text, analyse = question.text[:MAX_TEXT], deployment.models.analyzer.analyse
     decision = await decide(Situation(Message.typed(text), now, metadata), deployment, Trace("", False))
     proposal, answer = decision.proposal, None

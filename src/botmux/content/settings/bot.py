@@ -37,6 +37,11 @@ class Settings(SettingsSection):
     widget: WidgetSettings = Field(default_factory=WidgetSettings)
 
     @property
+    def judge(self) -> LlmSettings | None:
+        """The LLM, if it judges."""
+        return self.llm if self.llm and self.llm.judge else None
+
+    @property
     def model_language(self) -> Language:
         """The Chinese models read English too."""
         return "zh" if "zh" in self.languages else "en"

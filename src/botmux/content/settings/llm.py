@@ -22,3 +22,8 @@ class LlmSettings(SettingsSection):
     # How many requests it has under way at once, and how many seconds each may take.
     parallel: int = Field(4, ge=1, le=32)
     timeout: float = Field(300, gt=0, le=3600)
+    # Whether the LLM is asked about unsure turns, which sends it customers' messages.
+    judge: bool = False
+    judge_timeout: float = Field(2, gt=0, le=30)
+    # For all routers that share the database.
+    judge_calls_per_day: int = Field(5000, ge=1, le=10**9)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES, read_yaml
 from botmux.content.settings.bot import Settings
+from botmux.content.settings.router import FALLBACK
 from botmux.errors import ContentError
 from botmux.messages import tr
 from botmux.runtime.bots import BUILT_IN
@@ -21,12 +22,13 @@ def read_settings(folder: BotFolder) -> Settings:
 
 def check_bot_names(settings: Settings, built: Sequence[str]) -> None:
     for name in settings.router.bots:
-        if name in (*BUILT_IN, "router"):
+        if name in (*BUILT_IN, "router") or (name == FALLBACK and settings.router.fallback):
             raise ContentError(
                 "bot.yaml", tr("router.bots: the name {name} is taken by a built-in service.", name=name)
             )
-    known = [*built, *settings.router.bots]
     for number, rule in enumerate(settings.router.rules, 1):
+        # The fallback bot competes with none, so it cannot be preferred.
+        known = [*built, *(settings.router.bots if rule.prefer else settings.router.addresses)]
         for name in rule.bots:
             if name not in known:
                 raise ContentError(

@@ -7,6 +7,9 @@ from botmux.content.settings.inbox import Inbox
 from botmux.content.settings.rules import Rule
 from botmux.content.settings.webhook import Webhook
 
+# The name of the bot at `router.fallback`.
+FALLBACK = "fallback"
+
 
 class HandoffWebhook(Webhook):
     # Whether it also gets what the user says after the hand-off, and the messages that users leave.
@@ -24,6 +27,13 @@ class RouterSettings(SettingsSection):
     offer_person: bool | None = None
     # Bots of your own: name, and the HOST:PORT of its BotService.
     bots: dict[str, str] = Field(default_factory=dict)
+    # The HOST:PORT of one more, which is asked only where the turn would be declined.
+    fallback: str = ""
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Of all the operator's own bots."""
+        return self.bots | ({FALLBACK: self.fallback} if self.fallback else {})
 
     @property
     def can_hand_off(self) -> bool:

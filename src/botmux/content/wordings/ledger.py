@@ -19,6 +19,8 @@ from botmux.errors import ContentError
 from botmux.messages import tr
 
 _LOCK = TypeAdapter(dict[str, str])
+# In the place of a version that is no longer in the content.
+_RETIRED = "-"
 
 
 def _name(of: Item | Row) -> str:
@@ -42,16 +44,20 @@ class Ledger:
         except ValidationError:
             raise ContentError(LOCK, tr("the file is damaged. Restore it, or delete it.")) from None
         # The version first, and then the hashes.
-        self._written = {name: line.split() or [""] for name, line in stored.items()}
+        self._written = {name: line.split() or [_RETIRED] for name, line in stored.items()}
 
     def due(self, items: Sequence[Item]) -> list[Item]:
         """Those that no model has been asked about since they last changed."""
-        done = {written[0] for written in self._written.values()} | {row.version for row in self.rows}
+        done = {written[0] for written in self._written.values()}
+        done |= {row.version for row in self.rows if _name(row) not in self._written}
         return [item for item in items if item.version not in done and not item.is_well_known]
 
-    def retire(self, items: Sequence[Item]) -> None:
-        """Removes the model's own rows for content that has changed or gone. Rows that staff touched stay."""
-        current = {item.version for item in items}
+    def retire(self, items: Sequence[Item]) -> bool:
+        """Removes the model's own rows for content that has changed or gone. Rows that staff touched stay.
+
+        Says whether there was any such content.
+        """
+        current = {_RETIRED, *(item.version for item in items)}
         outdated = {written[0]: written for written in self._written.values() if written[0] not in current}
         kept, removed = [], set()
         for row in self.rows:
@@ -62,7 +68,8 @@ class Ledger:
         self.rows = kept
         for version, written in outdated.items():
             # The hashes that are left keep a wording that staff deleted from coming back.
-            written[:] = ["-", *(one for one in written[1:] if (version, one) not in removed)]
+            written[:] = [_RETIRED, *(one for one in written[1:] if (version, one) not in removed)]
+        return bool(outdated)
 
     def add(self, written: Sequence[ItemWordings], items: Sequence[Item], author: str) -> None:
         """A wording that the sheet or the content already has is left out, and so is one that staff deleted."""
@@ -72,7 +79,7 @@ class Ledger:
         for decline in (False, True):
             for one in written:
                 item = one.item
-                own = self._written.setdefault(_name(item), [""])
+                own = self._written.setdefault(_name(item), [_RETIRED])
                 own[0] = item.version
                 for text in one.near_misses if decline else one.wordings:
                     row = Row(item.bot, item.id, item.title, text, decline, author, item.version)
@@ -87,5 +94,5 @@ class Ledger:
         for row in self.rows:
             groups.setdefault(_name(row), []).append(row)
         replace_file(self._sheet, sheet_bytes([row for group in groups.values() for row in group]))
-        lines = {name: " ".join(written) for name, written in sorted(self._written.items()) if written != ["-"]}
+        lines = {name: " ".join(written) for name, written in sorted(self._written.items()) if written != [_RETIRED]}
         replace_file(self._lock, json.dumps(lines, ensure_ascii=False, indent=0).encode())

@@ -35,7 +35,7 @@ from botmux.runtime.wiring.rollout import following
 
 def _layout(options: Namespace, release: Release, children: Children) -> Layout:
     peers = dict(options.peer)
-    if unknown := peers.keys() - {*BUILT_IN, *release.manifest.settings.router.bots}:
+    if unknown := peers.keys() - {*BUILT_IN, *release.manifest.settings.router.addresses}:
         raise BotmuxError(tr("--peer names {names}, which this release does not have.", names=sorted(unknown)))
     return Layout(peers, Dialing.configured(), children.bot if options.split else None, bool(options.only))
 

@@ -26,6 +26,9 @@ RELEASE = Gauge("botmux_release", "1 for the release that the router serves", ["
 RELOADS = Counter("botmux_reloads", "Loads of a release after the first", ["result"])
 CANARY_WEIGHT = Gauge("botmux_canary_weight", "The canary's share of sessions", multiprocess_mode="livemax")
 ROLLBACKS = Counter("botmux_canary_rollbacks", "Canaries that this router rolled back")
+JUDGED = Counter("botmux_judged", "Turns that were unsure enough for the judge, by what came of it", ["result"])
+JUDGE_TOKENS = Counter("botmux_judge_tokens", "Tokens of its calls, as the LLM reports them", ["direction"])
+JUDGE_SECONDS = Histogram("botmux_judge_seconds", "How long its calls took", buckets=_SECONDS)
 
 # An alert on an increase misses the first one, unless the series starts at zero.
 for _counter, _values in (

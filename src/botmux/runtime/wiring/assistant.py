@@ -51,7 +51,7 @@ async def open_assistant(
         stores = await stack.enter_async_context(open_stores(location or Location(), policy, clock))
         loader = await stack.enter_async_context(open_loader(stores.database, edits))
         connections = await stack.enter_async_context(AsyncExitStack())
-        deployments = DeploymentLoader(loader, layout or Layout(dialing=Dialing.configured()), connections)
+        deployments = DeploymentLoader(loader, layout or Layout(dialing=Dialing.configured()), connections, stores)
         conversations = Conversations(Traffic(await deployments.load(release)), stores)
         stack.push_async_callback(conversations.drain)
         if policy:
