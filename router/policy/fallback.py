@@ -14,7 +14,7 @@ _OUT_OF_SCOPE_FROM = 0.8
 async def from_fallback(decision: Decision, proposals: Proposals, refused: bool) -> Decision | None:
     """`refused` says that the message turns down the last turn's choices. The bot then gets that turn's question."""
     deployment, session, candidates = proposals.deployment, proposals.situation.session, decision.proposal.candidates
-    if not deployment.settings.router.fallback or not deployment.has(FALLBACK):
+    if not deployment.settings.router.fallback or not deployment.has(FALLBACK) or session.HasField("leaving"):
         return None
     if refused and session.choices[0].bot not in ("", FALLBACK) and not session.awaiting_bot:
         asked = next((line.text for line in reversed(session.transcript) if line.speaker == "user"), "")

@@ -42,9 +42,10 @@ def _only_offered(verdict: Verdict) -> Verdict:
 
 
 def _is_for_judge(verdicts: Sequence[Verdict], proposals: Proposals) -> bool:
-    """What is said in a task may be private, or a "yes". Of several readings of speech, only the first is judged."""
+    """What is said in a task, or is left for staff, is private. Of speech, only the first reading is judged."""
     situation, verdict = proposals.situation, verdicts[-1]
-    if len(verdicts) > 1 or situation.session.awaiting_bot or proposals.analysis.text != situation.message.text:
+    is_private = situation.session.awaiting_bot or situation.session.HasField("leaving")
+    if is_private or len(verdicts) > 1 or proposals.analysis.text != situation.message.text:
         return False
     is_urgent = verdict.winner and verdict.winner.option.evidence.urgent
     return _WORTH_SHOWING <= verdict.confidence < _SURE and not is_urgent and not verdict.incomplete

@@ -23,7 +23,7 @@ def remember_turn(session: Session, before: Session, decision: Decision) -> None
     """A task's turns and a person's are left out whole: a backend's data, or a date in words, has no form to mask."""
     proposal = decision.proposal
     in_task = decision.bot == "task" or before.awaiting_bot == "task" or proposal.slots or before.slots
-    if not in_task and proposal.outcome != OUTCOME_HANDOFF:
+    if not in_task and not before.HasField("leaving") and proposal.outcome != OUTCOME_HANDOFF:
         # Masked before it is cut, since half of a number is no longer recognised.
         message, reply = (masked(text[: 4 * _CHARACTERS])[:_CHARACTERS] for text in (decision.heard, decision.text))
         session.recent.add(message=message, reply=reply)
