@@ -32,7 +32,7 @@ from botmux.v1.router_pb2 import (
 
 _SUGGESTIONS = 5
 # With ConsoleService.AskAsTest, they are the console's chat.
-_CHAT_CALLS = ("receive", "feedback", "suggest")
+_CHAT_CALLS = ("receive", "feedback", "suggest", "release_session")
 
 
 class RouterHandlers:

@@ -22,7 +22,7 @@ TABLE = {
     "viewer": """
         get_caller change_password sign_out
         get_overview get_traffic get_task_diagram list_documents get_document
-        ask_as_test receive feedback suggest
+        ask_as_test receive feedback suggest release_session
         list_entries get_entry list_edits list_clashes export_entries
         list_gaps list_suggestions list_releases list_canaries get_widget render_reply
     """,
@@ -37,7 +37,7 @@ TABLE = {
     """,
     "admin": """
         list_accounts add_account change_account remove_account list_audit_records
-        forget forget_session forget_user release_session ask converse
+        forget forget_session forget_user ask converse
     """,
 }
 NOT_FOR_STAFF = ("BotService", "DecisionService", "SignInService")
@@ -130,7 +130,8 @@ def test_staff_chat_in_sessions_of_their_own(replicas, team):
     assert own["text"] == "Nine to five."
     viewer("feedback", session_id=own["session_id"], turn_id=own["turn_id"], rating="RATING_UP")
     assert viewer.over_http("receive", session_id=own["session_id"]) == "OK"
-    assert viewer.over_http("receive", session_id=theirs) == "PERMISSION_DENIED"
+    for name in ("receive", "release_session"):
+        assert viewer.over_http(name, session_id=theirs) == "PERMISSION_DENIED"
     for person in (viewer, team["editor"]):
         assert person.over_http("ask_as_test", session_id=theirs, **asked) == "PERMISSION_DENIED"
         assert person.over_http("ask_as_test", known_slots={"customer": "7"}, **asked) == "PERMISSION_DENIED"
@@ -144,6 +145,7 @@ def test_a_change_is_recorded_under_the_name_that_the_server_knows(replicas, own
     assert edit["author"] == "editor"
     owner("undo_edit", number=edit["number"])
     assert editor.over_grpc("delete_entry", id="nothing") == "NOT_FOUND"
+    owner("ask", text="Hello")
     team["admin"]("forget_user", user_id=user)
     team["admin"]("change_account", name="agent", role="ROLE_AGENT")
     records = owner("list_audit_records", limit=5)["records"]

@@ -14,7 +14,7 @@ from botmux.runtime.rpc.api import CALLER, Api, Handler, Method
 from botmux.runtime.rpc.roles import STAFF_ROLES, role_of
 
 # These have side effects, but change nothing that a customer gets.
-_UNRECORDED = {"sign_out", "create_draft", "list_inbox"}
+_UNRECORDED = {"ask", "ask_as_test", "feedback", "sign_out", "create_draft", "list_inbox"}
 
 
 def _edited(_: Any, response: Any) -> Iterable[str]:
@@ -73,14 +73,14 @@ def recorded(audit: AuditLog, action: str, handler: Handler) -> Handler:
     return handle
 
 
-def _is_recorded(api: Api, method: Method) -> bool:
+def _is_recorded(method: Method) -> bool:
     reads = method.descriptor.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
-    return not (reads or method.descriptor.client_streaming or method.name in (*api.chat_calls, *_UNRECORDED))
+    return not (reads or method.descriptor.client_streaming or method.name in _UNRECORDED)
 
 
 def recording(api: Api, audit: AuditLog) -> Api:
     handlers = {
-        method.name: recorded(audit, method.name, method.handler) if _is_recorded(api, method) else method.handler
+        method.name: recorded(audit, method.name, method.handler) if _is_recorded(method) else method.handler
         for method in api.methods()
     }
     return replace(api, handlers=SimpleNamespace(**handlers))

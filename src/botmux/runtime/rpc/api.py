@@ -143,7 +143,7 @@ class Api:
     service: ServiceDescriptor
     handlers: object
     role: Role
-    # The calls of a conversation. Every account may make them, to try the bot, and they are not recorded.
+    # The calls of a conversation. Every account may make them, to try the bot in sessions of its own.
     chat_calls: tuple[str, ...] = ()
 
     def methods(self) -> list[Method]:

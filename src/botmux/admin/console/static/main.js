@@ -22,7 +22,7 @@ import { widgetPage } from "./widget/page.js";
 // A page that `needs` a call is shown only to those who may make it.
 const allPages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
-  { name: "inbox", title: t("Inbox", "人工客服"), show: inboxPage },
+  { name: "inbox", title: t("Inbox", "人工客服"), show: inboxPage, needs: "list_inbox" },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },

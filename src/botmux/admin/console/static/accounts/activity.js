@@ -6,6 +6,7 @@ import { lookUp, personName } from "../names.js";
 import { badge, card, pager, row, select, table } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded } from "../ui/states.js";
+import { roles } from "./roles.js";
 
 const PAGE = 50;
 // No name holds a star, and the empty name is that of an open server's callers.
@@ -42,11 +43,19 @@ const actions = () => ({
   change_password: t("Changed their password", "修改自己的密码"),
 });
 
+/** The server's record is in no language: it has a hand-off's key, and a role's id after an account's name. */
+function details(action, subject) {
+  if (subject && /_handoff$|_left_message$/.test(action))
+    return h("a", { href: `#/inbox/${subject}` }, t("Open the conversation", "打开对话"));
+  const [name, role] = subject.split(", ");
+  return text(action.endsWith("_account") && role ? `${name} · ${roles()[`ROLE_${role.toUpperCase()}`].label}` : subject);
+}
+
 const cells = ({ time, name, action, subject, failed }) => [
   h("time", {}, date(time)),
   personName(name),
   [lookUp(actions(), action), " ", failed && badge(t("Failed", "未成功"), "bad")],
-  text(subject),
+  details(action, subject),
 ];
 
 export function activityView() {

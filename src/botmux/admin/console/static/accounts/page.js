@@ -34,8 +34,8 @@ function roleChoices(chosen) {
 /** It is shown, because the admin has to pass it on. */
 function passwordField() {
   const input = h("input", { value: madeUpPassword(), required: true, autocomplete: "off", autocapitalize: "none" });
-  const hint = t("Copy it now: it is not shown again. They can change it.", "请现在复制，之后不会再显示。对方可以自行修改。");
-  return { input, element: field(t("Password", "密码"), input, `${passwordHint()} ${hint}`) };
+  const hint = t(" Copy it now: it is not shown again. They can change it.", "请现在复制，之后不会再显示。对方可以自行修改。");
+  return { input, element: field(t("Password", "密码"), input, passwordHint() + hint) };
 }
 
 function addAccount(isFirst, changed) {

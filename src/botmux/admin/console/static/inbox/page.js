@@ -39,7 +39,7 @@ function notifyButton() {
   return window.Notification?.permission === "default" && element;
 }
 
-export function inboxPage({ title }) {
+export function inboxPage({ title, tab }) {
   const [hours, problem] = [h("span"), h("div", { class: "stack" })];
   const body = h("div", { class: "inbox-body" }, spinner());
   const list = queue(select);
@@ -69,7 +69,7 @@ export function inboxPage({ title }) {
   const about = t("Answer the customers who asked for a person.", "接待要求转人工的客户。");
   const page = h("div", { class: "page inbox" }, heading(title, about, hours, notifyButton()), problem, body);
   feed.onchange = () => page.isConnected && draw();
-  select(selected);
+  select(tab || selected);
   draw();
   follow();
   return page;
