@@ -31,8 +31,8 @@ from botmux.v1.router_pb2 import (
 )
 
 _SUGGESTIONS = 5
-# With ConsoleService.AskAsTest, they are the console's chat.
-_CHAT_CALLS = ("receive", "feedback", "suggest", "release_session")
+# With AskAsTest and ReceiveAsTest, they are the console's chat.
+_CHAT_CALLS = ("feedback", "suggest", "release_session")
 
 
 class RouterHandlers:

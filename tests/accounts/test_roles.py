@@ -22,7 +22,7 @@ TABLE = {
     "viewer": """
         get_caller change_password sign_out
         get_overview get_traffic get_task_diagram list_documents get_document
-        ask_as_test receive feedback suggest release_session
+        ask_as_test receive_as_test feedback suggest release_session
         list_entries get_entry list_edits list_clashes export_entries
         list_gaps list_suggestions list_releases list_canaries get_widget render_reply
     """,
@@ -37,7 +37,7 @@ TABLE = {
     """,
     "admin": """
         list_accounts add_account change_account remove_account list_audit_records
-        forget forget_session forget_user ask converse
+        forget forget_session forget_user receive ask converse
     """,
 }
 NOT_FOR_STAFF = ("BotService", "DecisionService", "SignInService")
@@ -129,8 +129,8 @@ def test_staff_chat_in_sessions_of_their_own(replicas, team):
     theirs, own = customer("ask", **asked)["session_id"], viewer("ask_as_test", **asked)
     assert own["text"] == "Nine to five."
     viewer("feedback", session_id=own["session_id"], turn_id=own["turn_id"], rating="RATING_UP")
-    assert viewer.over_http("receive", session_id=own["session_id"]) == "OK"
-    for name in ("receive", "release_session"):
+    assert viewer.over_http("receive_as_test", session_id=own["session_id"]) == "OK"
+    for name in ("receive_as_test", "release_session"):
         assert viewer.over_http(name, session_id=theirs) == "PERMISSION_DENIED"
     for person in (viewer, team["editor"]):
         assert person.over_http("ask_as_test", session_id=theirs, **asked) == "PERMISSION_DENIED"

@@ -81,4 +81,4 @@ class _ConsoleHandlers:
 
 
 async def console_api(router: Router) -> Api:
-    return Api(pb.DESCRIPTOR.services_by_name["ConsoleService"], _ConsoleHandlers(router), "admin", ("ask_as_test",))
+    return Api(pb.DESCRIPTOR.services_by_name["ConsoleService"], _ConsoleHandlers(router), "admin")

@@ -72,7 +72,8 @@ class Method:
         self.descriptor, self.name, self.handler, self.role = descriptor, name, handler, role
         # What an account needs. `role` is the kind of key that opens it.
         self.least_role: Role = "viewer" if is_chat else least_role_of(descriptor)
-        self._is_conversation = is_chat or role == "client"
+        # By its request, so that it holds for an admin call that stands in for one of RouterService too.
+        self._is_conversation = descriptor.input_type.file.name == "botmux/v1/router.proto"
         self.request_type: Any = GetMessageClass(descriptor.input_type)
         self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
         self._succeeded = metrics.CALLS.labels(descriptor.name, "OK")
@@ -143,7 +144,7 @@ class Api:
     service: ServiceDescriptor
     handlers: object
     role: Role
-    # The calls of a conversation. Every account may make them, to try the bot in sessions of its own.
+    # Of a service for clients: the calls that every account may make, to try the bot in sessions of its own.
     chat_calls: tuple[str, ...] = ()
 
     def methods(self) -> list[Method]:
