@@ -33,6 +33,7 @@ TABLE = {
         add_entry change_entry delete_entry undo_edit resolve_clash
         answer_gap dismiss_gap accept_suggestions dismiss_suggestions
         list_files read_file create_draft publish_draft get_draft
+        start_enrichment stop_enrichment get_enrichment
         use_release start_canary promote_canary abort_canary
     """,
     "admin": """

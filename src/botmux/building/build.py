@@ -20,7 +20,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.out_of_scope import read_out_of_scope
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.reading import check_bot_names, read_settings
-from botmux.content.wordings.sheet import SHEET, ItemWordings, read_rows, with_wordings
+from botmux.content.wordings.sheet import SHEET, ItemWordings, Row, read_rows, with_wordings
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
@@ -110,8 +110,8 @@ def completed(settings: Settings, sources: dict[str, _Source]) -> Settings:
     return settings.model_copy(update={"encoder": settings.encoder or default_encoder(settings, contents)})
 
 
-def _read_wordings(folder: BotFolder, sources: dict[str, _Source]) -> list[ItemWordings]:
-    if not (rows := read_rows(folder)):
+def _wordings_in(rows: Sequence[Row], sources: dict[str, _Source], folder: BotFolder) -> list[ItemWordings]:
+    if not rows:
         return []
     found, stale = with_wordings((item for source in sources.values() for item in source.content.items()), rows)
     if stale:
@@ -217,6 +217,7 @@ class FolderContent:
     models: dict[str, str]
     # Every item of the content, or none if no item has wordings.
     wordings: Sequence[ItemWordings]
+    wording_rows: Sequence[Row]
 
 
 def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> FolderContent:
@@ -227,14 +228,14 @@ def read_folder(folder: BotFolder, edits: Callable[[], Sequence[Edit]]) -> Folde
     sources = _read_sources(folder, settings, files)
     out_of_scope = read_out_of_scope(folder)
     sources = _edited(sources, edits(), out_of_scope, folder.warn)
-    wordings = _read_wordings(folder, sources)
+    wordings = _wordings_in(rows := read_rows(folder), sources, folder)
     _warn_of_unused(folder)
     if not sources:
         raise BotmuxError(
             tr("the bot has no content. It needs one of faq.csv, chitchat.csv, kg.csv, tasks.yaml and docs/.")
         )
     check_bot_names(settings, list(sources))
-    return FolderContent(settings, sources, out_of_scope, files, models, wordings)
+    return FolderContent(settings, sources, out_of_scope, files, models, wordings, rows)
 
 
 def build_parts(

@@ -13,9 +13,9 @@ from botmux.runtime.stores.location import Location
 
 
 def enrichment_of(
-    root: Path, location: Location, progress: Callable[[str], None], warn: Callable[[str], None]
+    root: Path, out: Path, location: Location, progress: Callable[[str], None], warn: Callable[[str], None]
 ) -> Enrichment:
-    """`location` is that of the live edits, which count as content."""
+    """`out` is the folder that has the sheet. `location` is that of the live edits, which count as content."""
 
     def warn_of_content(line: str) -> None:
         if not line.startswith(f"{SHEET}:"):  # That it is out of date is what this run mends.
@@ -25,4 +25,4 @@ def enrichment_of(
     if not read.settings.llm:
         raise BotmuxError(tr("bot.yaml names no LLM. Add a section such as llm: {{url: https://HOST/v1, model: NAME}}"))
     items = [item for source in read.sources.values() for item in source.content.items()]
-    return Enrichment(root, items, read.settings.llm, completed(read.settings, read.sources).languages, progress)
+    return Enrichment(out, items, read.settings.llm, completed(read.settings, read.sources).languages, progress)

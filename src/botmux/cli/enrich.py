@@ -25,7 +25,7 @@ def run(options: Namespace) -> int:
     from botmux.building.enriching import enrichment_of
 
     root = options.folder
-    enrichment = enrichment_of(root, location_of(root, options.state), progress_printer(), warn)
+    enrichment = enrichment_of(root, root, location_of(root, options.state), progress_printer(), warn)
     asyncio.run(enrichment.run())
     tally = enrichment.tally
     if not tally.due:

@@ -47,7 +47,7 @@ class Enrichment:
         self._languages, self._progress = languages, progress
         due = Ledger(root).due(items)
         self._waiting, self._surroundings = deque(batches(due)), Surroundings(items)
-        self._useless, self.tally = 0, Tally(len(due))
+        self._useless, self._stopped, self.tally = 0, False, Tally(len(due))
 
     async def run(self) -> None:
         if (ledger := Ledger(self._root)).retire(self._items):
@@ -62,12 +62,16 @@ class Enrichment:
         for failure in filter(None, outcomes):
             raise failure
 
+    def stop(self) -> None:
+        """The requests under way are paid for, so they are still waited for and saved."""
+        self._stopped = True
+
     async def _work(self, llm: Llm) -> None:
         try:
-            while self._waiting:
+            while self._waiting and not self._stopped:
                 await self._send(llm, self._waiting.popleft())
         except Exception:
-            self._waiting.clear()  # The requests under way are paid for, so they are still waited for.
+            self.stop()
             raise
 
     async def _send(self, llm: Llm, batch: Sequence[Item]) -> None:

@@ -565,6 +565,152 @@ class ReadFileResponse(_message.Message):
 Global___ReadFileResponse: _TypeAlias = ReadFileResponse  # noqa: Y015
 
 @_typing.final
+class StartEnrichmentRequest(_message.Message):
+    """Asks for wordings to be written."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartEnrichmentRequest: _TypeAlias = StartEnrichmentRequest  # noqa: Y015
+
+@_typing.final
+class StartEnrichmentResponse(_message.Message):
+    """It has started."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartEnrichmentResponse: _TypeAlias = StartEnrichmentResponse  # noqa: Y015
+
+@_typing.final
+class StopEnrichmentRequest(_message.Message):
+    """Asks for the run to stop."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopEnrichmentRequest: _TypeAlias = StopEnrichmentRequest  # noqa: Y015
+
+@_typing.final
+class StopEnrichmentResponse(_message.Message):
+    """It will."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopEnrichmentResponse: _TypeAlias = StopEnrichmentResponse  # noqa: Y015
+
+@_typing.final
+class GetEnrichmentRequest(_message.Message):
+    """Asks about the last run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WITH_FILES_FIELD_NUMBER: _builtins.int
+    with_files: _builtins.bool
+    """Whether to fill `files`."""
+    def __init__(
+        self,
+        *,
+        with_files: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["with_files", b"with_files"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEnrichmentRequest: _TypeAlias = GetEnrichmentRequest  # noqa: Y015
+
+@_typing.final
+class GetEnrichmentResponse(_message.Message):
+    """The last run that wrote wordings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HOST_FIELD_NUMBER: _builtins.int
+    RUNNING_FIELD_NUMBER: _builtins.int
+    DUE_FIELD_NUMBER: _builtins.int
+    DONE_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    READY_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    host: _builtins.str
+    """The host that the content goes to. Empty if bot.yaml names no LLM."""
+    running: _builtins.bool
+    """Whether it is under way."""
+    due: _builtins.int
+    """How many items it had to send."""
+    done: _builtins.int
+    """How many of them now have wordings."""
+    input_tokens: _builtins.float
+    """The tokens of its requests, as the LLM reported them."""
+    output_tokens: _builtins.float
+    """Those of the replies."""
+    error: _builtins.str
+    """Why it ended early, if it failed."""
+    ready: _builtins.bool
+    """Whether there are wordings that the bot folder does not have yet."""
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]:
+        """If so, wordings.csv and its lock file."""
+
+    def __init__(
+        self,
+        *,
+        host: _builtins.str = ...,
+        running: _builtins.bool = ...,
+        due: _builtins.int = ...,
+        done: _builtins.int = ...,
+        input_tokens: _builtins.float = ...,
+        output_tokens: _builtins.float = ...,
+        error: _builtins.str = ...,
+        ready: _builtins.bool = ...,
+        files: _abc.Iterable[Global___Upload] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "due", b"due", "error", b"error", "files", b"files", "host", b"host", "input_tokens", b"input_tokens", "output_tokens", b"output_tokens", "ready", b"ready", "running", b"running"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEnrichmentResponse: _TypeAlias = GetEnrichmentResponse  # noqa: Y015
+
+@_typing.final
 class Upload(_message.Message):
     """A file to put into the bot folder."""
 

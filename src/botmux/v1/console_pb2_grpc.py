@@ -91,6 +91,21 @@ class ConsoleServiceStub:
                 request_serializer=botmux_dot_v1_dot_console__pb2.GetDraftRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_console__pb2.GetDraftResponse.FromString,
                 _registered_method=True)
+        self.StartEnrichment = channel.unary_unary(
+                '/botmux.v1.ConsoleService/StartEnrichment',
+                request_serializer=botmux_dot_v1_dot_console__pb2.StartEnrichmentRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.StartEnrichmentResponse.FromString,
+                _registered_method=True)
+        self.StopEnrichment = channel.unary_unary(
+                '/botmux.v1.ConsoleService/StopEnrichment',
+                request_serializer=botmux_dot_v1_dot_console__pb2.StopEnrichmentRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.StopEnrichmentResponse.FromString,
+                _registered_method=True)
+        self.GetEnrichment = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetEnrichment',
+                request_serializer=botmux_dot_v1_dot_console__pb2.GetEnrichmentRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_console__pb2.GetEnrichmentResponse.FromString,
+                _registered_method=True)
 
 
 class ConsoleServiceServicer:
@@ -177,6 +192,27 @@ class ConsoleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StartEnrichment(self, request, context):
+        """Starts to have the bot folder's LLM write wordings. It changes no file: send the result to CreateDraft.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StopEnrichment(self, request, context):
+        """Ends that once the requests under way are done. The next start goes on from there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEnrichment(self, request, context):
+        """Where it stands, and what it has written.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ConsoleServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -234,6 +270,21 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
                     servicer.GetDraft,
                     request_deserializer=botmux_dot_v1_dot_console__pb2.GetDraftRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_console__pb2.GetDraftResponse.SerializeToString,
+            ),
+            'StartEnrichment': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartEnrichment,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.StartEnrichmentRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.StartEnrichmentResponse.SerializeToString,
+            ),
+            'StopEnrichment': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopEnrichment,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.StopEnrichmentRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.StopEnrichmentResponse.SerializeToString,
+            ),
+            'GetEnrichment': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEnrichment,
+                    request_deserializer=botmux_dot_v1_dot_console__pb2.GetEnrichmentRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_console__pb2.GetEnrichmentResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -534,6 +585,87 @@ class ConsoleService:
             '/botmux.v1.ConsoleService/GetDraft',
             botmux_dot_v1_dot_console__pb2.GetDraftRequest.SerializeToString,
             botmux_dot_v1_dot_console__pb2.GetDraftResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartEnrichment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/StartEnrichment',
+            botmux_dot_v1_dot_console__pb2.StartEnrichmentRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.StartEnrichmentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopEnrichment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/StopEnrichment',
+            botmux_dot_v1_dot_console__pb2.StopEnrichmentRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.StopEnrichmentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEnrichment(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetEnrichment',
+            botmux_dot_v1_dot_console__pb2.GetEnrichmentRequest.SerializeToString,
+            botmux_dot_v1_dot_console__pb2.GetEnrichmentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -60,6 +60,12 @@ class ConsoleServiceStub:
     """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft."""
     GetDraft: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetDraftRequest, _console_pb2.GetDraftResponse]
     """Where a draft stands."""
+    StartEnrichment: _grpc.UnaryUnaryMultiCallable[_console_pb2.StartEnrichmentRequest, _console_pb2.StartEnrichmentResponse]
+    """Starts to have the bot folder's LLM write wordings. It changes no file: send the result to CreateDraft."""
+    StopEnrichment: _grpc.UnaryUnaryMultiCallable[_console_pb2.StopEnrichmentRequest, _console_pb2.StopEnrichmentResponse]
+    """Ends that once the requests under way are done. The next start goes on from there."""
+    GetEnrichment: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetEnrichmentRequest, _console_pb2.GetEnrichmentResponse]
+    """Where it stands, and what it has written."""
 
 @_typing.type_check_only
 class ConsoleServiceAsyncStub(ConsoleServiceStub):
@@ -92,6 +98,12 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """Starts to build a draft. Only if that succeeds do its files enter the bot folder. Follow it with GetDraft."""
     GetDraft: _aio.UnaryUnaryMultiCallable[_console_pb2.GetDraftRequest, _console_pb2.GetDraftResponse]  # type: ignore[assignment]
     """Where a draft stands."""
+    StartEnrichment: _aio.UnaryUnaryMultiCallable[_console_pb2.StartEnrichmentRequest, _console_pb2.StartEnrichmentResponse]  # type: ignore[assignment]
+    """Starts to have the bot folder's LLM write wordings. It changes no file: send the result to CreateDraft."""
+    StopEnrichment: _aio.UnaryUnaryMultiCallable[_console_pb2.StopEnrichmentRequest, _console_pb2.StopEnrichmentResponse]  # type: ignore[assignment]
+    """Ends that once the requests under way are done. The next start goes on from there."""
+    GetEnrichment: _aio.UnaryUnaryMultiCallable[_console_pb2.GetEnrichmentRequest, _console_pb2.GetEnrichmentResponse]  # type: ignore[assignment]
+    """Where it stands, and what it has written."""
 
 class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
     """For staff."""
@@ -187,5 +199,29 @@ class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_console_pb2.GetDraftResponse, _abc.Awaitable[_console_pb2.GetDraftResponse]]:
         """Where a draft stands."""
+
+    @_abc_1.abstractmethod
+    def StartEnrichment(
+        self,
+        request: _console_pb2.StartEnrichmentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.StartEnrichmentResponse, _abc.Awaitable[_console_pb2.StartEnrichmentResponse]]:
+        """Starts to have the bot folder's LLM write wordings. It changes no file: send the result to CreateDraft."""
+
+    @_abc_1.abstractmethod
+    def StopEnrichment(
+        self,
+        request: _console_pb2.StopEnrichmentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.StopEnrichmentResponse, _abc.Awaitable[_console_pb2.StopEnrichmentResponse]]:
+        """Ends that once the requests under way are done. The next start goes on from there."""
+
+    @_abc_1.abstractmethod
+    def GetEnrichment(
+        self,
+        request: _console_pb2.GetEnrichmentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_console_pb2.GetEnrichmentResponse, _abc.Awaitable[_console_pb2.GetEnrichmentResponse]]:
+        """Where it stands, and what it has written."""
 
 def add_ConsoleServiceServicer_to_server(servicer: ConsoleServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

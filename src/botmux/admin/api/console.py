@@ -4,6 +4,7 @@ import asyncio
 
 from botmux.admin.api.router import Router
 from botmux.admin.publishing.drafts import StoredDraft
+from botmux.admin.publishing.enrichment import StoredEnrichment
 from botmux.admin.publishing.files import present_files, read_file, replaced_files
 from botmux.admin.publishing.jobs import Publisher, obstacle
 from botmux.admin.reports.diagrams import task_diagram
@@ -78,6 +79,17 @@ class _ConsoleHandlers:
         if draft.state == pb.DRAFT_STATE_PUBLISHED:
             await self._router.rollout.follow_release()
         return pb.GetDraftResponse(draft=draft)
+
+    async def start_enrichment(self, request: pb.StartEnrichmentRequest) -> pb.StartEnrichmentResponse:
+        await asyncio.to_thread(self._publisher.enrich)
+        return pb.StartEnrichmentResponse()
+
+    async def stop_enrichment(self, request: pb.StopEnrichmentRequest) -> pb.StopEnrichmentResponse:
+        await asyncio.to_thread(StoredEnrichment(self._root).stop)
+        return pb.StopEnrichmentResponse()
+
+    async def get_enrichment(self, request: pb.GetEnrichmentRequest) -> pb.GetEnrichmentResponse:
+        return await asyncio.to_thread(StoredEnrichment(self._root).status, request.with_files)
 
 
 async def console_api(router: Router) -> Api:

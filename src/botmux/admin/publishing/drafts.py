@@ -32,6 +32,15 @@ def encoded(draft: Draft) -> bytes:
     return json.dumps({"format": FORMAT, "draft": MessageToDict(draft)}).encode()
 
 
+def locked(path: Path, wait: bool) -> BinaryIO | None:
+    file = path.open("ab")
+    with suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        return file
+    file.close()
+    return None
+
+
 @dataclass(frozen=True)
 class StoredDraft:
     root: Path
@@ -72,12 +81,7 @@ class StoredDraft:
 
     def lock(self, wait: bool = False) -> BinaryIO | None:
         """Takes the lock that a build holds as an open file. None if another process has it."""
-        file = (self.folder / "lock").open("ab")
-        with suppress(BlockingIOError):
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            return file
-        file.close()
-        return None
+        return locked(self.folder / "lock", wait)
 
     def status(self) -> Draft:
         """As `read`, in the reader's language. A build whose process is gone has failed, unless it had committed."""

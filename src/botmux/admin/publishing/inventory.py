@@ -13,6 +13,7 @@ from botmux.building.entries import EntryContent
 from botmux.building.upgrade import content_of
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.limits import limits_of
+from botmux.content.wordings.sheet import LOCK, SHEET, Row
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.bots import BUILT_IN
@@ -97,11 +98,15 @@ def _sections(content: Documents) -> Iterator[ContentItem]:
         yield ContentItem(label, label, (heading, *body), len(passages), repr((file, body)))
 
 
+def _wording(row: Row) -> tuple[str, str]:
+    return row.about or row.id, tr("Decline: {wording}", wording=row.wording) if row.decline else row.wording
+
+
 def _other_files(reading: FolderContent) -> Iterator[tuple[str, str]]:
     """Models, test cases and whatever else no bot reads as content."""
     itemised = {name for source in reading.sources.values() for name in source.files}
     for name, checksum in reading.files.items():
-        if name not in itemised and name.lower() not in ("bot.yaml", "bot.yml", "out_of_scope.txt"):
+        if name not in itemised and name.lower() not in ("bot.yaml", "bot.yml", "out_of_scope.txt", SHEET, LOCK):
             yield name, f"SHA-256 {checksum[:12]}"
 
 
@@ -112,6 +117,8 @@ def _items(kind: str, reading: FolderContent) -> Iterable[ContentItem]:
             return _grouped(_flattened(reading.settings.model_dump(mode="json", exclude_defaults=True)))
         case "out_of_scope", _:
             return _grouped((line, line) for line in dict.fromkeys(reading.out_of_scope))
+        case "wordings", _:
+            return _grouped(map(_wording, reading.wording_rows))
         case "files", _:
             return _grouped(_other_files(reading))
         case "aliases", GraphContent() as graph:
@@ -140,7 +147,7 @@ def differing_items(
     def inputs(reading: FolderContent | None, bot: str) -> object:
         return (reading.settings, reading.sources[bot].files) if reading and bot in reading.sources else None
 
-    for kind in (*BUILT_IN, *_BOT_OF, "out_of_scope", "settings", "files"):
+    for kind in (*BUILT_IN, *_BOT_OF, "out_of_scope", "wordings", "settings", "files"):
         bot = _BOT_OF.get(kind, kind)
         if bot not in BUILT_IN or inputs(before, bot) != inputs(after, bot):
             yield kind, list(_items(kind, before)) if before else [], list(_items(kind, after))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from botmux.admin.publishing.admin_only import refuse_unless_admin
 from botmux.admin.publishing.drafts import StoredDraft, store_draft
+from botmux.admin.publishing.enrichment import StoredEnrichment
 from botmux.errors import BotmuxError, BusyError
 from botmux.messages import Lazy, tr
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore, is_release
@@ -105,6 +106,18 @@ class Publisher:
         threading.Thread(target=process.wait, daemon=True).start()
         return stored.glossary.translated(draft)
 
+    def enrich(self) -> None:
+        """Starts to write wordings. That too continues if the caller disconnects."""
+        self._check_able()
+        stored = StoredEnrichment(self._root)
+        # The process of a run that has just ended may still have the lock.
+        if (lock := stored.lock(wait=not stored.read().running)) is None:
+            raise BusyError(tr("wordings are being written already"))
+        with lock:
+            stored.begin()
+            process = self._run(["botmux.admin.publishing.enriching", str(self._root)], [lock.fileno()])
+        threading.Thread(target=process.wait, daemon=True).start()
+
     def _check_able(self) -> None:
         if reason := _OBSTACLES.get(obstacle(self._root)):
             raise BotmuxError(
@@ -112,16 +125,10 @@ class Publisher:
             )
 
     def _start(self, job: str, stored: StoredDraft, keep_open: Sequence[int] = ()) -> subprocess.Popen[bytes]:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "botmux.admin.publishing",
-            job,
-            str(stored.root),
-            stored.id,
-            str(self._state),
-        ]
+        return self._run(["botmux.admin.publishing", job, str(stored.root), stored.id], keep_open)
+
+    def _run(self, arguments: Sequence[str], keep_open: Sequence[int]) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", *arguments, str(self._state)]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=2, pass_fds=keep_open)
         os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.getpriority(os.PRIO_PROCESS, 0)))
         return process

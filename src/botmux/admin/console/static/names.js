@@ -15,6 +15,8 @@ export function botName(name) {
     router: t("Router", "路由"),
     encoder: t("Encoder", "编码器"),
     out_of_scope: t("Out of scope", "拒答清单"),
+    wordings: t("Model-written wordings", "模型生成的问法"),
+    fallback: t("Fallback bot", "兜底机器人"),
     aliases: t("The graph's aliases", "图谱别名"),
     examples: t("The graph's example questions", "图谱示例问句"),
     clicks: t("Clicks on documents", "文档点击记录"),

@@ -19,6 +19,7 @@ const stepNames = () => ({
   votes: t("Votes", "近邻投票"),
   recall: t("Recall", "召回"),
   verify: t("Verify", "核验"),
+  judge: t("LLM judge", "大模型判定"),
   wording: t("Wording", "字面匹配"),
   wordings: t("Generated wordings", "生成的问法"),
   encode: t("Encode", "句向量编码"),

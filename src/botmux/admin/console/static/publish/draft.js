@@ -22,6 +22,7 @@ const units = () => ({
   clicks: [t("Questions", "问句")],
   files: [t("Files", "文件")],
   out_of_scope: [t("Lines", "行数")],
+  wordings: [t("Items", "内容项"), t("wordings", "问法")],
   settings: [t("Settings", "设置项")],
 });
 

@@ -10,6 +10,7 @@ import { toast } from "../ui/toasts.js";
 import { draftView } from "./draft.js";
 import { filesView } from "./files.js";
 import { placesFor, SUFFIXES } from "./placing.js";
+import { wordingsView } from "./wordings.js";
 import { discard, isBuilding, preview, resume, work } from "./work.js";
 
 const obstacles = () => ({
@@ -154,13 +155,14 @@ export function publishPage({ title, overview, refreshOverview }) {
   }
 
   const zone = dropZone(() => present);
+  const wordings = wordingsView(stage);
   const steps = h("div", { class: "stack", tabIndex: -1 });
   const rebuild = button(t("Rebuild", "重新构建"), () => void preview(), {
     title: t("Builds the files as they are, and trains on your edits", "按现有文件构建，并用你的编辑重新训练"),
   });
   work.changed = () => {
     const hadFocus = steps.contains(document.activeElement);
-    zone.hidden = rebuild.disabled = files.inert = isBuilding();
+    zone.hidden = rebuild.disabled = files.inert = wordings.inert = isBuilding();
     fill(
       steps,
       !isBuilding() && stagedView(present),
@@ -176,10 +178,10 @@ export function publishPage({ title, overview, refreshOverview }) {
     if (hadFocus) steps.focus({ preventScroll: true });
     if (work.reading) steps.scrollIntoView({ block: "nearest" });
     if (work.draft?.state === "DRAFT_STATE_PUBLISHED" && steps.isConnected)
-      Promise.allSettled([files.reload(), refreshOverview()]);
+      Promise.allSettled([files.reload(), wordings.reload(), refreshOverview()]);
   };
   if (work.draft?.state === "DRAFT_STATE_PUBLISHED") work.draft = null;
   work.changed();
   resume();
-  return h("div", { class: "page" }, heading(title, about, rebuild), zone, steps, files);
+  return h("div", { class: "page" }, heading(title, about, rebuild), zone, steps, wordings, files);
 }

@@ -16,10 +16,12 @@ const roles = () => [
   { stem: "kg", label: botName("kg"), suffixes: [...TABLES, ...GRAPHS], hint: /triples|facts|图谱|三元组/ },
   { stem: "kg_aliases", label: botName("aliases"), suffixes: TABLES },
   { stem: "kg_examples", label: botName("examples"), suffixes: TABLES },
+  { stem: "wordings", label: botName("wordings"), suffixes: [".csv"] },
   { stem: "tests/cases", label: t("Test cases", "测试用例"), suffixes: TABLES, hint: /\bcases\b|\btests?\b|测试|用例/ },
   { stem: "tasks", label: botName("task"), suffixes: YAML },
   { stem: "bot", label: botName("settings"), suffixes: YAML },
   { stem: "out_of_scope", label: botName("out_of_scope"), suffixes: [".txt"] },
+  { stem: "wordings.lock", label: t("The record of the wordings", "问法的生成记录"), suffixes: [".txt"] },
 ];
 
 /** The places that a file may take, as pairs of a path and its label, likeliest first. `present` are the folder's files. */
