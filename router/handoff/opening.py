@@ -71,7 +71,8 @@ class Opening:
         stores, hook = self._stores, self._settings.router.handoff
         async with in_time(), stores.handoffs.opening(await self._record(), None):
             pass
-        if await announce(self._event, self._turn.session_id, self._session, hook, stores.ledger):
+        is_told = await announce(self._event, self._turn.session_id, self._session, hook, stores.ledger)
+        if is_told or self._turn.request.handoff_mode == pb.HANDOFF_MODE_OWN:
             return True
         async with in_time():
             await stores.handoffs.end(self._key, "unreachable")

@@ -152,6 +152,11 @@ def test_a_tasks_hand_off_step_reaches_the_agents_and_no_event_is_needed_to_come
     assert contact.say(DELIVERY) == "Three days."
 
 
+def test_a_hand_off_webhook_that_fails_keeps_nobody_from_chatwoots_agents(routers, chatwoot):
+    contact = Contact(chatwoot, routers.start(chatwoot.environment, handoff={"url": f"{chatwoot.url}/refuses"}))
+    assert ("passing you" in contact.say("talk to a person"), contact.status) == (True, "open")
+
+
 def test_chatwoots_agents_are_offered_after_two_failures(contact):
     assert contact.say("zebra quantum violin", "purple monsoon algebra").endswith("talk to a person?")
     contact.press(contact.messages[-1], "Talk to a person")

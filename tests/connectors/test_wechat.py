@@ -175,6 +175,19 @@ def test_an_agents_replies_arrive_once_and_in_order_from_two_routers(replicas, w
     assert follower.sent == ["人工客服已接入。", "您好", "请讲", "人工服务已结束，接下来由我继续为您服务。"]
 
 
+def test_a_follower_who_asks_for_a_person_by_the_menu_is_asked_to_write(routers, wechat):
+    follower = Follower(wechat, routers.start(wechat.environment(), inbox=True))
+    follower.say("运费谁出")
+    assert "请先发送您的问题" in follower.deliver(follower.xml("event", Event="CLICK", EventKey="转人工"))
+
+
+def test_with_the_database_down_questions_are_still_answered(routers, real_location, postgres, wechat):
+    routers.location = real_location
+    follower = Follower(wechat, routers.start(wechat.environment()))
+    with postgres.down():
+        assert follower.say("运费谁出") == POSTAGE
+
+
 def test_replies_past_wechats_allowance_wait_until_the_follower_writes(routers, wechat, caplog):
     key = taken(routers, follower := Follower(wechat, routers.start(wechat.environment(), inbox=True)))
     for number in range(6):

@@ -101,26 +101,33 @@ class WeChat:
         return await turn
 
     async def _take_turn(self, follower: str, message: Mapping[str, str], session_id: str, receipt: Receipt) -> str:
-        context, session = self._context, Session()
+        context, replies = self._context, self._context.settings.replies
         try:
             async with self._receipts.in_order(receipt) as early:
-                if reply := await repeated_reply(context, session_id, receipt.message):
-                    return await self._page(reply, session_id, 1)
-                last, session = await self._latest(session_id, receipt.position)
-                text = meant(_text_of(message), last, session)
-                if session.handoff_key and not text:
-                    text = f"[{message.get('MsgType')}] {message.get('PicUrl') or message.get('Label', '')}"
-                request = AskRequest(text=text, session_id=session_id, request_id=receipt.message)
-                request.user_id = USER_PREFIX + follower
-                if not (self._sender and self._sender.works):
-                    request.handoff_mode = HANDOFF_MODE_MESSAGE_ONLY
-                reply = await context.ask(request, early=early)
+                if not (reply := await repeated_reply(context, session_id, receipt.message)):
+                    reply = await context.ask(await self._request(follower, message, session_id, receipt), early=early)
         except BotmuxError as error:
             _log.warning("a WeChat message got no answer: %s", error)
-            return self._worded(context.settings.replies.unavailable, session)
+            return self._worded(replies.unavailable, Session())
         if self.relay:
             context.spawn(self.relay.resume(session_id))
+        if "Event" in message and reply.HasField("handoff"):  # A press on the menu opens the way for only a minute.
+            reply.text += f"\n{worded(replies.write_first, reply.language)}"
         return await self._page(reply, session_id, 1)
+
+    async def _request(
+        self, follower: str, message: Mapping[str, str], session_id: str, receipt: Receipt
+    ) -> AskRequest:
+        last, session = await self._latest(session_id, receipt.position)
+        text = meant(_text_of(message), last, session)
+        if session.handoff_key and not text:
+            text = f"[{message.get('MsgType')}] {message.get('PicUrl') or message.get('Label', '')}"
+        request = AskRequest(
+            text=text, session_id=session_id, request_id=receipt.message, user_id=USER_PREFIX + follower
+        )
+        if not (self._sender and self._sender.works):
+            request.handoff_mode = HANDOFF_MODE_MESSAGE_ONLY
+        return request
 
     async def _latest(self, session_id: str, before: int) -> tuple[AskResponse, Session]:
         request_id = ""

@@ -86,5 +86,8 @@ class Replies(SettingsSection):
     still_working: Wording = _saying(
         "还在处理，请稍后回复“结果”查看。", 'This is taking a while. Send "result" in a moment to see how it went.'
     )
+    write_first: Wording = _saying(
+        "请先发送您的问题，客服才能回复您。", "Please send your question now, so that our staff can reply."
+    )
     silence: Wording = _saying("您还在吗？", "Are you still there?")
     misheard: Wording = _saying("抱歉，我没听清。", "Sorry, I didn't hear that clearly.")
