@@ -5,7 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run install tools test test-console check-k8s check-deploy faults bench bench-growth lint protos check-protos lock clean
+.PHONY: run install tools test test-console test-llm check-k8s check-deploy faults bench bench-growth lint protos check-protos lock clean
 
 run: install  ## Build the example bot, serve it and open a chat
 	$(BIN)/botmux build $(BOT)
@@ -33,11 +33,17 @@ tools: .tools/stores  ## Valkey and PostgreSQL for the tests, from conda-forge. 
 	micromamba create --quiet --yes --prefix $@ --channel conda-forge kubernetes-server kubernetes-client etcd \
 		bubblewrap docker-compose
 
+.tools/llm:
+	micromamba create --quiet --yes --prefix $@ --channel conda-forge 'llama.cpp=*=cpu*'
+
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-console: install  ## Needs Chromium on the PATH
 	$(BIN)/pytest tests/browser
+
+test-llm: install .tools/llm  ## Calls llama.cpp's server on loopback, with a small model from the hub
+	$(BIN)/pytest tests/real_llm
 
 check-k8s: install tools .tools/k8s  ## Applies k8s/ to a real API server on loopback
 	$(BIN)/pytest tests/k8s
