@@ -16,7 +16,7 @@ def test_it_says_what_it_wrote_and_what_it_left(tmp_path, capsys):
     assert written.keys() == {"faq.csv", ".import-report.txt"}
     assert b"'=At nine." in written["faq.csv"], "Excel would run it as a formula"
     for text in (printed, written[".import-report.txt"].decode()):
-        assert "faq: 1 entries" in text
+        assert "faq: 1 entry" in text
         assert "kb.qna, line 5: https://example.com/faq" in text
 
 
