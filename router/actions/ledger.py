@@ -1,4 +1,4 @@
-"""The record of every action and hand-off, written before it is carried out."""
+"""The record of every action, and of each hand-off outside the inbox, written before it is carried out."""
 
 import json
 import time

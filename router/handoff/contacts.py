@@ -27,6 +27,7 @@ _NAMES_ANOTHER_NUMBER = re.compile(
     r"(?:\b(?:order|tracking|ref|reference|account|invoice|card|serial|id)|订单|单号|编号|卡号|账号|身份证|#)"
     r"(?:\W|number|no\b|is\b|号码?|是|为){0,6}$"
 )
+_CONTACT = re.compile(r"phone|mobile|e-?mail|\b(?:call|reach|contact)\b|电话|手机|邮箱|联系")
 _MOST = 3
 
 
@@ -40,6 +41,10 @@ class Contact:
 
 def _says_nothing_else(folded: str, finds: list[Found]) -> bool:
     return not units(_FILLER.sub(" ", blanked(folded, ((found.start, found.end) for found in finds))))
+
+
+def names_contact(folded: str) -> bool:
+    return bool(_CONTACT.search(folded))
 
 
 def contact_in(text: str) -> Contact | None:

@@ -12,12 +12,12 @@ from botmux.language.folding import fold
 from botmux.language.lexicon.questions import is_question
 from botmux.language.lexicon.yes_no import yes_or_no
 from botmux.router.actions.commit import in_time
-from botmux.router.handoff.contacts import Contact, contact_in
+from botmux.router.handoff.contacts import Contact, contact_in, names_contact
 from botmux.router.handoff.events import event_of, handoff_json
 from botmux.router.handoff.inbox import LEFT_SECONDS
 from botmux.router.policy.choices import SMALL_TALK, rejects_choices
 from botmux.router.policy.situation import Decision, said
-from botmux.router.sessions.memory import TURNS_TO_LEAVE_MESSAGE
+from botmux.router.sessions.memory import TURNS_TO_LEAVE_MESSAGE, set_task_aside
 from botmux.router.stores import Stores
 from botmux.router.turn import Turn
 from botmux.runtime.stores.database import storable
@@ -68,6 +68,12 @@ def _is_for_staff(decision: Decision, session: Session, settings: Settings) -> b
     return is_asked_for or not decision.bot or (decision.bot != SMALL_TALK and not session.leaving.contact)
 
 
+def _is_for_task(contact: Contact, decision: Decision, session: Session) -> bool:
+    """Whether the task asked for an address or a number, or took this one as it stands."""
+    values = decision.proposal.slots.values()
+    return names_contact(fold(session.awaiting)) or any(contact.addresses in value for value in values)
+
+
 def _acknowledged(decision: Decision, message: LeftMessage, settings: Settings, language: str) -> Decision:
     """Says what is still missing, after the assistant's own answer if it has one."""
     replies = settings.replies
@@ -91,7 +97,8 @@ async def _take(
     if contact and contact.is_alone:  # An address is in no language, and asks nothing.
         decision, language = replace(decision, bot=""), session.language
     else:
-        _note(message, decision.heard)
+        message.lines.append(decision.heard)
+        del message.lines[:-_MAX_LINES]
     # Once it is whole, one more turn may correct it.
     message.turns_left = 1 if message.contact and message.lines else TURNS_TO_LEAVE_MESSAGE
     if message.contact:
@@ -105,11 +112,6 @@ async def _take(
     return _acknowledged(decision, message, settings, language)
 
 
-def _note(message: LeftMessage, text: str) -> None:
-    message.lines.append(text)
-    del message.lines[:-_MAX_LINES]
-
-
 async def with_left_message(
     turn: Turn, session: Session, decision: Decision, settings: Settings, stores: Stores
 ) -> Decision:
@@ -118,11 +120,15 @@ async def with_left_message(
     if not message.turns_left:
         session.ClearField("leaving")
         return decision
-    # A task that has just asked for a phone number gets it.
-    if not folded or (session.awaiting and not session.unprompted):
+    if not folded:
         return decision
+    contact = contact_in(decision.heard)
+    if session.awaiting and not session.unprompted:  # A task that began after the offer waits for an answer.
+        if not contact or _is_for_task(contact, decision, session):
+            return decision
+        set_task_aside(session)
     message.turns_left -= 1
-    contact, reply = contact_in(decision.heard), "" if session.choices else yes_or_no(folded)
+    reply = "" if session.choices else yes_or_no(folded)
     if not contact and decision.proposal.outcome == OUTCOME_HANDOFF:
         return decision
     if reply == "no":
@@ -130,10 +136,12 @@ async def with_left_message(
         return _instead(decision, OUTCOME_ANSWERED, replies.no_message, session.language)
     if reply and not message.contact:
         return _instead(decision, OUTCOME_PROMPTED, replies.leave_message, session.language)
-    # A question that nobody could answer is what staff should hear of.
-    is_unanswered = not decision.bot and is_question(folded) and not (message.contact and message.lines)
+    is_whole = bool(message.contact and message.lines)
+    is_unanswered = not decision.bot and is_question(folded) and not is_whole
     if contact or (is_unanswered and message.contact) or (not reply and _is_for_staff(decision, session, settings)):
         return await _take(turn, session, decision, contact, settings, stores)
-    if is_unanswered:
-        _note(message, decision.heard)
+    # "My order never came" begins a task, and is also what staff should hear of. So is a question with no answer.
+    if is_unanswered or (decision.bot == "task" and not is_whole):
+        noted = await _take(turn, session, decision, None, settings, stores)
+        return noted if noted.proposal.outcome == OUTCOME_UNAVAILABLE else decision
     return decision

@@ -85,13 +85,24 @@ class Opening:
         is_deaf = turn.request.handoff_mode == pb.HANDOFF_MODE_MESSAGE_ONLY
         return "message_only" if is_deaf or not can_receive(turn.session_id, turn.owner) else None
 
+    def _offer(self, decision: Decision, obstacle: Ending) -> Decision:
+        settings, language = self._settings, decision.language
+        apology = worded(settings.replies.message_only, language)
+        if obstacle == "after_hours":
+            apology = away_text(settings, self._turn.now, language, self._session.time_zone)
+        offer = in_place_of_promise(decision, settings, apology, worded(settings.replies.leave_message, language))
+        return replace(offer, takes_message_for=self._key)
+
     async def _for_inbox(self, decision: Decision, inbox: InboxSettings) -> Decision | None:
         """The webhook is only told of it, so its failure keeps nobody from an agent."""
-        turn, settings, language, obstacle = self._turn, self._settings, decision.language, self._obstacle()
+        turn, settings, obstacle = self._turn, self._settings, self._obstacle()
+        offer = self._offer(decision, obstacle) if obstacle else None
+        if offer and decision.text:  # Staff read what the user was told, and not the promise.
+            self._handoff.transcript[-1].text = offer.text
         details = HandoffDetails(
             handoff=self._handoff,
             metadata=turn.request.metadata,
-            notices=_notices(settings, language),
+            notices=_notices(settings, decision.language),
             wait_seconds=60 * inbox.wait_minutes,
         )
         async with in_time(), self._stores.handoffs.opening(await self._record(), details) as change:
@@ -102,14 +113,9 @@ class Opening:
                     await change.end(obstacle)
                 elif settings.router.handoff:
                     await change.queue_event(self._event)
-        if not obstacle:
-            return None
-        apology = worded(settings.replies.message_only, language)
-        if obstacle == "after_hours":
-            apology = away_text(settings, turn.now, language, self._session.time_zone)
-        offer = in_place_of_promise(decision, settings, apology, worded(settings.replies.leave_message, language))
-        return replace(offer, takes_message_for=self._key)
+        return offer
 
     def _last_need(self) -> str:
         """What the list shows. Every user's last words are a request for a person, so these are the ones before."""
-        return "".join([line.text for line in self._handoff.transcript if line.speaker == "user"][-2:][:1])
+        said = [line.text for line in self._handoff.transcript if line.speaker == "user"]
+        return next(iter(said[-2:]), "")

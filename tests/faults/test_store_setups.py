@@ -1,6 +1,7 @@
 """The stores as they are set up in production: with TLS, behind PgBouncer, and on Redis itself."""
 
 import asyncio
+import math
 import shutil
 import socket
 from contextlib import suppress
@@ -18,6 +19,9 @@ from botmux.client import Client
 from botmux.content.editing.log import open_log
 from botmux.errors import BotmuxError
 from botmux.router.actions.ledger import Entry
+from botmux.router.handoff.inbox import take
+from botmux.router.handoff.outbox import receive
+from botmux.router.handoff.tables import Record
 from botmux.router.handoff.transfer import waiting
 from botmux.router.log.turns import LogPolicy
 from botmux.router.sessions.owner import Owner
@@ -120,6 +124,11 @@ async def _work(location):
         saves = await asyncio.gather(*(stores.sessions.save("s", session, 0) for stores in (one, two)))
         assert (sum(saves), len(await waiting(two))) == (1, 1)
         await asyncio.gather(*(two.ledger.begin(Entry(str(n), "s", "task", "cancel", {}), session) for n in range(20)))
+        record = Record("k", "s", "web", await one.pseudonyms.of(owner.user), "", "en", "requested", 1, 0, 0)
+        async with one.handoffs.opening(replace(record, due_at=math.inf), None):
+            received = asyncio.create_task(receive(two, "s", owner, wait_seconds=60))
+        await take(one, "k", "ann")
+        assert len(await received) == 1
         await one.sweep()
         assert len(await one.ledger.entries(True)) == 20
         cleared = await one.forget.user("anne", None)
@@ -128,7 +137,7 @@ async def _work(location):
 
 
 def work(location):
-    """Two routers' stores at once: migrations, locks, compare-and-set, a scan and forgetting."""
+    """Two routers' stores at once: migrations, locks, compare-and-set, a scan, a wait and forgetting."""
     with TemporaryDirectory() as folder:
         return asyncio.run(_work(replace(location, folder=Path(folder))))
 

@@ -15,6 +15,7 @@ import trustme
 from support import built, serving
 
 KEY = "key-of-the-sdk-tests"
+INBOX = "\nrouter: {inbox: true}\nreplies: {handed_back: lose-receive!}\n"
 
 
 @contextmanager
@@ -94,7 +95,7 @@ def router(shop_folder, tmp_path_factory):
     folder, authority = tmp_path_factory.mktemp("sdk"), trustme.CA()
     ca, cert, key = (str(folder / name) for name in ("ca.pem", "cert.pem", "key.pem"))
     shop = shutil.copytree(shop_folder, folder / "shop", symlinks=True)
-    built(shop, {"bot.yaml": (shop / "bot.yaml").read_text() + "\nrouter: {offer_person: true}\n"})
+    built(shop, {"bot.yaml": (shop / "bot.yaml").read_text() + INBOX})
     issued = authority.issue_cert("127.0.0.1", "localhost")
     authority.cert_pem.write_to_path(ca)
     issued.cert_chain_pems[0].write_to_path(cert)

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { type TestContext, test } from "node:test";
 
-import { Client, type ClientOptions, Outcome, Rating, status } from "botmux-client";
+import { Client, type ClientOptions, HandoffMode, Outcome, Rating, status } from "botmux-client";
 
 const { ROUTER, RELAY, API_KEY, CA, CERT, KEY } = process.env as Record<string, string>;
 const TLS = { ca: readFileSync(CA), cert: readFileSync(CERT, "utf8"), key: readFileSync(KEY) };
@@ -73,6 +73,24 @@ test("a stream takes every kind of event", async (t) => {
   await assert.rejects(call.type(QUESTION), { code: status.CANCELLED });
 });
 
+test("messages come once and in order over a connection that breaks", async (t) => {
+  const [client, leaving, sessionId, userId] = [connect(t), new AbortController(), "node-received", "di"];
+  const messages = connect(t, RELAY).receive(sessionId, { userId, signal: leaving.signal });
+  let last = 0;
+  for (let round = 0; round < 2; round++) {
+    const next = messages.next();
+    await client.ask(PERSON, { sessionId, userId });
+    await client.release(sessionId);
+    const { value } = await next;
+    assert.ok(value && value.last && value.number > last);
+    last = value.number;
+  }
+  const third = messages.next();
+  leaving.abort();
+  await assert.rejects(third, { name: "AbortError" });
+  await assert.rejects(client.receive(sessionId, { userId: "bob" }).next(), { code: status.PERMISSION_DENIED });
+});
+
 test("a wrong key is refused and never shown", async (t) => {
   const client = connect(t, ROUTER, { apiKey: "not-a-key-of-this-router" });
   await assert.rejects(client.ask(QUESTION), { code: status.UNAUTHENTICATED });
@@ -87,7 +105,8 @@ test("a router of an unknown authority is not trusted", async (t) => {
 // Only the turn that hands a session over has `handoff`, so a retry that was taken as a new turn would lack it.
 
 test("a lost reply is fetched again", async (t) => {
-  assert.equal((await connect(t, RELAY).ask(PERSON, { sessionId: "lose-node_ask!" })).handoff?.reason, "requested");
+  const options = { sessionId: "lose-node_ask!", handoffMode: HandoffMode.HANDOFF_MODE_OWN };
+  assert.equal((await connect(t, RELAY).ask(PERSON, options)).handoff?.reason, "requested");
 });
 
 test("a broken stream is opened again", async (t) => {

@@ -8,7 +8,7 @@ import unittest
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import grpc
-from botmux_client import AsyncClient, Client, Outcome, Rating, Tls
+from botmux_client import AsyncClient, Client, HandoffMode, MessageKind, Outcome, Rating, Tls
 
 ROUTER, RELAY, API_KEY = (os.environ[name] for name in ("ROUTER", "RELAY", "API_KEY"))
 TLS = Tls(*(os.environ[name] for name in ("CA", "CERT", "KEY")))
@@ -85,6 +85,18 @@ class Blocking(unittest.IsolatedAsyncioTestCase):
         self.assertEqual((await done(call.type(PERSON))).reply.outcome, Outcome.OUTCOME_HANDOFF)
         self.assertEqual([await done(client.release(call.session_id)) for _ in range(2)], [True, False])
 
+    async def test_a_session_receives_only_its_own_messages(self):
+        async def first(messages):
+            return await anext(messages) if self.kind is AsyncClient else next(messages)
+
+        client = await self.connect()
+        session_id = (await done(client.ask(PERSON, user_id="di"))).session_id
+        await done(client.release(session_id))
+        message = await first(client.receive(session_id, user_id="di"))
+        self.assertEqual((message.kind, message.last), (MessageKind.MESSAGE_KIND_HANDED_BACK, True))
+        with self.fails("PERMISSION_DENIED"):
+            await first(client.receive(session_id, user_id="bob"))
+
     async def test_a_closed_stream_sends_nothing(self):
         async with entered((await self.connect()).converse()) as call:
             await done(call.type(QUESTION))
@@ -108,7 +120,8 @@ class Blocking(unittest.IsolatedAsyncioTestCase):
     # Only the turn that hands a session over has `handoff`, so a retry that was taken as a new turn would lack it.
 
     async def test_a_lost_reply_is_fetched_again(self):
-        reply = await done((await self.connect(RELAY)).ask(PERSON, session_id=f"lose-{self.name}_ask!"))
+        options = {"session_id": f"lose-{self.name}_ask!", "handoff_mode": HandoffMode.HANDOFF_MODE_OWN}
+        reply = await done((await self.connect(RELAY)).ask(PERSON, **options))
         self.assertEqual(reply.handoff.reason, "requested")
 
     async def test_a_broken_stream_is_opened_again(self):

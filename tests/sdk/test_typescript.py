@@ -32,7 +32,7 @@ def test_the_package_works_against_a_router(router, tmp_path):
     run(app, "node", "dist/checks.js")
     run(app, "node", "--input-type=commonjs", "--eval", "new (require('botmux-client').Client)().close()")
     assert router.feedback("node-") == [("node-rated", RATING_DOWN, "refund_time")]
-    assert {"lose-node_ask!", "lose-node_stream!"} <= router.relay.struck
+    assert {"lose-node_ask!", "lose-node_stream!", "lose-receive!"} <= router.relay.struck
 
 
 def test_it_has_the_version_of_botmux_and_names_no_registry():

@@ -80,9 +80,11 @@ def test_outside_working_hours_the_bot_says_until_when_and_promises_nobody(away)
     reply = away.say("转人工")
     assert (reply.outcome, reply.HasField("handoff")) == (OUTCOME_DECLINED, False)
     assert reply.text.startswith("抱歉，人工客服将于3月10日（周三）13:00")
+    away.now += 1
     assert "Wednesday 10 March at 05:00" in away.say("I want a human", time_zone="Europe/London").text
     listed = away.staff("list_inbox")
     assert (listed.working, listed.open_count, away.rows()[0].ending) == (False, 0, "after_hours")
+    assert away.staff("get_handoff", key=away.rows()[0].key).handoff.transcript[-1].text == reply.text
     away.now += 4 * 3600
     assert away.say("转人工").outcome == OUTCOME_HANDOFF
 
@@ -139,6 +141,12 @@ def test_an_open_task_neither_takes_the_message_nor_is_lost(away, said):
 def test_a_task_that_begins_instead_gets_its_values(away):
     away.say("转人工", "预约上门取件", "成都市人民路8号 13800138000")
     assert not left(away)
+
+
+def test_a_message_that_begins_a_task_is_still_passed_on(away):
+    assert away.say("转人工", "我要取消订单").text == "要取消哪个订单？"
+    assert away.say("13800138000").text == "已收到您的留言，客服会通过 13800138000 回复您。"
+    assert left(away) == [("13800138000", "我要取消订单")]
 
 
 def test_after_a_wait_a_message_is_left_hours_later_reaches_the_webhook_and_is_marked_done(

@@ -53,6 +53,8 @@ const leftMessage = (item) =>
 /** Gives its two columns, and `follow`, which takes the hand-off as the list now has it. */
 export function conversation(key) {
   const head = h("div", { class: "spread wraps handoff-head" });
+  // The second click of a double click on Take would land on Close.
+  head.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
   const log = h("div", { class: "transcript", role: "log", tabIndex: 0, "aria-label": t("Conversation", "对话记录") });
   const [left, known] = [h("div", { class: "stack left-message" }), h("div", { class: "stack tight" })];
   const box = Object.assign(replyBox(key, refresh), { hidden: true });
@@ -68,8 +70,10 @@ export function conversation(key) {
   function draw(full) {
     const { item, handoff, messages } = full;
     const atEnd = !shown || log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_THE_END;
-    if (!shown) fill(log, (handoff?.transcript ?? []).map((one) => line(one)));
-    if (!shown) fill(known, details(full));
+    if (!shown) {
+      fill(log, handoff?.transcript.map((one) => line(one)));
+      fill(known, details(full));
+    }
     for (const { message, agent } of messages) {
       log.append(line({ ...message, speaker: SPEAKERS[message.kind] ?? "notice" }, agent));
       after = message.number;

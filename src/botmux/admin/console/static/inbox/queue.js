@@ -32,7 +32,7 @@ export function queue(select) {
     fill(
       button,
       h("span", { class: "spread" }, h("strong", { class: "text" }, item.contact || customerName(item)), status(item)),
-      text(item.text, "clamp muted"),
+      text(item.text || t("(No text)", "（无内容）"), "clamp muted"),
     );
     return button;
   }
