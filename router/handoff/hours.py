@@ -12,7 +12,7 @@ from botmux.language.values.time_zones import time_zone
 
 # Further off than this, the user is told of no date.
 _DAYS_AHEAD = 31
-_MOMENTS = {"en": "EEEE d MMMM 'at' HH:mm z", "zh": "M月d日（EEE）HH:mm（z）"}
+_MOMENTS = {"en": "EEEE d MMMM 'at' HH:mm (zzzz)", "zh": "M月d日（EEE）HH:mm（zzzz）"}
 
 
 def _is_among(day: date, written: str) -> bool:

@@ -3,6 +3,7 @@
 The message is stored as soon as there is a way to reply, so a user who leaves halfway is not lost.
 """
 
+import asyncio
 from dataclasses import replace
 
 from botmux.content.settings.base import Wording
@@ -122,7 +123,7 @@ async def with_left_message(
         return decision
     if not folded:
         return decision
-    contact = contact_in(decision.heard)
+    contact = await asyncio.to_thread(contact_in, decision.heard)
     if session.awaiting and not session.unprompted:  # A task that began after the offer waits for an answer.
         if not contact or _is_for_task(contact, decision, session):
             return decision

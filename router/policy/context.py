@@ -84,7 +84,7 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
     is_reply = opening_word(proposals.analysis.folded)[0]
     claimed = refused or (decision.choices and decision.choices[0].confidence >= _FAIRLY_LIKELY and not is_reply)
     # Once the bot has set the task aside and asked for a message to staff, what nobody answers is that message.
-    claimed = claimed or (session.leaving.turns_left and session.unprompted)
+    claimed = claimed or (session.leaving.turns_left > 0 and session.unprompted)
     if unanswered and not (decision.bot or claimed) and deployment.has(waiting) and proposals.ruling.allows(waiting):
         proposal = await proposals.ask(waiting, unclaimed=True)
         if proposal is None or proposal.continues:

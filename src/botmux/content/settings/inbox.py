@@ -5,9 +5,9 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
 
-from botmux.content.settings.base import SettingsSection, as_list, typed_literals
+from botmux.content.settings.base import SettingsSection, as_list
 from botmux.messages import tr
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -65,8 +65,9 @@ class InboxSettings(SettingsSection):
 
 
 def _switched(value: object) -> object:
-    switch = typed_literals(value)
-    return ({} if switch else None) if isinstance(switch, bool) else value
+    if isinstance(value, str | bool):
+        return {} if TypeAdapter(bool).validate_python(value) else None
+    return value
 
 
 # `true` stands for the defaults.
