@@ -20,9 +20,10 @@ from pydantic import BaseModel, Field, ValidationError
 from botmux.channels.channel import Channel, ChannelContext
 from botmux.channels.numbering import meant, numbered
 from botmux.channels.stored_replies import repeated_reply, stored_reply
+from botmux.content.files.validation import validation_fault
 from botmux.content.settings.base import worded
 from botmux.errors import BotmuxError, ForbiddenError, InvalidRequestError, NotFoundError
-from botmux.messages import tr
+from botmux.messages import labelled, tr
 from botmux.router.api.limits import check_ids, check_text
 from botmux.runtime.rpc.access import Caller
 from botmux.runtime.rpc.api import call_error
@@ -72,7 +73,8 @@ def _parsed(body: bytes) -> _Completion:
         return _Completion.model_validate_json(body)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidRequestError(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
+        keys = ".".join(map(str, first["loc"])) or "body"
+        raise InvalidRequestError(labelled(keys, validation_fault(first))) from None
 
 
 def _last_exchange(messages: list[_Message]) -> tuple[str, str]:
