@@ -26,7 +26,7 @@ from botmux.runtime.wiring.assistant import open_assistant
 from scripts.verifier import public
 from scripts.verifier.batches import untitled
 from scripts.verifier.bots import stands_for, write_bot
-from scripts.verifier.corpus import Business, Item, Message, read_corpus
+from scripts.verifier.corpus import MANUALS, Business, Item, Message, read_corpus
 from scripts.verifier.tune import with_strays
 
 _UNANSWERABLE_ODDS = 3 / 7
@@ -130,7 +130,8 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
     narrow = [one for one in large if one.name.partition("-")[0] in _MINIMAL_PAIRS]
     yield from ((_tiny(one, start), "") for one in narrow for start in range(0, 4 * _TINY, _TINY))
     yield _articles_only(whole[2]), ""
-    yield from ((_untitled(business), "") for business in whole[:2])
+    manuals = [business for business in businesses if business.name in MANUALS]
+    yield from ((_untitled(business), "") for business in (*whole[:2], *manuals[1:]))
     yield from ((replace(business, name=f"{business.name}-stock"), stock) for business in whole[3:5])
     people = public.intents(data, language, held_out=True)
     # MASSIVE's intents are so broad that a few examples of one do not ask what its other messages do.

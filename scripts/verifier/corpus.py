@@ -15,6 +15,9 @@ _HELD_OUT = 4
 _ALSO_HELD_OUT = {"coffee-en", "lottery-en", "barber-zh", "sharedbike-zh", "tea-zh"}
 # And some user guides, minimal pairs and running text.
 _ALSO_HELD_OUT |= {"sewingmachine-en", "cashier-zh", "wedding-en", "wedding-zh", "histories-en", "sciences-en"}
+# Manuals whose sections are long and name many features, as real ones do.
+MANUALS = ("infotainment-en", "piano-en", "deskphone-en", "evmanual-zh", "tenancy-zh", "meeting-zh")
+_ALSO_HELD_OUT |= {*MANUALS}
 
 
 @dataclass(frozen=True)
