@@ -26,8 +26,8 @@ Weights = Mapping[str, Mapping[str, float]]
 
 # A candidate this likely is taken without reading further, or asking the other bots.
 SURE = 0.95
-MOST_READ = 7
-_WORTH_READING = 0.004
+MOST_READ = 5
+_WORTH_READING = 0.01
 _AS_GIVEN = {"odds": 1.0, "route": 1.0}
 
 
@@ -80,7 +80,8 @@ def merged(options: Sequence[Option], shares: Sequence[float], boosts: Mapping[s
     found = [(option, share) for option, share in zip(options, shares, strict=True) if option.candidate is not None]
     scale = sum(share for _, share in found) / (sum(share * boosts.get(o.bot, 1) for o, share in found) or 1)
     for option, share in sorted(found, key=lambda pair: -pair[1]):
-        key = (option.bot, option.candidate and (option.candidate.text or option.candidate.id))
+        answer = option.candidate and (option.candidate.text or option.candidate.id)
+        key = option.bot, option.evidence.part_of or answer
         first = by_answer.get(key, Verified(option, 0))
         by_answer[key] = Verified(first.option, first.probability + scale * share * boosts.get(option.bot, 1))
     return sorted(by_answer.values(), key=lambda verified: -verified.probability)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from botmux.services.reader.building.blocks import Block, Omission, Reason, has_words, tidy
 
@@ -17,6 +18,15 @@ _BOILERPLATE = re.compile(
     re.I,
 )
 _LONGEST = 160
+_PAGE_MARK = re.compile(r"(?<!\S)[-–—] (\d{1,4}) [-–—](?!\S) ?")
+_FEWEST_PAGES = 5
+
+
+def without_page_marks(text: str) -> str:
+    """Text that was copied out of a PDF has "- 12 -" amid its sentences. Such marks are known by counting up."""
+    numbers = list(map(int, _PAGE_MARK.findall(text)))
+    in_turn = sum(after == before + 1 for before, after in pairwise(numbers))
+    return _PAGE_MARK.sub("", text) if in_turn >= max(_FEWEST_PAGES - 1, len(numbers) / 2) else text
 
 
 def _reason(block: Block, in_contents: bool) -> Reason | None:

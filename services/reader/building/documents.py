@@ -10,6 +10,7 @@ from botmux.errors import ContentError
 from botmux.messages import labelled, tr
 from botmux.runtime.release.files import read_json
 from botmux.services.reader.building.blocks import Block, Omission, Parsed
+from botmux.services.reader.building.boilerplate import without_page_marks
 from botmux.services.reader.building.formats.html import read_html
 from botmux.services.reader.building.formats.markdown import read_markdown
 from botmux.services.reader.building.formats.pdf.reader import read_pdf
@@ -48,9 +49,9 @@ def _parse(folder: BotFolder, path: Path) -> Parsed:
         case ".html" | ".htm":
             return read_html(name, folder.read_text(path))
         case ".txt":
-            return read_plain(folder.read_text(path))
+            return read_plain(without_page_marks(folder.read_text(path)))
         case _:
-            return read_markdown(name, folder.read_text(path))
+            return read_markdown(name, without_page_marks(folder.read_text(path)))
 
 
 def _read(folder: BotFolder, path: Path) -> Document:

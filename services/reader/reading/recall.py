@@ -68,8 +68,10 @@ class Recall:
                 "headed": bool(section.first.section),
                 "heading_asks": is_question(heading),
             }
+            body, whole = _body(one, hit, is_prose), f"{section.first.file}\n{section.title}"
+            part_of = whole if one.is_section and section.first.section else ""
             evidence.append(
-                Evidence(title=section.title, body=_body(one, hit, is_prose), features=features, item=section.key)
+                Evidence(title=section.title, body=body, features=features, item=section.key, part_of=part_of)
             )
         return excerpts, evidence
 

@@ -547,6 +547,7 @@ class Evidence(_message.Message):
     URGENT_FIELD_NUMBER: _builtins.int
     OFFER_ONLY_FIELD_NUMBER: _builtins.int
     ITEM_FIELD_NUMBER: _builtins.int
+    PART_OF_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """What the candidate is about: a question, the headings over a passage, or a task's title. If it is empty, the
     candidate is taken at its confidence. A bot of your own that fills it is judged as the FAQ is.
@@ -567,6 +568,8 @@ class Evidence(_message.Message):
     """The entry, section, column or task that the candidate is, by which the router finds its wordings. Empty if it has
     changed since the build. A bot of your own leaves it out.
     """
+    part_of: _builtins.str
+    """Candidates with the same value here are parts of one long answer. They count as one, and the likeliest is given."""
     @_builtins.property
     def features(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Named measurements, such as a cosine. The verifier ignores those that it was not fitted with."""
@@ -583,10 +586,11 @@ class Evidence(_message.Message):
         urgent: _builtins.bool = ...,
         offer_only: _builtins.bool = ...,
         item: _builtins.str = ...,
+        part_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "features", b"features", "item", b"item", "offer_only", b"offer_only", "stored", b"stored", "title", b"title", "trust", b"trust", "unmatched", b"unmatched", "urgent", b"urgent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "features", b"features", "item", b"item", "offer_only", b"offer_only", "part_of", b"part_of", "stored", b"stored", "title", b"title", "trust", b"trust", "unmatched", b"unmatched", "urgent", b"urgent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -20,6 +20,8 @@ MESSAGE_TOKENS = 64
 TEXT_TOKENS = 128
 # About 0.7 MB each for a text of 50 tokens.
 _CACHED_TEXTS = 128
+# A turn meets a pair again when it asks more bots, and customers repeat each other's messages.
+_CACHED_SCORES = 4096
 
 
 def message_ids(tokenizer: Tokenizer, message: str) -> list[int]:
@@ -43,6 +45,7 @@ class CrossEncoder:
         self._model = OnnxModel(folder / "model.onnx")
         self._no_text = np.zeros(read_json(folder / "about.json")["empty_cache"], np.float16)
         self._cache_of = lru_cache(maxsize=_CACHED_TEXTS)(self._encode_text)
+        self.score = lru_cache(maxsize=_CACHED_SCORES)(self._score)
 
     def _run(self, ids: list[int], is_text: bool, cache: NDArray[Any]) -> list[Any]:
         return self._model.run(ids=np.array(ids, np.int64), is_text=np.array([is_text], np.int64), cache=cache)
@@ -51,6 +54,6 @@ class CrossEncoder:
         cache: NDArray[Any] = self._run(text_ids(self._tokenizer, self._prepare(text)), True, self._no_text)[1]
         return cache
 
-    def score(self, message: str, text: str) -> float:
+    def _score(self, message: str, text: str) -> float:
         """The log-odds that a text, as typed, answers an analysed message's query."""
         return float(self._run(message_ids(self._tokenizer, message), False, self._cache_of(text))[0][0])
