@@ -317,3 +317,11 @@ def test_any_text_gives_passages_that_can_be_quoted(text):
         for passage in passages_of("a.md", outline(parsed.blocks, [])):
             assert len(passage.quotes) == len(passage.pages) > 0
             assert all(any(map(str.isalnum, quote)) for quote in passage.quotes)
+
+
+@pytest.mark.parametrize("name", ["manual.md", "manual.txt"])
+def test_page_numbers_amid_copied_text_are_left_out_and_other_dashed_numbers_are_kept(tmp_path, name):
+    paged = "\n\n".join(f"Part {page} clips - {page} - into place." for page in range(3, 9))
+    assert quotes(read(tmp_path / "paged", name, paged)) == [f"Part {page} clips into place." for page in range(3, 9)]
+    scores = [f"Court A - {number} - is open." for number in (4, 9, 2, 7, 7, 12)]
+    assert quotes(read(tmp_path / "kept", name, "\n\n".join(scores))) == list(dict.fromkeys(scores))

@@ -52,6 +52,8 @@ def test_testing_the_folder_changes_nothing_for_a_server_on_it(bot):
         assert botmux("ask", bot.folder, hours).stdout == "Never.\n"
         assert f"broken: {hours}" in botmux("diff", bot.folder, bot.folder, "--cases", cases).stdout
         assert client.ask(hours).release == bot.store.current_id() == bot.stable
+    with serving(bot.folder) as server, Client(server.address) as client:
+        assert client.ask(hours).release == bot.stable
 
 
 def test_diff_shows_the_answers_that_change_for_logged_questions_and_for_cases(bot):

@@ -64,6 +64,8 @@ class Releases(RuleBasedStateMachine):
         self.chosen = self.folder
         # The answers that have been in a release. Only a decision makes one of those live again, never a restart.
         self.decided = set(self.folder)
+        # What the folder held when it last failed its tests.
+        self.failed = frozenset()
 
     def teardown(self):
         self.runner.run(self.database.aclose())
@@ -93,7 +95,8 @@ class Releases(RuleBasedStateMachine):
 
     def built(self, candidate):
         self.decided |= self.folder
-        self.chosen = self.chosen if candidate else self.folder
+        if not candidate:
+            self.chosen, self.failed = self.folder, frozenset()
 
     @rule(names=sheets)
     def edit(self, names):
@@ -122,6 +125,12 @@ class Releases(RuleBasedStateMachine):
         if self.survives(step, release_to_ask, self.root):
             release_to_test(self.root)
         assert (self.store.state(), [release.id for release in self.store.all()]) == before
+
+    @rule(passed=st.booleans())
+    def finish_a_test(self, passed):
+        self.store.note_test(release_to_test(self.root).manifest.content, passed)
+        if self.folder not in (self.chosen, self.failed):
+            self.failed = frozenset() if passed else self.folder
 
     @rule(names=sheets)
     def upload(self, names):
@@ -182,7 +191,8 @@ class Releases(RuleBasedStateMachine):
     @rule()
     def restart(self):
         served = self.content_of(release_to_serve(self.root))
-        if not (self.folder - self.chosen) & self.decided:
+        changes, failed = self.folder - self.chosen, self.failed - self.chosen
+        if changes and not changes & self.decided and not (failed and failed <= changes):
             self.built(candidate=False)
         assert served == self.chosen
 

@@ -60,6 +60,23 @@ def test_testing_publishes_nothing_pushes_no_release_out_and_does_not_hold_back_
     assert folder.restart_publishes({})
 
 
+@pytest.mark.parametrize(
+    ("edit", "passes", "is_published"),
+    [({}, False, False), ({}, True, False), (CHAT, False, False), (CHAT, True, True), (faq("Ten."), False, True)],
+)
+def test_a_restart_does_not_publish_what_failed_its_tests(folder, edit, passes, is_published):
+    def tested(passed):
+        folder.store.note_test(release_to_test(folder.root).manifest.content, passed)
+
+    write_files(folder.root, faq("Never."))
+    tested(False)
+    write_files(folder.root, edit)
+    if passes:
+        tested(True)
+    assert folder.restart_publishes({}) == is_published
+    assert folder.build({}) == folder.store.current_id()
+
+
 def test_eval_takes_a_candidate_s_files_where_ask_takes_the_current_release(folder):
     candidate = folder.build(faq("Never."), candidate=True)
     assert (release_to_test(folder.root).id, release_to_ask(folder.root).id) == (candidate, folder.first)

@@ -70,3 +70,11 @@ def test_an_answer_s_pieces_are_short_and_lose_no_character(answer):
     pieces = pieces_of(answer)
     assert "".join("".join(pieces).split()) == "".join(answer.split())
     assert max(len(piece.encode()) for piece in pieces) <= 380
+
+
+def test_the_parts_of_one_section_count_as_one_answer():
+    parts = options([0.5, 0.5, 0.5], "reader")
+    for part in parts[1:]:
+        part.evidence.part_of = "manual.md\nPairing"
+    ranked = merged(parts, [0.35, 0.3, 0.25], {})
+    assert [(one.candidate().id, round(one.probability, 2)) for one in ranked] == [("1", 0.55), ("0", 0.35)]

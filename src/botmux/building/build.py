@@ -275,7 +275,7 @@ class Builder:
         return ReleaseStore(self.root).add(staged, manifest, trial)
 
     def trial(self) -> Release:
-        """Builds the bot folder for testing. No server is affected, now or at its next start."""
+        """Builds the bot folder for testing. No server is affected."""
         with (store := ReleaseStore(self.root)).building() as staged:
             return self.make(store.keep_content(self.root), staged, trial=True)
 

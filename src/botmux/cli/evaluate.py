@@ -19,7 +19,7 @@ from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.release.store import Release
-from botmux.runtime.wiring.current import release_to_test
+from botmux.runtime.wiring.current import release_to_test, store_of
 
 _FIT = "confidence:\n  scale: {0.scale:g}\n  shift: {0.shift:g}"
 
@@ -66,15 +66,7 @@ def _print_fit(fit: Calibration) -> None:
     print(_FIT.format(fit.settings))
 
 
-def run(options: Namespace) -> bool:
-    """Whether a limit was missed."""
-    logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
-    if options.cases.suffix.lower() in YAML_SUFFIXES:
-        if options.fit or options.json:
-            raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
-        return not run_script(options.folder, options.cases, options.state)
-    cases = read_cases(options.cases)
-    release = release_to_test(options.folder, options.state)
+def _passes(release: Release, cases: Sequence[LabelledCase], options: Namespace) -> bool:
     results = asyncio.run(_ask_all(release, cases, options.state))
     found = figures(results)
     print(tr("Release {id} on {count:,} {count:case|cases}", id=release.id, count=len(cases)))
@@ -96,4 +88,20 @@ def run(options: Namespace) -> bool:
     if found["wrong answers"] > options.max_wrong:
         missed.append(tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong))
     print(tr("Failed: {missed:and}.", missed=missed) if missed else tr("Passed."))
-    return bool(missed)
+    return not missed
+
+
+def run(options: Namespace) -> bool:
+    """Whether a limit was missed."""
+    logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
+    is_script = options.cases.suffix.lower() in YAML_SUFFIXES
+    if is_script and (options.fit or options.json):
+        raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
+    if is_script and not options.cases.is_file():
+        raise BotmuxError(tr("{path} is not a file.", path=options.cases))
+    cases = [] if is_script else read_cases(options.cases)
+    release = release_to_test(options.folder, options.state)
+    passed = run_script(release, options.cases, options.state) if is_script else _passes(release, cases, options)
+    if store := store_of(options.folder):
+        store.note_test(release.manifest.content, passed)
+    return not passed

@@ -16,7 +16,7 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.yaml_files import read_yaml
 from botmux.content.settings.base import SettingsSection, Unquoted, as_list
 from botmux.content.settings.webhook import Webhook
-from botmux.errors import BotmuxError, InvalidRequestError
+from botmux.errors import InvalidRequestError
 from botmux.language.values.time_zones import time_zone
 from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
@@ -24,7 +24,6 @@ from botmux.router.policy.situation import Message
 from botmux.runtime.release.store import Release
 from botmux.runtime.rpc.webhook_responses import Delivery, delivery_of
 from botmux.runtime.rpc.webhooks import mocked_webhooks
-from botmux.runtime.wiring.current import release_to_test
 from botmux.v1.answer_pb2 import Outcome
 from botmux.v1.router_pb2 import AskRequest, AskResponse
 
@@ -170,13 +169,11 @@ async def _failures(release: Release, script: Script, state: Path | None) -> lis
     return [(number, *failure) for number, failure in enumerate(played) if failure]
 
 
-def run_script(bot_folder: Path, path: Path, state: Path | None = None) -> bool:
+def run_script(release: Release, path: Path, state: Path | None = None) -> bool:
     """Prints each failure and a summary. Returns whether every conversation passed."""
-    if not path.is_file():
-        raise BotmuxError(tr("{path} is not a file.", path=path))
     file = read_yaml(BotFolder(path.parent, print), path, Script)
     conversations = file.value.conversations
-    failures = asyncio.run(_failures(release_to_test(bot_folder, state), file.value, state))
+    failures = asyncio.run(_failures(release, file.value, state))
     for number, turn, lines in failures:
         place = file.place("conversations", number, "turns", turn)
         print(

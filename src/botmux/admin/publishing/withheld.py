@@ -1,4 +1,6 @@
-"""Keeps a restart from publishing any part of a release that was turned down, or that waits as a candidate."""
+"""Keeps a restart from publishing any part of a release that was turned down or waits as a candidate,
+and content that failed its tests.
+"""
 
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from botmux.building.build import FolderContent, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError
 from botmux.messages import labelled, tr
+from botmux.runtime.release.state import ReleaseState
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import TO_PUBLISH
 
@@ -18,16 +21,33 @@ def _marks(before: FolderContent | None, after: FolderContent) -> set[Mark]:
     return {mark for kind in differing_items(before, after) for mark in marks(*kind)}
 
 
+def _read(content: Path) -> FolderContent:
+    return read_folder(BotFolder(content, lambda line: None), tuple)
+
+
+def _refuse_failed(root: Path, content: Path, state: ReleaseState) -> None:
+    """Nothing says which change failed, so undoing or rewriting any of them is taken as mending it."""
+    if content.name != state.failed:
+        if not (kept := ReleaseStore(root).kept_content(state.failed)).is_dir():
+            return
+        live = read_release(root, state.current.id, tuple)
+        if not (failed := _marks(live, _read(kept))) or not failed <= _marks(live, _read(content)):
+            return
+    raise BotmuxError(tr("the bot folder has changes that failed botmux eval. {advice}", advice=TO_PUBLISH))
+
+
 def refuse_withheld(root: Path, content: Path) -> None:
     """Raises if `content` makes any change to the current release that a withheld release makes too."""
     store = ReleaseStore(root)
     state, refusal = store.state(), tr("the bot folder has changes that were turned down, or wait as a candidate")
     if content.name in state.withheld:
         raise BotmuxError(tr("{refusal}. {advice}", refusal=refusal, advice=TO_PUBLISH))
+    if state.failed:
+        _refuse_failed(root, content, state)
     if not (releases := [release.id for release in store.all() if release.manifest.content in state.withheld]):
         return
     live = read_release(root, state.current.id, tuple)
-    made = _marks(live, read_folder(BotFolder(content, lambda line: None), tuple))
+    made = _marks(live, _read(content))
     for release_id in releases:
         withheld, is_last = read_release(root, release_id, tuple), release_id == state.built.id
         if withheld is None and is_last:

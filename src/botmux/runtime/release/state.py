@@ -26,9 +26,11 @@ class ReleaseState:
     withheld: tuple[str, ...] = ()
     # Counts rollbacks and promotions, so that a build can tell that one happened while it ran.
     switches: int = 0
+    # The digest of content that failed `eval`. A restart publishes no folder that still has all of its changes.
+    failed: str = ""
 
     def publish(self, release: Ref) -> "ReleaseState":
-        return replace(self, current=release, built=release).withhold()
+        return replace(self, current=release, built=release, failed="").withhold()
 
     def propose(self, candidate: Ref) -> "ReleaseState":
         """A bot's first release has nothing to be compared with, so it goes live."""
@@ -48,6 +50,12 @@ class ReleaseState:
             )
         turned_down = "" if release == self.built else self.current.content
         return replace(self, current=release, switches=self.switches + 1).withhold(turned_down)
+
+    def tested(self, content: str, passed: bool) -> "ReleaseState":
+        """Passing other cases does not undo a failure: only changed content can. What is live is not held back."""
+        if not self.current.id or content in (self.current.content, self.failed):
+            return self
+        return replace(self, failed="" if passed else content)
 
     def withhold(self, content: str = "") -> "ReleaseState":
         """Also keeps two rules: the last build is withheld unless it is live, and what is live is not withheld."""

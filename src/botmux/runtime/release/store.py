@@ -174,7 +174,7 @@ class ReleaseStore:
         """Takes a transition and writes `files`: all of that, or none. One process at a time does."""
         with self.journal.locked():
             state = transition(self._read_state())
-            rest = json.dumps({"withheld": state.withheld, "switches": state.switches})
+            rest = json.dumps({"withheld": state.withheld, "switches": state.switches, "failed": state.failed})
             own = {"state.json": rest, "built": state.built.id, "current": state.current.id}
             self.journal.commit({**(files or {}), **{self.work / n: f"{text}\n".encode() for n, text in own.items()}})
         return state
@@ -186,6 +186,10 @@ class ReleaseStore:
     def withhold(self, content: str) -> None:
         if content not in self.state().withheld:
             self.change(lambda state: state.withhold(content))
+
+    def note_test(self, content: str, passed: bool) -> None:
+        if (state := self.state()).tested(content, passed) != state:
+            self.change(lambda state: state.tested(content, passed))
 
     @contextmanager
     def building(self) -> Iterator[Path]:
@@ -266,13 +270,14 @@ class ReleaseStore:
 
     def _prune(self) -> None:
         with self.journal.locked():  # So that no rollback goes to a release as it is deleted.
-            needed = self._pointed("current"), self._pointed("built")
+            needed, failed = (self._pointed("current"), self._pointed("built")), self._read_state().failed
             old = [folder for folder in _newest_first(self._releases)[KEPT_RELEASES:] if folder.name not in needed]
             for folder in (*old, *_newest_first(self._trials)[_KEPT_TRIALS:]):
                 self._discard_unless_held(folder)
         shutil.rmtree(self.work / "trash", ignore_errors=True)
         # This raises for a release that cannot be read, which may need any of the content.
         used = {Manifest.read(root).content for root in _newest_first(self._releases)}
+        used |= {failed, *(trial.manifest.content for trial in self.trials())}
         for folder in _newest_first(self.work / "content"):
             if folder.name not in used:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -287,8 +292,8 @@ class ReleaseStore:
 
     def _read_state(self) -> ReleaseState:
         rest = read_json(self.work / "state.json") if (self.work / "state.json").exists() else {}
-        withheld, switches = tuple(rest.get("withheld", ())), rest.get("switches", 0)
-        return ReleaseState(self._ref("current"), self._ref("built"), withheld, switches).withhold()
+        others = tuple(rest.get("withheld", ())), rest.get("switches", 0), rest.get("failed", "")
+        return ReleaseState(self._ref("current"), self._ref("built"), *others).withhold()
 
 
 def _newest_first(parent: Path) -> list[Path]:
