@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from botmux.content.editing.entries import EDITABLE
+from botmux.content.editing.entries import EDITABLE, question_key
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.language.folding import Folded, fold
 from botmux.language.rewriting import Rewriter
@@ -14,8 +14,10 @@ from botmux.router.handoff.requests import asks_for_person
 from botmux.runtime.bots import Bot
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.store import Release
+from botmux.search.entries.exclusions import keys_of
 from botmux.search.entries.index import new_questions
 from botmux.search.models.workers import Workers
+from botmux.v1.bot_pb2 import Analysis
 from botmux.v1.content_pb2 import Edit
 
 
@@ -28,6 +30,8 @@ class Additions:
     # Words, and pairs of Chinese characters.
     spellings: set[str] = field(default_factory=set)
     answers_for_person: bool = False
+    # The questions of the entries that a file has and an edit deleted.
+    withdrawn: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +61,16 @@ class EditOverlay:
         """Those with a new question that shares a term with the message."""
         return [bot for bot, terms in self.added.terms.items() if not terms.isdisjoint(content_terms(words))]
 
+    def is_withdrawn(self, analysis: Analysis) -> bool:
+        return bool(self.added.withdrawn) and not self.added.withdrawn.isdisjoint(keys_of(analysis))
+
     async def follow(self, edits: Sequence[Edit]) -> None:
         self.added = await self._thread.run(self._additions, edits)
 
     def _additions(self, edits: Sequence[Edit]) -> Additions:
         added: dict[str, dict[str, list[str]]] = {}
         for bot in (bot for bot in EDITABLE if any(edit.bot == bot for edit in edits)):
-            stored = self._stored[bot] = self._stored.get(bot) or ReleaseEntries.of(self._release, bot)
+            stored = self._entries_of(bot)
             for entry_id, built, served in stored.changes(stored.sheet(edits)):
                 if served is not None and (questions := new_questions(built, served)[1]):
                     added.setdefault(bot, {})[entry_id] = questions
@@ -73,7 +80,17 @@ class EditOverlay:
             {bot: {term for text in texts for term in read[text].terms} for bot, texts in asked.items()},
             {spelling for question in read.values() for spelling in question.spellings},
             any(read[text].asks_for_person for text in asked.get("faq", ())),
+            self._withdrawn(edits) if any(not edit.HasField("after") for edit in edits) else set(),
         )
+
+    def _entries_of(self, bot: str) -> ReleaseEntries:
+        stored = self._stored[bot] = self._stored.get(bot) or ReleaseEntries.of(self._release, bot)
+        return stored
+
+    def _withdrawn(self, edits: Sequence[Edit]) -> set[str]:
+        sheets = [self._entries_of(bot).sheet(edits) for bot in EDITABLE]
+        deleted = (text for s in sheets for key, texts in s.deleted.items() if key in s.filed.entries for text in texts)
+        return {question_key(text) for text in deleted if not any(sheet.with_question(text) for sheet in sheets)}
 
     def _reading(self, question: str) -> _Read:
         folded = fold(question)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from botmux.content.editing.entries import EDITABLE
 from botmux.messages import Lazy
 from botmux.router.policy.classifier import NOBODY
 from botmux.router.policy.proposals import Proposals
@@ -32,6 +33,9 @@ async def route_of(proposals: Proposals) -> Route:
     classifier, edited = models.classifier, models.overlay.bots_for(analysis.words)
     # A message that the operator wrote down goes where they put it, unless its entry is deleted or hidden.
     owner = classifier.owner(analysis)
+    if owner in (None, *EDITABLE) and models.overlay.is_withdrawn(analysis):
+        proposals.trace.step("classify", Lazy("a question of a deleted entry"))
+        return Route({}, ())
     if owner is not None and not edited and (owner == NOBODY or ruling.allows(owner)):
         proposals.trace.step("classify", Lazy("a stored question of {owner}", owner=owner or "out_of_scope.txt"))
         if owner == NOBODY:

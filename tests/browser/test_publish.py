@@ -17,7 +17,7 @@ def server(tiny_server):
 def test_a_sheet_is_mended_confirmed_published_and_restored(visit, server):
     page = visit(server, "publish")
     upload(page, "客服 answers.csv", f"question,answer\n{HOURS},\n")
-    expect(page.get_by_role("alert")).to_contain_text("row 2: this question has no answer")
+    expect(page.get_by_role("alert")).to_contain_text("客服 answers.csv, row 2: this question has no answer")
 
     upload(page, "客服 answers.csv", f"question;answer\n{HOURS};Ten to six.\n".encode("utf-16"))
     expect(page.locator(".change")).to_contain_text("Entries 4 → 1")
@@ -38,6 +38,10 @@ def test_a_sheet_is_mended_confirmed_published_and_restored(visit, server):
     expect(page.locator(".change")).to_contain_text("Entries 1 → 4")
 
     go(page, "Releases")
+    newest, first = page.locator(".item").first, page.locator(".item").nth(1)
+    expect(newest).to_contain_text(f"FAQ: 1 changed, 3 removed ({HOURS}…). From 客服 answers.csv")
+    expect(first).to_contain_text("From faq.csv")
+    expect(page.locator(".sidebar-foot")).to_contain_text(newest.locator(".strong").inner_text())
     press(page, "Use this release")
     submit(page, "Use it")
     assert call(server, "ask", text=HOURS)["text"] == "Nine to five."
@@ -51,7 +55,7 @@ def test_a_candidate_is_canaried_and_promoted_and_its_clash_with_an_edit_is_sett
     page.get_by_label("As a candidate").check()
     upload(page, "Small talk.csv", "question,answer\nHello,Hi there!\n")
     expect(page.locator(".change h3")).to_have_text(["Chit-chat"])
-    expect(page.locator(".notice")).to_contain_text("clashes with the file over hours")
+    expect(page.locator(".notice")).to_contain_text(f'clashes with the file over "{HOURS}"')
     expect(page.get_by_label("As a candidate")).to_be_checked()
     press(page, "Publish")
     page.get_by_role("link", name="Start a canary").click()
@@ -76,6 +80,30 @@ def test_a_candidate_is_canaried_and_promoted_and_its_clash_with_an_edit_is_sett
     assert call(server, "ask", text=HOURS)["text"] == "Edited."
     press(page, "Use the file")
     expect(page.locator(".entry", has_text=HOURS)).to_contain_text("From the file.")
+
+
+def test_a_failed_promotion_names_its_cases_and_the_page_outlasts_an_outage(visit, server):
+    page = visit(server, "publish", viewport={"width": 360, "height": 640})
+    upload(page, "faq.csv", faq_sheet(TINY_FAQ | {"hours": (HOURS, "Never.")}))
+    upload(page, "Test cases of the shop for the winter.csv", f"question,answer\n{HOURS},Nine to five.\n")
+    for label in page.get_by_text("Use as", exact=True).all():
+        assert label.bounding_box()["height"] < 25
+    assert page.get_by_label("Use Test cases").bounding_box()["width"] > 150
+    page.get_by_label("As a candidate").check()
+    press(page, "Publish")
+    page.get_by_role("link", name="Start a canary").click()
+    press(page, "Start a canary")
+    page.get_by_label("Answers that may differ").fill("55")
+    submit(page, "Start")
+    assert call(server, "list_canaries")["canaries"][0]["plan"]["max_disagreement"] == pytest.approx(0.55)
+
+    page.context.set_offline(True)
+    page.locator("h1").click()
+    expect(page.get_by_role("alert")).to_contain_text("This did not load")
+    page.context.set_offline(False)
+    press(page, "Promote")
+    submit(page, "Promote")
+    expect(page.locator("main .notice")).to_contain_text(f"{HOURS} → Never.")
 
 
 def test_a_candidate_with_nothing_new_is_said_to_be_in_use(visit, server):

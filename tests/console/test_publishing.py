@@ -116,6 +116,12 @@ def test_an_invalid_or_unknown_draft_cannot_be_published(console):
     assert console.post("publish_draft", id="..").status_code == 404
 
 
+def test_messages_call_an_upload_by_its_own_name(console):
+    content = b64encode(b"question,answer\nHello,\n").decode()
+    draft = console.call("create_draft", uploads=[{"name": "faq.csv", "own_name": "客服\\1.csv", "content": content}])
+    assert draft["draft"]["error"].startswith("客服\\1.csv, row 2")
+
+
 def test_every_call_needs_the_admin_key(console):
     for method in pb.DESCRIPTOR.services_by_name["ConsoleService"].methods:
         name = re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower()

@@ -36,6 +36,7 @@ def edit(folder):
     """Changes the first entry, deletes the second, and adds one."""
     first, second, _ = entries(folder).values()
     changed = Entry(id=first.id, questions=["几天能退货", "退货期限", "退货时限"], answers=["十四天。"], urgent=True)
+    changed.MergeFrom(Entry(category=first.category, other_columns=first.other_columns))
     added = Entry(id="gift", questions=["Gift cards?", "Vouchers; coupons?"], answers=["=Yes"])
 
     async def make(_):

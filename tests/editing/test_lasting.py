@@ -43,7 +43,8 @@ def answers(bot):
 def test_a_rebuild_and_a_rollback_keep_the_edits_and_a_clash_is_reported(edited, desk, own):
     (folder, old), warnings = edited, []
     release = build(write_files(folder, {"faq.csv": FAQ.replace("nine", "noon")}), print, warnings.append)
-    assert warnings == ["a live edit of faq clashes with the file over open: both changed the answer. The edit holds."]
+    clash = 'clashes with the file over "When do you open?": both changed the answer'
+    assert warnings == [f"a live edit of faq {clash}. The edit holds."]
     assert "by live edits: 1 added, 1 changed, 1 deleted" in release.manifest.parts["faq"].report
     new = desk(folder, own(folder))
     assert answers(new) == answers(old) == ["At ten.", None, "=Yes"]
@@ -115,13 +116,13 @@ def test_the_api_reaches_every_process_and_an_edit_survives_a_kill(plain, copied
         eventually(lambda: call(split, "ask", text="tell me a joke")["text"] == "No.")
         assert call(split, "ask", text="can I buy a gift voucher")["text"] == "=Yes"
         assert call(split, "suggest", text="gift")["suggestions"] == GIFT["questions"]
-        page = call(split, "list_entries", limit=2)
+        page = call(split, "list_entries", offset=2, limit=2)
         assert (page["total"], page["entries"][0]) == (3, added)
         assert call(split, "list_entries", query="ＡＬＬＯＷ dog")["entries"] == [
             call(split, "get_entry", id="dog")["served"]
         ]
         twin = added["entry"] | {"questions": ["is my dog allowed in"]}
-        assert "of dog too" in call(split, "change_entry", entry=twin, version=added["version"])["warnings"][0]
+        assert 'of "Is my dog' in call(split, "change_entry", entry=twin, version=added["version"])["warnings"][0]
         assert "has changed" in call(split, "change_entry", 409, entry=twin, version=added["version"])["message"]
         call(split, "undo_edit", number=3)
         assert call(split, "list_edits", id=twin["id"])["edits"][-1]["author"] == ""

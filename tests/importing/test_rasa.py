@@ -327,8 +327,7 @@ responses:
   utter_menu: [{text: Pick, buttons: [{title: Greet, payload: /greet}, {title: Both, payload: "this; that"}]}]
 """
     bot = imported(small({"greet": "hello there", "menu": "show the menu"}, rest))
-    assert list(bot.entries()["menu"].follow_ups) == ["hello there"]
-    assert bot.listed("hold ; or |") == ["menu: this; that"]
+    assert list(bot.entries()["menu"].follow_ups) == ["hello there", "this; that"]
 
 
 def test_what_a_slot_cannot_keep_is_listed(imported):

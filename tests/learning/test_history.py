@@ -182,13 +182,13 @@ def test_what_is_settled_lasts_as_long_as_the_log(location):
     async def run():
         async with open_stores(location) as stores:
             await migrate(stores.database, SCHEMA)
-            now = [1000.0]
+            now, faq = [1000.0], MergedEntries("faq", FileEntries({}), ())
             settled = SettledGaps(stores.database, lambda: now[0])
-            await settled.add(["a", "b", "a"], dismissed=True)
+            await settled.dismiss(["a", "b", "a"], undo=False)
             now[0] += 86_400
-            await settled.add(["b"], dismissed=False)
-            assert await settled.until() == {"a": math.inf, "b": 87_400}
+            await settled.answer(["b"], edit=None)
+            assert await settled.until(faq) == {"a": math.inf, "b": 87_400}
             await settled.sweep(days=0.5)
-            assert await settled.until() == {"b": 87_400}
+            assert await settled.until(faq) == {"b": 87_400}
 
     asyncio.run(run())

@@ -12,7 +12,14 @@ from support import botmux, eventually, serving
 
 from botmux.v1 import learning_pb2 as pb
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY
-from botmux.v1.content_pb2 import AddEntryRequest, GetEntryRequest, ListEditsRequest
+from botmux.v1.content_pb2 import (
+    AddEntryRequest,
+    ChangeEntryRequest,
+    DeleteEntryRequest,
+    GetEntryRequest,
+    ListEditsRequest,
+    UndoEditRequest,
+)
 from botmux.v1.content_pb2_grpc import ContentServiceStub
 from botmux.v1.learning_pb2_grpc import LearningServiceStub
 from botmux.v1.router_pb2 import RATING_DOWN, AskRequest, FeedbackRequest, ForgetSessionRequest
@@ -144,6 +151,61 @@ def test_a_dismissed_gap_stays_away(desk):
     desk.learning.DismissGap(pb.DismissGapRequest(question_ids=desk.gaps()[0].question_ids))
     desk.ask(JOBS[0])
     assert texts(desk.gaps()) == [set(CHESS)]
+
+
+def test_a_dismissal_is_listed_and_can_be_taken_back(desk):
+    for text in JOBS:
+        desk.ask(text)
+    [gap] = desk.gaps()
+    desk.learning.DismissGap(pb.DismissGapRequest(question_ids=[gap.questions[0].id]))
+    assert texts(desk.gaps(dismissed=True)) == [{gap.questions[0].text}]
+    desk.learning.DismissGap(pb.DismissGapRequest(question_ids=gap.question_ids, undo=True))
+    assert (texts(desk.gaps()), texts(desk.gaps(dismissed=True))) == ([set(JOBS)], [])
+
+
+@pytest.mark.parametrize(
+    ("taken_back", "asked"),
+    [
+        ("undone", ["Do you rent out kayaks?", "Do you rent out kayaks at night?"]),
+        ("deleted", ["Is there a chapel?", "Is there a chapel for weddings?"]),
+    ],
+)
+def test_an_unticked_question_stays_and_a_gap_returns_without_its_answer(desk, taken_back, asked):
+    for text in asked:
+        desk.ask(text)
+    ticked = [one.id for one in desk.gaps()[0].questions if one.text == asked[0]]
+    request = pb.AnswerGapRequest(question_ids=ticked, questions=asked[:1], not_for=asked[1:], answer="Yes, by day.")
+    edit = desk.learning.AnswerGap(request).edit
+    assert texts(desk.gaps()) == [set(asked[1:])]
+    assert [desk.ask(text).text == "Yes, by day." for text in asked] == [True, False]
+    if taken_back == "undone":
+        desk.content.UndoEdit(UndoEditRequest(number=edit.number))
+    else:
+        desk.content.DeleteEntry(DeleteEntryRequest(id=edit.id))
+    assert texts(desk.gaps()) == [set(asked)]
+
+
+def test_an_entrys_own_question_is_marked_and_adding_it_again_is_refused(desk):
+    desk.rate(desk.ask(asked := "do you ship abroad"), rating=RATING_DOWN)
+    [gap] = desk.gaps()
+    assert (gap.questions[0].stored, gap.questions[0].entry.id) == (True, gap.nearest.id)
+    request = pb.AnswerGapRequest(question_ids=gap.question_ids, questions=[asked], entry_id=gap.nearest.id)
+    assert "nothing was saved" in refusal(desk.learning.AnswerGap, request)[1]
+    assert desk.gaps()
+
+
+def test_a_revision_never_overwrites_an_edit_and_returns_if_it_is_undone(desk):
+    desk.rate(desk.ask("do you ship abroad"), rating=RATING_DOWN)
+    [suggestion] = desk.suggestions()
+    seen = desk.content.GetEntry(GetEntryRequest(id=suggestion.entry.id)).served
+    seen.entry.category = "Theirs"
+    newer = desk.content.ChangeEntry(ChangeEntryRequest(entry=seen.entry, version=seen.version)).served
+    code, message = refusal(desk.accept, {"id": suggestion.id, "text": "Mine.", "version": seen.version})
+    assert (code, message.startswith(f'"{seen.entry.questions[0]}" has changed')) == ("FAILED_PRECONDITION", True)
+    [edit] = desk.accept({"id": suggestion.id, "text": "Mine.", "version": newer.version}).edits
+    assert not desk.suggestions()
+    desk.content.UndoEdit(UndoEditRequest(number=edit.number))
+    assert list(desk.suggestions()) == [suggestion]
 
 
 def test_a_disliked_answer_is_a_gap_until_it_is_revised(desk):

@@ -92,9 +92,9 @@ def _edited(
         for entry_id, clash in sheet.clashes.items():
             warn(
                 tr(
-                    "a live edit of {name} clashes with the file over {entry_id}: {clash}. The edit holds.",
+                    'a live edit of {name} clashes with the file over "{entry}": {clash}. The edit holds.',
                     name=name,
-                    entry_id=entry_id,
+                    entry=sheet.name_of(entry_id),
                     clash=clash,
                 )
             )

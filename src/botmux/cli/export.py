@@ -11,14 +11,14 @@ from botmux.cli.options import add_folder, add_state
 from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.log import read_edits
 from botmux.content.editing.merged_entries import MergedEntries
-from botmux.content.editing.release_entries import ReleaseEntries
+from botmux.content.editing.other_columns import entries_for_staff
 from botmux.content.entries import filed_of, read_entries
-from botmux.content.exporting import lasting_entries, sheet_table
+from botmux.content.exporting import sheet_table
 from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.writing import replace_file, table_bytes
-from botmux.content.updating.files import updated_files
-from botmux.errors import BotmuxError, ContentError
-from botmux.messages import labelled, tr
+from botmux.content.updating.files import updated_sheets
+from botmux.errors import BotmuxError
+from botmux.messages import tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
 from botmux.runtime.wiring.current import location_of
 from botmux.v1.content_pb2 import Edit
@@ -46,27 +46,14 @@ def _warn(line: str) -> None:
 def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
     """Reads the files rather than the release, so that a change that has not been built yet is not lost."""
     if is_release(root):
-        return ReleaseEntries.of(Release.open(root), bot).sheet(edits)
+        return entries_for_staff(Release.open(root), bot).sheet(edits)
     return MergedEntries(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)
-
-
-def _updated(sheet: MergedEntries, out: Path, old: Sequence[Path], form: str | None) -> dict[Path, bytes]:
-    """The sheets that are there, with the entries written into them. Empty where they cannot keep their layout."""
-    targets = {p: p.with_suffix(".xlsx") if p.suffix.lower() == ".xls" or form == "xlsx" else p for p in old}
-    if len(set(targets.values())) < len(old) or (
-        form and any(p.suffix.lower() != f".{form}" for p in targets.values())
-    ):
-        return {}
-    try:
-        return updated_files(out, targets, sheet.bot, lasting_entries(sheet), sheet.stamp)
-    except ContentError:  # It is no sheet of entries.
-        return {}
 
 
 def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
     old = BotFolder(out, _warn).find(sheet.bot)
     usual = "xlsx" if old and old[0].suffix.lower() in WORKBOOK_SUFFIXES else "csv"
-    updated, plain = _updated(sheet, out, old, form), out / f"{sheet.bot}.{form or usual}"
+    updated, plain = updated_sheets(sheet, out, old, form), out / f"{sheet.bot}.{form or usual}"
     made = updated or {plain: table_bytes(plain.suffix, *sheet_table(sheet))}
     kept = keep_replaced(out, [file.name for file in old], new_change_id())
     more = "" if updated else tr(", with any other columns")
@@ -96,11 +83,9 @@ def run(options: Namespace) -> None:
         raise BotmuxError(tr("--state is not a folder. Give it as it was given to botmux serve."))
     edits, in_place = asyncio.run(read_edits(location_of(root, options.state))), out.resolve() == root.resolve()
     sheets = [_sheet(root, bot, edits) for bot in EDITABLE]
-    clashes = [
-        labelled(f"{sheet.bot} {entry_id}", clash) for sheet in sheets for entry_id, clash in sheet.clashes.items()
-    ]
-    for clash in clashes:
-        _warn(tr("a live edit clashes with the file over {clash}.", clash=clash))
+    clashes = [(sheet.name_of(entry_id), clash) for sheet in sheets for entry_id, clash in sheet.clashes.items()]
+    for entry, clash in clashes:
+        _warn(tr('a live edit clashes with the file over "{entry}": {clash}.', entry=entry, clash=clash))
     if clashes and in_place and not options.keep_edits:
         raise BotmuxError(tr("nothing was written. Settle the clashes in the console, or add --keep-edits."))
     wanted = [sheet for sheet in sheets if (sheet.pending if in_place else sheet.entries)]

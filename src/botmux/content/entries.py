@@ -2,15 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from botmux.content.editing.entries import (
+    MAX_ANSWER_CHARACTERS,
+    MAX_CATEGORY_CHARACTERS,
     MAX_QUESTION_CHARACTERS,
+    checked_follow_ups,
     follow_ups_in,
     languages_clash,
+    lines_of,
     made_id,
     question_key,
     short_hash,
@@ -43,6 +48,15 @@ _SIMILAR_HEADERS = (
     "paraphrases",
 )
 _ANSWER_HEADERS = ("答案", "answers", "回答", "回复", "答", "答复", "标准答案", "reply", "replies", "response", "a")
+_CATEGORY_HEADERS = (
+    *("分类", "类别", "类目", "问题分类", "问题类别", "知识分类", "所属分类", "业务分类"),
+    *(
+        "分类名称",
+        "一级分类",
+        "问题类型",
+    ),
+    *("categories", "category name", "topic", "section"),
+)
 COLUMNS = (
     ID,
     QUESTION,
@@ -74,6 +88,8 @@ COLUMNS = (
         "until", ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至")
     ),
     _control("urgent", ("紧急", "是否紧急", "is urgent")),
+    _control("not for", ("排除问法",), exact=True, repeats=True),
+    Column("category", _CATEGORY_HEADERS, required=False, first_only=True),
     _control("exported", ("导出标记",), exact=True),
 )
 # Whom an entry is only for, from when and until when, as in content_pb2.Entry.
@@ -96,6 +112,13 @@ class SheetEntry:
     follow_ups: Sequence[str] = ()
     limits: Limits = _NO_LIMITS
     urgent: bool = False
+    category: str = ""
+    not_for: list[str] = field(default_factory=list)
+    # The different texts that its rows have in each of the sheet's other columns.
+    other_columns: dict[str, dict[str, None]] = field(default_factory=dict)
+    # Its place among the entries of all the sheets, and the headers of its table's other columns.
+    position: int = 0
+    other_headers: Collection[str] = ()
     # The stamp of the last live edit that the sheet included when it was exported.
     stamp: str = ""
     rows: list[Place] = field(default_factory=list)
@@ -193,7 +216,7 @@ class _Reader:
         self._with_id: dict[str, SheetEntry] = {}
         self._unnamed = _Unnamed(one_answer)
         self._last: SheetEntry | None = None
-        self._count = 0
+        self._count, self._positions = 0, count()
 
     def _entry_of(self, row: Record, first: str, answers: list[str], limits: Limits) -> SheetEntry:
         if row["id"]:
@@ -218,7 +241,8 @@ class _Reader:
         questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
         limits, follow_ups = _limits_in(row) if any(map(row.has, LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
         urgent = _is_urgent(row["urgent"])
-        if not (questions or answers or follow_ups or urgent) and limits == _NO_LIMITS:
+        not_for = lines_of(row.all("not for")) if row.has("not for") else []
+        if not (questions or answers or follow_ups or urgent or not_for) and limits == _NO_LIMITS:
             return
         self._count += len(questions)
         if self._count > MAX_QUESTIONS or any(len(question) > MAX_QUESTION_CHARACTERS for question in questions):
@@ -231,11 +255,17 @@ class _Reader:
                 ),
             )
         self._last = entry = self._entry_of(row, "".join(questions[:1]), answers, limits)
+        if not entry.rows:
+            entry.position, entry.other_headers = next(self._positions), row.table.others
         entry.rows.append(row.place)
+        entry.category = entry.category or " ".join(row["category"].split())[:MAX_CATEGORY_CHARACTERS].strip()
+        entry.not_for += not_for
+        for name, text in row.others().items():
+            entry.other_columns.setdefault(name, {})[text] = None
         entry.stamp = entry.stamp or row["exported"]
         entry.urgent |= urgent
         if follow_ups:
-            entry.follow_ups = follow_ups_in([*entry.follow_ups, *follow_ups])
+            entry.follow_ups = checked_follow_ups([*entry.follow_ups, *follow_ups_in("\n".join(follow_ups))])
         if limits != _NO_LIMITS:
             before, entry.limits = entry.limits, _joined(entry.limits, limits)
             if entry.limits != before and not entry.id:
@@ -303,7 +333,7 @@ def read_sheets(
 
 def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
     """In the order of the files."""
-    in_order = sorted(entries, key=lambda entry: (entry.place.file, entry.place.sheet, entry.place.number))
+    in_order = sorted(entries, key=lambda entry: entry.position)
     counts = Counter((entry.place.file, entry.stamp) for entry in entries).most_common()
     usual, of_file = counts[0][0][1] if counts else "", dict(pair for pair, _ in reversed(counts))
     # A row added to an exported file has no stamp. It takes the file's, being newer than the edits in it.
@@ -319,11 +349,17 @@ def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
                 valid_from=e.limits[1],
                 valid_until=e.limits[2],
                 urgent=e.urgent,
+                category=e.category,
+                not_for=dict.fromkeys(e.not_for),
+                other_columns={
+                    name: "\n".join(texts)[:MAX_ANSWER_CHARACTERS].strip() for name, texts in e.other_columns.items()
+                },
             )
             for e in in_order
         },
         usual,
         {entry_id: stamp for entry_id, stamp in stamps.items() if stamp != usual},
+        list(dict.fromkeys(name for entry in in_order for name in entry.other_headers)),
     )
 
 

@@ -1,31 +1,41 @@
 """Turns served entries into the rows of a sheet that botmux.content.entries reads back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from botmux.content.editing.entries import follow_ups_cell
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
-from botmux.messages import Lazy, tr
+from botmux.content.entries import LIMIT_NAMES
 from botmux.v1.content_pb2 import Entry
 
 # The Chinese of each is a header that the reader knows too.
-_HEADER = (
-    *(Lazy("id"), Lazy("question"), Lazy("answer"), Lazy("follow ups")),
-    *(Lazy("only for"), Lazy("from"), Lazy("until"), Lazy("urgent"), Lazy("exported")),
-)
-_ALWAYS = 3
+_ALWAYS = ("id", "question", "answer")
 
 
-def entry_table(entries: Iterable[Entry], stamp: str = "") -> tuple[list[str], list[list[str]]]:
+def single_cells(entry: Entry) -> dict[str, str]:
+    """What takes one cell for the whole entry, by column."""
+    return {
+        "category": entry.category,
+        "follow ups": follow_ups_cell(entry.follow_ups),
+        **dict(zip(LIMIT_NAMES, limits_of(entry), strict=True)),
+        "urgent": "yes" if entry.urgent else "",
+        "not for": "\n".join(entry.not_for),
+    }
+
+
+def entry_table(
+    entries: Iterable[Entry], stamp: str = "", other_columns: Sequence[str] = ()
+) -> tuple[list[str], list[list[str]]]:
     """The header and the rows: a row for each question, and no column that would be empty."""
-    rows = []
+    header, rows = [*_ALWAYS, *single_cells(Entry()), *other_columns, "exported"], []
     for entry in entries:
-        rest = ["\n".join(entry.follow_ups), *limits_of(entry), tr("yes") if entry.urgent else "", stamp]
+        rest = [*single_cells(entry).values(), *(entry.other_columns.get(name, "") for name in other_columns), stamp]
         for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):
             rows.append([entry.id, question, answer, *rest])
             rest = [""] * len(rest)
-    used = [column for column in range(len(_HEADER)) if column < _ALWAYS or any(row[column] for row in rows)]
-    return [str(_HEADER[column]) for column in used], [[row[column] for column in used] for row in rows]
+    used = [column for column in range(len(header)) if column < len(_ALWAYS) or any(row[column] for row in rows)]
+    return [header[column] for column in used], [[row[column] for column in used] for row in rows]
 
 
 def _with_lasting_follow_ups(entry: Entry, sheet: MergedEntries) -> Entry:
@@ -48,4 +58,4 @@ def lasting_entries(sheet: MergedEntries) -> dict[str, Entry]:
 
 
 def sheet_table(sheet: MergedEntries) -> tuple[list[str], list[list[str]]]:
-    return entry_table(lasting_entries(sheet).values(), sheet.stamp)
+    return entry_table(lasting_entries(sheet).values(), sheet.stamp, sheet.other_columns)

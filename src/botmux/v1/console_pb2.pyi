@@ -3,6 +3,7 @@
 isort:skip_file
 What the console needs beside the other services: traffic, and publishing files."""
 
+from botmux.v1 import sheets_pb2 as _sheets_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -718,19 +719,23 @@ class Upload(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
+    OWN_NAME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its path there. A new faq.xlsx takes the place of faq.csv, and likewise for other tables and for YAML."""
     content: _builtins.bytes
     """Its bytes."""
+    own_name: _builtins.str
+    """What its owner calls it, which errors and warnings then do too. 300 characters at most."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         content: _builtins.bytes = ...,
+        own_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "name", b"name", "own_name", b"own_name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -744,6 +749,7 @@ class CreateDraftRequest(_message.Message):
 
     UPLOADS_FIELD_NUMBER: _builtins.int
     REMOVALS_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def uploads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Upload]:
         """2,000 at most, of 90 MB together. Send them over HTTP: a gRPC request holds 1 MB."""
@@ -752,15 +758,20 @@ class CreateDraftRequest(_message.Message):
     def removals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of files to take out."""
 
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[_sheets_pb2.RowChange]:
+        """Changes to the cells of sheets: 10,000 at most."""
+
     def __init__(
         self,
         *,
         uploads: _abc.Iterable[Global___Upload] | None = ...,
         removals: _abc.Iterable[_builtins.str] | None = ...,
+        rows: _abc.Iterable[_sheets_pb2.RowChange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["removals", b"removals", "uploads", b"uploads"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["removals", b"removals", "rows", b"rows", "uploads", b"uploads"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -874,6 +885,26 @@ class Draft(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class OwnNamesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
     ADDED_FILES_FIELD_NUMBER: _builtins.int
@@ -893,6 +924,8 @@ class Draft(_message.Message):
     ADMIN_CHANGES_FIELD_NUMBER: _builtins.int
     CONTENT_ONLY_FIELD_NUMBER: _builtins.int
     PUBLISHED_BY_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    OWN_NAMES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     state: Global___DraftState.ValueType
@@ -947,6 +980,14 @@ class Draft(_message.Message):
     def admin_changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The settings, and the tasks' requests, that it changes in the bot folder or for customers. Only an admin may."""
 
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[_sheets_pb2.RowConflict]:
+        """The changes to rows that would overwrite someone else's. With any, the draft is invalid."""
+
+    @_builtins.property
+    def own_names(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Upload.own_name of each upload, by its path in the bot folder."""
+
     def __init__(
         self,
         *,
@@ -969,10 +1010,12 @@ class Draft(_message.Message):
         admin_changes: _abc.Iterable[_builtins.str] | None = ...,
         content_only: _builtins.bool = ...,
         published_by: _builtins.str = ...,
+        conflicts: _abc.Iterable[_sheets_pb2.RowConflict] | None = ...,
+        own_names: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "admin_changes", b"admin_changes", "base", b"base", "canary", b"canary", "candidate", b"candidate", "changes", b"changes", "content_only", b"content_only", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "progress", b"progress", "published_by", b"published_by", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "served", b"served", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_files", b"added_files", "admin_changes", b"admin_changes", "base", b"base", "canary", b"canary", "candidate", b"candidate", "changes", b"changes", "conflicts", b"conflicts", "content_only", b"content_only", "error", b"error", "folder_differs", b"folder_differs", "id", b"id", "needs_confirmation", b"needs_confirmation", "own_names", b"own_names", "progress", b"progress", "published_by", b"published_by", "release", b"release", "removed_files", b"removed_files", "replaced_files", b"replaced_files", "served", b"served", "state", b"state", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

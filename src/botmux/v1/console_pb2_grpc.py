@@ -5,6 +5,7 @@ import warnings
 
 from botmux.v1 import console_pb2 as botmux_dot_v1_dot_console__pb2
 from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
+from botmux.v1 import sheets_pb2 as botmux_dot_v1_dot_sheets__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -65,6 +66,11 @@ class ConsoleServiceStub:
                 '/botmux.v1.ConsoleService/ReadFile',
                 request_serializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
+                _registered_method=True)
+        self.GetSheet = channel.unary_unary(
+                '/botmux.v1.ConsoleService/GetSheet',
+                request_serializer=botmux_dot_v1_dot_sheets__pb2.GetSheetRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_sheets__pb2.GetSheetResponse.FromString,
                 _registered_method=True)
         self.ListDocuments = channel.unary_unary(
                 '/botmux.v1.ConsoleService/ListDocuments',
@@ -152,6 +158,13 @@ class ConsoleServiceServicer:
 
     def ReadFile(self, request, context):
         """One of those files.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSheet(self, request, context):
+        """Rows of a sheet that `kg.sheets` names, with its unpublished columns. CreateDraft changes them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -245,6 +258,11 @@ def add_ConsoleServiceServicer_to_server(servicer, server):
                     servicer.ReadFile,
                     request_deserializer=botmux_dot_v1_dot_console__pb2.ReadFileRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_console__pb2.ReadFileResponse.SerializeToString,
+            ),
+            'GetSheet': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSheet,
+                    request_deserializer=botmux_dot_v1_dot_sheets__pb2.GetSheetRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_sheets__pb2.GetSheetResponse.SerializeToString,
             ),
             'ListDocuments': grpc.unary_unary_rpc_method_handler(
                     servicer.ListDocuments,
@@ -450,6 +468,33 @@ class ConsoleService:
             '/botmux.v1.ConsoleService/ReadFile',
             botmux_dot_v1_dot_console__pb2.ReadFileRequest.SerializeToString,
             botmux_dot_v1_dot_console__pb2.ReadFileResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSheet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.ConsoleService/GetSheet',
+            botmux_dot_v1_dot_sheets__pb2.GetSheetRequest.SerializeToString,
+            botmux_dot_v1_dot_sheets__pb2.GetSheetResponse.FromString,
             options,
             channel_credentials,
             insecure,

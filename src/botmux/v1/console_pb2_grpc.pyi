@@ -5,6 +5,7 @@ What the console needs beside the other services: traffic, and publishing files.
 
 from botmux.v1 import console_pb2 as _console_pb2
 from botmux.v1 import router_pb2 as _router_pb2
+from botmux.v1 import sheets_pb2 as _sheets_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
 import abc as _abc_1
@@ -50,6 +51,8 @@ class ConsoleServiceStub:
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _grpc.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]
     """One of those files."""
+    GetSheet: _grpc.UnaryUnaryMultiCallable[_sheets_pb2.GetSheetRequest, _sheets_pb2.GetSheetResponse]
+    """Rows of a sheet that `kg.sheets` names, with its unpublished columns. CreateDraft changes them."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_console_pb2.ListDocumentsRequest, _console_pb2.ListDocumentsResponse]
     """The documents of the release that is served."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_console_pb2.GetDocumentRequest, _console_pb2.GetDocumentResponse]
@@ -88,6 +91,8 @@ class ConsoleServiceAsyncStub(ConsoleServiceStub):
     """The content files of the bot folder, and those that publishing replaced."""
     ReadFile: _aio.UnaryUnaryMultiCallable[_console_pb2.ReadFileRequest, _console_pb2.ReadFileResponse]  # type: ignore[assignment]
     """One of those files."""
+    GetSheet: _aio.UnaryUnaryMultiCallable[_sheets_pb2.GetSheetRequest, _sheets_pb2.GetSheetResponse]  # type: ignore[assignment]
+    """Rows of a sheet that `kg.sheets` names, with its unpublished columns. CreateDraft changes them."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_console_pb2.ListDocumentsRequest, _console_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """The documents of the release that is served."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_console_pb2.GetDocumentRequest, _console_pb2.GetDocumentResponse]  # type: ignore[assignment]
@@ -159,6 +164,14 @@ class ConsoleServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_console_pb2.ReadFileResponse, _abc.Awaitable[_console_pb2.ReadFileResponse]]:
         """One of those files."""
+
+    @_abc_1.abstractmethod
+    def GetSheet(
+        self,
+        request: _sheets_pb2.GetSheetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sheets_pb2.GetSheetResponse, _abc.Awaitable[_sheets_pb2.GetSheetResponse]]:
+        """Rows of a sheet that `kg.sheets` names, with its unpublished columns. CreateDraft changes them."""
 
     @_abc_1.abstractmethod
     def ListDocuments(

@@ -29,6 +29,26 @@ class Entry(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class OtherColumnsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     QUESTIONS_FIELD_NUMBER: _builtins.int
     ANSWERS_FIELD_NUMBER: _builtins.int
@@ -37,6 +57,9 @@ class Entry(_message.Message):
     VALID_FROM_FIELD_NUMBER: _builtins.int
     VALID_UNTIL_FIELD_NUMBER: _builtins.int
     URGENT_FIELD_NUMBER: _builtins.int
+    CATEGORY_FIELD_NUMBER: _builtins.int
+    OTHER_COLUMNS_FIELD_NUMBER: _builtins.int
+    NOT_FOR_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never changes. 200 characters at most."""
     only_for: _builtins.str
@@ -47,6 +70,8 @@ class Entry(_message.Message):
     """The last day on which it holds, or the minute at which it ends."""
     urgent: _builtins.bool
     """Whether it is about an emergency, such as gas, fire or fraud. It is then preferred to routine advice."""
+    category: _builtins.str
+    """For staff to sort entries by. It has no effect on answers. 200 characters at most."""
     @_builtins.property
     def questions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The first in the user's language is the one shown. Each has 2,000 characters at most."""
@@ -58,8 +83,16 @@ class Entry(_message.Message):
     @_builtins.property
     def follow_ups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Buttons under the answer: each the id or a question of an entry, or any other message. 10 at most.
-        As in a sheet, a line break, "|" or ";" parts two of them.
+        A line break parts two of them.
         """
+
+    @_builtins.property
+    def other_columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Its cells in the sheet's other columns, by header. Customers never get them, and no release holds them."""
+
+    @_builtins.property
+    def not_for(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Messages that look like its questions, and must not get it. Nor does one that is nearer to these than to those."""
 
     def __init__(
         self,
@@ -72,10 +105,13 @@ class Entry(_message.Message):
         valid_from: _builtins.str = ...,
         valid_until: _builtins.str = ...,
         urgent: _builtins.bool = ...,
+        category: _builtins.str = ...,
+        other_columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        not_for: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "follow_ups", b"follow_ups", "id", b"id", "only_for", b"only_for", "questions", b"questions", "urgent", b"urgent", "valid_from", b"valid_from", "valid_until", b"valid_until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "category", b"category", "follow_ups", b"follow_ups", "id", b"id", "not_for", b"not_for", "only_for", b"only_for", "other_columns", b"other_columns", "questions", b"questions", "urgent", b"urgent", "valid_from", b"valid_from", "valid_until", b"valid_until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -134,6 +170,7 @@ class Edit(_message.Message):
     FOLLOWS_FILE_FIELD_NUMBER: _builtins.int
     STAMP_FIELD_NUMBER: _builtins.int
     HAD_TWIN_FIELD_NUMBER: _builtins.int
+    ANSWER_HASH_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1, over both bots."""
     bot: _builtins.str
@@ -151,8 +188,12 @@ class Edit(_message.Message):
     stamp: _builtins.str
     """Tells this edit from that of any other database. An exported sheet names the last edit that it holds by it."""
     had_twin: _builtins.bool
-    """Whether another entry had the same first question. If not, the edit follows its entry when the file gives that
+    """Whether another entry had one of its questions. If not, the edit follows its entry when the file gives that
     another id.
+    """
+    answer_hash: _builtins.str
+    """A hash of the entry's answer in the file, if no other entry had it. The edit follows it when the file rewords the
+    question.
     """
     @_builtins.property
     def before(self) -> Global___Entry:
@@ -176,10 +217,11 @@ class Edit(_message.Message):
         follows_file: _builtins.bool = ...,
         stamp: _builtins.str = ...,
         had_twin: _builtins.bool = ...,
+        answer_hash: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "author", b"author", "before", b"before", "bot", b"bot", "follows_file", b"follows_file", "had_twin", b"had_twin", "id", b"id", "number", b"number", "stamp", b"stamp", "time", b"time", "undoes", b"undoes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "answer_hash", b"answer_hash", "author", b"author", "before", b"before", "bot", b"bot", "follows_file", b"follows_file", "had_twin", b"had_twin", "id", b"id", "number", b"number", "stamp", b"stamp", "time", b"time", "undoes", b"undoes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -196,16 +238,22 @@ class ListEntriesRequest(_message.Message):
     OFFSET_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     ONLY_EDITED_FIELD_NUMBER: _builtins.int
+    CATEGORY_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """Whose."""
     query: _builtins.str
-    """Words that must all stand in the entry's id, questions or answers, in any case, width or script."""
+    """Words that must all stand in the entry, in any case, width or script. Punctuation around a word is ignored."""
     offset: _builtins.int
     """How many to skip."""
     limit: _builtins.int
     """How many to give: 500 at most. 0 means 50."""
     only_edited: _builtins.bool
     """Whether to leave out the entries that are as in the file."""
+    category: _builtins.str
+    """Only the entries of this category. Empty means those with none, and absent means all."""
+    question: _builtins.str
+    """Only the entries that have this very question, but for its case and punctuation."""
     def __init__(
         self,
         *,
@@ -214,12 +262,16 @@ class ListEntriesRequest(_message.Message):
         offset: _builtins.int = ...,
         limit: _builtins.int = ...,
         only_edited: _builtins.bool = ...,
+        category: _builtins.str | None = ...,
+        question: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_category", b"_category", "category", b"category"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "limit", b"limit", "offset", b"offset", "only_edited", b"only_edited", "query", b"query"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_category", b"_category", "bot", b"bot", "category", b"category", "limit", b"limit", "offset", b"offset", "only_edited", b"only_edited", "query", b"query", "question", b"question"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__category: _TypeAlias = _typing.Literal["category"]  # noqa: Y015
+    _WhichOneofArgType__category: _TypeAlias = _typing.Literal["_category", b"_category"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__category) -> _WhichOneofReturnType__category | None: ...
 
 Global___ListEntriesRequest: _TypeAlias = ListEntriesRequest  # noqa: Y015
 
@@ -231,25 +283,63 @@ class ListEntriesResponse(_message.Message):
 
     ENTRIES_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
+    OTHER_COLUMNS_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """How many there are on all pages."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___ServedEntry]:
-        """Edited entries first, the latest first, and then the rest by id."""
+        """In the order of the sheet, and then the added ones. With `only_edited`, the latest edit first."""
+
+    @_builtins.property
+    def categories(self) -> _containers.RepeatedCompositeFieldContainer[Global___Category]:
+        """All the bot's categories, in the order of the sheet."""
+
+    @_builtins.property
+    def other_columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The headers of the sheet's other columns, from left to right."""
 
     def __init__(
         self,
         *,
         entries: _abc.Iterable[Global___ServedEntry] | None = ...,
         total: _builtins.int = ...,
+        categories: _abc.Iterable[Global___Category] | None = ...,
+        other_columns: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "entries", b"entries", "other_columns", b"other_columns", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListEntriesResponse: _TypeAlias = ListEntriesResponse  # noqa: Y015
+
+@_typing.final
+class Category(_message.Message):
+    """The entries that have one category."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Empty for those with none."""
+    entries: _builtins.int
+    """How many there are."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        entries: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Category: _TypeAlias = Category  # noqa: Y015
 
 @_typing.final
 class GetEntryRequest(_message.Message):
@@ -310,6 +400,7 @@ class AddEntryRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    EXCLUSIVE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """Whose."""
     @_builtins.property
@@ -322,6 +413,8 @@ class AddEntryRequest(_message.Message):
     def author(self, value: _builtins.str) -> None:
         """Ignored: the server records who called."""
 
+    exclusive: _builtins.bool
+    """Whether to refuse a question that another entry with the same limits has. Customers would have to choose."""
     @_builtins.property
     def entry(self) -> Global___Entry:
         """It needs a question and an answer. An empty id is made from the first question. An id in use is refused."""
@@ -332,10 +425,11 @@ class AddEntryRequest(_message.Message):
         bot: _builtins.str = ...,
         entry: Global___Entry | None = ...,
         author: _builtins.str = ...,
+        exclusive: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "entry", b"entry"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "entry", b"entry", "exclusive", b"exclusive"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -387,6 +481,8 @@ class ChangeEntryRequest(_message.Message):
     ENTRY_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
+    EXCLUSIVE_FIELD_NUMBER: _builtins.int
+    CLEARS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """Whose."""
     version: _builtins.str
@@ -401,9 +497,13 @@ class ChangeEntryRequest(_message.Message):
     def author(self, value: _builtins.str) -> None:
         """Ignored: the server records who called."""
 
+    exclusive: _builtins.bool
+    """As in AddEntryRequest, for the questions that it adds."""
+    clears: _builtins.bool
+    """Whether an empty `category`, `other_columns` or `not_for` empties the entry's. If not, the entry keeps its own."""
     @_builtins.property
     def entry(self) -> Global___Entry:
-        """All of it: a field that is left out is emptied. Its id says which entry."""
+        """All of it: a field that is left out is emptied, but see `clears`. Its id says which entry."""
 
     def __init__(
         self,
@@ -412,10 +512,12 @@ class ChangeEntryRequest(_message.Message):
         entry: Global___Entry | None = ...,
         version: _builtins.str = ...,
         author: _builtins.str = ...,
+        exclusive: _builtins.bool = ...,
+        clears: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "entry", b"entry", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "bot", b"bot", "clears", b"clears", "entry", b"entry", "exclusive", b"exclusive", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -565,21 +667,27 @@ class ListEditsResponse(_message.Message):
 
     EDITS_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    UNDONE_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """How many there are on all pages."""
     @_builtins.property
     def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Edit]:
         """The latest first."""
 
+    @_builtins.property
+    def undone(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of those on this page that have been taken back."""
+
     def __init__(
         self,
         *,
         edits: _abc.Iterable[Global___Edit] | None = ...,
         total: _builtins.int = ...,
+        undone: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "total", b"total", "undone", b"undone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -159,7 +159,7 @@ class ContentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ExportEntries(self, request, context):
-        """Gives a bot's entries as a sheet, as `botmux export` writes it.
+        """Gives a bot's own sheet with the edits written into it, as `botmux export` does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -55,7 +55,7 @@ class ContentServiceStub:
     ResolveClash: _grpc.UnaryUnaryMultiCallable[_content_pb2.ResolveClashRequest, _content_pb2.ResolveClashResponse]
     """Settles a clash, for the edit or for the file."""
     ExportEntries: _grpc.UnaryUnaryMultiCallable[_content_pb2.ExportEntriesRequest, _content_pb2.ExportEntriesResponse]
-    """Gives a bot's entries as a sheet, as `botmux export` writes it."""
+    """Gives a bot's own sheet with the edits written into it, as `botmux export` does."""
 
 @_typing.type_check_only
 class ContentServiceAsyncStub(ContentServiceStub):
@@ -84,7 +84,7 @@ class ContentServiceAsyncStub(ContentServiceStub):
     ResolveClash: _aio.UnaryUnaryMultiCallable[_content_pb2.ResolveClashRequest, _content_pb2.ResolveClashResponse]  # type: ignore[assignment]
     """Settles a clash, for the edit or for the file."""
     ExportEntries: _aio.UnaryUnaryMultiCallable[_content_pb2.ExportEntriesRequest, _content_pb2.ExportEntriesResponse]  # type: ignore[assignment]
-    """Gives a bot's entries as a sheet, as `botmux export` writes it."""
+    """Gives a bot's own sheet with the edits written into it, as `botmux export` does."""
 
 class ContentServiceServicer(metaclass=_abc_1.ABCMeta):
     """For staff. An edit is on disk when its call returns, and holds on every replica within a second.
@@ -170,6 +170,6 @@ class ContentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _content_pb2.ExportEntriesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_content_pb2.ExportEntriesResponse, _abc.Awaitable[_content_pb2.ExportEntriesResponse]]:
-        """Gives a bot's entries as a sheet, as `botmux export` writes it."""
+        """Gives a bot's own sheet with the edits written into it, as `botmux export` does."""
 
 def add_ContentServiceServicer_to_server(servicer: ContentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

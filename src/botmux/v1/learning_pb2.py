@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from botmux.v1 import content_pb2 as botmux_dot_v1_dot_content__pb2
 from botmux.v1 import roles_pb2 as botmux_dot_v1_dot_roles__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62otmux/v1/learning.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\"g\n\x0fListGapsRequest\x12\x0c\n\x04\x64\x61ys\x18\x01 \x01(\x01\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0f\n\x07samples\x18\x03 \x01(\r\x12&\n\x06method\x18\x04 \x01(\x0e\x32\x16.botmux.v1.TopicMethod\"c\n\x10ListGapsResponse\x12\x1c\n\x04gaps\x18\x01 \x03(\x0b\x32\x0e.botmux.v1.Gap\x12\r\n\x05total\x18\x02 \x01(\r\x12\x0f\n\x07pending\x18\x03 \x01(\r\x12\x11\n\ttruncated\x18\x04 \x01(\x08\"\x8a\x02\n\x03Gap\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08sessions\x18\x03 \x01(\r\x12\x10\n\x08\x64\x65\x63lined\x18\x04 \x01(\r\x12\x12\n\nunresolved\x18\x05 \x01(\r\x12\x10\n\x08\x64isliked\x18\x06 \x01(\r\x12\x12\n\nlast_asked\x18\x07 \x01(\x01\x12+\n\tquestions\x18\x08 \x03(\x0b\x32\x18.botmux.v1.AskedQuestion\x12\x14\n\x0cquestion_ids\x18\t \x03(\t\x12(\n\x07nearest\x18\n \x01(\x0b\x32\x17.botmux.v1.EntrySummary\x12\x1a\n\x12nearest_confidence\x18\x0b \x01(\x02\"K\n\rAskedQuestion\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x10\n\x08sessions\x18\x03 \x01(\r\x12\x0e\n\x06masked\x18\x04 \x01(\x08\"<\n\x0c\x45ntrySummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\"k\n\x10\x41nswerGapRequest\x12\x14\n\x0cquestion_ids\x18\x01 \x03(\t\x12\x11\n\tquestions\x18\x02 \x03(\t\x12\x12\n\x08\x65ntry_id\x18\x03 \x01(\tH\x00\x12\x10\n\x06\x61nswer\x18\x04 \x01(\tH\x00\x42\x08\n\x06target\"%\n\x11\x41nswerGapResponse\x12\x10\n\x08\x65ntry_id\x18\x01 \x01(\t\")\n\x11\x44ismissGapRequest\x12\x14\n\x0cquestion_ids\x18\x01 \x03(\t\"\x14\n\x12\x44ismissGapResponse\"\xfd\x01\n\nSuggestion\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04kind\x18\x02 \x01(\x0e\x32\x19.botmux.v1.SuggestionKind\x12&\n\x05\x65ntry\x18\x03 \x01(\x0b\x32\x17.botmux.v1.EntrySummary\x12*\n\x08question\x18\x04 \x01(\x0b\x32\x18.botmux.v1.AskedQuestion\x12\x10\n\x08sessions\x18\x05 \x01(\r\x12\x0f\n\x07\x61gainst\x18\x06 \x01(\r\x12\x0e\n\x06picked\x18\x07 \x01(\r\x12\r\n\x05liked\x18\x08 \x01(\r\x12\x10\n\x08\x64isliked\x18\t \x01(\r\x12\x12\n\nlast_asked\x18\n \x01(\x01\"5\n\x16ListSuggestionsRequest\x12\x0c\n\x04\x64\x61ys\x18\x01 \x01(\x01\x12\r\n\x05limit\x18\x02 \x01(\r\"g\n\x17ListSuggestionsResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.botmux.v1.Suggestion\x12\r\n\x05total\x18\x02 \x01(\r\x12\x11\n\ttruncated\x18\x03 \x01(\x08\"&\n\nAcceptance\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"T\n\x18\x41\x63\x63\x65ptSuggestionsRequest\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.botmux.v1.Acceptance\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\x01\".\n\x19\x41\x63\x63\x65ptSuggestionsResponse\x12\x11\n\tentry_ids\x18\x01 \x03(\t\"(\n\x19\x44ismissSuggestionsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\"\x1c\n\x1a\x44ismissSuggestionsResponse*v\n\x0bTopicMethod\x12\x1c\n\x18TOPIC_METHOD_UNSPECIFIED\x10\x00\x12\x18\n\x14TOPIC_METHOD_ENCODER\x10\x01\x12\x14\n\x10TOPIC_METHOD_LSI\x10\x02\x12\x19\n\x15TOPIC_METHOD_UNIGRAMS\x10\x03*\x9b\x01\n\x0eSuggestionKind\x12\x1f\n\x1bSUGGESTION_KIND_UNSPECIFIED\x10\x00\x12 \n\x1cSUGGESTION_KIND_ADD_QUESTION\x10\x01\x12#\n\x1fSUGGESTION_KIND_REMOVE_QUESTION\x10\x02\x12!\n\x1dSUGGESTION_KIND_REVISE_ANSWER\x10\x03\x32\xb6\x04\n\x0fLearningService\x12L\n\x08ListGaps\x12\x1a.botmux.v1.ListGapsRequest\x1a\x1b.botmux.v1.ListGapsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12L\n\tAnswerGap\x12\x1b.botmux.v1.AnswerGapRequest\x1a\x1c.botmux.v1.AnswerGapResponse\"\x04\xa0\xbb\x18\x03\x12R\n\nDismissGap\x12\x1c.botmux.v1.DismissGapRequest\x1a\x1d.botmux.v1.DismissGapResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x12\x61\n\x0fListSuggestions\x12!.botmux.v1.ListSuggestionsRequest\x1a\".botmux.v1.ListSuggestionsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12\x64\n\x11\x41\x63\x63\x65ptSuggestions\x12#.botmux.v1.AcceptSuggestionsRequest\x1a$.botmux.v1.AcceptSuggestionsResponse\"\x04\xa0\xbb\x18\x03\x12j\n\x12\x44ismissSuggestions\x12$.botmux.v1.DismissSuggestionsRequest\x1a%.botmux.v1.DismissSuggestionsResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62otmux/v1/learning.proto\x12\tbotmux.v1\x1a\x17\x62otmux/v1/content.proto\x1a\x15\x62otmux/v1/roles.proto\"z\n\x0fListGapsRequest\x12\x0c\n\x04\x64\x61ys\x18\x01 \x01(\x01\x12\r\n\x05limit\x18\x02 \x01(\r\x12\x0f\n\x07samples\x18\x03 \x01(\r\x12&\n\x06method\x18\x04 \x01(\x0e\x32\x16.botmux.v1.TopicMethod\x12\x11\n\tdismissed\x18\x05 \x01(\x08\"c\n\x10ListGapsResponse\x12\x1c\n\x04gaps\x18\x01 \x03(\x0b\x32\x0e.botmux.v1.Gap\x12\r\n\x05total\x18\x02 \x01(\r\x12\x0f\n\x07pending\x18\x03 \x01(\r\x12\x11\n\ttruncated\x18\x04 \x01(\x08\"\x8a\x02\n\x03Gap\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08keywords\x18\x02 \x03(\t\x12\x10\n\x08sessions\x18\x03 \x01(\r\x12\x10\n\x08\x64\x65\x63lined\x18\x04 \x01(\r\x12\x12\n\nunresolved\x18\x05 \x01(\r\x12\x10\n\x08\x64isliked\x18\x06 \x01(\r\x12\x12\n\nlast_asked\x18\x07 \x01(\x01\x12+\n\tquestions\x18\x08 \x03(\x0b\x32\x18.botmux.v1.AskedQuestion\x12\x14\n\x0cquestion_ids\x18\t \x03(\t\x12(\n\x07nearest\x18\n \x01(\x0b\x32\x17.botmux.v1.EntrySummary\x12\x1a\n\x12nearest_confidence\x18\x0b \x01(\x02\"\x83\x01\n\rAskedQuestion\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x10\n\x08sessions\x18\x03 \x01(\r\x12\x0e\n\x06masked\x18\x04 \x01(\x08\x12&\n\x05\x65ntry\x18\x05 \x01(\x0b\x32\x17.botmux.v1.EntrySummary\x12\x0e\n\x06stored\x18\x06 \x01(\x08\"<\n\x0c\x45ntrySummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x03 \x01(\t\"|\n\x10\x41nswerGapRequest\x12\x14\n\x0cquestion_ids\x18\x01 \x03(\t\x12\x11\n\tquestions\x18\x02 \x03(\t\x12\x12\n\x08\x65ntry_id\x18\x03 \x01(\tH\x00\x12\x10\n\x06\x61nswer\x18\x04 \x01(\tH\x00\x12\x0f\n\x07not_for\x18\x05 \x03(\tB\x08\n\x06target\"D\n\x11\x41nswerGapResponse\x12\x10\n\x08\x65ntry_id\x18\x01 \x01(\t\x12\x1d\n\x04\x65\x64it\x18\x02 \x01(\x0b\x32\x0f.botmux.v1.Edit\"7\n\x11\x44ismissGapRequest\x12\x14\n\x0cquestion_ids\x18\x01 \x03(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"\x14\n\x12\x44ismissGapResponse\"\xfd\x01\n\nSuggestion\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04kind\x18\x02 \x01(\x0e\x32\x19.botmux.v1.SuggestionKind\x12&\n\x05\x65ntry\x18\x03 \x01(\x0b\x32\x17.botmux.v1.EntrySummary\x12*\n\x08question\x18\x04 \x01(\x0b\x32\x18.botmux.v1.AskedQuestion\x12\x10\n\x08sessions\x18\x05 \x01(\r\x12\x0f\n\x07\x61gainst\x18\x06 \x01(\r\x12\x0e\n\x06picked\x18\x07 \x01(\r\x12\r\n\x05liked\x18\x08 \x01(\r\x12\x10\n\x08\x64isliked\x18\t \x01(\r\x12\x12\n\nlast_asked\x18\n \x01(\x01\"5\n\x16ListSuggestionsRequest\x12\x0c\n\x04\x64\x61ys\x18\x01 \x01(\x01\x12\r\n\x05limit\x18\x02 \x01(\r\"g\n\x17ListSuggestionsResponse\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.botmux.v1.Suggestion\x12\r\n\x05total\x18\x02 \x01(\r\x12\x11\n\ttruncated\x18\x03 \x01(\x08\"7\n\nAcceptance\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\t\"T\n\x18\x41\x63\x63\x65ptSuggestionsRequest\x12*\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x15.botmux.v1.Acceptance\x12\x0c\n\x04\x64\x61ys\x18\x02 \x01(\x01\"N\n\x19\x41\x63\x63\x65ptSuggestionsResponse\x12\x11\n\tentry_ids\x18\x01 \x03(\t\x12\x1e\n\x05\x65\x64its\x18\x02 \x03(\x0b\x32\x0f.botmux.v1.Edit\"6\n\x19\x44ismissSuggestionsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\"\x1c\n\x1a\x44ismissSuggestionsResponse*v\n\x0bTopicMethod\x12\x1c\n\x18TOPIC_METHOD_UNSPECIFIED\x10\x00\x12\x18\n\x14TOPIC_METHOD_ENCODER\x10\x01\x12\x14\n\x10TOPIC_METHOD_LSI\x10\x02\x12\x19\n\x15TOPIC_METHOD_UNIGRAMS\x10\x03*\x9b\x01\n\x0eSuggestionKind\x12\x1f\n\x1bSUGGESTION_KIND_UNSPECIFIED\x10\x00\x12 \n\x1cSUGGESTION_KIND_ADD_QUESTION\x10\x01\x12#\n\x1fSUGGESTION_KIND_REMOVE_QUESTION\x10\x02\x12!\n\x1dSUGGESTION_KIND_REVISE_ANSWER\x10\x03\x32\xb6\x04\n\x0fLearningService\x12L\n\x08ListGaps\x12\x1a.botmux.v1.ListGapsRequest\x1a\x1b.botmux.v1.ListGapsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12L\n\tAnswerGap\x12\x1b.botmux.v1.AnswerGapRequest\x1a\x1c.botmux.v1.AnswerGapResponse\"\x04\xa0\xbb\x18\x03\x12R\n\nDismissGap\x12\x1c.botmux.v1.DismissGapRequest\x1a\x1d.botmux.v1.DismissGapResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x12\x61\n\x0fListSuggestions\x12!.botmux.v1.ListSuggestionsRequest\x1a\".botmux.v1.ListSuggestionsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12\x64\n\x11\x41\x63\x63\x65ptSuggestions\x12#.botmux.v1.AcceptSuggestionsRequest\x1a$.botmux.v1.AcceptSuggestionsResponse\"\x04\xa0\xbb\x18\x03\x12j\n\x12\x44ismissSuggestions\x12$.botmux.v1.DismissSuggestionsRequest\x1a%.botmux.v1.DismissSuggestionsResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,44 +45,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEARNINGSERVICE'].methods_by_name['AcceptSuggestions']._serialized_options = b'\240\273\030\003'
   _globals['_LEARNINGSERVICE'].methods_by_name['DismissSuggestions']._loaded_options = None
   _globals['_LEARNINGSERVICE'].methods_by_name['DismissSuggestions']._serialized_options = b'\220\002\002\240\273\030\003'
-  _globals['_TOPICMETHOD']._serialized_start=1551
-  _globals['_TOPICMETHOD']._serialized_end=1669
-  _globals['_SUGGESTIONKIND']._serialized_start=1672
-  _globals['_SUGGESTIONKIND']._serialized_end=1827
-  _globals['_LISTGAPSREQUEST']._serialized_start=62
-  _globals['_LISTGAPSREQUEST']._serialized_end=165
-  _globals['_LISTGAPSRESPONSE']._serialized_start=167
-  _globals['_LISTGAPSRESPONSE']._serialized_end=266
-  _globals['_GAP']._serialized_start=269
-  _globals['_GAP']._serialized_end=535
-  _globals['_ASKEDQUESTION']._serialized_start=537
-  _globals['_ASKEDQUESTION']._serialized_end=612
-  _globals['_ENTRYSUMMARY']._serialized_start=614
-  _globals['_ENTRYSUMMARY']._serialized_end=674
-  _globals['_ANSWERGAPREQUEST']._serialized_start=676
-  _globals['_ANSWERGAPREQUEST']._serialized_end=783
-  _globals['_ANSWERGAPRESPONSE']._serialized_start=785
-  _globals['_ANSWERGAPRESPONSE']._serialized_end=822
-  _globals['_DISMISSGAPREQUEST']._serialized_start=824
-  _globals['_DISMISSGAPREQUEST']._serialized_end=865
-  _globals['_DISMISSGAPRESPONSE']._serialized_start=867
-  _globals['_DISMISSGAPRESPONSE']._serialized_end=887
-  _globals['_SUGGESTION']._serialized_start=890
-  _globals['_SUGGESTION']._serialized_end=1143
-  _globals['_LISTSUGGESTIONSREQUEST']._serialized_start=1145
-  _globals['_LISTSUGGESTIONSREQUEST']._serialized_end=1198
-  _globals['_LISTSUGGESTIONSRESPONSE']._serialized_start=1200
-  _globals['_LISTSUGGESTIONSRESPONSE']._serialized_end=1303
-  _globals['_ACCEPTANCE']._serialized_start=1305
-  _globals['_ACCEPTANCE']._serialized_end=1343
-  _globals['_ACCEPTSUGGESTIONSREQUEST']._serialized_start=1345
-  _globals['_ACCEPTSUGGESTIONSREQUEST']._serialized_end=1429
-  _globals['_ACCEPTSUGGESTIONSRESPONSE']._serialized_start=1431
-  _globals['_ACCEPTSUGGESTIONSRESPONSE']._serialized_end=1477
-  _globals['_DISMISSSUGGESTIONSREQUEST']._serialized_start=1479
-  _globals['_DISMISSSUGGESTIONSREQUEST']._serialized_end=1519
-  _globals['_DISMISSSUGGESTIONSRESPONSE']._serialized_start=1521
-  _globals['_DISMISSSUGGESTIONSRESPONSE']._serialized_end=1549
-  _globals['_LEARNINGSERVICE']._serialized_start=1830
-  _globals['_LEARNINGSERVICE']._serialized_end=2396
+  _globals['_TOPICMETHOD']._serialized_start=1777
+  _globals['_TOPICMETHOD']._serialized_end=1895
+  _globals['_SUGGESTIONKIND']._serialized_start=1898
+  _globals['_SUGGESTIONKIND']._serialized_end=2053
+  _globals['_LISTGAPSREQUEST']._serialized_start=87
+  _globals['_LISTGAPSREQUEST']._serialized_end=209
+  _globals['_LISTGAPSRESPONSE']._serialized_start=211
+  _globals['_LISTGAPSRESPONSE']._serialized_end=310
+  _globals['_GAP']._serialized_start=313
+  _globals['_GAP']._serialized_end=579
+  _globals['_ASKEDQUESTION']._serialized_start=582
+  _globals['_ASKEDQUESTION']._serialized_end=713
+  _globals['_ENTRYSUMMARY']._serialized_start=715
+  _globals['_ENTRYSUMMARY']._serialized_end=775
+  _globals['_ANSWERGAPREQUEST']._serialized_start=777
+  _globals['_ANSWERGAPREQUEST']._serialized_end=901
+  _globals['_ANSWERGAPRESPONSE']._serialized_start=903
+  _globals['_ANSWERGAPRESPONSE']._serialized_end=971
+  _globals['_DISMISSGAPREQUEST']._serialized_start=973
+  _globals['_DISMISSGAPREQUEST']._serialized_end=1028
+  _globals['_DISMISSGAPRESPONSE']._serialized_start=1030
+  _globals['_DISMISSGAPRESPONSE']._serialized_end=1050
+  _globals['_SUGGESTION']._serialized_start=1053
+  _globals['_SUGGESTION']._serialized_end=1306
+  _globals['_LISTSUGGESTIONSREQUEST']._serialized_start=1308
+  _globals['_LISTSUGGESTIONSREQUEST']._serialized_end=1361
+  _globals['_LISTSUGGESTIONSRESPONSE']._serialized_start=1363
+  _globals['_LISTSUGGESTIONSRESPONSE']._serialized_end=1466
+  _globals['_ACCEPTANCE']._serialized_start=1468
+  _globals['_ACCEPTANCE']._serialized_end=1523
+  _globals['_ACCEPTSUGGESTIONSREQUEST']._serialized_start=1525
+  _globals['_ACCEPTSUGGESTIONSREQUEST']._serialized_end=1609
+  _globals['_ACCEPTSUGGESTIONSRESPONSE']._serialized_start=1611
+  _globals['_ACCEPTSUGGESTIONSRESPONSE']._serialized_end=1689
+  _globals['_DISMISSSUGGESTIONSREQUEST']._serialized_start=1691
+  _globals['_DISMISSSUGGESTIONSREQUEST']._serialized_end=1745
+  _globals['_DISMISSSUGGESTIONSRESPONSE']._serialized_start=1747
+  _globals['_DISMISSSUGGESTIONSRESPONSE']._serialized_end=1775
+  _globals['_LEARNINGSERVICE']._serialized_start=2056
+  _globals['_LEARNINGSERVICE']._serialized_end=2622
 # @@protoc_insertion_point(module_scope)

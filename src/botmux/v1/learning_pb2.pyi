@@ -3,6 +3,7 @@
 isort:skip_file
 What traffic teaches: gaps and suggestions."""
 
+from botmux.v1 import content_pb2 as _content_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -85,6 +86,7 @@ class ListGapsRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    DISMISSED_FIELD_NUMBER: _builtins.int
     days: _builtins.float
     """How far back to look. 0 means the whole log."""
     limit: _builtins.int
@@ -93,6 +95,8 @@ class ListGapsRequest(_message.Message):
     """How many of each gap's questions to give: 100 at most. 0 means 10."""
     method: Global___TopicMethod.ValueType
     """How to group them."""
+    dismissed: _builtins.bool
+    """Whether to list the dismissed questions instead."""
     def __init__(
         self,
         *,
@@ -100,10 +104,11 @@ class ListGapsRequest(_message.Message):
         limit: _builtins.int = ...,
         samples: _builtins.int = ...,
         method: Global___TopicMethod.ValueType = ...,
+        dismissed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "limit", b"limit", "method", b"method", "samples", b"samples"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["days", b"days", "dismissed", b"dismissed", "limit", b"limit", "method", b"method", "samples", b"samples"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -227,6 +232,8 @@ class AskedQuestion(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     SESSIONS_FIELD_NUMBER: _builtins.int
     MASKED_FIELD_NUMBER: _builtins.int
+    ENTRY_FIELD_NUMBER: _builtins.int
+    STORED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A hash of its words: the same on every router, whatever the case and punctuation."""
     text: _builtins.str
@@ -237,6 +244,12 @@ class AskedQuestion(_message.Message):
     """Whether it holds [number], [email] or [slot], or what the log would mask so. It must then be reworded before it
     becomes a question of the FAQ.
     """
+    stored: _builtins.bool
+    """Whether it is one of that entry's own questions. Only a change to that entry mends it."""
+    @_builtins.property
+    def entry(self) -> Global___EntrySummary:
+        """In a gap: the FAQ's entry that has this question, or else the one that answers it now, if any."""
+
     def __init__(
         self,
         *,
@@ -244,10 +257,12 @@ class AskedQuestion(_message.Message):
         text: _builtins.str = ...,
         sessions: _builtins.int = ...,
         masked: _builtins.bool = ...,
+        entry: Global___EntrySummary | None = ...,
+        stored: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "masked", b"masked", "sessions", b"sessions", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "id", b"id", "masked", b"masked", "sessions", b"sessions", "stored", b"stored", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -293,6 +308,7 @@ class AnswerGapRequest(_message.Message):
     QUESTIONS_FIELD_NUMBER: _builtins.int
     ENTRY_ID_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
+    NOT_FOR_FIELD_NUMBER: _builtins.int
     entry_id: _builtins.str
     """An entry of the FAQ."""
     answer: _builtins.str
@@ -300,7 +316,7 @@ class AnswerGapRequest(_message.Message):
     @_builtins.property
     def question_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What leaves the list: Gap.question_ids, less any that the operator finds out of place. A question comes back if
-        it fails again.
+        it fails again, or if the edit is undone.
         """
 
     @_builtins.property
@@ -309,6 +325,10 @@ class AnswerGapRequest(_message.Message):
         the one that a new entry is shown by. One that is masked, or is another entry's, gets INVALID_ARGUMENT.
         """
 
+    @_builtins.property
+    def not_for(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The samples that the entry does not answer, for its `not_for`. 100 at most, and none that is masked."""
+
     def __init__(
         self,
         *,
@@ -316,10 +336,11 @@ class AnswerGapRequest(_message.Message):
         questions: _abc.Iterable[_builtins.str] | None = ...,
         entry_id: _builtins.str = ...,
         answer: _builtins.str = ...,
+        not_for: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "entry_id", b"entry_id", "target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "entry_id", b"entry_id", "question_ids", b"question_ids", "questions", b"questions", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "entry_id", b"entry_id", "not_for", b"not_for", "question_ids", b"question_ids", "questions", b"questions", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_target: _TypeAlias = _typing.Literal["entry_id", "answer"]  # noqa: Y015
     _WhichOneofArgType_target: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
@@ -334,16 +355,22 @@ class AnswerGapResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ENTRY_ID_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
     entry_id: _builtins.str
     """The entry that was changed or made."""
+    @_builtins.property
+    def edit(self) -> _content_pb2.Edit:
+        """What UndoEdit takes back."""
+
     def __init__(
         self,
         *,
         entry_id: _builtins.str = ...,
+        edit: _content_pb2.Edit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry_id", b"entry_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edit", b"edit", "entry_id", b"entry_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -356,6 +383,9 @@ class DismissGapRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     QUESTION_IDS_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
+    undo: _builtins.bool
+    """Whether to put them back on the list instead."""
     @_builtins.property
     def question_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """From Gap.question_ids."""
@@ -364,10 +394,11 @@ class DismissGapRequest(_message.Message):
         self,
         *,
         question_ids: _abc.Iterable[_builtins.str] | None = ...,
+        undo: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_ids", b"question_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["question_ids", b"question_ids", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -518,19 +549,23 @@ class Acceptance(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Suggestion.id."""
     text: _builtins.str
     """The operator's wording: of the question to add, which a masked one needs, or of the revised answer."""
+    version: _builtins.str
+    """ServedEntry.version, as the operator saw it. If the entry has changed since, the call gets FAILED_PRECONDITION."""
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         text: _builtins.str = ...,
+        version: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "text", b"text", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -571,18 +606,24 @@ class AcceptSuggestionsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ENTRY_IDS_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def entry_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The entries that were changed."""
+
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[_content_pb2.Edit]:
+        """What UndoEdit takes back. That also puts the suggestions back on the list."""
 
     def __init__(
         self,
         *,
         entry_ids: _abc.Iterable[_builtins.str] | None = ...,
+        edits: _abc.Iterable[_content_pb2.Edit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry_ids", b"entry_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "entry_ids", b"entry_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -595,6 +636,9 @@ class DismissSuggestionsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     IDS_FIELD_NUMBER: _builtins.int
+    UNDO_FIELD_NUMBER: _builtins.int
+    undo: _builtins.bool
+    """Whether to put them back on the list instead."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Suggestion.id of each: 2,000 at most."""
@@ -603,10 +647,11 @@ class DismissSuggestionsRequest(_message.Message):
         self,
         *,
         ids: _abc.Iterable[_builtins.str] | None = ...,
+        undo: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "undo", b"undo"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

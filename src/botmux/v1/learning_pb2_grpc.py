@@ -82,6 +82,7 @@ class LearningServiceServicer:
 
     def AnswerGap(self, request, context):
         """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list.
+        If that would change nothing, it gets FAILED_PRECONDITION.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

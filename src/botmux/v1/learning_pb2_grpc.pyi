@@ -38,7 +38,9 @@ class LearningServiceStub:
     ListGaps: _grpc.UnaryUnaryMultiCallable[_learning_pb2.ListGapsRequest, _learning_pb2.ListGapsResponse]
     """Questions that were declined, disliked or left at "did you mean", grouped into topics."""
     AnswerGap: _grpc.UnaryUnaryMultiCallable[_learning_pb2.AnswerGapRequest, _learning_pb2.AnswerGapResponse]
-    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list.
+    If that would change nothing, it gets FAILED_PRECONDITION.
+    """
     DismissGap: _grpc.UnaryUnaryMultiCallable[_learning_pb2.DismissGapRequest, _learning_pb2.DismissGapResponse]
     """Takes questions off the list for as long as the log keeps turns, even if they are asked again."""
     ListSuggestions: _grpc.UnaryUnaryMultiCallable[_learning_pb2.ListSuggestionsRequest, _learning_pb2.ListSuggestionsResponse]
@@ -58,7 +60,9 @@ class LearningServiceAsyncStub(LearningServiceStub):
     ListGaps: _aio.UnaryUnaryMultiCallable[_learning_pb2.ListGapsRequest, _learning_pb2.ListGapsResponse]  # type: ignore[assignment]
     """Questions that were declined, disliked or left at "did you mean", grouped into topics."""
     AnswerGap: _aio.UnaryUnaryMultiCallable[_learning_pb2.AnswerGapRequest, _learning_pb2.AnswerGapResponse]  # type: ignore[assignment]
-    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+    """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list.
+    If that would change nothing, it gets FAILED_PRECONDITION.
+    """
     DismissGap: _aio.UnaryUnaryMultiCallable[_learning_pb2.DismissGapRequest, _learning_pb2.DismissGapResponse]  # type: ignore[assignment]
     """Takes questions off the list for as long as the log keeps turns, even if they are asked again."""
     ListSuggestions: _aio.UnaryUnaryMultiCallable[_learning_pb2.ListSuggestionsRequest, _learning_pb2.ListSuggestionsResponse]  # type: ignore[assignment]
@@ -87,7 +91,9 @@ class LearningServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _learning_pb2.AnswerGapRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_learning_pb2.AnswerGapResponse, _abc.Awaitable[_learning_pb2.AnswerGapResponse]]:
-        """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list."""
+        """Adds questions to an entry of the FAQ, or makes a new entry of them, and takes the gap off the list.
+        If that would change nothing, it gets FAILED_PRECONDITION.
+        """
 
     @_abc_1.abstractmethod
     def DismissGap(

@@ -126,15 +126,28 @@ class Release(_message.Message):
     BUILT_FIELD_NUMBER: _builtins.int
     CURRENT_FIELD_NUMBER: _builtins.int
     PARTS_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     built: _builtins.float
     """When it was built, in seconds since 1970."""
     current: _builtins.bool
     """Whether it is the current one."""
+    author: _builtins.str
+    """Who published it. Empty if `botmux build` or `botmux serve` made it."""
     @_builtins.property
     def parts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """What the build said of each part."""
+
+    @_builtins.property
+    def files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first 20 files that it added, replaced or removed, as their owner called them."""
+
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReleaseChange]:
+        """What its preview listed. Empty unless it was published from a draft."""
 
     def __init__(
         self,
@@ -143,14 +156,55 @@ class Release(_message.Message):
         built: _builtins.float = ...,
         current: _builtins.bool = ...,
         parts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        author: _builtins.str = ...,
+        files: _abc.Iterable[_builtins.str] | None = ...,
+        changes: _abc.Iterable[Global___ReleaseChange] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["built", b"built", "current", b"current", "id", b"id", "parts", b"parts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "built", b"built", "changes", b"changes", "current", b"current", "files", b"files", "id", b"id", "parts", b"parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Release: _TypeAlias = Release  # noqa: Y015
+
+@_typing.final
+class ReleaseChange(_message.Message):
+    """What a release changed in one kind of content."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    ADDED_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """As in ContentChange."""
+    added: _builtins.int
+    """How many are new."""
+    changed: _builtins.int
+    """How many differ."""
+    removed: _builtins.int
+    """How many went."""
+    example: _builtins.str
+    """The label of one of them, such as an entry's question."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        added: _builtins.int = ...,
+        changed: _builtins.int = ...,
+        removed: _builtins.int = ...,
+        example: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "changed", b"changed", "example", b"example", "kind", b"kind", "removed", b"removed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReleaseChange: _TypeAlias = ReleaseChange  # noqa: Y015
 
 @_typing.final
 class UseReleaseRequest(_message.Message):

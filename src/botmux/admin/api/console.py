@@ -1,6 +1,7 @@
 """The handlers of ConsoleService."""
 
 import asyncio
+from pathlib import Path
 
 from botmux.admin.api.router import Router
 from botmux.admin.publishing.drafts import StoredDraft
@@ -16,7 +17,14 @@ from botmux.runtime.release.store import bot_folder_of, is_release
 from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import console_pb2 as pb
 from botmux.v1.router_pb2 import AskRequest, AskResponse
+from botmux.v1.sheets_pb2 import GetSheetRequest, GetSheetResponse
 from botmux.version import VERSION
+
+
+def _sheet_page(root: Path, request: GetSheetRequest) -> GetSheetResponse:
+    from botmux.content.sheets.browsing import sheet_page  # The spreadsheet libraries are slow to import.
+
+    return sheet_page(root, request)
 
 
 class _ConsoleHandlers:
@@ -60,6 +68,11 @@ class _ConsoleHandlers:
             raise NotFoundError(tr("this router serves one release's folder, which has no content files"))
         content = await asyncio.to_thread(read_file, self._root, request.name, request.replaced_by)
         return pb.ReadFileResponse(content=content)
+
+    async def get_sheet(self, request: GetSheetRequest) -> GetSheetResponse:
+        return (
+            GetSheetResponse() if is_release(self._root) else await asyncio.to_thread(_sheet_page, self._root, request)
+        )
 
     async def list_documents(self, request: pb.ListDocumentsRequest) -> pb.ListDocumentsResponse:
         return await asyncio.to_thread(list_documents, self._router.release(), request)

@@ -8,6 +8,7 @@ from botmux.admin.evaluation.dry_run import dry_replies
 from botmux.admin.evaluation.promotion import cases_of, try_cases
 from botmux.admin.publishing.admin_only import check_canary_kind, check_switch
 from botmux.admin.publishing.canaries import abort, promote, roll_back
+from botmux.admin.publishing.notes import described_releases
 from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.messages import tr
 from botmux.runtime.rpc.api import Api
@@ -38,12 +39,7 @@ class _RolloutHandlers:
         self._router, self._rollout, self._canaries = router, router.rollout, router.stores.canaries
 
     async def list_releases(self, request: pb.ListReleasesRequest) -> pb.ListReleasesResponse:
-        store, response = self._rollout.store, pb.ListReleasesResponse()
-        current = store.current_id()
-        for release in await asyncio.to_thread(store.all):
-            parts = {name: "\n".join(part.worded_report()) for name, part in release.manifest.parts.items()}
-            response.releases.add(id=release.id, built=release.built, current=release.id == current, parts=parts)
-        return response
+        return pb.ListReleasesResponse(releases=await asyncio.to_thread(described_releases, self._rollout.store))
 
     async def use_release(self, request: pb.UseReleaseRequest) -> pb.UseReleaseResponse:
         expected = request.expected or self._rollout.store.current_id()

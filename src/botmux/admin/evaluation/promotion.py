@@ -16,7 +16,7 @@ from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
 
 # Two builds of the same content differ on about this share of cases.
 _NOISE = 0.01
-_SHOWN = 20
+_SHOWN, _SAID = 20, 200
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ async def try_cases(cases: Sequence[LabelledCase], stable: Deployment, canary: D
             stable_wrong=wrong[0],
         ),
         [
-            f"{after.case.text} → {after.got if after.answered else tr('(no answer)')}"
+            f"{after.case.text} → {after.reply.text[:_SAID] if after.answered else tr('(no answer)')}"
             for before, after in zip(old, new, strict=True)
             if (before.right and not after.right) or (after.wrong and not before.wrong)
         ][:_SHOWN],

@@ -37,12 +37,18 @@ class Failure:
     replay: Replay
 
 
-async def failed_wordings(exchanges: Iterable[Exchange], settled: Mapping[str, float]) -> list[list[Exchange]]:
-    """The failed exchanges of each wording: the most asked first, and of those the latest."""
+async def failed_wordings(
+    exchanges: Iterable[Exchange], settled: Mapping[str, float], dismissed: bool = False
+) -> list[list[Exchange]]:
+    """The failed exchanges of each wording: the most asked first, and of those the latest.
+
+    With `dismissed`, just those that are otherwise left out for that reason.
+    """
     found: defaultdict[str, list[Exchange]] = defaultdict(list)
     asked_by: defaultdict[str, set[Asker]] = defaultdict(set)
     async for exchange in in_slices(exchanges):
-        if kind_of(exchange) and exchange.at > settled.get(exchange.question.id, -math.inf):
+        until = settled.get(exchange.question.id, -math.inf)
+        if kind_of(exchange) and (until == math.inf if dismissed else exchange.at > until):
             found[exchange.question.id].append(exchange)
             asked_by[exchange.question.id].add(exchange.asker)
     return [found[one] for one in sorted(found, key=lambda one: -len(asked_by[one]))]

@@ -10,11 +10,12 @@ import numpy as np
 from botmux.admin.learning.failures import Failure, askers, kind_of
 from botmux.admin.learning.faq import summary
 from botmux.admin.learning.topics import by_encoder, by_lsi, by_unigrams, keywords
+from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.language.detection import detect_language
 from botmux.runtime.release.files import Floats
 from botmux.runtime.slices import in_slices
-from botmux.v1.learning_pb2 import TOPIC_METHOD_LSI, TOPIC_METHOD_UNIGRAMS, Gap
+from botmux.v1.learning_pb2 import TOPIC_METHOD_LSI, TOPIC_METHOD_UNIGRAMS, AskedQuestion, Gap
 
 
 def _topics(failures: Sequence[Failure], method: int, references: Floats) -> list[list[Failure]]:
@@ -50,6 +51,18 @@ def _most_asked_and_typical(topic: Sequence[Failure]) -> list[Failure]:
     return [topic[index] for index in order]
 
 
+def _asked(failure: Failure, faq: MergedEntries) -> AskedQuestion:
+    question, answer = failure.exchanges[0].question, failure.replay.answer
+    asked, owners = question.shown(len(askers(failure.exchanges))), faq.with_question(question.text)
+    answering = faq.entries.get(answer.id) if answer and answer.bot == "faq" else None
+    # An entry with limits leaves room for another with the same question.
+    owner = answering if answering in owners else next((one for one in owners if not any(limits_of(one))), None)
+    if entry := owner or answering:
+        asked.entry.CopyFrom(summary(entry, question))
+        asked.stored = owner is not None
+    return asked
+
+
 def _gap(topic: Sequence[Failure], faq: MergedEntries, samples: int) -> Gap:
     exchanges = [exchange for failure in topic for exchange in failure.exchanges]
     kinds = Counter(kind for kind, _ in {(kind_of(exchange), exchange.asker) for exchange in exchanges})
@@ -60,7 +73,7 @@ def _gap(topic: Sequence[Failure], faq: MergedEntries, samples: int) -> Gap:
         unresolved=kinds["unresolved"],
         disliked=kinds["disliked"],
         last_asked=max(failure.exchanges[0].at for failure in topic),
-        questions=[f.exchanges[0].question.shown(len(askers(f.exchanges))) for f in topic[:samples]],
+        questions=[_asked(failure, faq) for failure in topic[:samples]],
         question_ids=[failure.exchanges[0].question.id for failure in topic],
     )
     nearness: defaultdict[str, float] = defaultdict(float)

@@ -17,7 +17,7 @@ from botmux.admin.learning.replays import Replayer
 from botmux.admin.learning.settled import SCHEMA, SettledGaps
 from botmux.admin.learning.suggestions import suggestions_of
 from botmux.content.editing.editor import Editor
-from botmux.errors import InvalidRequestError, NotFoundError
+from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.messages import tr
 from botmux.runtime.background import repeating
 from botmux.runtime.release.store import Release
@@ -69,7 +69,7 @@ class Learner:
         async with self._one_at_a_time:
             self._last_listed = time.monotonic()
             history, live = await self._history(request.days), await self._live_content.get()
-            wordings = await failed_wordings(history.exchanges, await self._settled.until())
+            wordings = await failed_wordings(history.exchanges, await self._settled.until(live.faq), request.dismissed)
             latest = [exchanges[0] for exchanges in wordings[:MOST_WORDINGS]]
             await self._replayer.run(latest, live, _PATIENCE_SECONDS if self._serving else None)
             pending, made = len(self._replayer.due(latest, live)), dict(self._replayer.made)
@@ -91,39 +91,42 @@ class Learner:
         ids, entry_id = _ids("question_ids", request.question_ids, MOST_WORDINGS), request.entry_id
         if not _at_most("questions", len(request.questions), MOST_SAMPLES) or not (entry_id or request.answer.strip()):
             raise InvalidRequestError(tr("answering a gap needs a question, and an entry_id or an answer"))
-        edits = await self._editor.put("faq", partial(answering, request), CALLER.get().name)
-        await self._settled.add(ids, dismissed=False)
-        return pb.AnswerGapResponse(entry_id=entry_id or edits[0].id)
+        _at_most("not_for", len(request.not_for), MOST_SAMPLES)
+        if not (edits := await self._editor.put("faq", partial(answering, request), CALLER.get().name)):
+            raise BotmuxError(tr("the entry already has these questions, so nothing was saved. Change its answer."))
+        await self._settled.answer(ids, edits[0])
+        return pb.AnswerGapResponse(entry_id=edits[0].id, edit=edits[0])
 
     async def dismiss_gap(self, request: pb.DismissGapRequest) -> pb.DismissGapResponse:
-        await self._settled.add(_ids("question_ids", request.question_ids, MOST_WORDINGS), dismissed=True)
+        await self._settled.dismiss(_ids("question_ids", request.question_ids, MOST_WORDINGS), request.undo)
         return pb.DismissGapResponse()
 
     async def list_suggestions(self, request: pb.ListSuggestionsRequest) -> pb.ListSuggestionsResponse:
         limit = _at_most("limit", request.limit, MOST_LISTED) or _LISTED
         async with self._one_at_a_time:
             history, live = await self._history(request.days), await self._live_content.get()
-            found = await suggestions_of(history.exchanges, live.faq, await self._settled.until())
+            found = await suggestions_of(history.exchanges, live.faq, await self._settled.until(live.faq))
         return pb.ListSuggestionsResponse(suggestions=found[:limit], total=len(found), truncated=history.truncated)
 
     async def accept_suggestions(self, request: pb.AcceptSuggestionsRequest) -> pb.AcceptSuggestionsResponse:
         _ids("suggestions", [accepted.id for accepted in request.suggestions], MOST_LISTED)
         async with self._one_at_a_time:
             history, faq = await self._history(request.days), (await self._live_content.get()).faq
-            listed = {one.id: one for one in await suggestions_of(history.exchanges, faq, await self._settled.until())}
-            if unknown := next((one.id for one in request.suggestions if one.id not in listed), None):
-                raise NotFoundError(
-                    tr("suggestion {unknown} is not on the list. Nothing was changed.", unknown=unknown)
-                )
-            accepted = [(listed[one.id], one.text.strip()) for one in request.suggestions]
+            found = await suggestions_of(history.exchanges, faq, await self._settled.until(faq))
+            listed = {one.id: one for one in found}
+            if any(one.id not in listed for one in request.suggestions):
+                raise NotFoundError(tr("a suggestion is no longer on the list. Nothing was changed."))
+            accepted = [(listed[one.id], one) for one in request.suggestions]
             edits = await self._editor.put("faq", partial(accepting, accepted), CALLER.get().name)
-            # A question that was reworded may get no answer yet, but it has been dealt with.
-            added = (one.question.id for one, _ in accepted if one.kind == pb.SUGGESTION_KIND_ADD_QUESTION)
-            await self._settled.add([*(one.id for one, _ in accepted), *added], dismissed=False)
-        return pb.AcceptSuggestionsResponse(entry_ids=[edit.id for edit in edits])
+            by_entry = {edit.id: edit for edit in edits}
+            for one, _ in accepted:
+                # A question that was reworded may get no answer yet, but it has been dealt with.
+                asked = [one.question.id] if one.kind == pb.SUGGESTION_KIND_ADD_QUESTION else []
+                await self._settled.answer([one.id, *asked], by_entry.get(one.entry.id))
+        return pb.AcceptSuggestionsResponse(entry_ids=by_entry, edits=edits)
 
     async def dismiss_suggestions(self, request: pb.DismissSuggestionsRequest) -> pb.DismissSuggestionsResponse:
-        await self._settled.add(_ids("ids", request.ids, MOST_LISTED), dismissed=True)
+        await self._settled.dismiss(_ids("ids", request.ids, MOST_LISTED), request.undo)
         return pb.DismissSuggestionsResponse()
 
     async def tidy(self) -> None:

@@ -5,10 +5,12 @@ A draft's `content` is the bot folder as it would be: the uploads, and a link to
 
 import fcntl
 import json
+import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,10 +23,19 @@ from botmux.messages import tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.listing import list_files
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore
-from botmux.v1.console_pb2 import DRAFT_STATE_BUILDING, DRAFT_STATE_FAILED, DRAFT_STATE_INVALID, Draft, Upload
+from botmux.v1.console_pb2 import (
+    DRAFT_STATE_BUILDING,
+    DRAFT_STATE_FAILED,
+    DRAFT_STATE_INVALID,
+    CreateDraftRequest,
+    Draft,
+    Upload,
+)
+from botmux.v1.sheets_pb2 import RowChange
 
 FORMAT = 1
 MAX_FILES = 2000
+_MAX_ROWS = 10_000
 _KEPT = 20
 
 
@@ -39,6 +50,16 @@ def locked(path: Path, wait: bool) -> BinaryIO | None:
         return file
     file.close()
     return None
+
+
+def _with_own_names(draft: Draft) -> Draft:
+    """Its messages call each upload what its owner does. In the bot folder, every FAQ is faq.xlsx or the like."""
+    own = {path: name for path, name in draft.own_names.items() if not f"/{path}".endswith(f"/{name}")}
+    if own:
+        paths = re.compile(rf"(?<![\w/.-])(?:{'|'.join(map(re.escape, own))})(?!\w)", re.ASCII)
+        renamed = partial(paths.sub, lambda match: own[match[0]])
+        draft.error, draft.warnings[:] = renamed(draft.error), list(map(renamed, draft.warnings))
+    return draft
 
 
 @dataclass(frozen=True)
@@ -69,6 +90,11 @@ class StoredDraft:
     def glossary(self) -> Glossary:
         return Glossary(self.folder / "glossary.jsonl")
 
+    @property
+    def rows(self) -> Path:
+        """The changes to cells, which the preview writes into `content`."""
+        return self.folder / "rows.pb"
+
     def read(self) -> Draft:
         data = read_json(self.file)
         if data["format"] != FORMAT:
@@ -95,7 +121,7 @@ class StoredDraft:
                 draft.error = tr(
                     "the build was cut short: it may have run out of memory. The server's log may say more."
                 )
-        return self.glossary.translated(draft)
+        return _with_own_names(self.glossary.translated(draft))
 
 
 def _plan(root: Path, present: set[str], uploads: Sequence[Upload], removals: Sequence[str]) -> tuple[Draft, list[str]]:
@@ -135,8 +161,12 @@ def _drop_old(root: Path) -> None:
             shutil.rmtree(folder, ignore_errors=True)  # On NFS that fails while anyone has a file in it open.
 
 
-def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str], canary: str = "") -> StoredDraft:
+def store_draft(
+    root: Path, uploads: Sequence[Upload], removals: Sequence[str], canary: str = "", rows: Sequence[RowChange] = ()
+) -> StoredDraft:
     """It is invalid until its content has been read."""
+    if len(rows) > _MAX_ROWS:
+        raise InvalidRequestError(tr("a draft changes {most:,} rows at most. Upload the file instead.", most=_MAX_ROWS))
     ReleaseStore(root).recover()
     present = {path.relative_to(root).as_posix() for path in list_files(root)}
     draft, names = _plan(root, present, uploads, removals)
@@ -151,6 +181,8 @@ def store_draft(root: Path, uploads: Sequence[Upload], removals: Sequence[str], 
             path.write_bytes(uploaded[name].content)
         else:
             path.symlink_to(root.absolute() / name)
+    stored.rows.write_bytes(CreateDraftRequest(rows=rows).SerializeToString())
+    draft.own_names.update({name: up.own_name[:300] for name, up in uploaded.items() if up.own_name})
     draft.id, draft.state, draft.canary = stored.id, DRAFT_STATE_INVALID, canary
     draft.error = stored.glossary.noted(tr("the content could not be read to its end. The server's log may say why."))
     stored.write(draft)

@@ -57,6 +57,7 @@ def _flattened(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 def _entries(content: EntryContent) -> Iterator[ContentItem]:
     """With the live edits, since a file that was exported with them decides what becomes of them."""
     asked, answered, followed, urgent = tr("Q: "), tr("A: "), tr("Follow-up: "), tr("Urgent")
+    not_for, category = tr("Not for: "), tr("Category: ")
     limits = tr("Only for: "), tr("From: "), tr("Until: ")
     for entry in content.sheet.entries.values():
         first, *others = (f"{asked}{question}" for question in entry.questions)
@@ -65,6 +66,9 @@ def _entries(content: EntryContent) -> Iterator[ContentItem]:
             *(f"{followed}{follow_up}" for follow_up in entry.follow_ups),
             *(f"{name}{value}" for name, value in zip(limits, limits_of(entry), strict=True) if value),
             *[urgent] * entry.urgent,
+            *(f"{not_for}{text}" for text in entry.not_for),
+            *[f"{category}{entry.category}"] * bool(entry.category),
+            *(f"{name}: {text}" for name, text in sorted(entry.other_columns.items())),
         )
         yield ContentItem(entry.id, entry.questions[0], lines, len(entry.questions), question_key(entry.questions[0]))
 

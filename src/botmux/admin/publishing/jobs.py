@@ -74,7 +74,9 @@ class Publisher:
         self._check_able()
         async with self._previewing:
             try:
-                stored = await asyncio.to_thread(store_draft, self._root, request.uploads, request.removals, canary)
+                stored = await asyncio.to_thread(
+                    store_draft, self._root, request.uploads, request.removals, canary, request.rows
+                )
             except OSError as error:
                 raise BotmuxError(tr("cannot store the upload: {strerror}", strerror=error.strerror)) from None
             process = await asyncio.to_thread(self._start, "preview", stored)

@@ -6,6 +6,7 @@ from botmux.admin.publishing.admin_only import admin_changes
 from botmux.admin.publishing.comparison import compare
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.inventory import differing_items, read_release
+from botmux.admin.publishing.sheets import change_rows
 from botmux.building.build import FolderContent, edits_at, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.messages import speaking, tr
@@ -28,6 +29,7 @@ def preview(stored: StoredDraft, draft: Draft, location: Location) -> None:
     current = ReleaseStore(stored.root).state().current
     draft.base, draft.served = content_digest(stored.root), current.id
     draft.folder_differs = current.content != draft.base
+    change_rows(stored, draft)
     edits = cache(partial(edits_at, location, warn))
     after, before = read_folder(BotFolder(stored.content, warn), edits), read_release(stored.root, current.id, edits)
     if before is None:

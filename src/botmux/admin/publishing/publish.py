@@ -6,6 +6,7 @@ from botmux.admin.accounts.audit import record_at
 from botmux.admin.accounts.recording import files_of
 from botmux.admin.publishing.drafts import StoredDraft, encoded
 from botmux.admin.publishing.files import keep_replaced, writable_path
+from botmux.admin.publishing.notes import note_of, note_path
 from botmux.building.build import Builder
 from botmux.errors import BotmuxError
 from botmux.messages import tr
@@ -52,7 +53,8 @@ def publish(stored: StoredDraft, draft: Draft, location: Location) -> None:
             return state.propose(release.ref) if done.candidate else state.publish(release.ref)
 
         # The draft's record is among the files, so it says "published" exactly if the rest happened.
-        store.change(transition, {**_files(stored, draft), stored.file: encoded(done)})
+        note = {note_path(store, release.id): note_of(done)} if release.id != draft.served else {}
+        store.change(transition, {**_files(stored, draft), **note, stored.file: encoded(done)})
     draft.CopyFrom(done)
     action = "build_candidate" if done.candidate else "publish"
     record_at(location, done.published_by, action, ", ".join([release.id, *files_of(done)]))

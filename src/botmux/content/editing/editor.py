@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 
-from botmux.content.editing.entries import EDITABLE, checked, made_id, question_key, version_of
+from botmux.content.editing.entries import EDITABLE, answer_hash, checked, made_id, question_key, version_of
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.log import EditLog
 from botmux.content.editing.merged_entries import MergedEntries
-from botmux.content.editing.merging import merged, patched, sides, touched
+from botmux.content.editing.merging import SETS, merged, patched, sides, touched
+from botmux.content.editing.other_columns import entries_for_staff
 from botmux.content.editing.release_entries import ReleaseEntries
+from botmux.content.editing.review import shared_questions
 from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError, UnavailableError
 from botmux.messages import tr
 from botmux.runtime.release.store import Release
@@ -21,20 +23,28 @@ _MAX_AUTHOR_CHARACTERS = 128
 
 def entry_in(sheet: MergedEntries, entry_id: str, version: str = "") -> Entry:
     if entry_id not in sheet.entries:
-        raise NotFoundError(tr("{bot} has no entry {entry_id!r}.", bot=sheet.bot, entry_id=entry_id[:200]))
+        raise NotFoundError(tr('there is no entry "{entry}". It may have been deleted.', entry=sheet.name_of(entry_id)))
     if version and version != version_of(sheet.entries[entry_id]):
         raise BotmuxError(
             tr(
-                "the entry {entry_id} has changed since it was read. Read it again, and redo the edit.",
-                entry_id=entry_id,
+                '"{entry}" has changed since it was read. Read it again, and redo the edit.',
+                entry=sheet.name_of(entry_id),
             )
         )
     return sheet.entries[entry_id]
 
 
+def _check_exclusive(sheet: MergedEntries, entry: Entry) -> None:
+    entry, had = checked(entry, sheet.bot), set(sheet.entries.get(entry.id, Entry()).questions)
+    for problem in shared_questions(entry, (text for text in entry.questions if text not in had), sheet):
+        raise BotmuxError(problem)
+
+
 def _puts(sheet: MergedEntries, entries: Iterable[Entry]) -> list[Edit]:
     made: dict[str, Entry] = {}
     for entry in (checked(given, sheet.bot) for given in entries):
+        if unknown := set(entry.other_columns).difference(sheet.other_columns):
+            raise InvalidRequestError(tr("the sheet has no column {column}.", column=min(unknown)[:200]))
         if not entry.id:
             stem = made_id(question_key(entry.questions[0]), limits_of(entry))
             ids = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
@@ -52,13 +62,11 @@ def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
         result = merged(key, sheet.filed.entries.get(key), held[:-1]).entry
     else:
         since = set(touched(after, current)) if after != current else set()
-        # Questions are added and removed individually, so later changes to them do not conflict.
-        spared = set() if None in (before, after, current) else {"questions"}
-        if since & set(touched(before, after)) - spared:
+        if since & set(touched(before, after)) - (set() if None in (before, after, current) else SETS):
             raise BotmuxError(
                 tr(
-                    "the entry {id} has changed since edit {number}. Undo the later edits first.",
-                    id=edit.id,
+                    '"{entry}" has changed since edit {number}. Undo the later edits first.',
+                    entry=sheet.name_of(key),
                     number=edit.number,
                 )
             )
@@ -89,7 +97,9 @@ class Editor:
         """Stores new and changed entries atomically. `entries` is called with the sheet under the edit lock."""
         return await self._edit(bot, lambda sheet: _puts(sheet, entries(sheet)), author)
 
-    async def add(self, bot: str, entry: Entry, author: str = "") -> Edit:
+    async def add(self, bot: str, entry: Entry, author: str = "", exclusive: bool = False) -> Edit:
+        """With `exclusive`, a question that another entry has is refused."""
+
         def new(sheet: MergedEntries) -> list[Entry]:
             if entry.id.strip() in sheet.entries:
                 raise BotmuxError(
@@ -99,16 +109,22 @@ class Editor:
                         id=entry.id,
                     )
                 )
+            if exclusive:
+                _check_exclusive(sheet, entry)
             return [entry]
 
         return (await self.put(bot, new, author))[0]
 
-    async def change(self, bot: str, entry: Entry, version: str, author: str = "") -> Edit | None:
+    async def change(
+        self, bot: str, entry: Entry, version: str, author: str = "", exclusive: bool = False
+    ) -> Edit | None:
         if not version:
             raise InvalidRequestError(tr("a change needs the version that came with the entry."))
 
         def changed(sheet: MergedEntries) -> list[Entry]:
             entry_in(sheet, entry.id, version)  # Raises if it is gone, or has changed.
+            if exclusive:
+                _check_exclusive(sheet, entry)
             return [entry]
 
         return next(iter(await self.put(bot, changed, author)), None)
@@ -127,9 +143,7 @@ class Editor:
         def resolving(sheet: MergedEntries) -> list[Edit]:
             served, filed = sheet.entries.get(entry_id), sheet.filed.entries.get(entry_id)
             if entry_id not in sheet.clashes and not (use_file and sheet.is_edited(entry_id)):
-                raise NotFoundError(
-                    tr("{bot} has no clash over an entry {entry_id!r}.", bot=bot, entry_id=entry_id[:200])
-                )
+                raise NotFoundError(tr('there is no clash over "{entry}".', entry=sheet.name_of(entry_id)))
             if use_file:
                 return [Edit(id=entry_id, before=served, after=filed, follows_file=True)]
             # As if the editor had begun from what the file holds now.
@@ -147,7 +161,9 @@ class Editor:
             edits = make(sheet := self._sheet(bot, known))
             for edit in edits:
                 edit.bot, edit.author = bot, author
-                edit.had_twin = any(len(sheet.with_question(first)) > 1 for first in edit.before.questions[:1])
+                edit.had_twin = any(len(sheet.with_question(text)) > 1 for text in edit.before.questions)
+                if (filed := sheet.filed.entries.get(edit.id)) and answer_hash(filed) in sheet.filed.by_own_answer:
+                    edit.answer_hash = answer_hash(filed)
             return edits
 
         return await self._log.append(lambda known: self._thread.run(made, known))
@@ -157,5 +173,5 @@ class Editor:
             raise InvalidRequestError(tr("bot is {editable:or}.", editable=EDITABLE))
         release = self._release()
         if bot not in self._stored or self._stored[bot][0] != release.id:
-            self._stored[bot] = release.id, ReleaseEntries.of(release, bot)
+            self._stored[bot] = release.id, entries_for_staff(release, bot)
         return self._stored[bot][1].sheet(edits)

@@ -98,8 +98,21 @@ class EditLog:
                     _log.exception("the edits could not be applied")
 
 
+def undone_numbers(edits: Sequence[Edit]) -> set[int]:
+    """The edits that are taken back. An undo that is undone in its turn takes nothing back."""
+    undone: set[int] = set()
+    for edit in reversed(edits):
+        if edit.undoes and edit.number not in undone:
+            undone.add(edit.undoes)
+    return undone
+
+
 def edits_to_json(edits: Iterable[Edit]) -> list[dict[str, Any]]:
-    return [MessageToDict(edit) for edit in sorted(edits, key=lambda edit: edit.number)]
+    """For a release, which may be copied, so without the sheet's other columns."""
+    found = [MessageToDict(edit) for edit in sorted(edits, key=lambda edit: edit.number)]
+    for entry in (edit.get(side, {}) for edit in found for side in ("before", "after")):
+        entry.pop("otherColumns", None)
+    return found
 
 
 def edits_from_json(edits: Iterable[dict[str, Any]]) -> list[Edit]:

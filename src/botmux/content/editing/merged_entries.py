@@ -1,11 +1,17 @@
 """One bot's entries: as its file has them, and with the edits applied."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from botmux.content.editing.entries import question_key
-from botmux.content.editing.merging import Merged, merged, sides
+from rapidfuzz.fuzz import ratio
+
+from botmux.content.editing.entries import answer_hash, name_of, question_key
+from botmux.content.editing.merging import Merged, holding, merged, patched, sides, touched
 from botmux.v1.content_pb2 import Edit, Entry
+
+# In bytes. An answer such as "Yes." or 不可以 may be any entry's, so its questions must be this alike too, in per cent.
+_SHORT_ANSWER, _ALIKE = 9, 50
 
 
 def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
@@ -16,16 +22,52 @@ def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
     return ids
 
 
+def _is_without(entry: Entry, edit: Edit) -> bool:
+    before, after = sides(edit)
+    undone = patched(entry, after, before)
+    return undone is not None and not touched(undone, entry)
+
+
 class FileEntries:
     """The entries of a file. An exported file already includes some edits, and records the last by its stamp."""
 
-    def __init__(self, entries: Mapping[str, Entry], stamp: str = "", stamps: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        entries: Mapping[str, Entry],
+        stamp: str = "",
+        stamps: Mapping[str, str] | None = None,
+        other_columns: Sequence[str] = (),
+    ) -> None:
         """`stamp` is the commonest stamp, and is assumed for deleted rows. `stamps` has those of rows that differ."""
-        self.entries, self.stamp, self.stamps = entries, stamp, stamps or {}
+        self.entries, self.stamp, self.stamps, self.other_columns = entries, stamp, stamps or {}, other_columns
 
     @cached_property
     def by_question(self) -> dict[str, list[str]]:
         return _by_question(self.entries.items())
+
+    @cached_property
+    def by_own_answer(self) -> dict[str, Entry]:
+        """By the hash of the answer, for the entries that share theirs with no other."""
+        hashes = [answer_hash(entry) for entry in self.entries.values()]
+        counts = Counter(hashes)
+        return {key: entry for key, entry in zip(hashes, self.entries.values(), strict=True) if counts[key] == 1}
+
+    def renumbered(self, edit: Edit) -> str:
+        """The id of the one entry that has the edited entry's questions, if there is one."""
+        first, *others = (self.by_question.get(question_key(text), []) for text in edit.before.questions)
+        # An edit from before `answer_hash` vouches only for its first question.
+        ids = first or [key for keys in others for key in keys if edit.answer_hash]
+        # If the file has a new answer to a deleted question, that is a new entry, and the deletion does not apply.
+        same = {key for key in ids if edit.HasField("after") or self.entries[key].answers == edit.before.answers}
+        return same.pop() if len(same) == 1 and not edit.had_twin else ""
+
+    def reworded(self, edit: Edit) -> str:
+        """The id of the one entry that has the answer that the edited entry had in its file, if there is one."""
+        if not edit.answer_hash or not (entry := self.by_own_answer.get(edit.answer_hash)):
+            return ""
+        is_telling = len(question_key("".join(entry.answers)).encode()) > _SHORT_ANSWER
+        alike = ratio(entry.questions[0], edit.before.questions[0], processor=question_key) >= _ALIKE
+        return entry.id if is_telling or alike else ""
 
 
 class MergedEntries:
@@ -67,16 +109,47 @@ class MergedEntries:
         self.clashes = {entry_id: result.clash for entry_id, result in self.merged.items() if result.clash}
 
     def _target(self, edit: Edit, last: Edit | None) -> str:
-        """The id of the entry that an edit applies to. If ids have changed in the file, it is found by its question."""
+        """The id of the entry that an edit applies to. The file may have changed that, or the question, or both."""
         if last and (last.after == edit.before or edit.undoes == last.number):
             return self.targets[last.stamp]
         asked, filed = edit.before.questions, self.filed.entries.get(edit.id)
-        if not asked or edit.had_twin or (filed is not None and not set(asked).isdisjoint(filed.questions)):
+        if not asked or (filed is not None and not set(asked).isdisjoint(filed.questions)):
             return edit.id
-        found = [self.filed.entries[key] for key in self.filed.by_question.get(question_key(asked[0]), ())]
-        # If the file has a new answer to a deleted question, that is a new entry, and the deletion does not apply.
-        same = {entry.id for entry in found if edit.HasField("after") or entry.answers == edit.before.answers}
-        return same.pop() if len(same) == 1 else edit.id
+        return self.filed.renumbered(edit) or self.filed.reworded(edit) or edit.id
+
+    def name_of(self, entry_id: str) -> str:
+        """What messages call an entry, even one that has been deleted."""
+        entry = self.entries.get(entry_id) or self.filed.entries.get(entry_id)
+        past = (one for edit in reversed(self._edits) if edit.id == entry_id for one in sides(edit) if one)
+        return name_of(entry) if (entry := entry or next(past, None)) else entry_id[:200]
+
+    @cached_property
+    def categories(self) -> Counter[str]:
+        return Counter(entry.category for entry in self.entries.values())
+
+    @cached_property
+    def other_columns(self) -> list[str]:
+        """The file's, and any that only edits still have."""
+        edited = (name for one in self.merged.values() if one.entry for name in sorted(one.entry.other_columns))
+        return list(dict.fromkeys([*self.filed.other_columns, *edited]))
+
+    @cached_property
+    def deleted(self) -> dict[str, list[str]]:
+        """The questions of each entry that an edit deleted. An addition that was undone does not count."""
+        chains: dict[str, list[Edit]] = {}
+        for edit in (edit for edit in self._edits if self.targets[edit.stamp] not in self.entries):
+            chains.setdefault(self.targets[edit.stamp], []).append(edit)
+        return {
+            key: [*held[-1].before.questions, *self.filed.entries.get(key, Entry()).questions]
+            for key, chain in chains.items()
+            if (held := holding(chain)) and not held[-1].HasField("after")
+        }
+
+    def standing(self, stamps: Iterable[str]) -> set[str]:
+        """Of these edits, those of which something is still served."""
+        wanted = set(stamps)
+        served = ((e, self.entries.get(self.targets[e.stamp])) for e in self._edits if e.stamp in wanted)
+        return {edit.stamp for edit, entry in served if entry and not _is_without(entry, edit)}
 
     def is_edited(self, entry_id: str) -> bool:
         return entry_id in self.merged and self.entries.get(entry_id) != self.filed.entries.get(entry_id)

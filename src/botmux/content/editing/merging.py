@@ -17,7 +17,14 @@ _FIELDS = {
     "valid_from": Lazy("when it begins"),
     "valid_until": Lazy("when it ends"),
     "urgent": Lazy("whether it is urgent"),
+    "category": Lazy("the category"),
+    "other_columns": Lazy("the other columns"),
+    "not_for": Lazy("what it is not for"),
 }
+# Their items are added and removed one by one, so two changes to them never conflict.
+SETS = {"questions", "not_for"}
+# Customers never see these, so a change to them is no reason to think again about a deletion.
+_FOR_STAFF = {"category", "other_columns"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +47,33 @@ def touched(before: Entry | None, after: Entry | None) -> list[str]:
     return [field for field in _FIELDS if getattr(before, field) != getattr(after, field)]
 
 
+def _patched_set(current: Sequence[str], before: Sequence[str], after: Sequence[str]) -> list[str]:
+    now, old = set(current), set(before)
+    kept = [text for text in after if text in now or text not in old]
+    return list(dict.fromkeys([*kept, *(text for text in current if text not in old)]))
+
+
+def _changed_cells(before: Entry, after: Entry) -> dict[str, str]:
+    old, new = dict(before.other_columns), dict(after.other_columns)
+    return {name: new.get(name, "") for name in old | new if old.get(name) != new.get(name)}
+
+
 def patched(current: Entry | None, before: Entry | None, after: Entry | None) -> Entry | None:
-    """`current` with the change from `before` to `after`. Questions are added and removed one by one."""
+    """`current` with the change from `before` to `after`."""
     if current is None or before is None or after is None or current == before:
         return after
     changed = touched(before, after)
     values: dict[str, Any] = {field: getattr(after if field in changed else current, field) for field in _FIELDS}
-    if "questions" in changed:
-        now, old = set(current.questions), set(before.questions)
-        kept = [question for question in after.questions if question in now or question not in old]
-        others = [question for question in current.questions if question not in old]
-        values["questions"] = list(dict.fromkeys([*kept, *others])) or after.questions
+    for field in SETS.intersection(changed):
+        values[field] = _patched_set(*(getattr(entry, field) for entry in (current, before, after)))
+    values["questions"] = values["questions"] or after.questions
+    cells = {**current.other_columns, **_changed_cells(before, after)}
+    values["other_columns"] = {name: text for name, text in cells.items() if text}
     return Entry(id=after.id, **values)
 
 
-def _holding(edits: Sequence[Edit]) -> list[Edit]:
+def holding(edits: Sequence[Edit]) -> list[Edit]:
+    """One entry's edits, less those that were taken back."""
     held: list[Edit] = []
     for edit in edits:
         if edit.follows_file:
@@ -73,8 +92,15 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
         added = any(before is None for before, _ in changes)
         return "" if added or served is None else tr("it was edited, and the file no longer has it")
     seen = [entry for change in changes for entry in change if entry is not None]
-    fields = {field for change in changes for field in touched(*change)} - {"questions"}
+    fields = {
+        field for change in changes for field in touched(*change) if None not in change or field not in _FOR_STAFF
+    }
+    fields -= {*SETS, "other_columns"}
     unseen = [f for f in _FIELDS if f in fields and all(getattr(filed, f) != getattr(entry, f) for entry in seen)]
+    cells = {name for old, new in changes if old and new and served for name in _changed_cells(old, new)}
+    in_file = (item for item in filed.other_columns.items() if item[0] in cells)
+    if any(all(entry.other_columns.get(name) != text for entry in seen) for name, text in in_file):
+        unseen.append("other_columns")
     replaced = any(entry is None for change in changes for entry in change)
     asked = {question for entry in seen for question in entry.questions}
     # With no question or answer in common, the id has probably been reused for another entry.
@@ -92,7 +118,7 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
 
 
 def merged(entry_id: str, filed: Entry | None, edits: Sequence[Edit]) -> Merged:
-    held, entry = _holding(edits), filed
+    held, entry = holding(edits), filed
     for edit in held:
         entry = patched(entry, *sides(edit))
     if entry is not None and entry.id != entry_id:

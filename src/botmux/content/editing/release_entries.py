@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -25,7 +26,8 @@ _loading = threading.Lock()
 def _row(entry: Entry) -> list[Any]:
     """It ends early where the rest is unset, as it is in most entries."""
     row = [entry.id, list(entry.questions), list(entry.answers), list(entry.follow_ups), *limits_of(entry)]
-    return [*row, True] if entry.urgent else row if any(row[3:]) else row[:3]
+    row += [entry.urgent, list(entry.not_for), entry.category]
+    return row if any(row[3:]) else row[:3]
 
 
 def _entry(row: Sequence[Any]) -> Entry:
@@ -33,6 +35,8 @@ def _entry(row: Sequence[Any]) -> Entry:
     if len(row) > 3:
         entry.follow_ups[:], entry.only_for, entry.valid_from, entry.valid_until = row[3:7]
         entry.urgent = any(row[7:8])
+    if len(row) > 8:
+        entry.not_for[:], entry.category = row[8:10]
     return entry
 
 
@@ -42,6 +46,8 @@ def write_entries(folder: Path, built: Sequence[Entry], sheet: MergedEntries) ->
         "built": list(map(_row, built)),
         "not_filed": [entry.id for entry in built if entry.id not in ids],
         "only_filed": [_row(entry) for entry in filed.entries.values() if entry.id not in ids],
+        "order": list(filed.entries),
+        "has_other_columns": bool(filed.other_columns),
         "stamp": filed.stamp,
         "stamps": filed.stamps,
         "edits": edits_to_json(edit for chain in sheet.pending.values() for edit in chain),
@@ -55,12 +61,15 @@ class ReleaseEntries:
         # In the matcher's order.
         self.built = list(map(_entry, stored["built"]))
         self.numbers = {row[0]: number for number, row in enumerate(stored["built"])}
-        self.elaborate = [row[0] for row in stored["built"] if len(row) > 3]
+        self.elaborate = [row[0] for row in stored["built"] if any(row[3:9])]
+        self.has_other_columns: bool = stored.get("has_other_columns", False)
         filed = dict(zip(self.numbers, self.built, strict=True))
         for entry_id in stored["not_filed"]:
             del filed[entry_id]
         filed |= {row[0]: _entry(row) for row in stored["only_filed"]}
-        self._filed = FileEntries(filed, stored["stamp"], stored["stamps"])
+        self.filed = FileEntries(
+            {key: filed[key] for key in stored.get("order", filed)}, stored["stamp"], stored["stamps"]
+        )
         self._differing = [*stored["not_filed"], *(row[0] for row in stored["only_filed"])]
         self._edits = edits_from_json(stored["edits"])
         self._last: tuple[Sequence[Edit], MergedEntries] | None = None
@@ -83,6 +92,11 @@ class ReleaseEntries:
             )
         return cls.load(path.parent, bot)
 
+    def with_file(self, filed: FileEntries) -> "ReleaseEntries":
+        other = copy(self)
+        other.filed, other._last = filed, None
+        return other
+
     def sheet(self, edits: Sequence[Edit]) -> MergedEntries:
         """Edits that were built in still apply if the release is served with another database."""
         last = self._last
@@ -90,7 +104,7 @@ class ReleaseEntries:
             return last[1]
         stamps = {edit.stamp for edit in edits}
         every = [*(edit for edit in self._edits if edit.stamp not in stamps), *edits]
-        sheet = MergedEntries(self._bot, self._filed, every, last[1] if last else None)
+        sheet = MergedEntries(self._bot, self.filed, every, last[1] if last else None)
         self._last = edits, sheet
         return sheet
 

@@ -1,18 +1,29 @@
 """Helps an editor: finds entries by their words, and notices what may be a mistake."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from botmux.content.editing.entries import looks_like_id
+from botmux.content.editing.entries import looks_like_id, name_of
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.errors import InvalidRequestError
 from botmux.language.folding import fold
 from botmux.messages import tr
-from botmux.v1.content_pb2 import Entry
+from botmux.v1.content_pb2 import Entry, ListEntriesRequest
 
 _MAX_QUERY_CHARACTERS = 200
 _MAX_WARNINGS = 10
+_BETWEEN_WORDS = re.compile(r"""[\s?!;"“”()。、《》【】「」]+|,(?![0-9])""")
+_MADE_ID = re.compile("q[0-9a-f]{10}(-[0-9a-f]+)*")
+
+
+def query_words(query: str) -> list[str]:
+    """Folded, and without the punctuation of a sentence. C++, 1.5 and wi-fi keep theirs."""
+    if len(query) > _MAX_QUERY_CHARACTERS:
+        raise InvalidRequestError(tr("query is over {limit} characters.", limit=_MAX_QUERY_CHARACTERS))
+    words = (word.strip(".,:'‘’…") for word in _BETWEEN_WORDS.split(fold(query)))
+    return list(dict.fromkeys(filter(None, words))) or fold(query).split()
 
 
 class Search:
@@ -21,19 +32,23 @@ class Search:
     def __init__(self) -> None:
         self._texts: dict[str, tuple[Entry, str]] = {}
 
-    def ids(self, sheet: MergedEntries, query: str, only_edited: bool) -> list[str]:
-        if len(query) > _MAX_QUERY_CHARACTERS:
-            raise InvalidRequestError(tr("query is over {limit} characters.", limit=_MAX_QUERY_CHARACTERS))
-        edited = [key for key in reversed(sheet.merged) if key in sheet.entries and sheet.is_edited(key)]
-        ids = edited if only_edited else [*edited, *sorted(sheet.entries.keys() - set(edited))]
-        for word in dict.fromkeys(fold(query).split()):
-            ids = [key for key in ids if word in self._text(key, sheet.entries[key])]
+    def ids(self, sheet: MergedEntries, request: ListEntriesRequest) -> list[str]:
+        ids = [entry.id for entry in sheet.with_question(request.question)] if request.question else list(sheet.entries)
+        if request.only_edited:
+            among = set(ids)
+            ids = [key for key in reversed(sheet.merged) if key in among and sheet.is_edited(key)]
+        if request.HasField("category"):
+            ids = [key for key in ids if sheet.entries[key].category == request.category]
+        for word in query_words(request.query):
+            ids = [key for key in ids if word in self._text(key, sheet.entries[key]) or word == key]
         return ids
 
     def _text(self, key: str, entry: Entry) -> str:
         known = self._texts.get(key)
         if known is None or known[0] is not entry:
-            known = self._texts[key] = entry, fold(" ".join([key, *entry.questions, *entry.answers]))
+            # An id that botmux made is a hash, in which any short number is found by chance.
+            texts = ["" if _MADE_ID.fullmatch(key) else key, *entry.questions, *entry.answers, entry.category]
+            known = self._texts[key] = entry, fold(" ".join([*texts, *entry.other_columns.values()]))
         return known[1]
 
 
@@ -42,14 +57,20 @@ def loose_ends(entry: Entry, sheet: MergedEntries) -> Iterator[str]:
     for text in entry.follow_ups if sheet.bot == "faq" else ():
         ids = sheet.named_by(text)
         if (ids or looks_like_id(text)) and not any(key in sheet.entries for key in ids):
-            yield tr("the follow-up {text} of {id} names no entry, so it is not shown.", text=text, id=entry.id)
+            yield tr(
+                'the follow-up "{text}" of "{entry}" names no entry, so it is not shown.',
+                text=sheet.name_of(text),
+                entry=name_of(entry),
+            )
+
+
+def shared_questions(entry: Entry, questions: Iterable[str], sheet: MergedEntries) -> Iterator[str]:
+    """A message for each of these that another entry has too, for the same customers at the same time."""
+    for question in questions:
+        for other in sheet.with_question(question):
+            if other.id != entry.id and limits_of(other) == limits_of(entry):
+                yield tr('"{question}" is already a question of "{entry}".', question=question, entry=name_of(other))
 
 
 def warnings_for(entry: Entry, sheet: MergedEntries) -> list[str]:
-    shared = (
-        tr('"{question}" is a question of {id} too.', question=question, id=other.id)
-        for question in entry.questions
-        for other in sheet.with_question(question)
-        if other.id != entry.id and limits_of(other) == limits_of(entry)
-    )
-    return [*loose_ends(entry, sheet), *islice(shared, _MAX_WARNINGS)]
+    return [*loose_ends(entry, sheet), *islice(shared_questions(entry, entry.questions, sheet), _MAX_WARNINGS)]

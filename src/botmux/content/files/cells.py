@@ -33,7 +33,14 @@ _NOT_CODES = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 _DAY_OF_MONTH = re.compile("(?<!d)dd?(?!d)")
 _LOCALE = re.compile(r"\[\$-[^\]]*\]")
 _WEEKDAY = re.compile("aaaa?")
-_ESCAPE = re.compile("_x(00[01][0-9A-F]|005F)_")
+_ESCAPE = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+# What XML cannot hold, and what Excel would take for an escape.
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\x00-\x1f\ufffe\uffff])")
+
+
+def escaped(text: str) -> str:
+    """As a workbook stores it."""
+    return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 @lru_cache(maxsize=2**16)

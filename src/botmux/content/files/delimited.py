@@ -5,9 +5,13 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from botmux.errors import ContentError, Place
 from botmux.messages import Lazy, tr
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 MAX_CELL_CHARACTERS = 100_000
 SEPARATORS = ",\t;|，"
@@ -15,7 +19,7 @@ _HOW_TO_QUOTE = Lazy('Inside quotes, write " as "".')
 _ENDS_IN_A_NUMBER = re.compile(r"[\d¼-¾] ?\Z")
 
 
-def _rows(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
+def csv_rows(text: str, separator: str, strict: bool) -> "Reader":
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
 
@@ -23,7 +27,7 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
 def lenient_rows(text: str, separator: str) -> Iterator[list[str]]:
     """As far as they can be read, which is enough to try a separator."""
     with suppress(csv.Error):
-        yield from _rows(text, separator, strict=False)
+        yield from csv_rows(text, separator, strict=False)
 
 
 def _may_hold_rows(cell: str, separator: re.Pattern[str]) -> bool:
@@ -37,7 +41,7 @@ def checked_rows(text: str, separator: str, file: str, warn: Callable[[str], Non
     between_cells = re.compile(re.escape(separator) + ("" if spaced else r"(?! |(?<=\d,)\d{3}\b)"))
     number = 0
     try:
-        for number, row in enumerate(_rows(text, separator, strict=True), 1):
+        for number, row in enumerate(csv_rows(text, separator, strict=True), 1):
             if cell := next((cell for cell in row if _may_hold_rows(cell, between_cells)), ""):
                 problem = tr(
                     'a quote may not be closed: one cell takes in the lines up to {end}"', end=cell.split()[-1][-30:]

@@ -1,5 +1,7 @@
 """A bot folder: finds its files, and remembers which were used."""
 
+import codecs
+import math
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +27,8 @@ def best_decoding(data: bytes) -> "CharsetMatch | None":
     """From UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
     from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
 
+    if data.startswith(codecs.BOM_UTF8):  # It is taken at its word, however odd its text looks.
+        return from_bytes(data, cp_isolation=["utf_8"], threshold=math.inf).best()
     fitting = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
     return next((match for match in fitting if "utf_8" in match.could_be_from_charset), fitting.best())

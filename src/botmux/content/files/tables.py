@@ -1,6 +1,7 @@
 """The one reader of tables: CSV, TSV, xlsx and xls, found by their headers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
@@ -34,6 +35,8 @@ class Column:
     exact: bool = False
     # For a column that is never shown to users. Hiding it must not lift a limit or change an id.
     even_if_hidden: bool = False
+    # Whether a second column with its header is just another column, and no mistake.
+    first_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,9 @@ class Table:
     # Where each wanted column stands. One that is hidden stands nowhere.
     indexes: dict[str, list[int]]
     rows: Iterator[list[str]]
+    # Where each visible column with a header stands, and each of those that nobody wants.
+    names: dict[str, int]
+    others: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +71,11 @@ class Record:
         """The cells of a column that repeats, without the empty ones."""
         cells = self._cells
         return [cells[index] for index in self.table.indexes.get(column, ()) if index < len(cells) and cells[index]]
+
+    def others(self) -> dict[str, str]:
+        """The cells of the columns that nobody wants, without the empty ones."""
+        cells = self._cells
+        return {name: cells[index] for name, index in self.table.others.items() if index < len(cells) and cells[index]}
 
     def date(self, column: str) -> str:
         """The cell, with any part of a date that its format leaves out."""
@@ -93,7 +104,7 @@ def _match_header(
         # The earliest name wins, so that `id` is preferred to a running number beside it.
         spellings = (exact,) if column.exact else (exact, loose)
         choices = ([index for index in among if keys[index] == name] for keys in spellings for name in names)
-        return next(filter(None, choices), [])
+        return next(filter(None, choices), [])[: 1 if column.first_only else None]
 
     found: dict[str, list[int]] = {}
     for column in columns:
@@ -136,12 +147,24 @@ def _records(table: Table, columns: Sequence[Column]) -> Iterator[Record]:
         yield record
 
 
-def _find_table(
+def _names(header: Sequence[str], hidden: Collection[int]) -> dict[str, int]:
+    """The second column with the same header gets " (2)"."""
+    names, seen = {}, Counter[str]()
+    for index, name in enumerate(" ".join(cell.split()) for cell in header):
+        if name and index not in hidden:
+            seen[name] += 1
+            names[f"{name} ({seen[name]})" if seen[name] > 1 else name] = index
+    return names
+
+
+def find_table(
     place: Place, rows: Iterator[list[str]], columns: Sequence[Column], hidden_columns: Collection[int] = ()
 ) -> Table | None:
     for number, header in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
         if indexes := _match_header(header, columns, hidden_columns):
-            return Table(replace(place, number=number), list(map(cleaned, header)), indexes, rows)
+            names, wanted = _names(cells := list(map(cleaned, header)), hidden_columns), set().union(*indexes.values())
+            others = {name: index for name, index in names.items() if index not in wanted}
+            return Table(replace(place, number=number), cells, indexes, rows, names, others)
     return None
 
 
@@ -185,7 +208,7 @@ def _name_hidden(folder: BotFolder, sheet: Worksheet, read: Collection[int]) -> 
 
 def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequence[Column]) -> Iterator[Record]:
     visible = [sheet for sheet in sheets if not sheet.hidden]
-    tables = {s.place: _find_table(s.place, s.visible_rows(), columns, s.hidden_columns) for s in visible}
+    tables = {s.place: find_table(s.place, s.visible_rows(), columns, s.hidden_columns) for s in visible}
     if sheets and not any(tables.values()):
         hides = any(sheet.hidden or sheet.hidden_rows for sheet in sheets)
         problem = _no_header(columns) + tr(" Hidden rows and worksheets are not read.") * hides
@@ -205,7 +228,7 @@ def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequen
 
 
 def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iterator[Record]:
-    """The visible rows under the header, of every visible worksheet that has one. Other columns are not read."""
+    """The visible rows under the header, of every visible worksheet that has one."""
     file = folder.name_of(path)
     if path.suffix.lower() in WORKBOOK_SUFFIXES and path.stat().st_size:
         from botmux.content.files.workbooks import read_workbook  # Slow to import, and a server never needs it.
@@ -215,8 +238,8 @@ def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iter
     text = folder.read_text(path)
     # The separator is the one under which the header appears, so nothing is guessed from the data.
     for separator in SEPARATORS:
-        if _find_table(Place(file), lenient_rows(text, separator), columns) and (
-            table := _find_table(Place(file), checked_rows(text, separator, file, folder.warn), columns)
+        if find_table(Place(file), lenient_rows(text, separator), columns) and (
+            table := find_table(Place(file), checked_rows(text, separator, file, folder.warn), columns)
         ):
             yield from _records(table, columns)
             return

@@ -8,19 +8,41 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-import openpyxl
 import xlrd
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.text import Text
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.datetime import MAC_EPOCH, to_excel
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 
 from botmux.content.files.archives import check_unpacked_size
 from botmux.content.files.cells import BUILT_IN_FORMATS, shown
 from botmux.content.files.worksheet import Worksheet
 from botmux.errors import ContentError, Place
 from botmux.messages import tr
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own drops the escape that tells a typed _x000D_ from a carriage return."""
+        if part := self.package.find(SHARED_STRINGS):
+            for _, node in iterparse(self.archive.open(part.PartName[1:])):
+                if node.tag == f"{{{SHEET_MAIN_NS}}}si":
+                    self.shared_strings.append(Text.from_tree(node).content)
+                    node.clear()
+
+
+class _Parser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> Any:
+        return {**super().parse_cell(element), "has_formula": element.find(FORMULA_TAG) is not None}
+
+
+def number_format(cell: ReadOnlyCell) -> str:
+    return BUILT_IN_FORMATS.get(cell.style_array.numFmtId) or cell.number_format
 
 
 def _put(sheet: Worksheet, row: int, column: int, value: object, pattern: str, from_1904: bool) -> None:
@@ -43,13 +65,17 @@ def _xlsx_sheet(source: Any, archive: ZipFile, file: str) -> Worksheet:
     million for a column, and its read-only ones drop merges, links and what is hidden.
     """
     sheet, epoch = Worksheet(Place(file, sheet=source.title), source.sheet_state != "visible"), source.parent.epoch
-    parser = WorkSheetParser(archive.open(source._worksheet_path), source._shared_strings, data_only=True)
-    for fields in (fields for _, row in parser.parse() for fields in row if fields["value"] is not None):
-        cell, row, column = ReadOnlyCell(source, **fields), fields["row"] - 1, fields["column"] - 1
+    parser = _Parser(archive.open(source._worksheet_path), source._shared_strings, data_only=True)
+    for fields in (fields for _, row in parser.parse() for fields in row):
+        row, column = fields["row"] - 1, fields["column"] - 1
+        if fields.pop("has_formula"):
+            sheet.formulas.add((row, column))
+        if fields["value"] is None:
+            continue
+        cell = ReadOnlyCell(source, **fields)
         # The strict form of xlsx spells its dates out.
         value = to_excel(cell.value, epoch) if cell.data_type == "d" else cell.value
-        pattern = BUILT_IN_FORMATS.get(cell.style_array.numFmtId) or cell.number_format
-        _put(sheet, row, column, value, pattern, epoch == MAC_EPOCH)
+        _put(sheet, row, column, value, number_format(cell), epoch == MAC_EPOCH)
         if cell.data_type == "e":
             sheet.errors.append((row, column))
     sheet.hidden_rows = {int(row) - 1 for row, about in parser.row_dimensions.items() if _is_hidden(about, "ht")}
@@ -74,8 +100,8 @@ def _bounds(cells: CellRange) -> tuple[int, int, int, int]:
 def _xlsx(data: bytes, file: str) -> list[Worksheet]:
     with ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
         check_unpacked_size(archive, file)
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
-        return [_xlsx_sheet(source, archive, file) for source in book.worksheets]
+        (reader := _Reader(io.BytesIO(data), read_only=True, keep_links=False)).read()
+        return [_xlsx_sheet(source, archive, file) for source in reader.wb.worksheets]
 
 
 def _xls(data: bytes, file: str) -> Iterator[Worksheet]:

@@ -32,6 +32,8 @@ class Worksheet:
     hidden_columns: set[int] = field(default_factory=set)
     # The cells that show an error such as #REF!
     errors: list[tuple[int, int]] = field(default_factory=list)
+    # The cells that have a formula, where the format tells.
+    formulas: set[tuple[int, int]] = field(default_factory=set)
     _size: int = 0
 
     def _grow(self, cells: int) -> None:

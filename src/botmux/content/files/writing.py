@@ -8,8 +8,8 @@ from pathlib import Path
 
 import openpyxl
 from openpyxl.cell import Cell, WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
+from botmux.content.files.cells import escaped
 from botmux.content.files.tables import FORMULA_SIGNS, GUARDED
 from botmux.errors import BotmuxError
 from botmux.messages import tr
@@ -34,10 +34,8 @@ def csv_bytes(rows: Rows, separator: str = ",") -> bytes:
 
 def put_text(cell: Cell, text: str, row: int) -> Cell:
     """Formatted as text, so that it stays text when someone edits it."""
-    if len(text) >= _EXCEL_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
-        raise BotmuxError(
-            tr("row {row} has a control character or a longer text than Excel holds. Write CSV.", row=row)
-        )
+    if len(text := escaped(text)) >= _EXCEL_CHARACTERS:
+        raise BotmuxError(tr("row {row} has a longer text than Excel holds. Write CSV.", row=row))
     cell.value = "'" * bool(GUARDED.match(text)) + text
     cell.data_type, cell.number_format = "s", "@"
     return cell

@@ -1,6 +1,6 @@
 """Rewrites imported follow-ups into a form that a sheet can store and its bot can resolve."""
 
-from botmux.content.editing.entries import MAX_FOLLOW_UPS, follow_ups_in
+from botmux.content.editing.entries import MAX_FOLLOW_UPS, checked_follow_ups
 from botmux.content.importing.draft import ImportedBot
 from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
@@ -8,7 +8,7 @@ from botmux.v1.content_pb2 import Entry
 
 def _stays_whole(text: str) -> bool:
     try:
-        return follow_ups_in([text]) == [text]
+        return checked_follow_ups([text]) == [text]
     except ValueError:
         return False
 
@@ -24,7 +24,7 @@ def _fit(entry: Entry, draft: ImportedBot, faq: dict[str, Entry], chitchat: dict
         if name := next(filter(_stays_whole, names), ""):
             fitting.append(name)
         else:
-            draft.report.lost(tr("Buttons that are too long, or hold ; or |."), f"{entry.id}: {text[:80]}")
+            draft.report.lost(tr("Buttons that are too long, or have several lines."), f"{entry.id}: {text[:80]}")
     for text in fitting[MAX_FOLLOW_UPS:]:
         draft.report.lost(tr("Buttons after an entry's first {limit}.", limit=MAX_FOLLOW_UPS), f"{entry.id}: {text}")
     entry.follow_ups[:] = fitting[:MAX_FOLLOW_UPS]

@@ -10,16 +10,17 @@ class PatchedSheet:
     """Rows and columns count from 0. New ones go last, so that no formula, merge or format has to move."""
 
     def __init__(self, grid: Worksheet, table: Table) -> None:
-        self.grid, self.columns = grid, dict(table.indexes)
+        self.grid, self.columns, self.others = grid, dict(table.indexes), dict(table.others)
         self.width, self.height = max(map(len, grid.rows)), len(grid.rows)
         self.changes: dict[tuple[int, int], str] = {}
         self.removed: set[int] = set()
         # A long table may repeat its header.
         self._headers = [n for n, row in enumerate(grid.rows) if list(map(cleaned, row)) == table.header]
 
-    def add_column(self, name: str) -> None:
-        self.changes |= {(row, self.width): name for row in self._headers}
-        self.columns[name], self.width = [self.width], self.width + 1
+    def add_column(self, header: str) -> int:
+        self.changes |= {(row, self.width): header for row in self._headers}
+        self.width += 1
+        return self.width - 1
 
     def new_row(self) -> "Row":
         self.height += 1
@@ -51,9 +52,16 @@ class Row:
     def put(self, column: str, text: str) -> None:
         """Adds the column if the text needs it."""
         if text and not self.cells(column):
-            self.sheet.add_column(column)
+            self.sheet.columns[column] = [self.sheet.add_column(column)]
         for index, cell in enumerate(self.cells(column)):
             cell.put("" if index else text)
+
+    def put_other(self, header: str, text: str) -> None:
+        """Likewise, for a column that botmux has no use for."""
+        if text and header not in self.sheet.others:
+            self.sheet.others[header] = self.sheet.add_column(header)
+        if header in self.sheet.others:
+            Cell(self.sheet, (self.number, self.sheet.others[header])).put(text)
 
     def remove(self) -> None:
         for column in self.sheet.columns:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from botmux.content.editing.limits import limits_of
-from botmux.content.entries import LIMIT_NAMES, SIMILAR_SEPARATOR, similar_questions
+from botmux.content.entries import SIMILAR_SEPARATOR, similar_questions
+from botmux.content.exporting import single_cells
 from botmux.content.updating.patched_sheet import Cell, Row
 from botmux.language.detection import detect_language
 from botmux.v1.content_pb2 import Entry
@@ -62,19 +62,19 @@ def _update_answers(rows: list[Row], old: Sequence[str], new: Sequence[str]) -> 
         (empty or _another(rows).cells("answer"))[0].put(answer)
 
 
-def _single_cells(entry: Entry) -> dict[str, str]:
-    limits = dict(zip(LIMIT_NAMES, limits_of(entry), strict=True))
-    return {"follow ups": "\n".join(entry.follow_ups), **limits, "urgent": "yes" if entry.urgent else ""}
-
-
-def update_rows(rows: list[Row], old: Entry, new: Entry, stamp: str) -> None:
+def update_rows(rows: list[Row], old: Entry, new: Entry, stamp: str, other_columns: Sequence[str]) -> None:
     """Every row gets the id, which is what joins a row at the end of the sheet to the others."""
     _update_questions(rows, list(old.questions), list(new.questions))
     _update_answers(rows, list(old.answers), list(new.answers))
     for row in rows:
         row.put("id", new.id)
-    before = _single_cells(old)
-    changed = {column: text for column, text in _single_cells(new).items() if text != before[column]}
+    before = single_cells(old)
+    changed = {column: text for column, text in single_cells(new).items() if text != before[column]}
     for column, text in (changed | {"exported": stamp}).items():
         for row in rows:
-            row.put(column, text if row is rows[0] else "")
+            # Staff filter their sheet by category, so each row has it.
+            row.put(column, text if row is rows[0] or column == "category" else "")
+    for name in other_columns:
+        if (text := new.other_columns.get(name, "")) != old.other_columns.get(name, ""):
+            for row in rows:
+                row.put_other(name, text if row is rows[0] else "")

@@ -7,6 +7,7 @@ from itertools import chain, islice, zip_longest
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.language.values.time_zones import time_zone
 from botmux.runtime.bots import MAX_DESCRIBED, Bot, Part, Trace
+from botmux.search.entries.exclusions import Exclusions
 from botmux.search.entries.index import EntryIndex
 from botmux.search.entries.search import Delta, EntrySearch, RecalledEntry
 from botmux.search.models.workers import Workers
@@ -21,21 +22,23 @@ class _Served:
 
     index: EntryIndex
     delta: Delta | None
+    exclusions: Exclusions
 
 
 class EntryBot(Bot):
     def __init__(self, name: str, part: Part) -> None:
-        self._name, self._search = name, EntrySearch(part)
+        self._name, self._search, self._encoder = name, EntrySearch(part), part.encoder
         self._stored, self._zone = ReleaseEntries.load(part.folder, name), time_zone(part.settings.zone_name)
         self._following = Workers("edits", 1)
         self._served = self._served_with((), None)
 
-    def _served_with(self, edits: Sequence[Edit], earlier: Delta | None) -> _Served:
+    def _served_with(self, edits: Sequence[Edit], earlier: _Served | None) -> _Served:
         index = EntryIndex(self._stored, self._stored.sheet(edits), self._zone)
-        return _Served(index, self._search.delta(index, earlier))
+        delta, exclusions = (earlier.delta, earlier.exclusions) if earlier else (None, None)
+        return _Served(index, self._search.delta(index, delta), Exclusions(index, self._encoder, exclusions))
 
     async def follow(self, edits: Sequence[Edit]) -> None:
-        self._served = await self._following.run(self._served_with, edits, self._served.delta)
+        self._served = await self._following.run(self._served_with, edits, self._served)
 
     async def describe(self) -> DescribeResponse:
         entries = list(self._served.index.sheet.entries.values())
@@ -52,6 +55,7 @@ class EntryBot(Bot):
         else:
             hinted = [number for one in request.hints if (number := index.number_of(one, visible)) is not None]
             found = await self._search.search(request.analysis, index, served.delta, visible, trace, hinted)
+            found = await served.exclusions.allowed(request.analysis, found)
         # A choice whose entry has gone since it was offered gets the entry that now has its question, or nothing.
         found = [one for one in found if not request.chosen or one.confidence == 1 or one.evidence.stored]
         response = ProposeResponse(outcome=OUTCOME_DECLINED, steps=trace.steps)

@@ -62,7 +62,8 @@ class EntryIndex:
         if hidden:
             self._alive = np.ones(len(self.entries), np.bool_)
             self._alive[hidden] = False
-        numbers = sorted({self.numbers[entry_id] for entry_id in notable if entry_id in self.numbers})
+        # The entries that may have more than questions and answers.
+        self.notable = numbers = sorted({self.numbers[entry_id] for entry_id in notable if entry_id in self.numbers})
         self._limit(numbers, zone)
         self._named = {text: sheet.named_by(text) for number in numbers for text in self.entries[number].follow_ups}
         self.has_follow_ups = bool(self._named)

@@ -65,6 +65,12 @@ function forgetCredential() {
   if (localStorage.getItem(TOKEN) === credential) localStorage.removeItem(TOKEN);
 }
 
+/** Without the work that the pages keep for the tab, such as the chat. */
+function startOver() {
+  for (const name of Object.keys(sessionStorage)) if (name !== KEY) sessionStorage.removeItem(name);
+  location.reload();
+}
+
 async function signInAgain() {
   const before = caller;
   forgetCredential();
@@ -76,7 +82,7 @@ async function signInAgain() {
   }
   caller = await sendOrThrow("get_caller", {}, (credential = stored()));
   // Someone else must neither see the last person's work nor finish it.
-  if (before && before.name !== caller.name) await new Promise(() => location.reload());
+  if (before && before.name !== caller.name) await new Promise(startOver);
 }
 
 /** A call that is not signed in waits for that and is sent again, so nothing that was typed is lost. */
@@ -102,5 +108,5 @@ export async function changePassword(password, new_password) {
 export async function signOut() {
   await send("sign_out", {}, credential);
   forgetCredential();
-  location.reload();
+  startOver();
 }

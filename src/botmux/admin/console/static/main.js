@@ -10,7 +10,9 @@ import { gapsPage } from "./gaps/page.js";
 import { inboxPage } from "./inbox/page.js";
 import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
+import { releaseName } from "./releases/names.js";
 import { releasesPage } from "./releases/page.js";
+import { sheetsPage } from "./sheets/page.js";
 import { tasksPage } from "./tasks/page.js";
 import { trafficPage } from "./traffic/page.js";
 import { button } from "./ui/controls.js";
@@ -24,6 +26,7 @@ const allPages = () => [
   { name: "chat", title: t("Chat", "对话"), show: chatPage },
   { name: "inbox", title: t("Inbox", "人工客服"), show: inboxPage, needs: "list_inbox" },
   { name: "answers", title: t("Answers", "问答库"), show: answersPage },
+  { name: "sheets", title: t("Sheets", "表格"), show: sheetsPage, needs: "get_sheet" },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
@@ -54,7 +57,7 @@ function drawSidebar(current) {
       { class: "sidebar-foot" },
       language,
       signedInAs(),
-      overview && h("small", {}, t("Release ", "当前版本 "), h("code", {}, overview.release)),
+      overview && h("small", {}, t("Release ", "当前版本 "), releaseName(overview.release)),
     ),
   );
 }

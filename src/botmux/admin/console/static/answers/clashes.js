@@ -1,27 +1,28 @@
 // Entries that an edit and a published file have changed in different ways.
 
-import { call } from "../api.js";
+import { call, may } from "../api.js";
 import { count, t } from "../language.js";
 import { botName } from "../names.js";
 import { badge, button, row } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { loaded, notice } from "../ui/states.js";
-import { AUTHOR, entryDifference } from "./history.js";
+import { entryDifference } from "./history.js";
 
 const SHOWN = 10;
 
 function clashView({ bot, id, served, in_file, detail }, settled) {
-  const settle = (use_file) => () => call("resolve_clash", { bot, id, use_file, author: AUTHOR }).then(settled);
+  const settle = (use_file) => () => call("resolve_clash", { bot, id, use_file }).then(settled);
   return h(
     "li",
     { class: "item" },
     row(badge(botName(bot)), text((served ?? in_file)?.questions[0] ?? id, "strong")),
     text(detail, "muted"),
     entryDifference(served, in_file),
-    row(
-      button(t("Keep the edit", "保留编辑"), settle(false), { kind: "small" }),
-      button(t("Use the file", "采用文件"), settle(true), { kind: "small" }),
-    ),
+    may("resolve_clash") &&
+      row(
+        button(t("Keep the edit", "保留编辑"), settle(false), { kind: "small" }),
+        button(t("Use the file", "采用文件"), settle(true), { kind: "small" }),
+      ),
   );
 }
 

@@ -1,6 +1,6 @@
 // Past edits, and taking one back.
 
-import { call } from "../api.js";
+import { call, may } from "../api.js";
 import { t } from "../language.js";
 import { botName } from "../names.js";
 import { badge, button, pager, row, when } from "../ui/controls.js";
@@ -9,25 +9,33 @@ import { h, text } from "../ui/dom.js";
 import { empty, loaded } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 
-export const AUTHOR = "console";
 const PAGE = 30;
 
-function undoButton(edit, changed, kind) {
+function undoButton(action, changed) {
   async function undo() {
-    await call("undo_edit", { number: edit.number, author: AUTHOR });
+    await action();
     toast(t("Undone.", "已撤销。"));
     await changed();
   }
-  return button(t("Undo", "撤销"), undo, { kind, icon: "undo" });
+  return button(t("Undo", "撤销"), undo, { kind: "small", icon: "undo" });
 }
 
-export const offerUndo = (message, edit, changed) => toast(message, { action: undoButton(edit, changed, "small") });
+async function undoEdits(edits) {
+  for (const { number } of edits.toReversed()) await call("undo_edit", { number });
+}
+
+/** `what` is a list of edits, or else a function that undoes. */
+export const offerUndo = (message, what, changed) =>
+  toast(message, { action: undoButton(Array.isArray(what) ? () => undoEdits(what) : what, changed) });
 
 function linesOf(entry) {
   if (!entry) return [];
   const parts = [
     [t("Q: ", "问："), entry.questions],
     [t("A: ", "答："), entry.answers],
+    [t("Category: ", "分类："), [entry.category]],
+    ...Object.entries(entry.other_columns).map(([name, value]) => [name + t(": ", "："), [value]]),
+    [t("Not for: ", "排除问法："), entry.not_for],
     [t("Follow-up: ", "后续按钮："), entry.follow_ups],
     [t("Only for: ", "仅适用于："), [entry.only_for]],
     [t("From: ", "生效时间："), [entry.valid_from]],
@@ -53,7 +61,7 @@ function kindOf({ before, after, undoes, follows_file }) {
 
 export function history() {
   let offset = 0;
-  const editView = (edit) =>
+  const editView = (edit, isUndone) =>
     h(
       "li",
       { class: "item" },
@@ -61,7 +69,8 @@ export function history() {
         "div",
         { class: "spread" },
         row(kindOf(edit), text((edit.after ?? edit.before)?.questions[0] ?? edit.id, "strong")),
-        undoButton(edit, list.reload, "small"),
+        isUndone && badge(t("Undone", "已撤销")),
+        !isUndone && may("undo_edit") && undoButton(() => undoEdits([edit]), list.reload),
       ),
       entryDifference(edit.before, edit.after),
       h(
@@ -73,7 +82,7 @@ export function history() {
       ),
     );
   const list = loaded(async () => {
-    const { edits, total } = await call("list_edits", { offset, limit: PAGE });
+    const { edits, total, undone } = await call("list_edits", { offset, limit: PAGE });
     if (!total) {
       return empty(
         "undo",
@@ -82,7 +91,11 @@ export function history() {
       );
     }
     return [
-      h("ul", { class: "card list" }, edits.map(editView)),
+      h(
+        "ul",
+        { class: "card list" },
+        edits.map((edit) => editView(edit, undone.includes(edit.number))),
+      ),
       pager(offset, PAGE, total, (to) => ((offset = to), list.reload())),
     ];
   });

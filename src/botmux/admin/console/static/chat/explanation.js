@@ -3,6 +3,7 @@
 import { openEntry } from "../answers/editor.js";
 import { duration, percent, t } from "../language.js";
 import { botName, lookUp, outcomes } from "../names.js";
+import { releaseName } from "../releases/names.js";
 import { badge, button, row } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { empty } from "../ui/states.js";
@@ -44,11 +45,11 @@ function candidateView({ bot, id, question, text: answer, confidence, citation, 
     h(
       "div",
       { class: "spread" },
-      text(question || id || answer, "strong clamp"),
+      text(question || (bot === "task" && id) || answer, "strong clamp"),
       h("span", { class: "figure" }, percent(confidence)),
     ),
     h("div", { class: "meter", style: { "--share": confidence } }),
-    (question || id) && text(answer, "muted clamp"),
+    (question || bot === "task") && text(answer, "muted clamp"),
     facts.map(({ subject, relation, object }) => text(`${subject} → ${relation} → ${object}`, "source")),
     citation?.file && text([citation.file, citation.heading, page].filter(Boolean).join(" · "), "source"),
     row(badge(botName(bot)), editable && button(t("Edit", "编辑"), () => openEntry(bot, id), { kind: "quiet small" })),
@@ -93,6 +94,6 @@ export function explanation(turn) {
     part(t("Candidates", "候选答案"), "candidates", candidates.slice(0, 3).map(candidateView)),
     part(t("Slots", "槽位"), "", slotViews),
     part(t("Steps", "步骤"), "steps", steps.map(stepView)),
-    h("small", {}, t("Release ", "版本 "), h("code", {}, release)),
+    h("small", {}, t("Release ", "版本 "), releaseName(release)),
   ];
 }

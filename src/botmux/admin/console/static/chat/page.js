@@ -1,60 +1,22 @@
 // A conversation with the assistant, and beside it the explanation of a turn.
 
-import { editEntry } from "../answers/editor.js";
-import { call } from "../api.js";
-import { receiveInChat } from "../inbox/trying.js";
+import { answerQuestion, editEntry } from "../answers/editor.js";
+import { call, may } from "../api.js";
 import { percent, t } from "../language.js";
 import { botName, outcomes } from "../names.js";
 import { badge, button, field, heading, row } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
-import { fill, h, newId, text } from "../ui/dom.js";
+import { fill, h, text } from "../ui/dom.js";
 import { empty, notice } from "../ui/states.js";
 import { composer } from "./composer.js";
+import { chat, deliver, receive, remember, restart, send, update } from "./conversation.js";
 import { explanation } from "./explanation.js";
 
 const STARTERS = 4;
-// It outlives the page, so that one can mend an answer and come back.
-const chat = { session: "", turns: [], selected: null, metadata: {}, sending: Promise.resolve(), redraw: () => {} };
-
-/** Messages go out one after another. One that is sent again keeps its id, so it is not acted on twice. */
-function deliver(turn) {
-  const request = {
-    text: turn.text,
-    session_id: (chat.session ||= newId()),
-    request_id: turn.id,
-    reply_to: turn.replyTo,
-    metadata: chat.metadata,
-    explain: true,
-  };
-  turn.error = null;
-  chat.redraw();
-  chat.sending = chat.sending.then(async () => {
-    try {
-      turn.reply = await call("ask_as_test", request);
-      if (chat.turns.includes(turn)) chat.selected = turn;
-      if (turn.reply.handoff) receiveInChat(chat, (message) => (chat.turns.push({ message }), chat.redraw()));
-    } catch (error) {
-      turn.error = error;
-    }
-    chat.redraw();
-  });
-}
-
-function send(message, replyTo = "") {
-  chat.turns.push({ id: newId(), text: message, replyTo });
-  deliver(chat.turns.at(-1));
-}
-
-function restart() {
-  Object.assign(chat, { session: "", turns: [], selected: null });
-  chat.redraw();
-}
+const metadataPairs = () => Object.entries(chat.metadata).map((pair) => pair.join("="));
 
 function editMetadata() {
-  const written = Object.entries(chat.metadata)
-    .map((pair) => pair.join("="))
-    .join("; ");
-  const input = h("input", { value: written, placeholder: "channel=app; region=eu" });
+  const input = h("input", { value: metadataPairs().join("; "), placeholder: "channel=app; region=eu" });
   const hint = t(
     "Sent with each message. Use it to try rules, and entries that are limited to a channel or region.",
     "随每条消息发送，可用来测试规则，以及限定渠道或地区的条目。",
@@ -69,7 +31,7 @@ function editMetadata() {
         .filter((pair) => pair.trim())
         .map((pair) => pair.match(/^\s*(.+?)\s*=\s*(.*?)\s*$/));
       if (pairs.includes(null)) throw new Error(t("Write each as name=value.", "请写成 名称=值 的形式。"));
-      chat.metadata = Object.fromEntries(pairs.map((pair) => pair.slice(1)));
+      update({ metadata: Object.fromEntries(pairs.map((pair) => pair.slice(1))) });
     },
   });
 }
@@ -92,6 +54,7 @@ function thumbs(turn, rated) {
     async function rate() {
       await call("feedback", { session_id, turn_id, rating });
       turn.rating = rating;
+      remember();
       mark();
       rated();
     }
@@ -115,10 +78,11 @@ function replyView(turn, explain) {
   const { label, tone } = outcomes()[outcome];
   const source =
     tone === "good" && candidates[0] && `${botName(candidates[0].bot)} · ${percent(candidates[0].confidence)}`;
-  const teach = () => void editEntry("faq", { questions: [turn.text] });
+  const writeNew = () => editEntry("faq", { questions: [turn.text] });
+  const teach = () => answerQuestion(turn.text, outcome === "OUTCOME_ANSWERED" && candidates[0], undefined, writeNew);
   const teaching = button(t("Write an answer", "补充答案"), teach, { kind: "quiet small" });
   const unanswered = ["OUTCOME_DECLINED", "OUTCOME_CLARIFY"].includes(outcome);
-  const offerTeaching = () => (teaching.hidden = !unanswered && turn.rating !== "RATING_DOWN");
+  const offerTeaching = () => (teaching.hidden = !may("add_entry") || (!unanswered && turn.rating !== "RATING_DOWN"));
   offerTeaching();
   const silent = t("(This conversation is with a person now.)", "（此对话已转给人工。）");
   return [
@@ -149,6 +113,7 @@ export function chatPage({ title }) {
   const log = h("div", { class: "transcript", role: "log", "aria-label": t("Conversation", "对话记录") });
   const side = h("aside", { class: "card explanation", "aria-label": t("Explanation", "判断过程") });
   const views = new Map();
+  const metadata = h("div", { class: "row metadata" });
   const box = composer(send, () => ({ session_id: chat.session, metadata: chat.metadata }));
 
   function select(turn) {
@@ -174,9 +139,12 @@ export function chatPage({ title }) {
       view.state = state;
     }
     select(chat.selected);
+    const pairs = metadataPairs().map((pair) => badge(pair, "info"));
+    fill(metadata, pairs.length > 0 && [h("small", {}, t("Sent with each message", "随每条消息发送")), pairs]);
     requestAnimationFrame(() => (log.scrollTop = log.scrollHeight));
   };
   chat.redraw();
+  receive();
 
   return h(
     "div",
@@ -190,6 +158,6 @@ export function chatPage({ title }) {
       button(t("Metadata", "元数据"), () => void editMetadata()),
       button(t("New conversation", "新对话"), () => (restart(), box.querySelector("input").focus()), { icon: "add" }),
     ),
-    h("div", { class: "chat-columns" }, h("section", { class: "card conversation" }, log, box), side),
+    h("div", { class: "chat-columns" }, h("section", { class: "card conversation" }, log, metadata, box), side),
   );
 }

@@ -1,8 +1,10 @@
 // The forms that answer a gap: with a new entry, or with one that is there.
 
+import { answerQuestion, openEntry } from "../answers/editor.js";
+import { offerUndo } from "../answers/history.js";
 import { call } from "../api.js";
-import { t } from "../language.js";
-import { choice, field, linkButton, searchBox } from "../ui/controls.js";
+import { count, t } from "../language.js";
+import { button, choice, field, searchBox } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
 import { debounced, h, text } from "../ui/dom.js";
 import { loaded } from "../ui/states.js";
@@ -11,14 +13,27 @@ import { toast } from "../ui/toasts.js";
 export const maskedHint = () =>
   t("The log hid a personal detail in this one. Reword it to use it.", "日志隐去了其中的个人信息，改写后才能使用。");
 
-export const learned = () =>
-  toast(t("Saved. It is live now.", "已保存并生效。"), {
-    action: linkButton(t("History", "编辑历史"), "#/answers/history", "small"),
-  });
+export const learned = (edits, changed) =>
+  edits.length
+    ? offerUndo(t("Saved. It is live now.", "已保存并生效。"), edits, changed)
+    : toast(t("Nothing was changed.", "没有任何改动。"), { tone: "plain" });
 
-/** The gap's wordings, to untick or reword. One that is unticked stays on the list of gaps, unless it is masked. */
-function wordings(gap) {
-  const rows = gap.questions.map((question) => {
+/** A wording that an entry has already is mended there. */
+function ownedView({ text: asked, entry }, changed) {
+  const open = () => (view.closest("dialog").close(), openEntry("faq", entry.id, changed));
+  const view = h(
+    "div",
+    { class: "spread" },
+    h("small", { class: "text" }, t(`“${asked}” already has an entry.`, `“${asked}”已有条目。`)),
+    button(t("Open it", "打开"), open, { kind: "quiet small" }),
+  );
+  return view;
+}
+
+/** The gap's wordings, to untick or reword. */
+function wordings(gap, changed) {
+  const free = gap.questions.filter((question) => !question.stored);
+  const rows = free.map((question) => {
     const tick = h("input", {
       type: "checkbox",
       checked: !question.masked,
@@ -37,21 +52,29 @@ function wordings(gap) {
   ]);
 
   function request() {
-    const questions = rows
-      .filter(({ tick }) => tick.checked)
-      .map(({ input }) => input.value.trim())
-      .filter(Boolean);
-    if (!questions.length) throw new Error(t("Tick at least one question.", "请至少勾选一个问法。"));
-    const left = new Set(
-      rows.filter(({ question, tick }) => !tick.checked && !question.masked).map(({ question }) => question.id),
-    );
-    return { questions, question_ids: gap.question_ids.filter((id) => !left.has(id)) };
+    const ticked = rows.filter(({ tick, input }) => tick.checked && input.value.trim());
+    if (!ticked.length) throw new Error(t("Tick at least one question.", "请至少勾选一个问法。"));
+    const unticked = rows.filter((one) => !ticked.includes(one)).map(({ question }) => question);
+    return {
+      questions: ticked.map(({ input }) => input.value.trim()),
+      question_ids: ticked.map(({ question }) => question.id),
+      not_for: unticked.filter((question) => !question.masked).map((question) => question.text),
+    };
   }
 
-  return {
-    element: h("fieldset", {}, h("legend", {}, t("Questions that it answers", "它能回答的问法")), views),
-    request,
-  };
+  const hint = t(
+    "One that you untick stays on the list, and the entry is told not to answer it.",
+    "未勾选的问法会留在列表中，并记为该条目的排除问法。",
+  );
+  const element = h(
+    "fieldset",
+    {},
+    h("legend", {}, t("Questions that it answers", "它能回答的问法")),
+    views,
+    rows.length > 1 && h("small", {}, hint),
+    gap.questions.filter((question) => question.stored).map((question) => ownedView(question, changed)),
+  );
+  return { element, request };
 }
 
 function entryPicker(first) {
@@ -95,20 +118,50 @@ function entryPicker(first) {
 }
 
 function gapDialog(title, gap, target, changed) {
-  const asked = wordings(gap);
+  const asked = wordings(gap, changed);
   async function onSubmit() {
-    await call("answer_gap", { ...asked.request(), ...target.request() });
-    learned();
+    const { edit } = await call("answer_gap", { ...asked.request(), ...target.request() });
+    learned([edit], changed);
     changed();
   }
   return formDialog({ title, wide: true, body: [asked.element, target.element], submit: t("Save", "保存"), onSubmit });
 }
 
-export function answerGap(gap, changed) {
+function writeEntry(gap, changed) {
   const answer = h("textarea", { rows: 4, required: true, "data-first": "" });
   const target = { element: field(t("Answer", "答案"), answer), request: () => ({ answer: answer.value.trim() }) };
   return gapDialog(t("Write an answer", "补充答案"), gap, target, changed);
 }
 
+/** If the main question got a disliked answer, that answer is what needs mending. */
+export function answerGap(gap, changed) {
+  const [{ text: asked, entry }] = gap.questions;
+  const writeNew = () => writeEntry(gap, changed);
+  return answerQuestion(asked, entry && { bot: "faq", id: entry.id }, changed, writeNew);
+}
+
 export const addToEntry = (gap, entry, changed) =>
   gapDialog(t("Add to an entry", "归入已有条目"), gap, entryPicker(entry), changed);
+
+export function dismissGap(gap, changed) {
+  const option = (label, ids) => ({ label, ids, tick: h("input", { type: "checkbox", checked: true }) });
+  const unseen = gap.question_ids.filter((id) => !gap.questions.some((question) => question.id === id));
+  const options = gap.questions.map((question) => option(question.text, [question.id]));
+  if (unseen.length) options.push(option(count(unseen.length, "more wording", "more wordings", "种其他问法"), unseen));
+
+  async function onSubmit() {
+    const question_ids = options.filter(({ tick }) => tick.checked).flatMap(({ ids }) => ids);
+    if (!question_ids.length) throw new Error(t("Tick at least one question.", "请至少勾选一个问法。"));
+    await call("dismiss_gap", { question_ids });
+    offerUndo(t("Dismissed.", "已忽略。"), () => call("dismiss_gap", { question_ids, undo: true }), changed);
+    changed();
+  }
+
+  const about = t(
+    "The ticked ones move to Dismissed, even if they are asked again.",
+    "勾选的问法会移到“已忽略”，再次被问到也不会回到列表。",
+  );
+  const choices = options.map(({ label, tick }) => choice(text(label), tick));
+  const body = [text(about), h("div", { class: "stack tight" }, choices)];
+  return formDialog({ title: t("Dismiss these questions?", "忽略这些问题？"), body, submit: t("Dismiss", "忽略"), onSubmit });
+}

@@ -1,13 +1,12 @@
 // What the assistant failed to answer, by topic.
 
 import { openEntry } from "../answers/editor.js";
-import { call } from "../api.js";
+import { call, may } from "../api.js";
 import { count, number, percent, t } from "../language.js";
 import { badge, button, heading, linkButton, row, select, tabs, when } from "../ui/controls.js";
-import { confirmed } from "../ui/dialogs.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded, noLog, spinner } from "../ui/states.js";
-import { addToEntry, answerGap } from "./answering.js";
+import { addToEntry, answerGap, dismissGap } from "./answering.js";
 import { suggestions } from "./suggestions.js";
 
 const PAGE = 30;
@@ -19,6 +18,8 @@ let days = 0;
 
 function nearestView(gap, reload) {
   const add = () => void addToEntry(gap, gap.nearest, reload);
+  // It cannot help questions that already get it, or that are another entry's own.
+  const helps = gap.questions.some(({ entry, stored }) => !stored && entry?.id !== gap.nearest.id);
   return h(
     "div",
     { class: "nearest" },
@@ -29,12 +30,29 @@ function nearestView(gap, reload) {
       text(gap.nearest.question, "strong"),
       text(gap.nearest.answer, "muted clamp"),
     ),
-    button(t("This answers it", "就用这个答案"), add, { kind: "small", icon: "check" }),
+    helps && button(t("This answers it", "就用这个答案"), add, { kind: "small", icon: "check" }),
     button(t("Edit", "编辑"), () => openEntry("faq", gap.nearest.id, reload), { kind: "quiet small" }),
   );
 }
 
-function gapView(gap, reload) {
+function actions(gap, reload) {
+  const add = () => void addToEntry(gap, null, reload);
+  return [
+    gap.nearest && gap.nearest_confidence >= NEAR && nearestView(gap, reload),
+    row(
+      button(t("Write an answer", "补充答案"), () => answerGap(gap, reload), { kind: "primary small" }),
+      gap.questions.some(({ stored }) => !stored) && button(t("Add to an entry", "归入已有条目"), add, { kind: "small" }),
+      button(t("Dismiss", "忽略"), () => void dismissGap(gap, reload), { kind: "quiet small" }),
+    ),
+  ];
+}
+
+function bringBack({ question_ids }, reload) {
+  const undo = () => call("dismiss_gap", { question_ids, undo: true }).then(reload);
+  return row(button(t("Bring back", "恢复到列表"), undo, { kind: "small", icon: "undo" }));
+}
+
+function gapView(gap, controls) {
   const [first, ...others] = gap.questions;
   const unseen = gap.question_ids.length - Math.min(gap.questions.length, SAMPLES_SHOWN);
   const reasons = [
@@ -42,16 +60,6 @@ function gapView(gap, reload) {
     [gap.unresolved, t("picked nothing", "次未选择"), "warn"],
     [gap.disliked, t("disliked", "次差评"), "bad"],
   ];
-  const dismiss = () =>
-    void confirmed(
-      t("Dismiss this gap?", "忽略这一组问题？"),
-      t(
-        "These questions stay off the list, even if they are asked again.",
-        "即使再次被问到，这些问题也不会再出现在列表中。",
-      ),
-      t("Dismiss", "忽略"),
-      () => call("dismiss_gap", { question_ids: gap.question_ids }).then(reload),
-    );
   return h(
     "article",
     { class: "card gap" },
@@ -73,34 +81,31 @@ function gapView(gap, reload) {
         gap.keywords.map((keyword) => h("span", { class: "keyword" }, keyword)),
         h("small", {}, when(gap.last_asked)),
       ),
-      gap.nearest && gap.nearest_confidence >= NEAR && nearestView(gap, reload),
-      row(
-        button(t("Write an answer", "补充答案"), () => void answerGap(gap, reload), { kind: "primary small" }),
-        button(t("Add to an entry", "归入已有条目"), () => void addToEntry(gap, null, reload), { kind: "small" }),
-        button(t("Dismiss", "忽略"), dismiss, { kind: "quiet small" }),
-      ),
+      controls,
     ),
   );
 }
 
-function gaps() {
+function gaps(dismissed) {
   let limit = PAGE;
   const list = loaded(async () => {
-    const { gaps: found, total, pending, truncated } = await call("list_gaps", { days, limit, samples: 30 });
+    const request = { days, limit, samples: 30, dismissed };
+    const { gaps: found, total, pending, truncated } = await call("list_gaps", request);
     // The log is written a moment after each turn, so an empty list may be about to fill.
     list.reloadIn(pending || !total ? 2 : 15);
     const about = t(
       "Questions that are declined, disliked or left at “did you mean” gather here by topic.",
       "未能回答、收到差评或用户没有选择的问题，会按主题汇总在这里。",
     );
+    const nothing = dismissed
+      ? empty("check", t("Nothing is dismissed", "没有已忽略的问题"))
+      : empty("check", t("No gaps", "没有待补充的问题"), about, linkButton(t("Try the chat", "去对话试试"), "#/chat"));
     const more = () => ((limit = Math.min(MOST, limit + PAGE)), list.reload());
     const checking = count(pending, "more question", "more questions", "个问题");
     return [
       pending > 0 && spinner(t(`Trying ${checking} on today's content`, `正在用当前内容重新检查 ${checking}`)),
-      !total &&
-        !pending &&
-        empty("check", t("No gaps", "没有待补充的问题"), about, linkButton(t("Try the chat", "去对话试试"), "#/chat")),
-      found.map((gap) => gapView(gap, list.reload)),
+      !total && !pending && nothing,
+      found.map((gap) => gapView(gap, may("answer_gap") && (dismissed ? bringBack : actions)(gap, list.reload))),
       total > found.length && limit < MOST && row(button(t("Show more", "显示更多"), more)),
       truncated &&
         h(
@@ -114,8 +119,9 @@ function gaps() {
 }
 
 export function gapsPage({ title, overview, tab }) {
-  const current = tab === "suggestions" ? tab : "questions";
-  const list = overview.log_days ? (current === "questions" ? gaps() : suggestions(() => days)) : noLog();
+  const current = ["suggestions", "dismissed"].includes(tab) ? tab : "questions";
+  const listed = () => (current === "suggestions" ? suggestions(() => days) : gaps(current === "dismissed"));
+  const list = overview.log_days ? listed() : noLog();
   const periods = [
     [0, t("The whole log", "全部日志")],
     [7, t("Last 7 days", "最近 7 天")],
@@ -124,6 +130,7 @@ export function gapsPage({ title, overview, tab }) {
   const sections = [
     ["questions", t("Unanswered", "未解决的问题")],
     ["suggestions", t("Suggestions", "改进建议")],
+    ["dismissed", t("Dismissed", "已忽略")],
   ];
   return h(
     "div",

@@ -1,6 +1,8 @@
 // Changes that users' feedback speaks for. None is made until an operator accepts it.
 
-import { call } from "../api.js";
+import { editEntry, latestEntry } from "../answers/editor.js";
+import { offerUndo } from "../answers/history.js";
+import { call, may } from "../api.js";
 import { number, t } from "../language.js";
 import { badge, button, field, row, when } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
@@ -20,26 +22,40 @@ function suggestionView(suggestion, days, reload) {
   const revises = kind === "SUGGESTION_KIND_REVISE_ANSWER";
   const needsText = revises || (kind === "SUGGESTION_KIND_ADD_QUESTION" && question.masked);
 
-  async function accept(wording = "") {
-    await call("accept_suggestions", { suggestions: [{ id, text: wording }], days });
-    learned();
+  async function accept(wording = "", version = "") {
+    const { edits } = await call("accept_suggestions", { suggestions: [{ id, text: wording, version }], days });
+    learned(edits, reload);
     await reload();
   }
 
-  function rewrite() {
-    const box = h("textarea", { value: revises ? entry.answer : question.text, rows: 4, required: true });
-    const body = revises
-      ? field(t("Answer", "答案"), box, entry.question)
-      : field(t("Question", "问题"), box, maskedHint());
-    formDialog({
-      title: kinds()[kind][0],
-      wide: true,
-      body,
-      submit: t("Save", "保存"),
-      onSubmit: () => accept(box.value.trim()),
+  async function dismiss() {
+    await call("dismiss_suggestions", { ids: [id] });
+    offerUndo(t("Dismissed.", "已忽略。"), () => call("dismiss_suggestions", { ids: [id], undo: true }), reload);
+    await reload();
+  }
+
+  function ask(label, value, hint, onSubmit) {
+    const box = h("textarea", { value, rows: 4, required: true });
+    const [title, body] = [kinds()[kind][0], field(label, box, hint)];
+    formDialog({ title, wide: true, body, submit: t("Save", "保存"), onSubmit: () => onSubmit(box.value.trim()) });
+  }
+
+  /** If someone else has changed the entry, the editor takes over, and shows both versions. */
+  async function revise() {
+    const { served } = await call("get_entry", { id: entry.id });
+    const seen = served.entry;
+    if (!seen.answers.includes(entry.answer)) return void editEntry("faq", seen, reload, served.version);
+    ask(t("Answer", "答案"), entry.answer, entry.question, async (answer) => {
+      if (answer === entry.answer) throw new Error(t("This is the answer that it has.", "答案没有改动。"));
+      await accept(answer, served.version).catch(async (error) => {
+        if ((await latestEntry("faq", entry.id))?.version === served.version) throw error;
+        const typed = { answers: seen.answers.map((one) => (one === entry.answer ? answer : one)) };
+        editEntry("faq", seen, reload, served.version, { typed });
+      });
     });
   }
 
+  const rewrite = revises ? revise : () => ask(t("Question", "问题"), question.text, maskedHint(), accept);
   const evidence = [
     [suggestion.picked, t("picked it", "人选择")],
     [suggestion.liked, t("liked it", "人好评")],
@@ -62,12 +78,12 @@ function suggestionView(suggestion, days, reload) {
       ),
     ),
     row(
-      button(needsText ? t("Rewrite", "改写") : t("Accept", "采纳"), needsText ? rewrite : accept, {
-        kind: "primary small",
-      }),
-      button(t("Dismiss", "忽略"), () => call("dismiss_suggestions", { ids: [id] }).then(reload), {
-        kind: "quiet small",
-      }),
+      may("accept_suggestions") && [
+        button(needsText ? t("Rewrite", "改写") : t("Accept", "采纳"), needsText ? rewrite : accept, {
+          kind: "primary small",
+        }),
+        button(t("Dismiss", "忽略"), dismiss, { kind: "quiet small" }),
+      ],
       h(
         "small",
         {},

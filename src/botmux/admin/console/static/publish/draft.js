@@ -2,11 +2,13 @@
 
 import { number, t } from "../language.js";
 import { botName } from "../names.js";
+import { releaseName } from "../releases/names.js";
+import { rowConflicts } from "../sheets/review.js";
 import { badge, button, card, choice, linkButton, row } from "../ui/controls.js";
 import { difference } from "../ui/differences.js";
 import { h, text } from "../ui/dom.js";
 import { notice, spinner } from "../ui/states.js";
-import { discard, preview, publish, work } from "./work.js";
+import { discard, pendingRows, preview, publish, work } from "./work.js";
 
 const OPEN_UP_TO = 5;
 const entryUnits = () => [t("Entries", "条目"), t("questions", "问法")];
@@ -95,8 +97,8 @@ function decision(draft) {
     "机器人目录中有尚未对用户生效的改动（例如回滚过、构建过候选版本，或直接改过磁盘上的文件）。它们已列在上方，也会一并发布。",
   );
   const canary = t(
-    `Release ${draft.canary} is running as a canary. Publishing ends that canary, unless this is a candidate too.`,
-    `版本 ${draft.canary} 正在灰度。除非这次也作为候选版本，否则发布会结束该灰度。`,
+    " is running as a canary. Publishing ends that canary, unless this is a candidate too.",
+    " 正在灰度。除非这次也作为候选版本，否则发布会结束该灰度。",
   );
   return [
     draft.needs_confirmation &&
@@ -107,7 +109,7 @@ function decision(draft) {
           : t("More would change than you uploaded", "实际改动多于你上传的内容"),
         losses.map((change) => text(`${botName(change.kind)}${t(": ", "：")}${counts(change)}`)),
         draft.folder_differs && text(differs),
-        draft.canary && text(canary),
+        draft.canary && text([t("Release ", "版本 "), releaseName(draft.canary), canary]),
         choice(t("I mean to do this", "我确认要这样做"), sure),
       ),
     row(
@@ -131,7 +133,7 @@ function published({ release, served, canary, candidate }) {
     notice(
       "good",
       title,
-      h("div", {}, t("Release ", "版本 "), h("code", {}, release), state),
+      h("div", {}, t("Release ", "版本 "), releaseName(release), state),
       row(linkButton(...link, "small")),
     );
   const chat = [t("Try it in the chat", "去对话试试"), "#/chat"];
@@ -149,9 +151,15 @@ export function draftView(draft) {
   const error = h("pre", { class: "log" }, draft.error);
   switch (draft.state) {
     case "DRAFT_STATE_INVALID":
+      if (draft.conflicts.length) {
+        const isLeft = () => pendingRows().length + work.uploads.length + work.removals.length > 0;
+        return rowConflicts(draft.conflicts, work.rows, () => (isLeft() ? preview() : discard()));
+      }
       return notice(
         "bad",
-        t("This cannot be published. Mend the file and choose it again.", "无法发布。请修正文件后重新选择。"),
+        work.uploads.length
+          ? t("This cannot be published. Mend the file and choose it again.", "无法发布。请修正文件后重新选择。")
+          : t("This cannot be published", "无法发布"),
         error,
         unharmed,
       );
@@ -168,10 +176,9 @@ export function draftView(draft) {
     case "DRAFT_STATE_PUBLISHED":
       return [published(draft), warnings(draft)];
     default: {
-      const nothing = text(
-        t("Nothing differs from the release in use.", "与当前使用的版本没有任何差异。"),
-        "muted",
-      );
+      const unseen = t("Customers would see no difference.", "客户看到的内容不会有变化。");
+      const same = t("Nothing differs from the release in use.", "与当前使用的版本没有任何差异。");
+      const nothing = text(pendingRows().length ? unseen : same, "muted");
       const changes = draft.changes.length ? draft.changes.map(changeView) : nothing;
       return card(t("What would change", "改动预览"), fileChanges(draft), changes, warnings(draft), decision(draft));
     }

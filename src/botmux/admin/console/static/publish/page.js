@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { size, t } from "../language.js";
+import { changedRows } from "../sheets/review.js";
 import { badge, button, card, heading, row, select } from "../ui/controls.js";
 import { fill, h, text } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -11,7 +12,7 @@ import { draftView } from "./draft.js";
 import { filesView } from "./files.js";
 import { placesFor, SUFFIXES } from "./placing.js";
 import { wordingsView } from "./wordings.js";
-import { discard, isBuilding, preview, resume, work } from "./work.js";
+import { discard, isBuilding, pendingRows, preview, resume, work } from "./work.js";
 
 const obstacles = () => ({
   OBSTACLE_RELEASE_FOLDER: t(
@@ -26,7 +27,7 @@ const obstacles = () => ({
 });
 
 const change = (uploads, removals) =>
-  uploads.length || removals.length ? preview(uploads, removals) : discard(work.candidate);
+  uploads.length || removals.length || pendingRows().length ? preview(uploads, removals) : discard(work.candidate);
 
 /** A file that is chosen again, as after mending it, takes its own place. */
 function stage(added) {
@@ -101,7 +102,7 @@ function stagedView(present) {
     const places = placesFor(upload.file.name, [upload.name, ...present]);
     return h(
       "li",
-      { class: "spread" },
+      { class: "spread wraps upload" },
       row(text(upload.file.name, "strong"), h("small", {}, size(upload.file.size))),
       row(
         h("small", {}, t("Use as", "用作")),
@@ -127,10 +128,10 @@ function stagedView(present) {
         ),
       ),
     );
-  return (
-    uploads.length + removals.length > 0 &&
-    card(null, h("ul", { class: "stack tight" }, uploads.map(uploadView), removals.map(removalView)))
-  );
+  const items = [...uploads.map(uploadView), ...removals.map(removalView), ...changedRows(pendingRows())];
+  const isUnread = !work.draft && !work.reading && !work.error;
+  const read = isUnread && row(button(t("Preview", "预览"), () => void preview(), { kind: "primary" }));
+  return items.length > 0 && card(null, h("ul", { class: "stack tight" }, items), read);
 }
 
 export function publishPage({ title, overview, refreshOverview }) {

@@ -2,6 +2,8 @@
 
 import { call } from "../api.js";
 import { size, t } from "../language.js";
+import { callNaming } from "../releases/names.js";
+import { asRequest, dropRows, isEffective, rowChanges } from "../sheets/changes.js";
 import { encoded } from "../ui/transfer.js";
 
 const MAX_BYTES = 90 * 2 ** 20;
@@ -11,6 +13,8 @@ const POLL_MILLISECONDS = 700;
 export const work = {
   uploads: [],
   removals: [],
+  // The changes to rows that the draft was made from.
+  rows: [],
   // Kept here, since each new preview draws its checkbox anew.
   candidate: false,
   draft: null,
@@ -27,15 +31,25 @@ function set(changes) {
   work.changed();
 }
 
+export const pendingRows = () => rowChanges.filter(isEffective);
+
 export function discard(candidate = false) {
   latest++;
+  dropRows();
   set({ uploads: [], removals: [], candidate, draft: null, reading: false, error: null });
+}
+
+/** The preview no longer says what publishing would do. */
+export function rowsChanged() {
+  latest++;
+  Object.assign(work, { draft: null, reading: false, error: null });
 }
 
 /** An upload is a `file` and the `name` that it gets. With no uploads and no removals, the folder is built as it is. */
 export async function preview(uploads = work.uploads, removals = work.removals) {
   const mine = ++latest;
-  set({ uploads, removals, draft: null, reading: true, error: null });
+  const rows = pendingRows();
+  set({ uploads, removals, rows, draft: null, reading: true, error: null });
   try {
     if (uploads.reduce((sum, { file }) => sum + file.size, 0) > MAX_BYTES) {
       throw new Error(t(`Upload ${size(MAX_BYTES)} at most at a time.`, `每次最多上传 ${size(MAX_BYTES)}。`));
@@ -48,8 +62,9 @@ export async function preview(uploads = work.uploads, removals = work.removals) 
           `有两个文件都会成为 ${twice.name}，请更改其中一个的用途。`,
         ),
       );
-    const sent = await Promise.all(uploads.map(async ({ name, file }) => ({ name, content: await encoded(file) })));
-    const { draft } = await call("create_draft", { uploads: sent, removals });
+    const sending = async ({ name, file }) => ({ name, own_name: file.name, content: await encoded(file) });
+    const sent = await Promise.all(uploads.map(sending));
+    const { draft } = await call("create_draft", { uploads: sent, removals, rows: rows.map(asRequest) });
     if (mine === latest) set({ draft, reading: false });
   } catch (error) {
     if (mine === latest) set({ error, reading: false });
@@ -63,6 +78,7 @@ async function follow(id) {
     try {
       const { draft } = await call("get_draft", { id });
       const done = draft.state === "DRAFT_STATE_PUBLISHED" && { uploads: [], removals: [], candidate: false };
+      if (done) dropRows();
       if (mine === latest) set({ draft, candidate: draft.candidate, error: null, ...done });
     } catch (error) {
       // The build goes on while the server is away.
@@ -74,7 +90,7 @@ async function follow(id) {
 }
 
 export async function publish(confirmed) {
-  const { draft } = await call("publish_draft", { id: work.draft.id, confirmed, candidate: work.candidate });
+  const { draft } = await callNaming("publish_draft", { id: work.draft.id, confirmed, candidate: work.candidate });
   set({ draft });
   follow(draft.id);
 }

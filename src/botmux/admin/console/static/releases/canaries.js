@@ -1,12 +1,13 @@
 // Starting, watching and ending a canary.
 
-import { call } from "../api.js";
+import { may } from "../api.js";
 import { count, duration, number, percent, t } from "../language.js";
 import { botName } from "../names.js";
-import { badge, button, card, choice, field, row, select, table, when } from "../ui/controls.js";
+import { badge, button, card, choice, field, linkButton, row, select, table, when } from "../ui/controls.js";
 import { confirmed, formDialog } from "../ui/dialogs.js";
 import { h, text } from "../ui/dom.js";
-import { toast } from "../ui/toasts.js";
+import { notice } from "../ui/states.js";
+import { callNaming, releaseName, withNames } from "./names.js";
 
 const states = () => ({
   CANARY_STATE_RUNNING: [t("Running", "进行中"), "warn"],
@@ -15,13 +16,16 @@ const states = () => ({
   CANARY_STATE_ABORTED: [t("Aborted", "已中止"), "plain"],
   CANARY_STATE_FINISHED: [t("Finished", "已结束"), "plain"],
 });
-const subject = ({ release, service, address }) => h("code", {}, release || `${service} @ ${address}`);
+const subject = ({ release, service, address }) =>
+  release ? releaseName(release) : text(`${botName(service)} @ ${address}`);
+// What the last promotion from this tab came to.
+let verdict = null;
 
 export const hasTraffic = ({ state, plan }) =>
   state === "CANARY_STATE_RUNNING" || (state === "CANARY_STATE_PROMOTED" && !plan.release);
 
 const percentInput = (share) =>
-  h("input", { type: "number", min: 0.1, max: 100, step: 0.1, value: Math.round(1000 * share) / 10, required: true });
+  h("input", { type: "number", min: 0.01, max: 100, step: 0.01, value: Math.round(10_000 * share) / 100, required: true });
 
 /** With an `id` it changes that canary. With `services`, it also asks which one to try, and where it listens. */
 export function planCanary({ id, plan }, changed, services) {
@@ -43,7 +47,7 @@ export function planCanary({ id, plan }, changed, services) {
   async function onSubmit() {
     const target = services && { service: service.value, address: address.value.trim() };
     const shares = { weight: weight.value / 100, max_disagreement: disagreement.value / 100 };
-    await call("start_canary", { id, plan: { ...plan, ...target, ...shares, shadow: shadow.checked } });
+    await callNaming("start_canary", { id, plan: { ...plan, ...target, ...shares, shadow: shadow.checked } });
     await changed();
   }
 
@@ -68,14 +72,29 @@ function promote(id, changed) {
   );
 
   async function onSubmit() {
-    const { canary, regressions } = await call("promote_canary", { id, allow_untested: untested.checked });
-    const [label, tone] = states()[canary.state];
-    toast([`${label}${t(": ", "：")}${canary.reason}`, ...regressions.slice(0, 5)].join("\n"), { tone });
+    verdict = await callNaming("promote_canary", { id, allow_untested: untested.checked });
     await changed();
   }
 
-  const body = [text(about), choice(t("Go ahead even if there are no test cases", "没有测试用例时也继续"), untested)];
+  const body = [
+    text(about),
+    row(linkButton(t("Upload test cases", "上传测试用例"), "#/publish", "small")),
+    choice(t("Go ahead even if there are no test cases", "没有测试用例时也继续"), untested),
+  ];
   formDialog({ title: t("Promote the canary?", "全量发布？"), body, submit: t("Promote", "全量发布"), onSubmit });
+}
+
+/** It stays until it is closed, since the cases that failed are what has to be mended next. */
+export function verdictView(changed) {
+  if (!verdict) return null;
+  const { canary, regressions } = verdict;
+  const [label, tone] = states()[canary.state];
+  const close = button(t("Close", "关闭"), () => ((verdict = null), changed()), { kind: "small" });
+  const failed = regressions.length > 0 && [
+    h("small", {}, t("Cases that only the canary got wrong, and what it said", "只有灰度版答错的用例，以及它的回答")),
+    regressions.map((line) => text(line)),
+  ];
+  return notice(tone, `${label}${t(": ", "：")}${withNames(canary.reason)}`, failed, row(close));
 }
 
 function evidenceView(evidence) {
@@ -107,7 +126,7 @@ export function activeCanary({ id, plan, state, started, evidence }, changed) {
   const label = running ? t("Abort", "中止") : t("Finish", "结束");
   const about = t("All traffic goes to the stable side again.", "全部流量将回到稳定版。");
   const end = () =>
-    void confirmed(t("End the canary?", "结束灰度？"), about, label, () => call("abort_canary", { id }).then(changed));
+    void confirmed(t("End the canary?", "结束灰度？"), about, label, () => callNaming("abort_canary", { id }).then(changed));
   return card(
     null,
     row(
@@ -122,11 +141,12 @@ export function activeCanary({ id, plan, state, started, evidence }, changed) {
       h("small", {}, when(started)),
     ),
     evidenceView(evidence),
-    row(
-      running && button(t("Promote", "全量发布"), () => promote(id, changed), { kind: "primary" }),
-      running && button(t("Change the share", "调整占比"), () => void planCanary({ id, plan }, changed)),
-      button(label, end, { kind: "danger" }),
-    ),
+    may("abort_canary") &&
+      row(
+        running && button(t("Promote", "全量发布"), () => promote(id, changed), { kind: "primary" }),
+        running && button(t("Change the share", "调整占比"), () => void planCanary({ id, plan }, changed)),
+        button(label, end, { kind: "danger" }),
+      ),
   );
 }
 
@@ -135,7 +155,7 @@ export function pastCanaries(canaries) {
   const canaryRow = ({ plan, state, reason, evidence, started }) => [
     subject(plan),
     badge(...states()[state]),
-    text(reason),
+    text(withNames(reason)),
     number(evidence?.turns ?? 0),
     when(started),
   ];

@@ -1,21 +1,24 @@
 // The releases of the bot folder: go back to one, or try one as a canary.
 
-import { call } from "../api.js";
+import { call, may } from "../api.js";
 import { t } from "../language.js";
 import { botName } from "../names.js";
-import { badge, button, heading, row, when } from "../ui/controls.js";
+import { badge, button, heading, row } from "../ui/controls.js";
 import { confirmed } from "../ui/dialogs.js";
 import { h, text } from "../ui/dom.js";
 import { loaded, notice } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
-import { activeCanary, hasTraffic, pastCanaries, planCanary } from "./canaries.js";
+import { activeCanary, hasTraffic, pastCanaries, planCanary, verdictView } from "./canaries.js";
+import { callNaming, listReleases, summaryOf, titleOf } from "./names.js";
 
 const REFRESH_SECONDS = 3;
 
-function releaseView({ id, built, current, parts }, expected, active, changed) {
+function releaseView(release, expected, active, changed) {
+  const { id, current, parts } = release;
+  const name = titleOf(release);
   async function switchOver() {
-    await call("use_release", { release: id, expected });
-    toast(t(`Release ${id} is answering now.`, `版本 ${id} 已生效。`));
+    await callNaming("use_release", { release: id, expected });
+    toast(t(`The release of ${name} is answering now.`, `${name} 的版本已生效。`));
     await changed();
   }
 
@@ -24,7 +27,7 @@ function releaseView({ id, built, current, parts }, expected, active, changed) {
     "全部流量会立即切换到这个版本，正在灰度的版本随之停止。机器人目录中的文件和你的编辑保持不变。",
   );
   const use = () =>
-    void confirmed(t(`Use release ${id}?`, `切换到版本 ${id}？`), about, t("Use it", "切换"), switchOver);
+    void confirmed(t(`Use the release of ${name}?`, `切换到 ${name} 的版本？`), `${summaryOf(release)}\n\n${about}`, t("Use it", "切换"), switchOver);
   const bots = Object.entries(parts)
     .filter(([name]) => name !== "encoder" && name !== "router")
     .sort();
@@ -35,18 +38,20 @@ function releaseView({ id, built, current, parts }, expected, active, changed) {
       "div",
       { class: "spread wraps" },
       row(
-        h("code", { class: "strong" }, id),
+        text(name, "strong"),
         current && badge(t("In use", "使用中"), "good"),
         active?.plan.release === id && badge(t("Canary", "灰度中"), "warn"),
-        h("small", {}, when(built)),
+        h("code", { class: "muted" }, id),
       ),
       !current &&
+        may("use_release") &&
         row(
           !active &&
             button(t("Start a canary", "开始灰度"), () => void planCanary({ plan: { release: id } }, changed), { kind: "small" }),
           button(t("Use this release", "切换到此版本"), use, { kind: "small" }),
         ),
     ),
+    text(summaryOf(release)),
     h(
       "dl",
       { class: "parts" },
@@ -61,14 +66,15 @@ export function releasesPage({ title, overview, refreshOverview }) {
   const view = loaded(async () => {
     // Before the calls, so that the page also comes back by itself after the server has restarted.
     view.reloadIn(REFRESH_SECONDS);
-    const [{ releases }, { canaries }] = await Promise.all([
-      fixed ? { releases: [] } : call("list_releases"),
+    const [releases, { canaries }] = await Promise.all([
+      fixed ? [] : listReleases(),
       call("list_canaries"),
     ]);
     const active = canaries.slice(0, 1).find(hasTraffic);
     const inUse = releases.find((release) => release.current)?.id;
     const advice = t("Serve a bot folder to change releases here.", "如需在这里切换版本，请以机器人目录启动服务。");
     return [
+      verdictView(view.reload),
       active && activeCanary(active, changed),
       fixed
         ? notice(
@@ -94,7 +100,7 @@ export function releasesPage({ title, overview, refreshOverview }) {
         "Each build is a release. Go back to one, or try one on a share of the traffic.",
         "每次构建产生一个版本。可以回滚，也可以先用部分流量灰度。",
       ),
-      button(t("Canary a service", "灰度单个服务"), service),
+      may("start_canary") && button(t("Canary a service", "灰度单个服务"), service),
     ),
     view,
   );

@@ -4,10 +4,11 @@ import { t } from "../language.js";
 import { button, whileBusy } from "./controls.js";
 import { fill, h, text } from "./dom.js";
 import { notice } from "./states.js";
+import { toast } from "./toasts.js";
 
 /**
  * Resolves to whether it was submitted. If `onSubmit` fails, the form stays as it is and says why.
- * `extra` is a second way to submit it: a label and what to do.
+ * `extra` is a second way to submit it: a label and what to do. `unsaved` says that it opens with typed text in it.
  */
 export function formDialog({
   title,
@@ -18,9 +19,11 @@ export function formDialog({
   kind = "primary",
   wide = false,
   cancellable = true,
+  unsaved = false,
 }) {
   const problem = h("div");
-  let typed = false;
+  let typed = unsaved;
+  let warned = false;
   const main = h("button", { class: `button ${kind}` }, submit);
 
   async function attempt(work) {
@@ -44,9 +47,9 @@ export function formDialog({
 
   // A stray Escape must not throw away what was typed.
   function oncancel(event) {
-    if (!typed || !cancellable) return;
+    if (!typed || warned || !cancellable) return;
     event.preventDefault();
-    typed = false;
+    warned = true;
     fill(
       problem,
       notice("warn", t("Not saved. Press Escape again to discard it.", "尚未保存。再按一次 Esc 将放弃修改。")),
@@ -57,22 +60,37 @@ export function formDialog({
   const second = extra && button(extra.label, () => attempt(extra.action), { kind: "quiet danger apart" });
   const form = h(
     "form",
-    { onsubmit, onkeydown, oninput: () => (typed = true) },
+    { onsubmit, onkeydown, oninput: () => ([typed, warned] = [true, false]) },
     h("h2", {}, title),
     h("div", { class: "stack dialog-body" }, body),
     problem,
     h("div", { class: "row dialog-foot" }, second, cancel, main),
   );
   const dialog = h("dialog", { class: wide ? "wide" : "", "aria-label": title, oncancel }, form);
-  document.body.append(dialog);
-  dialog.showModal();
-  dialog.querySelector("[data-first]")?.focus();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "done");
+
+  // It belongs to the page that opened it, so Back closes it. What was typed can be had back.
+  function leave() {
+    dialog.close();
+    const action = button(t("Open it again", "重新打开"), () => void show(), { kind: "small" });
+    if (typed) toast(t(`Not saved: ${title}`, `尚未保存：${title}`), { tone: "warn", action });
+  }
+
+  function show() {
+    const open = new AbortController();
+    if (cancellable) {
+      addEventListener("hashchange", leave, open);
+      addEventListener("beforeunload", (event) => typed && event.preventDefault(), open);
+    }
+    document.body.append(dialog);
+    dialog.showModal();
+    dialog.querySelector("[data-first]")?.focus();
+    return new Promise((resolve) => {
+      const closed = () => (open.abort(), dialog.remove(), resolve(dialog.returnValue === "done"));
+      dialog.addEventListener("close", closed, open);
     });
-  });
+  }
+
+  return show();
 }
 
 export const confirmed = (title, about, submit, onSubmit, kind) =>

@@ -1,0 +1,65 @@
+// What the console calls a release: its date, its author and what it changed. Its id is a hash.
+
+import { call } from "../api.js";
+import { date, number, t } from "../language.js";
+import { botName } from "../names.js";
+import { fill, h } from "../ui/dom.js";
+
+const FILES_NAMED = 3;
+const known = new Map();
+
+export async function listReleases() {
+  const { releases } = await call("list_releases");
+  for (const release of releases) known.set(release.id, release);
+  return releases;
+}
+
+export const titleOf = ({ built, author }) => [date(built), author].filter(Boolean).join(" · ");
+
+function changeSummary({ kind, added, changed, removed, example }) {
+  const counts = [
+    [changed, t("changed", "项修改")],
+    [added, t("new", "项新增")],
+    [removed, t("removed", "项删除")],
+  ].flatMap(([many, label]) => (many ? `${number(many)} ${label}` : []));
+  const more = added + changed + removed > 1 ? "…" : "";
+  return t(
+    `${botName(kind)}: ${counts.join(", ")} (${example}${more})`,
+    `${botName(kind)}：${counts.join("，")}（${example}${more}）`,
+  );
+}
+
+export function summaryOf({ changes, files }) {
+  const named = files.slice(0, FILES_NAMED).join(t(", ", "、")) + (files.length > FILES_NAMED ? "…" : "");
+  const parts = [...changes.map(changeSummary), named && t(`From ${named}`, `来自 ${named}`)].filter(Boolean);
+  return parts.join(t(". ", "。")) || t("The same files, built again", "文件未变，重新构建");
+}
+
+/** An element that names a release. Its id stands in for one that has been deleted, or that this server cannot list. */
+export function releaseName(id) {
+  const element = h("span", { class: "text", title: id });
+
+  function draw() {
+    const release = known.get(id);
+    fill(element, release ? titleOf(release) : h("code", {}, id));
+    if (release) element.title = `${summaryOf(release)}\n${id}`;
+  }
+
+  if (known.has(id)) draw();
+  else listReleases().then(draw, draw);
+  return element;
+}
+
+/** For what the server words, which names releases by id. */
+export const withNames = (message) =>
+  message.replace(/\b[0-9a-f]{12}\b/g, (id) => (known.has(id) ? `“${titleOf(known.get(id))}”` : id));
+
+/** Calls the server, and names the releases in a refusal. */
+export async function callNaming(method, request) {
+  try {
+    return await call(method, request);
+  } catch (error) {
+    await listReleases().catch(() => {});
+    throw Object.assign(error, { message: withNames(error.message) });
+  }
+}
