@@ -196,6 +196,8 @@ def test_a_caller_who_hangs_up_is_recorded_all_the_same(team):
 
 def test_an_outage_opens_nothing_and_loses_no_record(real, postgres):
     assert real.run(real.replicas[0].has_accounts())
+    with postgres.frozen(), patch("botmux.admin.accounts.sign_ins._LOOKUP_SECONDS", 0.1):
+        assert real.run(real.replicas[0].has_accounts())
     with postgres.down():
         assert real.run(real.replicas[0].has_accounts())
         real.run(real.audit.add("admin:", "use_release", "0123"))

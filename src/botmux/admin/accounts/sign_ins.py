@@ -21,6 +21,7 @@ LIFETIME_SECONDS = {"access": 12 * 3600, "device": 180 * 86_400}
 _MOST_TOKENS = 20
 # Anyone can send a token, so lookups must leave connections for the turns.
 _LOOKUPS_AT_ONCE = 2
+_LOOKUP_SECONDS = 3
 _WRONG = Lazy("the name or the password is wrong.")
 
 
@@ -41,8 +42,8 @@ class SignIns(Staff):
 
     async def has_accounts(self) -> bool:
         """While the database is down, the last answer holds: an open server can still be rolled back."""
-        with suppress(UnavailableError):
-            async with self._lookups:
+        with suppress(UnavailableError, TimeoutError):
+            async with asyncio.timeout(_LOOKUP_SECONDS), self._lookups:
                 self._had_accounts = bool(await self._database.run("SELECT 1 FROM accounts LIMIT 1"))
         return self._had_accounts
 
