@@ -3,7 +3,9 @@ import shutil
 import uuid
 
 import pytest
-from browser.steps import call, go, press, say
+from accounts.staff import Person
+from browser.steps import call, go, press, say, submit
+from browser.test_accounts import KEY, hired
 from playwright.sync_api import expect
 from support import botmux, serving, write_files
 
@@ -18,6 +20,7 @@ def routers(server, tmp_path_factory):
     done = botmux("build", write_files(root, {"bot.yaml": "router:\n  inbox: true\n"}))
     assert done.returncode == 0, done.stderr
     with serving(root, "--no-build") as front, serving(root, "--no-build") as back:
+        front.root = root
         yield front, back
 
 
@@ -110,3 +113,20 @@ def test_one_person_can_try_it_from_the_chat_page(visit, routers):
     go(page, "Chat")
     expect(page.locator(".bubble.bot").last).to_contain_text("This conversation is closed")
     expect(page.get_by_text("Hello from the inbox")).to_have_count(1)
+
+
+def test_one_agent_has_a_conversation_until_another_takes_it_over(visit, routers, tmp_path):
+    keys = {"BOTMUX_ADMIN_KEY": KEY}
+    with serving(routers[0].root, "--no-build", "--state", tmp_path, env=keys) as server:
+        ann, bob = (hired(visit, Person(server, KEY), name, "agent", "inbox") for name in ("ann", "bob"))
+        (customer := Customer(server)).say(PERSON)
+        for page in (ann, bob):
+            customer.entry(page).click()
+        ann.get_by_role("button", name="Take", exact=True).dblclick(delay=200)
+        expect(customer.entry(bob)).to_contain_text("ann")
+        expect(bob.get_by_role("textbox", name="Reply")).to_be_hidden()
+        press(bob, "Take over")
+        submit(bob, "Take over")
+        reply(bob, "Hello")
+        expect(ann.locator(".by-agent")).to_contain_text("bob")
+        expect(ann.get_by_role("textbox", name="Reply")).to_be_hidden()
