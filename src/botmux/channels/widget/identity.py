@@ -34,23 +34,21 @@ def _refusal(reason: object) -> UnauthenticatedError:
 @dataclass(frozen=True)
 class Identities:
     # There are two while one is being replaced.
-    secrets: tuple[str, ...] = field(repr=False)
+    keys: tuple[jwt.Key, ...] = field(repr=False)
 
     @classmethod
     def configured(cls, environment: Mapping[str, str]) -> "Identities":
-        secrets = tuple(environment.get(VARIABLE, "").replace(",", " ").split())
+        secrets = environment.get(VARIABLE, "").replace(",", " ").split()
         if any(len(secret) < _SHORTEST_SECRET for secret in secrets):
             raise BotmuxError(tr("{variable} is too short. Make one: openssl rand -hex 24", variable=VARIABLE))
-        return cls(secrets)
+        return cls(tuple(jwt.Key.from_secret(secret, "HS256") for secret in secrets))
 
     def customer(self, token: str) -> Customer:
         if not token:
             return ANONYMOUS
-        for secret in self.secrets:
+        for key in self.keys:
             try:
-                claims = jwt.decode(
-                    token, secret, ["HS256"], options={"require": ["exp", "sub"]}, leeway=_CLOCK_SKEW_SECONDS
-                )
+                claims = jwt.decode(token, key, options={"require": ["exp", "sub"]}, leeway=_CLOCK_SKEW_SECONDS)
                 if int(claims["exp"]) > time.time() + _LONGEST_DAYS * 86_400 + _CLOCK_SKEW_SECONDS:
                     raise _refusal(tr("its exp is more than {days} days away", days=_LONGEST_DAYS))
                 return Customer.model_validate(claims)
