@@ -52,6 +52,6 @@ CMD ["build", "/data/bot", "--candidate"]
 FROM serving-libraries AS serve
 COPY --from=package /package /opt/botmux
 USER 10001:10001
-EXPOSE 50051 8051
+EXPOSE 50051 8051 8052
 ENTRYPOINT ["botmux"]
 CMD ["serve", "/data/bot", "--no-build", "--host=0.0.0.0", "--http-port=8051", "--json-logs"]

@@ -43,6 +43,7 @@ services:
     command:
       - --only=router
       - --http-port=8051
+      - --public-port=8052
       - --peer=faq=faq:50051
       - --peer=kg=kg:50051
       - --peer=task=task:50051
@@ -53,8 +54,10 @@ services:
     environment:
       <<: [*service-key, *database, *sessions, *admin-key, *webhooks]
       BOTMUX_API_KEYS: ${BOTMUX_API_KEYS:?run deploy/new-secrets}
-    # There is no TLS here, so other machines come through a proxy that has it.
-    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8051:8051"]
+    # The variables that turn the widget and the connectors on.
+    env_file: [{path: channels.env, required: false}]
+    # There is no TLS here, so other machines come through a proxy that has it. Give the internet only 8052.
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8051:8051", "127.0.0.1:8052:8052"]
     depends_on: *after-stores
 
   faq:

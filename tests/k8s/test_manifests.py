@@ -61,6 +61,22 @@ def test_uploads_give_the_router_alone_the_build_image(cluster, production, tmp_
     assert (images.pop("botmux-router"), set(images.values())) == ("botmux-build:stable", {"botmux:stable"})
 
 
+def test_the_public_component_opens_the_public_port_and_no_other(cluster, production, tmp_path):
+    overlay = shutil.copytree(ROOT / "k8s", tmp_path / "k8s") / "overlays/production"
+    file = overlay / "kustomization.yaml"
+    file.write_text(file.read_text().replace("components: [", "components: [../../components/public, "))
+    objects = cluster.apply(rendered(overlay), "--dry-run=server")
+    assert faults(objects) == []
+    namespace = Namespace(objects)
+    ((rule,),) = (ingress["rules"] for ingress in namespace.of("Ingress").values())
+    (service,) = {path["backend"]["service"]["name"] for path in rule["http"]["paths"]}
+    reached = [
+        namespace.pods["botmux-router"].port(port["targetPort"]) for port in namespace.of("Service")[service]["ports"]
+    ]
+    assert reached == [8052]
+    assert not Namespace(production).of("Ingress")
+
+
 @pytest.mark.parametrize("overlay", ["development", "production", "canary"])
 def test_no_overlay_holds_a_secret_or_fixes_the_replicas(overlay):
     objects = rendered(OVERLAYS / overlay)

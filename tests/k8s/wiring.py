@@ -33,6 +33,7 @@ class Pod:
 
 CLIENT = Pod("a client", {}, namespace={"botmux/client": "true"})
 PROMETHEUS = Pod("Prometheus", {}, namespace={"kubernetes.io/metadata.name": "monitoring"})
+INGRESS = Pod("the ingress controller", {}, namespace={"botmux/ingress": "true"})
 # Another namespace can give its pods any label.
 STRANGER = Pod("a stranger", {COMPONENT: "router"}, namespace={"kubernetes.io/metadata.name": "default"})
 INTERNET = Pod("the internet", {})
@@ -99,7 +100,7 @@ def _selection_faults(namespace):
         specs = namespace.of(kind)
         yield from (f"{pod.name} has no {kind}" for pod in namespace.services if pod.name not in specs)
         for name, spec in specs.items():
-            wanted = list(namespace.pods) if name == "closed-by-default" else [name]
+            wanted = {"closed-by-default": list(namespace.pods), "botmux-public": ["botmux-router"]}.get(name, [name])
             if (found := namespace.selected(selector_of(spec))) != wanted:
                 yield f"{kind} {name} selects {found}"
     scalers, deployments = namespace.of("HorizontalPodAutoscaler"), namespace.of("Deployment")
@@ -116,6 +117,7 @@ def _pod_faults(namespace, pod):
         ("health", "health-port"),
         ("metrics", "metrics-port"),
         ("http", "http-port"),
+        ("public", "public-port"),
     ):
         if list(map(int, pod.options(option))) != list(filter(None, [pod.port(name)])):
             yield f"{pod.name} does not listen on its {name} port"
@@ -151,14 +153,15 @@ def _network_faults(namespace):
         if namespace.reaches(source, target, port) != allowed:
             yield f"{source.name} {'cannot' if allowed else 'can'} reach {target.name} on {port}"
 
-    for source in (*namespace.pods.values(), CLIENT, PROMETHEUS, STRANGER):
+    for source in (*namespace.pods.values(), CLIENT, PROMETHEUS, INGRESS, STRANGER):
         role = source.labels.get(COMPONENT) if source.spec else None
         for target in namespace.services:
             at_router = target.labels[COMPONENT] == "router" and (source is CLIENT or role == "admin")
             yield from expect(source, target, target.port("grpc"), role == "router" or at_router)
             yield from expect(source, target, target.port("metrics"), source is PROMETHEUS)
-            if source in (CLIENT, STRANGER) and target.port("http"):
-                yield from expect(source, target, target.port("http"), source is CLIENT)
+            for port, allowed in (("http", CLIENT), ("public", INGRESS)):
+                if source in (CLIENT, INGRESS, STRANGER) and target.port(port):
+                    yield from expect(source, target, target.port(port), source is allowed)
         if role:
             variables = {variable["name"] for variable in source.container.get("env", ())}
             for variable, (port, store) in _STORES.items():
