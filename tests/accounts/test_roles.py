@@ -24,7 +24,8 @@ TABLE = {
         get_overview get_traffic get_task_diagram list_documents get_document
         ask_as_test receive_as_test feedback suggest release_session
         list_entries get_entry list_edits list_clashes export_entries
-        list_gaps list_suggestions list_releases list_canaries get_widget render_reply
+        list_gaps list_suggestions list_releases list_canaries
+        get_widget ask_in_preview receive_in_preview
     """,
     "agent": """
         list_handoffs list_inbox get_handoff take_handoff reply_to_handoff end_handoff suggest_replies mark_left_message

@@ -4,10 +4,10 @@ import json
 import time
 from contextlib import ExitStack
 
-import httpx
 import jwt
 import pytest
 from browser.shop_site import ShopSite
+from browser.steps import call, press
 from playwright.sync_api import expect
 from support import TINY_FAQ, botmux, eventually, faq_sheet, serving, write_files
 
@@ -85,15 +85,9 @@ def bubbles(page, kind=""):
     return page.locator(f".message{kind} .bubble")
 
 
-def staff(server, call, **request):
-    response = httpx.post(f"{server.url}/v1/{call}", json=request, trust_env=False)
-    assert response.is_success, response.text
-    return response.json()
-
-
 def taken(server):
-    (item,) = eventually(lambda: staff(server, "list_inbox")["open"])
-    staff(server, "take_handoff", key=item["key"])
+    (item,) = eventually(lambda: call(server, "list_inbox")["open"])
+    call(server, "take_handoff", key=item["key"])
     return item["key"]
 
 
@@ -117,14 +111,17 @@ def test_a_visitor_gets_an_answer_finishes_a_task_and_talks_with_an_agent(shoppe
     expect(bubbles(page, ".user").nth(2)).to_have_text(words)
 
     say(page, "Let me talk to a person")
-    key = taken(site.servers[0])
-    staff(site.servers[1], "reply_to_handoff", key=key, text="Hello, this is Sam.")
+    inbox = visit(site.servers[1], "inbox")
+    inbox.get_by_role("region", name="Customers").get_by_role("button", name="Visitor").click()
+    press(inbox, "Take")
+    say(inbox, "Hello, this is Sam.")
     expect(bubbles(page).last).to_have_text("Hello, this is Sam.")
     say(page, "Can it be in gold?")
-    eventually(lambda: "Can it be in gold?" in json.dumps(staff(site.servers[0], "get_handoff", key=key)))
+    expect(inbox.get_by_role("log")).to_contain_text("Can it be in gold?")
     page.get_by_role("link", name="Another page").click()
-    staff(site.servers[0], "reply_to_handoff", key=key, text="It can.")
-    staff(site.servers[1], "end_handoff", key=key)
+    say(inbox, "It can.")
+    expect(bubbles(page).last).to_have_text("It can.")
+    press(inbox, "Give back")
     expect(bubbles(page, ".notice")).to_have_count(2)
     say(page, "When is the shop open?")
     expect(bubbles(page).last).to_have_text("Nine to five.")
@@ -141,7 +138,7 @@ def test_replies_come_once_to_every_tab_though_a_router_stops_and_the_window_is_
     page.get_by_role("dialog").get_by_role("button", name="Close chat").click()
     site.servers[1].terminate()
     for text in (texts := ["One", "Two", "Three"]):
-        staff(site.servers[0], "reply_to_handoff", key=key, text=text)
+        call(site.servers[0], "reply_to_handoff", key=key, text=text)
     site.servers[1] = site.start_router()
     site.routers[1] = public_url(site.servers[1])
     expect(tab.get_by_role("button", name="Open chat 3 new messages")).to_be_visible()
@@ -150,7 +147,7 @@ def test_replies_come_once_to_every_tab_though_a_router_stops_and_the_window_is_
     tab.on("dialog", lambda question: question.accept())
     tab.get_by_role("button", name="New conversation").click()
     expect(bubbles(page)).to_have_count(1)
-    eventually(lambda: not staff(site.servers[0], "list_inbox")["open"])
+    eventually(lambda: not call(site.servers[0], "list_inbox")["open"])
 
 
 def test_a_message_whose_reply_was_lost_is_sent_again_as_the_same_one(shopper):
@@ -226,9 +223,19 @@ def test_a_customer_s_conversation_is_gone_once_they_sign_out(shopper, site):
         eventually(lambda: page.evaluate("localStorage.length") == 0)
         expect(bubbles(page)).to_have_count(1)
 
+    # A tab from before the sign-in shows nothing of it, and leaves it alone.
+    stale, page = page, page.context.new_page()
+    site.attributes = f'data-token="{token("ann")}"'
+    page.goto(site.url)
+    say(opened(page), "When is the shop open?")
+    expect(bubbles(page)).to_have_count(3)
+    stale.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(bubbles(stale)).to_have_count(1)
+    assert stale.evaluate("localStorage.length") == 1
+
     # A page that signs in and out without loading again, and whose first token has expired.
     signing_in = "tokens => { window.botmuxToken = async () => tokens.shift(); return botmux.identify() }"
-    page.evaluate(signing_in, [token("ann", -60), token("ann")])
+    page.evaluate(signing_in, [token("bob", -60), token("bob")])
     say(page, "When is the shop open?")
     expect(bubbles(page).last).to_have_text("Nine to five.")
     page.get_by_role("textbox").fill("My card is")
@@ -247,3 +254,11 @@ def test_the_console_previews_it_while_it_is_off_and_gives_the_tag(visit, server
     page.get_by_role("dialog", name='Ask "Fern"').get_by_role("textbox").fill("When is the shop open?")
     page.get_by_role("button", name="Send").click()
     expect(bubbles(page).last).to_have_text("Nine to five.")
+
+
+def test_an_agent_can_answer_the_preview(visit, site):
+    page = visit(site.servers[0], "widget")
+    page.get_by_role("textbox", name="Message").fill("Let me talk to a person")
+    page.keyboard.press("Enter")
+    call(site.servers[1], "reply_to_handoff", key=taken(site.servers[1]), text="Hello.")
+    expect(bubbles(page, ".agent")).to_have_text(["Hello."])

@@ -224,6 +224,13 @@ def test_an_agent_s_replies_reach_their_visitor_alone_in_order_and_once(site):
     assert site.call("receive", wait=True, **other) == nothing
 
 
+def test_without_an_inbox_no_person_is_promised(site, router, monkeypatch):
+    traffic = router[1].traffic
+    settings = Settings.model_validate({"languages": ["en"], "router": {"offer_person": True}})
+    monkeypatch.setattr(traffic, "stable", replace(traffic.stable, settings=settings))
+    assert site.call("ask", text="Let me talk to a person", **site.visitor())["outcome"] == "declined"
+
+
 def test_a_visitor_who_leaves_frees_the_agent(site):
     key = site.handoff(visitor := site.visitor())
     site.call("leave", **visitor)

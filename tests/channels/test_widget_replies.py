@@ -27,7 +27,26 @@ PIECES = [
     "</a>",
 ]
 MARKUP = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
-HARMLESS = "a blockquote code em hr li ol p pre s strong table tbody td th thead tr ul".split()
+HARMLESS = [
+    "a",
+    "blockquote",
+    "code",
+    "em",
+    "hr",
+    "li",
+    "ol",
+    "p",
+    "pre",
+    "s",
+    "strong",
+    "table",
+    "tbody",
+    "td",
+    "th",
+    "thead",
+    "tr",
+    "ul",
+]
 
 
 def sketch(nodes):

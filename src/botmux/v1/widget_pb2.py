@@ -27,7 +27,7 @@ from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/widget.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x12\n\x10GetWidgetRequest\"v\n\x11GetWidgetResponse\x12)\n\x08settings\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07origins\x18\x02 \x03(\t\x12\x12\n\npublic_url\x18\x03 \x01(\t\x12\x11\n\thas_inbox\x18\x04 \x01(\x08\";\n\x12RenderReplyRequest\x12%\n\x05reply\x18\x01 \x01(\x0b\x32\x16.botmux.v1.AskResponse\"=\n\x13RenderReplyResponse\x12&\n\x05shown\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct2\xb7\x01\n\rWidgetService\x12O\n\tGetWidget\x12\x1b.botmux.v1.GetWidgetRequest\x1a\x1c.botmux.v1.GetWidgetResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12U\n\x0bRenderReply\x12\x1d.botmux.v1.RenderReplyRequest\x1a\x1e.botmux.v1.RenderReplyResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x62otmux/v1/widget.proto\x12\tbotmux.v1\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x12\n\x10GetWidgetRequest\"v\n\x11GetWidgetResponse\x12)\n\x08settings\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07origins\x18\x02 \x03(\t\x12\x12\n\npublic_url\x18\x03 \x01(\t\x12\x11\n\thas_inbox\x18\x04 \x01(\x08\"9\n\x13\x41skInPreviewRequest\x12\"\n\x03\x61sk\x18\x01 \x01(\x0b\x32\x15.botmux.v1.AskRequest\">\n\x14\x41skInPreviewResponse\x12&\n\x05shown\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\"R\n\x17ReceiveInPreviewRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\x12\x14\n\x0cwait_seconds\x18\x03 \x01(\x02\"B\n\x18ReceiveInPreviewResponse\x12&\n\x05shown\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct2\x9d\x02\n\rWidgetService\x12O\n\tGetWidget\x12\x1b.botmux.v1.GetWidgetRequest\x1a\x1c.botmux.v1.GetWidgetResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12U\n\x0c\x41skInPreview\x12\x1e.botmux.v1.AskInPreviewRequest\x1a\x1f.botmux.v1.AskInPreviewResponse\"\x04\xa0\xbb\x18\x01\x12\x64\n\x10ReceiveInPreview\x12\".botmux.v1.ReceiveInPreviewRequest\x1a#.botmux.v1.ReceiveInPreviewResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,16 +36,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_WIDGETSERVICE'].methods_by_name['GetWidget']._loaded_options = None
   _globals['_WIDGETSERVICE'].methods_by_name['GetWidget']._serialized_options = b'\220\002\001\240\273\030\001'
-  _globals['_WIDGETSERVICE'].methods_by_name['RenderReply']._loaded_options = None
-  _globals['_WIDGETSERVICE'].methods_by_name['RenderReply']._serialized_options = b'\220\002\001\240\273\030\001'
+  _globals['_WIDGETSERVICE'].methods_by_name['AskInPreview']._loaded_options = None
+  _globals['_WIDGETSERVICE'].methods_by_name['AskInPreview']._serialized_options = b'\240\273\030\001'
+  _globals['_WIDGETSERVICE'].methods_by_name['ReceiveInPreview']._loaded_options = None
+  _globals['_WIDGETSERVICE'].methods_by_name['ReceiveInPreview']._serialized_options = b'\220\002\001\240\273\030\001'
   _globals['_GETWIDGETREQUEST']._serialized_start=114
   _globals['_GETWIDGETREQUEST']._serialized_end=132
   _globals['_GETWIDGETRESPONSE']._serialized_start=134
   _globals['_GETWIDGETRESPONSE']._serialized_end=252
-  _globals['_RENDERREPLYREQUEST']._serialized_start=254
-  _globals['_RENDERREPLYREQUEST']._serialized_end=313
-  _globals['_RENDERREPLYRESPONSE']._serialized_start=315
-  _globals['_RENDERREPLYRESPONSE']._serialized_end=376
-  _globals['_WIDGETSERVICE']._serialized_start=379
-  _globals['_WIDGETSERVICE']._serialized_end=562
+  _globals['_ASKINPREVIEWREQUEST']._serialized_start=254
+  _globals['_ASKINPREVIEWREQUEST']._serialized_end=311
+  _globals['_ASKINPREVIEWRESPONSE']._serialized_start=313
+  _globals['_ASKINPREVIEWRESPONSE']._serialized_end=375
+  _globals['_RECEIVEINPREVIEWREQUEST']._serialized_start=377
+  _globals['_RECEIVEINPREVIEWREQUEST']._serialized_end=459
+  _globals['_RECEIVEINPREVIEWRESPONSE']._serialized_start=461
+  _globals['_RECEIVEINPREVIEWRESPONSE']._serialized_end=527
+  _globals['_WIDGETSERVICE']._serialized_start=530
+  _globals['_WIDGETSERVICE']._serialized_end=815
 # @@protoc_insertion_point(module_scope)

@@ -76,32 +76,32 @@ class GetWidgetResponse(_message.Message):
 Global___GetWidgetResponse: _TypeAlias = GetWidgetResponse  # noqa: Y015
 
 @_typing.final
-class RenderReplyRequest(_message.Message):
-    """Gives a reply to render."""
+class AskInPreviewRequest(_message.Message):
+    """A message that is typed into the preview."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    REPLY_FIELD_NUMBER: _builtins.int
+    ASK_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def reply(self) -> _router_pb2.AskResponse:
-        """As Ask gave it."""
+    def ask(self) -> _router_pb2.AskRequest:
+        """The widget's own metadata and hand-off mode are added to it."""
 
     def __init__(
         self,
         *,
-        reply: _router_pb2.AskResponse | None = ...,
+        ask: _router_pb2.AskRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ask", b"ask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask", b"ask"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___RenderReplyRequest: _TypeAlias = RenderReplyRequest  # noqa: Y015
+Global___AskInPreviewRequest: _TypeAlias = AskInPreviewRequest  # noqa: Y015
 
 @_typing.final
-class RenderReplyResponse(_message.Message):
-    """The rendered reply."""
+class AskInPreviewResponse(_message.Message):
+    """The reply."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -121,4 +121,58 @@ class RenderReplyResponse(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___RenderReplyResponse: _TypeAlias = RenderReplyResponse  # noqa: Y015
+Global___AskInPreviewResponse: _TypeAlias = AskInPreviewResponse  # noqa: Y015
+
+@_typing.final
+class ReceiveInPreviewRequest(_message.Message):
+    """Asks for a preview's messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    """As in ReceiveRequest."""
+    after: _builtins.int
+    """As in ReceiveRequest."""
+    wait_seconds: _builtins.float
+    """As in ReceiveRequest."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        after: _builtins.int = ...,
+        wait_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "session_id", b"session_id", "wait_seconds", b"wait_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceiveInPreviewRequest: _TypeAlias = ReceiveInPreviewRequest  # noqa: Y015
+
+@_typing.final
+class ReceiveInPreviewResponse(_message.Message):
+    """The messages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SHOWN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def shown(self) -> _struct_pb2.Struct:
+        """As the widget's script gets them."""
+
+    def __init__(
+        self,
+        *,
+        shown: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["shown", b"shown"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shown", b"shown"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceiveInPreviewResponse: _TypeAlias = ReceiveInPreviewResponse  # noqa: Y015

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class WidgetServiceStub:
-    """Needs the admin key. It works while the widget is off.
+    """It works while the widget is off.
     """
 
     def __init__(self, channel):
@@ -40,15 +40,20 @@ class WidgetServiceStub:
                 request_serializer=botmux_dot_v1_dot_widget__pb2.GetWidgetRequest.SerializeToString,
                 response_deserializer=botmux_dot_v1_dot_widget__pb2.GetWidgetResponse.FromString,
                 _registered_method=True)
-        self.RenderReply = channel.unary_unary(
-                '/botmux.v1.WidgetService/RenderReply',
-                request_serializer=botmux_dot_v1_dot_widget__pb2.RenderReplyRequest.SerializeToString,
-                response_deserializer=botmux_dot_v1_dot_widget__pb2.RenderReplyResponse.FromString,
+        self.AskInPreview = channel.unary_unary(
+                '/botmux.v1.WidgetService/AskInPreview',
+                request_serializer=botmux_dot_v1_dot_widget__pb2.AskInPreviewRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_widget__pb2.AskInPreviewResponse.FromString,
+                _registered_method=True)
+        self.ReceiveInPreview = channel.unary_unary(
+                '/botmux.v1.WidgetService/ReceiveInPreview',
+                request_serializer=botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewRequest.SerializeToString,
+                response_deserializer=botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewResponse.FromString,
                 _registered_method=True)
 
 
 class WidgetServiceServicer:
-    """Needs the admin key. It works while the widget is off.
+    """It works while the widget is off.
     """
 
     def GetWidget(self, request, context):
@@ -58,8 +63,15 @@ class WidgetServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def RenderReply(self, request, context):
-        """What a visitor would see of a reply.
+    def AskInPreview(self, request, context):
+        """A turn of a test chat, as a visitor would see it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReceiveInPreview(self, request, context):
+        """What that visitor would get from the inbox.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -73,10 +85,15 @@ def add_WidgetServiceServicer_to_server(servicer, server):
                     request_deserializer=botmux_dot_v1_dot_widget__pb2.GetWidgetRequest.FromString,
                     response_serializer=botmux_dot_v1_dot_widget__pb2.GetWidgetResponse.SerializeToString,
             ),
-            'RenderReply': grpc.unary_unary_rpc_method_handler(
-                    servicer.RenderReply,
-                    request_deserializer=botmux_dot_v1_dot_widget__pb2.RenderReplyRequest.FromString,
-                    response_serializer=botmux_dot_v1_dot_widget__pb2.RenderReplyResponse.SerializeToString,
+            'AskInPreview': grpc.unary_unary_rpc_method_handler(
+                    servicer.AskInPreview,
+                    request_deserializer=botmux_dot_v1_dot_widget__pb2.AskInPreviewRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_widget__pb2.AskInPreviewResponse.SerializeToString,
+            ),
+            'ReceiveInPreview': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReceiveInPreview,
+                    request_deserializer=botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewRequest.FromString,
+                    response_serializer=botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -87,7 +104,7 @@ def add_WidgetServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class WidgetService:
-    """Needs the admin key. It works while the widget is off.
+    """It works while the widget is off.
     """
 
     @staticmethod
@@ -118,7 +135,7 @@ class WidgetService:
             _registered_method=True)
 
     @staticmethod
-    def RenderReply(request,
+    def AskInPreview(request,
             target,
             options=(),
             channel_credentials=None,
@@ -131,9 +148,36 @@ class WidgetService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/botmux.v1.WidgetService/RenderReply',
-            botmux_dot_v1_dot_widget__pb2.RenderReplyRequest.SerializeToString,
-            botmux_dot_v1_dot_widget__pb2.RenderReplyResponse.FromString,
+            '/botmux.v1.WidgetService/AskInPreview',
+            botmux_dot_v1_dot_widget__pb2.AskInPreviewRequest.SerializeToString,
+            botmux_dot_v1_dot_widget__pb2.AskInPreviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReceiveInPreview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/botmux.v1.WidgetService/ReceiveInPreview',
+            botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewRequest.SerializeToString,
+            botmux_dot_v1_dot_widget__pb2.ReceiveInPreviewResponse.FromString,
             options,
             channel_credentials,
             insecure,

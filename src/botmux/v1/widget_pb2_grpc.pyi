@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class WidgetServiceStub:
-    """Needs the admin key. It works while the widget is off."""
+    """It works while the widget is off."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -35,21 +35,25 @@ class WidgetServiceStub:
     def __new__(cls, channel: _aio.Channel) -> WidgetServiceAsyncStub: ...
     GetWidget: _grpc.UnaryUnaryMultiCallable[_widget_pb2.GetWidgetRequest, _widget_pb2.GetWidgetResponse]
     """How the widget looks, and which sites may show it."""
-    RenderReply: _grpc.UnaryUnaryMultiCallable[_widget_pb2.RenderReplyRequest, _widget_pb2.RenderReplyResponse]
-    """What a visitor would see of a reply."""
+    AskInPreview: _grpc.UnaryUnaryMultiCallable[_widget_pb2.AskInPreviewRequest, _widget_pb2.AskInPreviewResponse]
+    """A turn of a test chat, as a visitor would see it."""
+    ReceiveInPreview: _grpc.UnaryUnaryMultiCallable[_widget_pb2.ReceiveInPreviewRequest, _widget_pb2.ReceiveInPreviewResponse]
+    """What that visitor would get from the inbox."""
 
 @_typing.type_check_only
 class WidgetServiceAsyncStub(WidgetServiceStub):
-    """Needs the admin key. It works while the widget is off."""
+    """It works while the widget is off."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetWidget: _aio.UnaryUnaryMultiCallable[_widget_pb2.GetWidgetRequest, _widget_pb2.GetWidgetResponse]  # type: ignore[assignment]
     """How the widget looks, and which sites may show it."""
-    RenderReply: _aio.UnaryUnaryMultiCallable[_widget_pb2.RenderReplyRequest, _widget_pb2.RenderReplyResponse]  # type: ignore[assignment]
-    """What a visitor would see of a reply."""
+    AskInPreview: _aio.UnaryUnaryMultiCallable[_widget_pb2.AskInPreviewRequest, _widget_pb2.AskInPreviewResponse]  # type: ignore[assignment]
+    """A turn of a test chat, as a visitor would see it."""
+    ReceiveInPreview: _aio.UnaryUnaryMultiCallable[_widget_pb2.ReceiveInPreviewRequest, _widget_pb2.ReceiveInPreviewResponse]  # type: ignore[assignment]
+    """What that visitor would get from the inbox."""
 
 class WidgetServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Needs the admin key. It works while the widget is off."""
+    """It works while the widget is off."""
 
     @_abc_1.abstractmethod
     def GetWidget(
@@ -60,11 +64,19 @@ class WidgetServiceServicer(metaclass=_abc_1.ABCMeta):
         """How the widget looks, and which sites may show it."""
 
     @_abc_1.abstractmethod
-    def RenderReply(
+    def AskInPreview(
         self,
-        request: _widget_pb2.RenderReplyRequest,
+        request: _widget_pb2.AskInPreviewRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_widget_pb2.RenderReplyResponse, _abc.Awaitable[_widget_pb2.RenderReplyResponse]]:
-        """What a visitor would see of a reply."""
+    ) -> _typing.Union[_widget_pb2.AskInPreviewResponse, _abc.Awaitable[_widget_pb2.AskInPreviewResponse]]:
+        """A turn of a test chat, as a visitor would see it."""
+
+    @_abc_1.abstractmethod
+    def ReceiveInPreview(
+        self,
+        request: _widget_pb2.ReceiveInPreviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_widget_pb2.ReceiveInPreviewResponse, _abc.Awaitable[_widget_pb2.ReceiveInPreviewResponse]]:
+        """What that visitor would get from the inbox."""
 
 def add_WidgetServiceServicer_to_server(servicer: WidgetServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -8,15 +8,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from botmux.channels.channel import Channel, ChannelContext
+from botmux.channels.widget.handoffs import handoff_mode, received
 from botmux.channels.widget.limits import Limits
 from botmux.channels.widget.origins import Origins
-from botmux.channels.widget.replies import shown_message, shown_reply
+from botmux.channels.widget.replies import shown_reply
 from botmux.channels.widget.script import Script
 from botmux.channels.widget.visitors import Visit, Visitors
 from botmux.language.values.time_zones import time_zone
 from botmux.router.api.handlers import RouterHandlers
-from botmux.router.handoff.outbox import receive
-from botmux.router.handoff.tables import records_where
 from botmux.router.sessions.owner import Owner
 from botmux.v1 import router_pb2 as pb
 
@@ -70,6 +69,7 @@ class Widget(Channel):
             user_id=customer.user_id,
             metadata=customer.metadata,
             known_slots=customer.known_slots,
+            handoff_mode=handoff_mode(self._context.settings),
         )
         with suppress(ValueError):  # Some browsers name a zone that does not exist.
             time_zone(fields.time_zone)
@@ -97,14 +97,10 @@ class Widget(Channel):
         return {}
 
     async def receive(self, visit: Visit) -> Result:
-        """A long poll. `open` is false once the hand-off has ended and the visitor has all of its messages."""
-        stores, owner = self._context.stores, Owner.of(self._context.caller, visit.customer.user_id)
+        owner = Owner.of(self._context.caller, visit.customer.user_id)
+        seconds = random.uniform(*_WAIT_SECONDS) if visit.fields.wait else 0
         with self._limits.waiting(visit.address):
-            # Before the messages are read, so that one that is written just before the end is not missed.
-            unended = await records_where(stores.database, "session_id = $1 AND ended_at IS NULL", visit.session_id)
-            seconds = random.uniform(*_WAIT_SECONDS) if unended and visit.fields.wait else 0
-            messages = await receive(stores, visit.session_id, owner, visit.fields.after, seconds)
-        return {"messages": [await shown_message(one) for one in messages], "open": bool(unended or messages)}
+            return await received(self._context.stores, visit.session_id, owner, visit.fields.after, seconds)
 
     async def leave(self, visit: Visit) -> Result:
         with self._context.admitted():

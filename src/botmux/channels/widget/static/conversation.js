@@ -29,7 +29,7 @@ export class Conversation {
     return this.history.state;
   }
 
-  /** Finds out who is signed in. Anyone else's conversation is deleted. */
+  /** Finds out who is signed in. Anyone else's conversation is out of sight. */
   identify() {
     this.identified = this.endpoint.identify().then((user) => this.history.belongTo(user));
     this.identified.catch(() => (this.identified = null));
@@ -40,7 +40,14 @@ export class Conversation {
     return this.identified ?? this.identify();
   }
 
-  /** For a page that loads, or comes into view or out of it. */
+  /** Deletes anyone else's conversation. Only a page that has just learnt who is signed in may: a tab can be stale. */
+  async signIn() {
+    await this.identify();
+    if (!this.state) this.history.clear();
+    this.flush();
+  }
+
+  /** For a page that comes into view, or goes out of it. */
   async resume() {
     if (this.history.stored.get()) await this.ready();
     this.history.onchange();

@@ -11,16 +11,24 @@ function languageOf(asked, spoken) {
 }
 
 export function embed(defaults, css) {
-  if (window.botmux?.identify) return; // The page has the tag twice.
   const { src, dataset } = document.currentScript;
+  // Libraries such as Turbo replace the body and run its scripts again, perhaps for another user.
+  if (window.botmux?.identify) return void window.botmux.identify(dataset.token);
   const settings = inLanguage(defaults, languageOf(dataset.language, defaults.languages));
   settings.title = dataset.title || settings.title;
   settings.greeting = dataset.greeting || settings.greeting;
   if (/^#[0-9a-f]{6}$/i.test(dataset.colour)) settings.colour = dataset.colour;
   const base = new URL(".", src);
-  const endpoint = new Endpoint(base, () => (window.botmuxToken ? window.botmuxToken() : dataset.token));
+  let token = dataset.token;
+  const endpoint = new Endpoint(base, () => (window.botmuxToken ? window.botmuxToken() : token));
   const { host, conversation, start, fit, open, close } = widget(settings, css, endpoint, `botmux ${base}`);
-  window.botmux = { open: () => open(), close, identify: () => conversation.identify() };
+  window.botmux = { open: () => open(), close, identify };
+
+  function identify(newToken) {
+    token = newToken;
+    if (!host.isConnected) document.body?.append(host);
+    return conversation.signIn();
+  }
 
   function attach() {
     document.body.append(host);

@@ -49,8 +49,7 @@ export class History {
 
   belongTo(user) {
     this.user = user;
-    if (this.state) this.onchange();
-    else this.clear();
+    this.onchange();
   }
 
   clear() {

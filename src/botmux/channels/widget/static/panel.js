@@ -93,9 +93,12 @@ export function widget(settings, css, endpoint, key) {
 
   /** A phone's keyboard covers a part of the page, without making it any smaller. */
   function fit() {
+    const { offsetTop, height, scale } = visualViewport;
+    const shownBottom = log.node.scrollTop + log.node.clientHeight;
     frame.classList.toggle("phone", coversPage());
-    frame.style.setProperty("--top", `${visualViewport.offsetTop}px`);
-    frame.style.setProperty("--height", `${visualViewport.height * visualViewport.scale}px`);
+    frame.style.setProperty("--top", `${scale > 1 ? 0 : offsetTop}px`);
+    frame.style.setProperty("--height", `${height * scale}px`);
+    log.node.scrollTop = shownBottom - log.node.clientHeight;
   }
 
   /** `quietly` leaves the focus where it is. */
@@ -125,8 +128,10 @@ export function widget(settings, css, endpoint, key) {
 
   function start() {
     fit();
+    // A visitor who has not chatted costs the site no token.
+    if (conversation.history.stored.get()) conversation.signIn();
     if (wasOpen.get() && !coversPage()) open({ quietly: true });
-    conversation.resume();
+    draw();
   }
 
   frame.style.setProperty("--accent", settings.colour);

@@ -31,7 +31,7 @@ function standing({ origins, has_inbox }) {
     origins.length
       ? notice("good", t("The widget is on for these sites", "聊天窗口已对以下网站开启"), h("p", {}, origins.join(", ")))
       : notice("warn", t("The widget is off", "聊天窗口尚未开启"), h("p", {}, off)),
-    !has_inbox && notice("info", t("Agents cannot answer its visitors", "人工客服还不能回复访客"), h("p", {}, inbox)),
+    !has_inbox && notice("info", t("Visitors cannot reach a person", "访客还不能转人工"), h("p", {}, inbox)),
   ];
 }
 
@@ -42,13 +42,16 @@ function designer({ settings, public_url }, css) {
   const address = h("input", { type: "url", value: localStorage.getItem(ADDRESS) ?? listening });
   const languages = settings.languages.map((one) => [one, LANGUAGES[one]]);
   const language = select(t("Language", "语言"), languages, t("en", "zh"), reset);
+  let changes = {};
+
+  const drawSnippet = () => fill(code, snippet(address.value, changes));
 
   function draw() {
     const own = inLanguage(settings, language.value);
     const typed = Object.entries(inputs).map(([name, input]) => [name, input.value.trim()]);
-    const changes = Object.fromEntries(typed.filter(([name, value]) => value && value !== own[name]));
+    changes = Object.fromEntries(typed.filter(([name, value]) => value && value !== own[name]));
     fill(stage, preview({ ...own, ...changes }, css));
-    fill(code, snippet(address.value, changes));
+    drawSnippet();
   }
 
   function reset() {
@@ -65,8 +68,8 @@ function designer({ settings, public_url }, css) {
     toast(t("Copied", "已复制"));
   }
 
-  address.addEventListener("input", () => localStorage.setItem(ADDRESS, address.value));
-  [address, ...Object.values(inputs)].forEach((input) => input.addEventListener("input", debounced(draw)));
+  address.addEventListener("input", () => (localStorage.setItem(ADDRESS, address.value), drawSnippet()));
+  Object.values(inputs).forEach((input) => input.addEventListener("input", debounced(draw)));
   reset();
   const look = card(
     t("Look", "外观"),
@@ -101,8 +104,8 @@ export function widgetPage({ title }) {
     return h("div", { class: "widget-columns" }, h("div", { class: "stack" }, standing(about), cards), stage);
   }
   const about = t(
-    "A chat bubble for your site. The preview gives real answers, and calls no agent.",
-    "放在网站上的聊天窗口。预览会给出真实的回答，但不会呼叫人工客服。",
+    "A chat bubble for your site. The preview is a test chat with the real assistant.",
+    "放在网站上的聊天窗口。预览是与真实助手的测试对话。",
   );
   return h("div", { class: "page" }, heading(title, about), loaded(draw));
 }

@@ -4,29 +4,23 @@ import { call } from "../api.js";
 import { randomId } from "../embedded/history.js";
 import { widget } from "../embedded/panel.js";
 
-const metadata = { channel: "widget" };
-const CALLS = {
-  session: () => ({ session: randomId() + randomId() }),
-  async ask({ session, early, ...request }) {
-    // No agent is to be called for a preview.
-    const asked = { ...request, session_id: session, metadata, handoff_mode: "HANDOFF_MODE_OWN" };
-    const reply = await call("ask_as_test", asked);
-    return (await call("render_reply", { reply })).shown;
-  },
-  suggest: ({ session, text }) => call("suggest", { text, metadata, session_id: session }),
-  feedback: () => ({}),
-  async receive({ session }) {
-    await call("release_session", { session_id: session });
-    return { messages: [], open: false };
-  },
-  leave: () => ({}),
-};
-const endpoint = {
-  identify: async () => "",
-  call: async (name, request) => CALLS[name](request),
-};
+const WAIT_SECONDS = 20;
 
 export function preview(settings, css) {
+  const calls = {
+    session: () => ({ session: randomId() + randomId() }),
+    async ask({ session, early, ...ask }) {
+      return (await call("ask_in_preview", { ask: { ...ask, session_id: session } })).shown;
+    },
+    async receive({ session, after }) {
+      if (!host.isConnected) return { messages: [], open: false };
+      return (await call("receive_in_preview", { session_id: session, after, wait_seconds: WAIT_SECONDS })).shown;
+    },
+    suggest: ({ session, text }) => call("suggest", { text, session_id: session, metadata: { channel: "widget" } }),
+    feedback: () => ({}),
+    leave: () => ({}),
+  };
+  const endpoint = { identify: async () => "", call: async (name, request) => calls[name](request) };
   const { host, open } = widget(settings, css, endpoint);
   open({ quietly: true });
   return host;
