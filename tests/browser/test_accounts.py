@@ -1,5 +1,7 @@
 """Signing in, what each role sees, and losing access."""
 
+import re
+
 import pytest
 from accounts.staff import PASSWORD, Person
 from browser.steps import go, press, say, settled, submit
@@ -75,8 +77,18 @@ def test_a_viewer_chats_and_reads_and_is_offered_nothing_that_would_be_refused(v
     expect(turn.locator(".bot")).to_have_text("Nine to five.")
     press(turn, "This did not help")
     expect(turn.get_by_role("button", name="This did not help")).to_have_attribute("aria-pressed", "true")
-    for name in ("Inbox", "Publish", "Accounts"):
+    for name in ("Inbox", "Sheets", "Publish", "Accounts"):
         expect(link(page, name)).to_have_count(0)
+    expect(page.get_by_role("button", name="Write an answer")).to_have_count(0)
+
+    refused = []
+    page.on("response", lambda response: response.status == 403 and refused.append(response.url))
+    for name in page.get_by_role("navigation", name="Pages").get_by_role("link").all_inner_texts():
+        go(page, name)
+        settled(page)
+        expect(page.locator("main a[href='#/publish']")).to_have_count(0)
+        expect(page.get_by_role("button", name=re.compile("New entry|Dismiss|Undo|Canary a service"))).to_have_count(0)
+    assert not refused
 
     owner("change_account", name="vi", role="ROLE_EDITOR")
     go(page, "Answers")

@@ -47,7 +47,7 @@ _SUBJECTS: dict[str, Callable[[Any, Any], Iterable[str]]] = {
     **dict.fromkeys(("take_handoff", "reply_to_handoff", "end_handoff", "mark_left_message"), _handoff),
     "remove_account": lambda request, _: [request.name],
     "answer_gap": lambda request, _: request.questions[:1],
-    "accept_suggestions": lambda _, response: response.entry_ids,
+    "accept_suggestions": lambda _, response: [one for edit in response.edits for one in edit.after.questions[:1]],
     "publish_draft": lambda _, response: files_of(response.draft),
     "use_release": lambda request, _: [request.release],
 }

@@ -118,7 +118,7 @@ class Method:
                     self._seconds.observe(time.perf_counter() - started)
         except Exception as error:
             raise self._failure(error) from None
-        if caller.token and hasattr(request, "wait_seconds"):
+        if caller.token and self._is_long_poll:
             await self.caller(gate, headers, "")
         self._succeeded.inc()
         return response

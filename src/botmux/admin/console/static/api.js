@@ -16,6 +16,7 @@ let signingIn = null;
 export let caller = null;
 /** Whether their role allows a call, as in: may("add_entry") && button(…). The server checks it all the same. */
 export const may = (method) => Boolean(caller?.calls.includes(method));
+export const isAdmin = () => caller?.role === "ROLE_ADMIN";
 export const hasAccount = () => Boolean(caller?.name) && !caller.name.includes(":");
 
 async function send(method, request, key) {

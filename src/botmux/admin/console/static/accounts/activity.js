@@ -3,6 +3,7 @@
 import { call } from "../api.js";
 import { date, t } from "../language.js";
 import { lookUp, personName } from "../names.js";
+import { listReleases, withNames } from "../releases/names.js";
 import { badge, card, pager, row, select, table } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded } from "../ui/states.js";
@@ -25,6 +26,8 @@ const actions = () => ({
   publish_draft: t("Started a build", "开始构建"),
   publish: t("Published", "发布"),
   build_candidate: t("Built a candidate", "构建候选版本"),
+  start_enrichment: t("Had the LLM write wordings", "让大模型生成问法"),
+  stop_enrichment: t("Stopped the LLM's wordings", "停止生成问法"),
   use_release: t("Switched release", "切换版本"),
   start_canary: t("Started or changed a canary", "开始或调整灰度"),
   promote_canary: t("Promoted a canary", "灰度转全量"),
@@ -48,7 +51,7 @@ function details(action, subject) {
   if (subject && /_handoff$|_left_message$/.test(action))
     return h("a", { href: `#/inbox/${subject}` }, t("Open the conversation", "打开对话"));
   const [name, role] = subject.split(", ");
-  return text(action.endsWith("_account") && role ? `${name} · ${roles()[`ROLE_${role.toUpperCase()}`].label}` : subject);
+  return text(action.endsWith("_account") && role ? `${name} · ${roles()[`ROLE_${role.toUpperCase()}`].label}` : withNames(subject));
 }
 
 const cells = ({ time, name, action, subject, failed }) => [
@@ -64,6 +67,7 @@ export function activityView() {
   const view = loaded(async () => {
     const request = { offset, limit: PAGE, ...(person !== EVERYONE && { name: person }) };
     const { records, total, names } = await call("list_audit_records", request);
+    await listReleases().catch(() => {}); // Only to name them. A server that is fixed to one release lists none.
     if (!names.length) return empty("accounts", t("Nobody has changed anything yet", "还没有任何操作记录"));
     const people = [[EVERYONE, t("Everyone", "所有人")], ...names.map((name) => [name, personName(name)])];
     const headers = [t("When", "时间"), t("Who", "操作人"), t("What", "操作"), t("Details", "详情")];

@@ -2,7 +2,7 @@
 
 import { call, may } from "../api.js";
 import { t } from "../language.js";
-import { botName } from "../names.js";
+import { botName, personName } from "../names.js";
 import { badge, button, pager, row, when } from "../ui/controls.js";
 import { difference } from "../ui/differences.js";
 import { h, text } from "../ui/dom.js";
@@ -76,7 +76,7 @@ export function history() {
       h(
         "small",
         {},
-        [`#${edit.number}`, botName(edit.bot), edit.author].filter(Boolean).join(" · "),
+        [`#${edit.number}`, botName(edit.bot), edit.author && personName(edit.author)].filter(Boolean).join(" · "),
         " · ",
         when(edit.time),
       ),

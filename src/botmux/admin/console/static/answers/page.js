@@ -83,7 +83,7 @@ function entries(bot) {
         "answers",
         t("No entries yet", "还没有条目"),
         about,
-        linkButton(t("Upload a spreadsheet", "上传表格"), "#/publish"),
+        may("create_draft") && linkButton(t("Upload a spreadsheet", "上传表格"), "#/publish"),
       );
     }
     return [

@@ -1,6 +1,6 @@
 // The documents of the release that is served. The address of one is #/documents/FILE.
 
-import { call } from "../api.js";
+import { call, may } from "../api.js";
 import { number, t } from "../language.js";
 import { badge, card, heading, linkButton, pager, row, searchBox, table } from "../ui/controls.js";
 import { debounced, h, text } from "../ui/dom.js";
@@ -28,7 +28,7 @@ function documents() {
         "documents",
         t("No documents yet", "还没有文档"),
         t("The bot can answer from manuals and help pages.", "机器人可以根据说明书和帮助页面回答问题。"),
-        linkButton(t("Upload documents", "上传文档"), "#/publish"),
+        may("create_draft") && linkButton(t("Upload documents", "上传文档"), "#/publish"),
       );
     }
     const headers = [t("Document", "文档"), t("Passages", "段落数"), t("Left out", "未采用"), ""];

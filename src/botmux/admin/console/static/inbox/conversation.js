@@ -2,6 +2,7 @@
 
 import { call } from "../api.js";
 import { date, t } from "../language.js";
+import { personName } from "../names.js";
 import { badge, button, row } from "../ui/controls.js";
 import { confirmed } from "../ui/dialogs.js";
 import { fill, h, text } from "../ui/dom.js";
@@ -14,7 +15,7 @@ const SPEAKERS = { MESSAGE_KIND_USER: "user", MESSAGE_KIND_REPLY: "agent" };
 const NEAR_THE_END = 80;
 
 function line({ speaker, text: said, time }, agent) {
-  const name = { user: t("Customer", "客户"), bot: t("Assistant", "助手"), agent: agent || t("Agent", "客服") }[speaker];
+  const name = { user: t("Customer", "客户"), bot: t("Assistant", "助手"), agent: agent ? personName(agent) : t("Agent", "客服") }[speaker];
   const by = [name ?? agent, date(time, { timeStyle: "short" })].filter(Boolean).join(" · ");
   return h("div", { class: `said by-${speaker}` }, text(said, "bubble"), h("small", {}, by));
 }
@@ -24,7 +25,7 @@ function actions(item, act) {
   const mark = (done) => () => act("mark_left_message", { done });
   const takeOver = () =>
     void confirmed(
-      t(`Take it from ${item.agent}?`, `从 ${item.agent} 处接手？`),
+      t(`Take it from ${personName(item.agent)}?`, `从 ${personName(item.agent)} 处接手？`),
       t("They can then no longer reply.", "接手后对方将无法再回复。"),
       t("Take over", "接手"),
       () => take({ from_agent: item.agent }),
@@ -40,7 +41,7 @@ function actions(item, act) {
     ];
   return {
     HANDOFF_STATE_WAITING: () => button(t("Take", "接入"), () => take(), { kind: "primary" }),
-    HANDOFF_STATE_TAKEN: () => [badge(item.agent), button(t("Take over", "接手"), takeOver)],
+    HANDOFF_STATE_TAKEN: () => [badge(personName(item.agent)), button(t("Take over", "接手"), takeOver)],
     HANDOFF_STATE_ENDED: () => badge(t("Back with the assistant", "已交还助手")),
     HANDOFF_STATE_MESSAGE_LEFT: () => button(t("Mark as done", "标为已处理"), mark(true), { kind: "primary" }),
     HANDOFF_STATE_MESSAGE_DONE: () => [badge(t("Done", "已处理"), "good"), button(t("Undo", "撤销"), mark(false))],

@@ -1,6 +1,7 @@
 // The list of who waits, who is with an agent, and who left a message.
 
 import { number, t } from "../language.js";
+import { personName } from "../names.js";
 import { badge, when } from "../ui/controls.js";
 import { fill, h, text } from "../ui/dom.js";
 import { isWaiting, secondsSince } from "./feed.js";
@@ -16,7 +17,7 @@ function waited(since) {
 function status(item) {
   if (item.left_at) return h("small", { class: "figure" }, when(item.left_at));
   if (isWaiting(item)) return h("span", { class: "badge warn", "data-since": item.asked_at }, waited(item.asked_at));
-  if (!item.mine) return badge(item.agent);
+  if (!item.mine) return badge(personName(item.agent));
   return item.unanswered && badge(t("Needs a reply", "待回复"), "accent");
 }
 

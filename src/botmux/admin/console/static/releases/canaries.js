@@ -1,6 +1,6 @@
 // Starting, watching and ending a canary.
 
-import { may } from "../api.js";
+import { isAdmin, may } from "../api.js";
 import { count, duration, number, percent, t } from "../language.js";
 import { botName } from "../names.js";
 import { badge, button, card, choice, field, linkButton, row, select, table, when } from "../ui/controls.js";
@@ -141,7 +141,7 @@ export function activeCanary({ id, plan, state, started, evidence }, changed) {
       h("small", {}, when(started)),
     ),
     evidenceView(evidence),
-    may("abort_canary") &&
+    (plan.service ? isAdmin() : may("abort_canary")) &&
       row(
         running && button(t("Promote", "全量发布"), () => promote(id, changed), { kind: "primary" }),
         running && button(t("Change the share", "调整占比"), () => void planCanary({ id, plan }, changed)),

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { date, number, t } from "../language.js";
-import { botName } from "../names.js";
+import { botName, personName } from "../names.js";
 import { fill, h } from "../ui/dom.js";
 
 const FILES_NAMED = 3;
@@ -14,7 +14,7 @@ export async function listReleases() {
   return releases;
 }
 
-export const titleOf = ({ built, author }) => [date(built), author].filter(Boolean).join(" · ");
+export const titleOf = ({ built, author }) => [date(built), author && personName(author)].filter(Boolean).join(" · ");
 
 function changeSummary({ kind, added, changed, removed, example }) {
   const counts = [

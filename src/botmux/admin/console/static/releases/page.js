@@ -1,6 +1,6 @@
 // The releases of the bot folder: go back to one, or try one as a canary.
 
-import { call, may } from "../api.js";
+import { call, isAdmin, may } from "../api.js";
 import { t } from "../language.js";
 import { botName } from "../names.js";
 import { badge, button, heading, row } from "../ui/controls.js";
@@ -100,7 +100,7 @@ export function releasesPage({ title, overview, refreshOverview }) {
         "Each build is a release. Go back to one, or try one on a share of the traffic.",
         "每次构建产生一个版本。可以回滚，也可以先用部分流量灰度。",
       ),
-      may("start_canary") && button(t("Canary a service", "灰度单个服务"), service),
+      isAdmin() && button(t("Canary a service", "灰度单个服务"), service),
     ),
     view,
   );
