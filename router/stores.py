@@ -16,6 +16,7 @@ from botmux.router.handoff import tables as handoff_tables
 from botmux.router.handoff.records import Handoffs
 from botmux.router.handoff.watch import POLL_SECONDS
 from botmux.router.judge import budget
+from botmux.router.log import summaries
 from botmux.router.log import turns as log
 from botmux.router.log.pseudonyms import Pseudonyms
 from botmux.router.sessions.sqlite import SqliteSessions
@@ -70,7 +71,14 @@ async def open_stores(
         else:
             sessions = await stack.enter_async_context(aclosing(SqliteSessions(location.file("sessions.db"), clock)))
         database = await stack.enter_async_context(open_database(location))
-        for schema in (ledger.SCHEMA, log.SCHEMA, canaries.SCHEMA, handoff_tables.SCHEMA, budget.SCHEMA):
+        for schema in (
+            ledger.SCHEMA,
+            log.SCHEMA,
+            summaries.SCHEMA,
+            canaries.SCHEMA,
+            handoff_tables.SCHEMA,
+            budget.SCHEMA,
+        ):
             await migrate(database, schema)
         await adopt_local_edits(location, database)
         pseudonyms = Pseudonyms(sessions)

@@ -8,7 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 
+from botmux.router.log import summaries
 from botmux.router.log.masking import PRIVATE, masked, masked_metadata
+from botmux.router.log.notes import write_notes
 from botmux.router.log.pseudonyms import HAS_USER, USER_TABLES, Pseudonyms
 from botmux.router.log.slot_values import SlotValues
 from botmux.router.sessions.owner import Owner
@@ -146,7 +148,9 @@ class ConversationLog:
                     async for turn in in_slices(batch)
                 ]
                 async with self._database.transaction("log") as sql:
-                    await sql.run_many(_INSERT, compress(rows, await self._still_wanted(batch, sql)))
+                    wanted = await self._still_wanted(batch, sql)
+                    await sql.run_many(_INSERT, compress(rows, wanted))
+                    await write_notes(sql, list(compress(batch, wanted)))
                 for _ in batch:
                     self._queue.popleft()
                 metrics.LOG_WRITTEN.inc(len(batch))
@@ -165,15 +169,18 @@ class ConversationLog:
         return wanted
 
     async def add_feedback(self, request: FeedbackRequest, owner: Owner) -> None:
-        if self.policy.days:
-            user = await self._pseudonyms.of(owner.user)
-            await self._database.run(
+        if not self.policy.days:
+            return
+        user, turn_id = await self._pseudonyms.of(owner.user), storable(request.turn_id)
+        async with self._database.transaction("log") as sql:
+            await sql.run(
                 "INSERT INTO feedback (turn_id, at, session_id, caller, end_user, rating, chosen_bot, chosen_id)"
                 " VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (session_id, turn_id, caller, end_user)"
                 " DO UPDATE SET at = $2, rating = $6, chosen_bot = $7, chosen_id = $8",
-                *(storable(request.turn_id), self._clock(), request.session_id, owner.caller, user),
+                *(turn_id, self._clock(), request.session_id, owner.caller, user),
                 *(request.rating, storable(request.chosen_bot) or "faq", storable(request.chosen_id)),
             )
+            await summaries.mark_stale(sql, await sql.run("SELECT session_id, at FROM turns WHERE id = $1", turn_id))
 
     async def forget_session(self, session_id: str, owner: Owner | None) -> None:
         """Deletes the session's rows in every table: the owner's, or with no owner anyone's."""
@@ -191,6 +198,7 @@ class ConversationLog:
     async def _forget(self, mark: Row, where: str, *values: str) -> None:
         """The mark tells the routers' queues what was forgotten, and holds only keyed hashes of ids."""
         async with self._database.transaction("log") as sql:
+            await summaries.forget_turns(sql, where, *values)
             for table in USER_TABLES:
                 await sql.run(f"DELETE FROM {table} WHERE {where}", *values)
             statement = "INSERT INTO forgotten (session_id, caller, end_user, at) VALUES ($1, $2, $3, $4)"
@@ -207,6 +215,12 @@ class ConversationLog:
         some = f"SELECT id FROM turns WHERE at < $1 LIMIT {_SWEPT_AT_ONCE}"
         while await run(f"DELETE FROM turns WHERE id IN ({some}) RETURNING 1", oldest):
             await asyncio.sleep(0.05)
+        while await self._expire_summaries(oldest):
+            await asyncio.sleep(0.05)
         await run("DELETE FROM feedback WHERE at < $1", oldest)
         await run("DELETE FROM forgotten WHERE at < $1", now - _FORGOTTEN_SECONDS)
         await self._pseudonyms.replace_plain_hashes(self._database)
+
+    async def _expire_summaries(self, oldest: float) -> bool:
+        async with self._database.transaction("log") as sql:
+            return await summaries.expire_some(sql, oldest)

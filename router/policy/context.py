@@ -5,6 +5,7 @@ from dataclasses import replace
 from botmux.content.settings.base import worded
 from botmux.content.settings.router import FALLBACK
 from botmux.language.lexicon.yes_no import opening_word
+from botmux.messages import Lazy
 from botmux.router.handoff.hours import is_after_hours
 from botmux.router.handoff.requests import asks_for_person, asks_to_leave_message
 from botmux.router.policy.choices import SMALL_TALK, rejects_choices
@@ -52,6 +53,9 @@ async def from_context(choice: Candidate | None, proposals: Proposals) -> Decisi
             is_value = name == session.awaiting_bot and len(analysis.words) < _WORDS_OF_A_QUESTION
             if proposal.continues if proposal else is_value:
                 return adopted(name, proposal, proposals)
+    if deployment.models.overlay.is_declined(analysis):
+        proposals.trace.step("classify", Lazy("staff have said that it should not be answered"))
+        return said(OUTCOME_DECLINED, replies.declined, analysis.language)
     return None if analysis.words else said(OUTCOME_DECLINED, replies.empty, analysis.language)
 
 

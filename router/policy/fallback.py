@@ -34,6 +34,7 @@ async def from_fallback(decision: Decision, proposals: Proposals, refused: bool)
 
 
 async def _is_out_of_scope(proposals: Proposals) -> bool:
-    models = proposals.deployment.models
+    if (models := proposals.deployment.models).overlay.is_declined(proposals.analysis):
+        return True
     cosines = models.out_of_scope @ await models.encoder.vector(proposals.analysis)
     return bool(cosines.max(initial=0) >= _OUT_OF_SCOPE_FROM)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from botmux.content.editing.declined import declined_in
 from botmux.content.editing.entries import EDITABLE, question_key
 from botmux.content.editing.release_entries import ReleaseEntries
 from botmux.language.folding import Folded, fold
@@ -32,6 +33,8 @@ class Additions:
     answers_for_person: bool = False
     # The questions of the entries that a file has and an edit deleted.
     withdrawn: set[str] = field(default_factory=set)
+    # The messages that staff have said no bot may answer, unless an entry has them as a question.
+    declined: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,9 @@ class EditOverlay:
     def is_withdrawn(self, analysis: Analysis) -> bool:
         return bool(self.added.withdrawn) and not self.added.withdrawn.isdisjoint(keys_of(analysis))
 
+    def is_declined(self, analysis: Analysis) -> bool:
+        return bool(self.added.declined) and not self.added.declined.isdisjoint(keys_of(analysis))
+
     async def follow(self, edits: Sequence[Edit]) -> None:
         self.added = await self._thread.run(self._additions, edits)
 
@@ -81,6 +87,7 @@ class EditOverlay:
             {spelling for question in read.values() for spelling in question.spellings},
             any(read[text].asks_for_person for text in asked.get("faq", ())),
             self._withdrawn(edits) if any(not edit.HasField("after") for edit in edits) else set(),
+            self._declined(edits),
         )
 
     def _entries_of(self, bot: str) -> ReleaseEntries:
@@ -91,6 +98,11 @@ class EditOverlay:
         sheets = [self._entries_of(bot).sheet(edits) for bot in EDITABLE]
         deleted = (text for s in sheets for key, texts in s.deleted.items() if key in s.filed.entries for text in texts)
         return {question_key(text) for text in deleted if not any(sheet.with_question(text) for sheet in sheets)}
+
+    def _declined(self, edits: Sequence[Edit]) -> set[str]:
+        messages = declined_in(edits)
+        sheets = [self._entries_of(bot).sheet(edits) for bot in EDITABLE if messages]
+        return {key for key, text in messages.items() if not any(sheet.with_question(text) for sheet in sheets)}
 
     def _reading(self, question: str) -> _Read:
         folded = fold(question)

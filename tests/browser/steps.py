@@ -11,10 +11,13 @@ PAGES = (
     "sheets",
     "documents",
     "tasks",
+    "conversations",
+    "conversations/cases",
     "gaps",
     "gaps/suggestions",
     "gaps/dismissed",
     "publish",
+    "reports",
     "traffic",
     "releases",
 )

@@ -81,7 +81,7 @@ def test_calibration_is_the_identity_by_default_and_holds_at_the_extremes():
 
 def test_the_command_prints_the_lines_for_the_settings_and_writes_none(tiny_folder, tmp_path, capsys, monkeypatch):
     async def replies(*_):
-        return traffic(300, OVERCONFIDENT)
+        return evaluate._Results(traffic(300, OVERCONFIDENT), [], [], 0)
 
     monkeypatch.setattr(evaluate, "_ask_all", replies)
     (tmp_path / "cases.csv").write_text("question,id\nopening times,hours\n")

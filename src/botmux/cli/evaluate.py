@@ -5,21 +5,25 @@ import json
 import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from botmux.admin.evaluation.calibration import Calibration, fit_confidence
 from botmux.admin.evaluation.cases import LabelledCase, read_cases
-from botmux.admin.evaluation.dry_run import dry_replies
+from botmux.admin.evaluation.dry_run import results_of
+from botmux.admin.evaluation.kept import cases_under, kept_at
+from botmux.admin.evaluation.promotion import cases_of
 from botmux.admin.evaluation.report import html_report
 from botmux.admin.evaluation.results import FIGURES, CaseResult, confusions, figures
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.admin.evaluation.scripts import run_script
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
+from botmux.cli.printing import print_line
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError
 from botmux.messages import tr
-from botmux.runtime.release.store import Release
-from botmux.runtime.wiring.current import release_to_test, store_of
+from botmux.runtime.release.store import Release, bot_folder_of
+from botmux.runtime.wiring.current import location_of, release_to_test, store_of
 
 _FIT = "confidence:\n  scale: {0.scale:g}\n  shift: {0.shift:g}"
 
@@ -28,7 +32,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.epilog = tr("{tests_only} Exits with 1 if a limit is missed.", tests_only=TESTS_ONLY)
     add, percent = parser.add_argument, number(0, 100)
     add_folder(parser)
-    add("cases", metavar="CASES", type=Path, help=tr("a table of question and id (empty: no answer), JSONL, or YAML"))
+    about = tr("a table of question and id (empty: no answer), JSONL, or YAML (default: the cases in DIR/tests/)")
+    # With nargs="?", argparse would refuse it after an option.
+    add("cases", metavar="[CASES]", type=Path, help=about).required = False
     add("--html", type=Path, metavar="FILE", help=tr("write a report with a coverage/error plot"))
     add("--json", type=Path, metavar="FILE", help=tr("write the figures as JSON"))
     add("--fit", action="store_true", help=tr("fit the confidence to the cases, and print the lines for bot.yaml"))
@@ -43,10 +49,54 @@ def arguments(parser: ArgumentParser) -> None:
     add_state(parser)
 
 
-async def _ask_all(release: Release, cases: Sequence[LabelledCase], state: Path | None) -> list[CaseResult]:
+@dataclass(frozen=True)
+class _Results:
+    filed: list[CaseResult]
+    kept: list[CaseResult]
+    # The kept cases, as the bot judged them before they were fixed.
+    estimated: list[CaseResult]
+    retired: int
+
+
+async def _ask_all(release: Release, cases: Sequence[LabelledCase], state: Path | None) -> _Results:
     async with sandbox(release, state) as assistant:
-        replies = await dry_replies(assistant.conversations.traffic.stable, [(case.text, {}) for case in cases])
-    return list(map(CaseResult, cases, replies))
+        log, deployment = assistant.loader.edits, assistant.conversations.traffic.stable
+        every = await kept_at(location_of(bot_folder_of(release.root), state), log.edits)
+        kept = [(one, case) for one, case in zip(every, await cases_under(release, log, every), strict=True) if case]
+        return _Results(
+            await results_of(deployment, cases),
+            await results_of(deployment, [case for _, case in kept]),
+            [one.as_estimated(release.manifest.settings.confidence) for one, _ in kept],
+            len(every) - len(kept),
+        )
+
+
+def _print_figures(results: Sequence[CaseResult], release: Release) -> None:
+    print(tr("Release {id} on {count:,} {count:case|cases}", id=release.id, count=len(results)))
+    for name, value in figures(results).items():
+        print(f"{value:7.1f}%  {FIGURES[name]}")
+    if confused := confusions(results):
+        print(tr("Most confused"), *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
+
+
+def _print_kept(results: _Results) -> None:
+    """Apart from the figures, which they would flatter: most are stored questions by now."""
+    if kept := results.kept:
+        right = sum(result.right for result in kept)
+        print(tr("Kept from conversations: {right:,} of {count:,} handled right", right=right, count=len(kept)))
+    for miss in (result for result in kept if not result.right):
+        print_line(f"  {miss.case.text} → {miss.got if miss.answered else tr('(no answer)')}")
+    if results.retired:
+        print(tr("Kept, and not run since the entry is gone or has expired: {count:,}", count=results.retired))
+
+
+def _limits_missed(results: Sequence[CaseResult], options: Namespace) -> list[str]:
+    found, missed = figures(results), []
+    if found["handled right"] < options.min_right:
+        missed.append(tr("under {min_right:g}% handled right", min_right=options.min_right))
+    if found["wrong answers"] > options.max_wrong:
+        missed.append(tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong))
+    return missed
 
 
 def _print_fit(fit: Calibration) -> None:
@@ -67,26 +117,24 @@ def _print_fit(fit: Calibration) -> None:
 
 
 def _passes(release: Release, cases: Sequence[LabelledCase], options: Namespace) -> bool:
-    results = asyncio.run(_ask_all(release, cases, options.state))
-    found = figures(results)
-    print(tr("Release {id} on {count:,} {count:case|cases}", id=release.id, count=len(cases)))
-    for name, value in found.items():
-        print(f"{value:7.1f}%  {FIGURES[name]}")
-    if confused := confusions(results):
-        print(tr("Most confused"), *(f"{times:8}  {wanted} → {got}" for wanted, got, times in confused), sep="\n")
-    settings = release.manifest.settings
+    results, settings = asyncio.run(_ask_all(release, cases, options.state)), release.manifest.settings
+    if not (results.filed or results.kept):
+        raise BotmuxError(tr("there are no test cases. Name a file of them, put one in tests/, or fix a logged turn."))
+    if results.filed:
+        _print_figures(results.filed, release)
+    _print_kept(results)
     if options.html:
-        options.html.write_text(html_report(results, release.id, settings.max_risk), "utf-8")
+        options.html.write_text(html_report(results.filed or results.kept, release.id, settings.max_risk), "utf-8")
     if options.json:
-        summary = {"release": release.id, "cases": len(cases), "figures": found}
+        summary = {"release": release.id, "cases": len(cases), "figures": figures(results.filed)}
+        if results.kept:
+            summary["kept"] = {"cases": len(results.kept), "figures": figures(results.kept)}
         options.json.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
     if options.fit:
-        _print_fit(fit_confidence(results, settings.confidence, settings.max_risk))
-    missed = []
-    if found["handled right"] < options.min_right:
-        missed.append(tr("under {min_right:g}% handled right", min_right=options.min_right))
-    if found["wrong answers"] > options.max_wrong:
-        missed.append(tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong))
+        _print_fit(fit_confidence([*results.filed, *results.estimated], settings.confidence, settings.max_risk))
+    missed = _limits_missed(results.filed, options) if results.filed else []
+    if results.kept and (of_kept := _limits_missed(results.kept, options)):
+        missed.append(tr("{missed:and} among the kept cases", missed=of_kept))
     print(tr("Failed: {missed:and}.", missed=missed) if missed else tr("Passed."))
     return not missed
 
@@ -94,12 +142,12 @@ def _passes(release: Release, cases: Sequence[LabelledCase], options: Namespace)
 def run(options: Namespace) -> bool:
     """Whether a limit was missed."""
     logging.disable(logging.WARNING)  # What mocked actions have to say is of no use to staff.
-    is_script = options.cases.suffix.lower() in YAML_SUFFIXES
+    is_script = options.cases and options.cases.suffix.lower() in YAML_SUFFIXES
     if is_script and (options.fit or options.json):
         raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
     if is_script and not options.cases.is_file():
         raise BotmuxError(tr("{path} is not a file.", path=options.cases))
-    cases = [] if is_script else read_cases(options.cases)
+    cases = [] if is_script else read_cases(options.cases) if options.cases else cases_of(options.folder)
     release = release_to_test(options.folder, options.state)
     passed = run_script(release, options.cases, options.state) if is_script else _passes(release, cases, options)
     if store := store_of(options.folder):

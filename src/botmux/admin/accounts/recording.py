@@ -21,6 +21,11 @@ def _edited(_: Any, response: Any) -> Iterable[str]:
     return [*response.edit.after.questions, *response.edit.before.questions][:1]
 
 
+def _kept(_: Any, response: Any) -> Iterable[str]:
+    """A message that is only a test case goes with its session, so it is named by its answer."""
+    return [response.kept.wanted.question or response.kept.question]
+
+
 def _canary(_: Any, response: Any) -> Iterable[str]:
     plan = response.canary.plan
     return plan.release, plan.service, plan.address
@@ -45,6 +50,7 @@ _SUBJECTS: dict[str, Callable[[Any, Any], Iterable[str]]] = {
     **dict.fromkeys(("start_canary", "promote_canary", "abort_canary"), _canary),
     **dict.fromkeys(("add_account", "change_account"), _account),
     **dict.fromkeys(("take_handoff", "reply_to_handoff", "end_handoff", "mark_left_message"), _handoff),
+    **dict.fromkeys(("fix_turn", "remove_kept_case"), _kept),
     "remove_account": lambda request, _: [request.name],
     "answer_gap": lambda request, _: request.questions[:1],
     "accept_suggestions": lambda _, response: [one for edit in response.edits for one in edit.after.questions[:1]],

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 
 from botmux.admin.api.router import Router
 from botmux.admin.evaluation.dry_run import dry_replies
-from botmux.admin.evaluation.promotion import cases_of, try_cases
+from botmux.admin.evaluation.promotion import cases_of, kept_cases, try_cases
 from botmux.admin.publishing.admin_only import check_canary_kind, check_switch
 from botmux.admin.publishing.canaries import abort, promote, roll_back
 from botmux.admin.publishing.notes import described_releases
@@ -78,13 +78,16 @@ class _RolloutHandlers:
         deployment = traffic.trial.deployment
         await self._check_allowed(seen.plan, seen.stable_release)
         cases = await asyncio.to_thread(cases_of, self._router.folder)
-        if not cases and not request.allow_untested:
+        stable, edits = self._router.release(), self._router.assistant.loader.edits
+        candidate = self._rollout.store.named(seen.plan.release) if seen.plan.release else stable
+        kept = await kept_cases(self._router.stores.database, edits, stable, candidate)
+        if not (cases or kept or request.allow_untested):
             raise BotmuxError(
                 tr("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
             )
-        tried = await try_cases(cases, traffic.stable, deployment)
+        tried = await try_cases(cases, traffic.stable, deployment, kept)
         await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.
-        reason = tried.summary if cases else tr("it was not tested")
+        reason = tried.summary if cases or kept else tr("it was not tested")
         if tried.passed:
             canary = await promote(self._canaries, store_of(self._router.folder), seen, reason)
             await self._rollout.follow_release()

@@ -1,13 +1,12 @@
 """Fits the confidence to labelled cases by Platt scaling, and estimates what that would change."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from botmux.admin.evaluation.results import CaseResult
-from botmux.content.settings.confidence import STORED_CONFIDENCE, ConfidenceSettings, logit
+from botmux.content.settings.confidence import ConfidenceSettings, logit
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 
@@ -26,10 +25,6 @@ class Calibration:
     # Percentages by name, where every first candidate that reaches 1 - max_risk is given. `after` is cross-validated.
     before: dict[str, float]
     after: dict[str, float]
-
-
-def _is_estimate(result: CaseResult) -> bool:
-    return bool(result.reply.candidates) and not math.isclose(result.best.confidence, STORED_CONFIDENCE, abs_tol=1e-6)
 
 
 def _platt(results: Sequence[CaseResult]) -> ConfidenceSettings:
@@ -55,7 +50,7 @@ def _figures(scored: Sequence[tuple[float, bool]], answerable: int, max_risk: fl
 
 def fit_confidence(results: Sequence[CaseResult], in_force: ConfidenceSettings, max_risk: float) -> Calibration:
     # Sorted, so that every fold gets its share of wrong candidates, whatever the order of the file.
-    usable = sorted(filter(_is_estimate, results), key=lambda result: (result.found, result.case.text))
+    usable = sorted((r for r in results if r.is_estimate), key=lambda result: (result.found, result.case.text))
     right = sum(result.found for result in usable)
     if len(usable) < _MIN_CASES or min(right, len(usable) - right) < _MIN_OF_EACH:
         raise BotmuxError(
@@ -70,7 +65,7 @@ def fit_confidence(results: Sequence[CaseResult], in_force: ConfidenceSettings, 
                 wrong=len(usable) - right,
             )
         )
-    stored = [(r.best.confidence, r.found) for r in results if r.reply.candidates and not _is_estimate(r)]
+    stored = [(r.best.confidence, r.found) for r in results if r.reply.candidates and not r.is_estimate]
     before, after = [*stored, *((r.best.confidence, r.found) for r in usable)], list(stored)
     for fold in range(_FOLDS):
         fitted = _platt([result for number, result in enumerate(usable) if number % _FOLDS != fold])

@@ -32,6 +32,8 @@ class LabelledCase(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip
     id: str | None = None
     # The answer holds one of these.
     values: tuple[str, ...] = ()
+    # The request's, for rules and limited entries.
+    metadata: dict[str, str] = {}
 
     @field_validator("bot")
     @classmethod

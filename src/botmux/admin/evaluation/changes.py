@@ -43,7 +43,7 @@ class Change:
 def questions_of_file(path: Path) -> list[ReplayQuestion]:
     cases = read_cases(path, need_labels=False)
     labelled = any(case.answerable for case in cases)
-    return [ReplayQuestion(case.text, case=case if labelled else None) for case in cases]
+    return [ReplayQuestion(case.text, case.metadata, case=case if labelled else None) for case in cases]
 
 
 async def logged_questions(database: Database, limit: int) -> list[ReplayQuestion]:

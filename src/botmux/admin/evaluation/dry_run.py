@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Mapping, Sequence
 
+from botmux.admin.evaluation.cases import LabelledCase
+from botmux.admin.evaluation.results import CaseResult
 from botmux.messages import tr
 from botmux.router.api.limits import check_text
 from botmux.router.deployment import Deployment
@@ -41,3 +43,7 @@ async def dry_replies(deployment: Deployment, messages: Sequence[tuple[str, Mapp
     for start in range(0, len(messages), _AT_ONCE):
         replies += await asyncio.gather(*(reply(*message) for message in messages[start : start + _AT_ONCE]))
     return replies
+
+
+async def results_of(deployment: Deployment, cases: Sequence[LabelledCase]) -> list[CaseResult]:
+    return list(map(CaseResult, cases, await dry_replies(deployment, [(case.text, case.metadata) for case in cases])))

@@ -1,11 +1,13 @@
 """Judges a bot's replies to labelled cases, and sums them up."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from botmux.admin.evaluation.cases import LabelledCase
+from botmux.content.settings.confidence import STORED_CONFIDENCE
 from botmux.language.folding import fold
 from botmux.messages import Lazy, terms, tr
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HANDOFF, OUTCOME_PROMPTED, Candidate
@@ -39,6 +41,11 @@ class CaseResult:
     @property
     def answered(self) -> bool:
         return self.reply.outcome in (OUTCOME_ANSWERED, OUTCOME_PROMPTED)
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the first candidate's confidence was worked out, and is not that of a stored question."""
+        return bool(self.reply.candidates) and not math.isclose(self.best.confidence, STORED_CONFIDENCE, abs_tol=1e-6)
 
     @cached_property
     def found(self) -> bool:

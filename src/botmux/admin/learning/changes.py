@@ -22,7 +22,7 @@ from botmux.v1.learning_pb2 import (
 )
 
 
-def _fit_to_store(text: str) -> str:
+def fit_to_store(text: str) -> str:
     """The only way that a user's question enters the FAQ. It is checked, because autocomplete shows it to others."""
     check_text(text)
     question = " ".join("".join(char if char.isprintable() else " " for char in text).split())
@@ -49,7 +49,7 @@ class _Draft:
         return self.entries.setdefault(entry_id, copy(served))
 
     def add_question(self, entry: Entry, text: str) -> None:
-        key = question_key(question := _fit_to_store(text))
+        key = question_key(question := fit_to_store(text))
         owners = [self._added[key]] if key in self._added else self._faq.with_question(question)
         if not (owners := [one for one in owners if limits_of(one) == limits_of(entry)]):
             entry.questions.append(question)
@@ -69,7 +69,7 @@ def answering(request: AnswerGapRequest, faq: MergedEntries) -> list[Entry]:
     entry = draft.entry(request.entry_id) if request.entry_id else Entry(answers=[request.answer])
     for question in request.questions:
         draft.add_question(entry, question)
-    entry.not_for.extend(map(_fit_to_store, request.not_for))
+    entry.not_for.extend(map(fit_to_store, request.not_for))
     return [entry]
 
 

@@ -82,10 +82,14 @@ class _Diagram:
         return [drawn]
 
 
-def task_diagram(part: Path, request: GetTaskDiagramRequest) -> GetTaskDiagramResponse:
+def task_records(part: Path) -> dict[str, TaskRecord]:
     """`part` is the task bot's folder in a release."""
     stored = (TaskRecord.model_validate(record, extra="ignore") for record in read_json(part / "tasks.json")["tasks"])
-    records = {record.name: record for record in stored}
+    return {record.name: record for record in stored}
+
+
+def task_diagram(part: Path, request: GetTaskDiagramRequest) -> GetTaskDiagramResponse:
+    records = task_records(part)
     record = records.get(request.task) or next(iter(records.values()))
     return GetTaskDiagramResponse(
         tasks=[TaskName(name=name, title=worded(one.title, request.language)) for name, one in records.items()],

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
 
+from botmux.admin.reports.quantiles import quantile
 from botmux.errors import InvalidRequestError
 from botmux.messages import tr
 from botmux.router.log.turns import FEEDBACK_OF_TURN
@@ -44,11 +44,8 @@ class _Counts:
         self.bins[latency_bin] += turns
 
     def milliseconds(self, share: float) -> float:
-        bins, wanted = sorted(self.bins), share * self.bins.total()
-        reached = (
-            b for b, turns in zip(bins, accumulate(map(self.bins.__getitem__, bins)), strict=True) if turns >= wanted
-        )
-        return 1e3 * _FASTEST * _RATIO ** (next(reached) + 0.5) if bins else 0.0
+        latency_bin = quantile(self.bins, share)
+        return 0.0 if latency_bin is None else 1e3 * _FASTEST * _RATIO ** (latency_bin + 0.5)
 
     def tally(self) -> Tally:
         return Tally(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 
+from botmux.content.editing.declined import DECLINED, undo_decline
 from botmux.content.editing.entries import EDITABLE, answer_hash, checked, made_id, question_key, version_of
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.log import EditLog
@@ -136,7 +137,8 @@ class Editor:
         edits = await self._log.read()
         if not 1 <= number <= len(edits):
             raise NotFoundError(tr("there is no edit {number}.", number=number))
-        edit = edits[number - 1]
+        if (edit := edits[number - 1]).bot == DECLINED:
+            return await undo_decline(self._log, edit, author)
         return (await self._edit(edit.bot, lambda sheet: [_undoing(sheet, edit)], author))[0]
 
     async def resolve(self, bot: str, entry_id: str, use_file: bool, author: str = "") -> Edit:

@@ -30,6 +30,10 @@ def _conditions(text: str) -> dict[str, frozenset[str]]:
     return found
 
 
+def condition_names(text: str) -> list[str]:
+    return list(_conditions(text))
+
+
 def plain_conditions(text: str) -> str:
     """The canonical spelling of the conditions. Raises ValueError."""
     return "; ".join(f"{name}={'|'.join(sorted(values))}" for name, values in sorted(_conditions(text).items()))
@@ -70,3 +74,7 @@ class Limit:
     def allows(self, metadata: Mapping[str, str], now: float) -> bool:
         """`metadata` must be folded. A condition on a key that it lacks fails."""
         return self.start <= now < self.end and all(metadata.get(k) in values for k, values in self.conditions.items())
+
+
+def is_shown(entry: Entry, metadata: Mapping[str, str], now: float, zone: tzinfo) -> bool:
+    return Limit.of(*limits_of(entry), zone).allows({fold(name): fold(value) for name, value in metadata.items()}, now)

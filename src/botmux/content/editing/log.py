@@ -130,6 +130,10 @@ def _has_file(location: Location) -> bool:
     return bool(location.folder and (location.folder / "botmux.db").exists())
 
 
+def has_database(location: Location) -> bool:
+    return bool(location.database_url) or _has_file(location)
+
+
 async def adopt_local_edits(location: Location, database: Database) -> None:
     """So that moving to PostgreSQL brings back no answer that was changed or deleted."""
     if not (location.database_url and _has_file(location)):
@@ -147,7 +151,7 @@ async def adopt_local_edits(location: Location, database: Database) -> None:
 
 async def read_edits(location: Location) -> Sequence[Edit]:
     """Reads the edits, without creating a database if there is none."""
-    if not location.database_url and not _has_file(location):
+    if not has_database(location):
         return ()
     async with open_database(location) as database:
         await adopt_local_edits(location, database)

@@ -28,3 +28,6 @@ class ConfidenceSettings(SettingsSection):
             return p
         # The sigmoid, in a form that cannot overflow.
         return (1 + math.tanh((self.scale * logit(p) + self.shift) / 2)) / 2
+
+    def uncalibrated(self, p: float) -> float:
+        return ConfidenceSettings(scale=1 / self.scale, shift=-self.shift / self.scale).calibrated(p)

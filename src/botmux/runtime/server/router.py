@@ -10,6 +10,7 @@ from botmux.admin.api.console import console_api
 from botmux.admin.api.content import content_api
 from botmux.admin.api.inbox import inbox_api
 from botmux.admin.api.learning import learning_api
+from botmux.admin.api.reports import report_apis
 from botmux.admin.api.rollout import rollout_api
 from botmux.admin.api.router import Router
 from botmux.admin.api.widget import widget_api
@@ -80,6 +81,7 @@ async def start_router(
     apis.append(inbox_api(assistant.conversations))
     apis += [await api(router) for api in (content_api, console_api)]
     apis.append(await stack.enter_async_context(learning_api(router)))
+    apis += await stack.enter_async_context(report_apis(router))
     public = _public_listener(options, listener)
     public_url = await stack.enter_async_context(
         hosting_channels(assistant.conversations, public, first=options.workers > 1)

@@ -5,6 +5,7 @@ import { accountsPage } from "./accounts/page.js";
 import { answersPage } from "./answers/page.js";
 import { call, may, refreshCaller } from "./api.js";
 import { chatPage } from "./chat/page.js";
+import { conversationsPage } from "./conversations/page.js";
 import { documentsPage } from "./documents/page.js";
 import { gapsPage } from "./gaps/page.js";
 import { inboxPage } from "./inbox/page.js";
@@ -12,6 +13,7 @@ import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
 import { releaseName } from "./releases/names.js";
 import { releasesPage } from "./releases/page.js";
+import { reportsPage } from "./reports/page.js";
 import { sheetsPage } from "./sheets/page.js";
 import { tasksPage } from "./tasks/page.js";
 import { trafficPage } from "./traffic/page.js";
@@ -29,9 +31,11 @@ const allPages = () => [
   { name: "sheets", title: t("Sheets", "表格"), show: sheetsPage, needs: "get_sheet" },
   { name: "documents", title: t("Documents", "文档"), show: documentsPage },
   { name: "tasks", title: t("Tasks", "任务"), show: tasksPage },
+  { name: "conversations", title: t("Conversations", "会话记录"), show: conversationsPage },
   { name: "gaps", title: t("Gaps", "待补充"), show: gapsPage },
   { name: "publish", title: t("Publish", "发布"), show: publishPage, needs: "create_draft" },
   { name: "widget", title: t("Widget", "聊天窗口"), show: widgetPage },
+  { name: "reports", title: t("Reports", "报表"), show: reportsPage },
   { name: "traffic", title: t("Traffic", "流量"), show: trafficPage },
   { name: "releases", title: t("Releases", "版本"), show: releasesPage },
   { name: "accounts", title: t("Accounts", "账号"), show: accountsPage, needs: "list_accounts" },

@@ -23,6 +23,8 @@ const actions = () => ({
   dismiss_gap: t("Dismissed a gap", "忽略待补充问题"),
   accept_suggestions: t("Accepted suggestions", "采纳建议"),
   dismiss_suggestions: t("Dismissed suggestions", "忽略建议"),
+  fix_turn: t("Fixed a turn", "修正一轮对话"),
+  remove_kept_case: t("Removed a test case", "移除测试用例"),
   publish_draft: t("Started a build", "开始构建"),
   publish: t("Published", "发布"),
   build_candidate: t("Built a candidate", "构建候选版本"),

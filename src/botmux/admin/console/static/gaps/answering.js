@@ -77,7 +77,7 @@ function wordings(gap, changed) {
   return { element, request };
 }
 
-function entryPicker(first) {
+export function entryPicker(first) {
   let chosen = first;
   let query = "";
   const option = (entry) => {

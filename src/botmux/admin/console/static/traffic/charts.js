@@ -13,10 +13,16 @@ function ceiling(highest, finest) {
   return TICKS * power * steps.find((step) => step * power >= rough);
 }
 
+export const stat = (label, value, note) =>
+  h("div", { class: "card stat" }, h("small", {}, label), h("strong", {}, value), h("small", {}, note));
+
 const key = ({ label, tone }) => h("span", { class: "key" }, h("i", { class: `swatch ${tone}` }), label);
 
-/** `series` each have a label, a tone and a value for each period, or null. `periods` have a short and a long name. */
-function chart({ title, periods, series, format }, top, marks) {
+/**
+ * `series` each have a label, a tone and a value for each period, or null. `periods` have a short and a long name.
+ * `legend` takes the place of the series' keys.
+ */
+function chart({ title, periods, series, format, legend }, top, marks) {
   const readout = h("div", { class: "readout", role: "status", hidden: true });
   const cursor = h("div", { class: "cursor", hidden: true });
   let at = periods.length - 1;
@@ -59,7 +65,7 @@ function chart({ title, periods, series, format }, top, marks) {
     h("div", { class: "y-axis", "aria-hidden": "true" }, ticks),
     plot,
     h("div", { class: "x-axis", "aria-hidden": "true" }, labels),
-    h("figcaption", { class: "row" }, series.map(key)),
+    h("figcaption", { class: "row" }, legend ?? series.map(key)),
   );
 }
 

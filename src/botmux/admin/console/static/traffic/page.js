@@ -6,7 +6,7 @@ import { botName, outcomes } from "../names.js";
 import { card, heading, linkButton, select, table } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { empty, loaded, noLog } from "../ui/states.js";
-import { barChart, lineChart } from "./charts.js";
+import { barChart, lineChart, stat } from "./charts.js";
 
 const REFRESH_SECONDS = 30;
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
@@ -25,25 +25,23 @@ const answered = (tally) => share(tally, "OUTCOME_ANSWERED", "OUTCOME_PROMPTED")
 const unanswered = (tally) => share(tally, "OUTCOME_DECLINED", "OUTCOME_CLARIFY");
 
 function figures(total) {
-  const figure = (label, value, note) =>
-    h("div", { class: "card stat" }, h("small", {}, label), h("strong", {}, value), h("small", {}, note));
-  const [handed, rated] = [share(total, "OUTCOME_HANDOFF"), total.liked + total.disliked];
+  const rated = total.liked + total.disliked;
   const [up, down, slow] = [number(total.liked), number(total.disliked), duration(total.p95_milliseconds)];
   return h(
     "div",
     { class: "stats" },
-    figure(t("Turns", "对话轮数"), number(total.turns), t(`${handed} handed off`, `${handed} 转人工`)),
-    figure(
+    stat(t("Turns", "对话轮数"), number(total.turns), t("Test chats included", "含测试对话")),
+    stat(
       t("Answered", "回答率"),
       answered(total),
       t(`${unanswered(total)} declined or unsure`, `${unanswered(total)} 未回答或不确定`),
     ),
-    figure(
+    stat(
       t("Median latency", "延迟中位数"),
       duration(total.p50_milliseconds),
       t(`95% within ${slow}`, `95% 在 ${slow} 以内`),
     ),
-    figure(
+    stat(
       t("Liked", "好评率"),
       rated ? percent(total.liked / rated) : "–",
       t(`${up} up, ${down} down`, `${up} 个好评，${down} 个差评`),
@@ -119,8 +117,11 @@ function botTable(bots) {
 }
 
 export function trafficPage({ title, overview }) {
-  const about = t("From the conversation log of all routers.", "数据来自所有路由服务的对话日志。");
+  const about = t("Every turn of all routers. Reports counts customers.", "所有路由服务的每一轮对话。客户数据请看“报表”。");
   if (!overview.log_days) return h("div", { class: "page" }, heading(title, about), noLog());
+  const bots = [["", t("All bots", "全部机器人")], ...[...overview.bots, "router"].map((bot) => [bot, botName(bot)])];
+  // It may have been removed since it was chosen, and the list would then show "All bots".
+  if (!bots.some(([bot]) => bot === chosen.bot)) chosen.bot = "";
   const view = loaded(async () => {
     const range = ranges()[chosen.range];
     const { period_seconds, periods } = range;
@@ -142,7 +143,6 @@ export function trafficPage({ title, overview }) {
   });
   const picker = (name, label, options) =>
     select(label, options, chosen[name], (value) => ((chosen[name] = value), view.reload()));
-  const bots = [["", t("All bots", "全部机器人")], ...[...overview.bots, "router"].map((bot) => [bot, botName(bot)])];
   const periods = Object.entries(ranges()).map(([name, { label }]) => [name, label]);
   return h(
     "div",

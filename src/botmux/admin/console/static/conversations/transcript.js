@@ -1,0 +1,64 @@
+// One logged conversation, with a way to fix each turn.
+
+import { call, may } from "../api.js";
+import { date, percent, t } from "../language.js";
+import { botName, outcomes } from "../names.js";
+import { badge, button, row } from "../ui/controls.js";
+import { h, text } from "../ui/dom.js";
+import { loaded } from "../ui/states.js";
+import { undoFix, wanted } from "./cases.js";
+import { fixTurn } from "./fixing.js";
+import { badges, facts } from "./list.js";
+
+const PRIVATE = "[private]";
+const bubble = (said, side) =>
+  said === PRIVATE
+    ? text(t("Not logged, since it may be personal", "可能含有个人信息，未记录"), `bubble ${side} withheld`)
+    : said && text(said, `bubble ${side}`);
+
+function source({ bot, best }) {
+  if (!best) return null;
+  const named = `${botName(best.bot)} · ${best.question} · ${percent(best.confidence)}`;
+  return h("small", { class: "text" }, bot ? named : t(`Nearest: ${named}`, `最接近：${named}`));
+}
+
+function turnView(turn, place, changed) {
+  const { label, tone } = outcomes()[turn.outcome] ?? {};
+  const thumbs = { RATING_UP: badge(t("Liked", "好评"), "good"), RATING_DOWN: badge(t("Disliked", "差评"), "bad") };
+  const fix =
+    may("fix_turn") && button(t("Fix", "修正"), () => void fixTurn(turn, place > 0, changed), { kind: "small" });
+  const keptView = (kept) =>
+    row(
+      badge(t("Test case", "测试用例"), "accent"),
+      h("small", { class: "text" }, wanted(kept)),
+      may("remove_kept_case") && button(t("Undo", "撤销"), () => undoFix(kept, changed), { kind: "quiet small" }),
+    );
+  return h(
+    "div",
+    { class: "turn", title: date(turn.time, { timeStyle: "medium" }) },
+    bubble(turn.text, "user"),
+    h(
+      "div",
+      { class: "reply" },
+      bubble(turn.reply, "bot"),
+      h("div", { class: "row about-turn" }, label && badge(label, tone), thumbs[turn.rating], source(turn), fix),
+      turn.kept.map(keptView),
+    ),
+  );
+}
+
+export function transcriptView(id) {
+  const view = loaded(async () => {
+    const { summary, session_id, turns } = await call("get_transcript", { id });
+    return [
+      row(badges(summary), h("small", { class: "text" }, facts(summary))),
+      h(
+        "section",
+        { class: "card logged-turns", "aria-label": t("Transcript", "会话内容") },
+        turns.map((turn, place) => turnView(turn, place, view.reload)),
+      ),
+      h("small", {}, t("Session: ", "会话 ID："), h("code", {}, session_id)),
+    ];
+  });
+  return view;
+}

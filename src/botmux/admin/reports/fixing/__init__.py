@@ -1,0 +1,1 @@
+"""Fixes a logged turn by live edits, and keeps it as a test case."""
