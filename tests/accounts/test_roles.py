@@ -34,8 +34,7 @@ TABLE = {
     "editor": """
         add_entry change_entry delete_entry undo_edit resolve_clash
         answer_gap dismiss_gap accept_suggestions dismiss_suggestions fix_turn remove_kept_case
-        list_files read_file get_sheet create_draft publish_draft get_draft get_sheet
-        start_enrichment stop_enrichment get_enrichment
+        list_files read_file get_sheet create_draft publish_draft get_draft
         start_enrichment stop_enrichment get_enrichment
         use_release start_canary promote_canary abort_canary
     """,

@@ -22,8 +22,8 @@ def _edited(_: Any, response: Any) -> Iterable[str]:
 
 
 def _kept(_: Any, response: Any) -> Iterable[str]:
-    """A message that is only a test case goes with its session, so it is named by its answer."""
-    return [response.kept.wanted.question or response.kept.question]
+    """By its answer, since the message is a customer's, and must go with their session."""
+    return [response.kept.wanted.question]
 
 
 def _canary(_: Any, response: Any) -> Iterable[str]:
