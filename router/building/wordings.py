@@ -14,11 +14,11 @@ from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_json
 from botmux.search.evidence_text import pieces_of
 
-# How much nearer another item must be for a wording to be dropped. The wordings that the encoder gets slightly wrong
-# are those that it has most to learn from.
+# A text belongs to an item if it is nearer to it than this share of the item's own texts are, and at least this near.
+# The bar is high, since the texts that the encoder gets somewhat wrong are those that it has most to learn from.
+_WORDING_BAR, _NEAR_MISS_BAR = (0.4, 0.55), (0.5, 0.65)
+# A wording must also be this much nearer to the other item than to its own.
 _MARGIN = 0.15
-# A near miss is taken to be answered if it is as near to an item as this share of the item's own texts, and this near.
-_ANSWERED_QUANTILE, _ANSWERED_COSINE = 0.75, 0.7
 _NAMES_A_WORDING, _NAMES_A_NEAR_MISS = 5, 2
 # A column's wordings say which fact is wanted, and nothing of whether the graph has the right row.
 _COLUMN_WEIGHT = 0.5
@@ -54,7 +54,9 @@ def sifted(found: Sequence[ItemWordings], context: BuildContext) -> list[ItemWor
     sums = np.array([own[span].sum(0) for span in spans])
     # Each text is compared with the centre of its item's other texts.
     fits = [(own[span] * _unit(total - own[span])).sum(1) for span, total in zip(spans, sums, strict=True)]
-    answered_from = [max(float(np.quantile(fit, _ANSWERED_QUANTILE)), _ANSWERED_COSINE) for fit in fits]
+    taken_from, answered_from = (
+        [max(float(np.quantile(fit, share)), least) for fit in fits] for share, least in (_WORDING_BAR, _NEAR_MISS_BAR)
+    )
     misses, miss_spans = vectors([one.near_misses for one in found])
     nearest, nearest_to_misses = list(_nearest(own, _unit(sums))), list(_nearest(misses, _unit(sums)))
     kept = []
@@ -64,7 +66,11 @@ def sifted(found: Sequence[ItemWordings], context: BuildContext) -> list[ItemWor
         kept.append(
             ItemWordings(
                 one.item,
-                [text for text, fit, (best, cosine) in wordings if best == number or cosine < fit + _MARGIN],
+                [
+                    text
+                    for text, fit, (best, cosine) in wordings
+                    if best == number or cosine < max(fit + _MARGIN, taken_from[best])
+                ],
                 [text for text, (best, cosine) in near_misses if cosine < answered_from[best]],
             )
         )

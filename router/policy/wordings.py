@@ -18,6 +18,7 @@ from botmux.search.models.encoder import Encoder
 from botmux.v1.bot_pb2 import Analysis
 
 # A logarithmic opinion pool. The weights add up to more than one, since the two go by different evidence.
+# Fitted by maximum likelihood on florist-en and gym-zh of the corpus, with wordings written from their content alone.
 VERIFIER_WEIGHT, WORDINGS_WEIGHT, BIAS = 0.65, 0.8, 1.3
 # The matcher's probabilities are held within this of 0 and 1. It ranks only a few items, and the rest get this.
 _LEAST = 0.01
