@@ -63,6 +63,10 @@ class LlmJudge:
             # Without what the server said, which may quote the customer.
             self._failed(worded_in("en", error).partition(": ")[0])
             return None, "failed"
+        except Exception:  # A fault in the library is no reason to fail the turn either.
+            _log.exception("the judge's call failed")
+            self._failed("failed")
+            return None, "failed"
         finally:
             self._under_way -= 1
         metrics.JUDGE_TOKENS.labels("input").inc(reply.input_tokens)

@@ -52,7 +52,7 @@ async def write(log, sessions):
                 response.text = one.get("reply", ENTRIES[entry].answers[0])
                 response.candidates.add(bot="faq", id=entry, confidence=one.get("confidence", 0.5))
             flags = one.get("private", False), one.get("picked", False)
-            at, bot = one.get("at", float(number)), "faq" * bool(entry)
+            at, bot = one.get("at", float(number)), one.get("bot", "faq" * bool(entry))
             log.add(LoggedTurn(at, owner, "stable", one["text"], {}, response, bot, (), *flags, 0))
             if feedback := {name: one[name] for name in ("rating", "chosen_id") if name in one}:
                 request = FeedbackRequest(session_id=response.session_id, turn_id=response.turn_id, **feedback)
@@ -77,6 +77,7 @@ def suggested(*sessions):
 def test_each_question_is_read_with_what_came_of_it(location):
     sessions = [
         [turn("answered", entry="hours"), turn("declined", OUTCOME_DECLINED), turn("left", OUTCOME_CLARIFY)],
+        [turn("passed on", bot="fallback")],
         pick("picked", "refund"),
         pick("picked in vain", "refund", rating=RATING_DOWN),
         [turn("after a silence", OUTCOME_CLARIFY), *pick("", "hours")],
@@ -87,6 +88,7 @@ def test_each_question_is_read_with_what_came_of_it(location):
     assert {one.question.text: (kind_of(one), one.picked) for one in read(sessions, location).exchanges} == {
         "declined": ("declined", None),
         "left": ("unresolved", None),
+        "passed on": ("declined", None),
         "picked": ("", ("faq", "refund")),
         "picked in vain": ("disliked", ("faq", "refund")),
         "after a silence": ("", ("faq", "hours")),

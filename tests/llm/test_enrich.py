@@ -73,7 +73,7 @@ def test_only_new_and_changed_content_is_sent_again_and_old_wordings_are_not_use
     kept = {name: entry for name, entry in TINY_FAQ.items() if name != "password"}
     bot.write(kept | {"hours": (HOURS, "Ten to six."), "gift": ("Do you wrap gifts?", "Yes.")})
     assert [name for name, texts in bot.used().items() if texts] == ["postage", "delivery"]
-    assert "6 rows are for content that has changed or gone" in bot.warnings[0]
+    assert "6 rows are not used" in bot.warnings[0]
     assert sorted(bot.enrich()) == ["Do you wrap gifts?", HOURS]
     assert "Three days." in bot.llm.asked[0].user.partition("Items:")[0]
     assert [len(texts) for texts in bot.used().values()] == [3] * 4 and not bot.warnings

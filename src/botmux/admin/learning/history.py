@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from botmux.admin.learning.user_questions import MASK, UserQuestion
+from botmux.content.settings.router import FALLBACK
 from botmux.language.plain_text import plain_text
 from botmux.router.log.turns import FEEDBACK_OF_TURN
 from botmux.runtime.slices import in_slices
@@ -45,7 +46,8 @@ _PAGE_OF_TURNS = (
     f"SELECT turns.{', turns.'.join(_LoggedTurn._fields[:-3])}, {', '.join(_LoggedTurn._fields[-3:])}"
     f" FROM turns LEFT JOIN feedback ON {FEEDBACK_OF_TURN}"
     " WHERE turns.at >= $1 AND turns.at <= $2 AND (turns.at < $2 OR id < $3)"
-    f" AND (outcome IN ({OUTCOME_DECLINED}, {OUTCOME_CLARIFY}) OR picked = 1 OR rating IS NOT NULL)"
+    f" AND (outcome IN ({OUTCOME_DECLINED}, {OUTCOME_CLARIFY}) OR picked = 1 OR rating IS NOT NULL"
+    f" OR bot = '{FALLBACK}')"
     f" ORDER BY turns.at DESC, id DESC LIMIT {_PAGE}"
 )
 
@@ -101,10 +103,12 @@ def _exchange(question: UserQuestion, turn: _LoggedTurn, pick: _LoggedTurn | Non
     for rated in (turn, last):
         if rated.chosen_bot and rated.chosen_id:
             picked = rated.chosen_bot, rated.chosen_id
+    # What only the fallback bot could answer is still missing from the content.
+    outcome = OUTCOME_DECLINED if turn.bot == FALLBACK else turn.outcome
     return Exchange(
         question,
         (turn.caller, turn.end_user or turn.session_id),
-        *(turn.at, turn.metadata, turn.outcome, turn.confidence, answer),
+        *(turn.at, turn.metadata, outcome, turn.confidence, answer),
         liked=bool(answer) and last.rating == RATING_UP,
         disliked=bool(answer) and last.rating == RATING_DOWN,
         picked=picked,

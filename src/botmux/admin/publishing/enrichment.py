@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import urlsplit
 
+from google.protobuf.json_format import ParseDict
 from pydantic import BaseModel, Field
 
 from botmux.admin.publishing.drafts import locked
@@ -97,7 +98,7 @@ class StoredEnrichment:
                 record.running = False
                 record.error[LANGUAGE.get()] = tr("it was cut short. The server's log may say why.")
         error = record.error.get(LANGUAGE.get(), "")
-        status = GetEnrichmentResponse(host=self._host(), running=record.running, error=error, **record.tally)
+        status = ParseDict(record.tally, GetEnrichmentResponse(host=self._host(), running=record.running, error=error))
         if not record.running and self.folder.exists():
             # Copies of files that someone has replaced since would undo that person's work.
             status.ready = _checksums(self.root) == record.base != _checksums(self.folder)

@@ -57,7 +57,8 @@ class DeploymentLoader:
                 self._models(release),
                 asyncio.gather(*(self._bot(release, name, peers.get(name)) for name in names)),
             )
-            named, judge = dict(zip(names, bots, strict=True)), settings.judge and await self._judge(settings.judge)
+            judge = await self._judge(settings.judge) if settings.judge else None
+            named = dict(zip(names, bots, strict=True))
             return Deployment(release.id, settings, holding(release, models), named, judge=judge)
 
     async def _judge(self, settings: LlmSettings) -> Judge | None:
