@@ -28,7 +28,7 @@ from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 from botmux.v1 import session_pb2 as botmux_dot_v1_dot_session__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62otmux/v1/decision.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x13\x62otmux/v1/bot.proto\x1a\x16\x62otmux/v1/router.proto\x1a\x17\x62otmux/v1/session.proto\"\x87\x01\n\rDecideRequest\x12(\n\x08readings\x18\x01 \x03(\x0b\x32\x16.botmux.v1.Alternative\x12\'\n\x04turn\x18\x02 \x01(\x0b\x32\x19.botmux.v1.ProposeRequest\x12#\n\x07session\x18\x03 \x01(\x0b\x32\x12.botmux.v1.Session\"\xd6\x01\n\x0e\x44\x65\x63ideResponse\x12\r\n\x05heard\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12,\n\x08proposal\x18\x03 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse\x12\x10\n\x08language\x18\x04 \x01(\t\x12%\n\x07\x63hoices\x18\x05 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x1e\n\x05steps\x18\x06 \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x10\n\x08question\x18\x07 \x01(\t\x12\x0f\n\x07preface\x18\x08 \x01(\t2U\n\x0f\x44\x65\x63isionService\x12\x42\n\x06\x44\x65\x63ide\x12\x18.botmux.v1.DecideRequest\x1a\x19.botmux.v1.DecideResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62otmux/v1/decision.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x13\x62otmux/v1/bot.proto\x1a\x16\x62otmux/v1/router.proto\x1a\x17\x62otmux/v1/session.proto\"\x87\x01\n\rDecideRequest\x12(\n\x08readings\x18\x01 \x03(\x0b\x32\x16.botmux.v1.Alternative\x12\'\n\x04turn\x18\x02 \x01(\x0b\x32\x19.botmux.v1.ProposeRequest\x12#\n\x07session\x18\x03 \x01(\x0b\x32\x12.botmux.v1.Session\"\xf1\x01\n\x0e\x44\x65\x63ideResponse\x12\r\n\x05heard\x18\x01 \x01(\t\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12,\n\x08proposal\x18\x03 \x01(\x0b\x32\x1a.botmux.v1.ProposeResponse\x12\x10\n\x08language\x18\x04 \x01(\t\x12%\n\x07\x63hoices\x18\x05 \x03(\x0b\x32\x14.botmux.v1.Candidate\x12\x1e\n\x05steps\x18\x06 \x03(\x0b\x32\x0f.botmux.v1.Step\x12\x10\n\x08question\x18\x07 \x01(\t\x12\x0f\n\x07preface\x18\x08 \x01(\t\x12\x19\n\x11takes_message_for\x18\t \x01(\t2U\n\x0f\x44\x65\x63isionService\x12\x42\n\x06\x44\x65\x63ide\x12\x18.botmux.v1.DecideRequest\x1a\x19.botmux.v1.DecideResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,7 +40,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DECIDEREQUEST']._serialized_start=134
   _globals['_DECIDEREQUEST']._serialized_end=269
   _globals['_DECIDERESPONSE']._serialized_start=272
-  _globals['_DECIDERESPONSE']._serialized_end=486
-  _globals['_DECISIONSERVICE']._serialized_start=488
-  _globals['_DECISIONSERVICE']._serialized_end=573
+  _globals['_DECIDERESPONSE']._serialized_end=513
+  _globals['_DECISIONSERVICE']._serialized_start=515
+  _globals['_DECISIONSERVICE']._serialized_end=600
 # @@protoc_insertion_point(module_scope)

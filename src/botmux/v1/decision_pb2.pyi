@@ -72,6 +72,7 @@ class DecideResponse(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     PREFACE_FIELD_NUMBER: _builtins.int
+    TAKES_MESSAGE_FOR_FIELD_NUMBER: _builtins.int
     heard: _builtins.str
     """The reading that was taken."""
     bot: _builtins.str
@@ -82,6 +83,8 @@ class DecideResponse(_message.Message):
     """The question that was answered."""
     preface: _builtins.str
     """The answers to the message's other questions."""
+    takes_message_for: _builtins.str
+    """The key of a hand-off that nobody could take, if the reply offers to take a message instead."""
     @_builtins.property
     def proposal(self) -> _bot_pb2.ProposeResponse:
         """Its offer."""
@@ -105,10 +108,11 @@ class DecideResponse(_message.Message):
         steps: _abc.Iterable[_answer_pb2.Step] | None = ...,
         question: _builtins.str = ...,
         preface: _builtins.str = ...,
+        takes_message_for: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["proposal", b"proposal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "choices", b"choices", "heard", b"heard", "language", b"language", "preface", b"preface", "proposal", b"proposal", "question", b"question", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "choices", b"choices", "heard", b"heard", "language", b"language", "preface", b"preface", "proposal", b"proposal", "question", b"question", "steps", b"steps", "takes_message_for", b"takes_message_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
