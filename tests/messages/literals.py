@@ -13,7 +13,8 @@ _WORD = re.compile(r"(?<![\w./-])[A-Za-z][a-z]+(?![\w/-]|\.\w)")
 # SQL, a regular expression, markup, a header's value, or a unit.
 _CODE = re.compile(
     r"\b(SELECT|INSERT|UPDATE|DELETE|CREATE|WHERE|PRAGMA|ALTER|AND|OR|FROM|BY|BEGIN|SET|DROP|VALUES|NULL|WHEN|JOIN|IN)\b"
-    r"|RETURNING|^(\w+, ){2,}\w+$|\\[bsdw]|\(\?|^<[\w!]+ |^Bearer |^data: |'self'|; charset=|^HTTP \{\}$|\{\} ms\b"
+    r"|\b(RETURNING|LIKE|AS|UNION)\b|^([a-z_]+, )+[a-z_]+$|\\[bsdw]|\(\?|\w\|\w"
+    r"|^<[\w!]+ |^Bearer |^data: |'self'|; charset=|^HTTP \{\}$|\{\} ms\b"
 )
 # Calls whose arguments are for programs, or for the server's log, which is in English.
 _FOR_PROGRAMS = re.compile(

@@ -45,8 +45,8 @@ def post(server, method, headers=None, **request):
 
 
 def test_each_call_gets_its_own_language_and_english_by_default(server):
-    assert post(server, "get_entry", CHINESE, id="{x}")["message"] == "faq 中没有条目 '{x}'。"
-    assert post(server, "get_entry", id="{x}")["message"] == "faq has no entry '{x}'."
+    assert post(server, "undo_edit", CHINESE, number=7)["message"] == "没有第 7 次修改。"
+    assert post(server, "undo_edit", number=7)["message"] == "there is no edit 7."
     with Client(server.address, language="zh") as client, pytest.raises(grpc.RpcError) as refusal:
         client.ask("啊" * 100_000)
     assert refusal.value.details().startswith("消息不能超过")
@@ -128,8 +128,9 @@ def test_why_a_canary_ended_is_read_in_either_language():
 def test_a_sheet_that_is_exported_in_chinese_reads_back_the_same(tmp_path, suffix):
     limits = {"only_for": "channel=app", "valid_from": "2030-01-01", "valid_until": "2031-01-01"}
     entry = Entry(id="gas", questions=["有燃气味"], answers=["开窗"], follow_ups=["报修"], urgent=True, **limits)
+    entry.MergeFrom(Entry(category="安全", not_for=["燃气费"], other_columns={"备注": "重要"}))
     with speaking("zh"):
-        header, rows = entry_table([entry], "stamp")
+        header, rows = entry_table([entry], "stamp", ["备注"])
     assert not any(name.isascii() for name in header)
     write_files(tmp_path, {f"faq{suffix}": table_bytes(suffix, header, rows)})
     (read,) = read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True)

@@ -7,9 +7,10 @@ from botmux.content.editing.entries import follow_ups_cell
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
 from botmux.content.entries import LIMIT_NAMES
+from botmux.content.headers import header_of
+from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
-# The Chinese of each is a header that the reader knows too.
 _ALWAYS = ("id", "question", "answer")
 
 
@@ -19,7 +20,7 @@ def single_cells(entry: Entry) -> dict[str, str]:
         "category": entry.category,
         "follow ups": follow_ups_cell(entry.follow_ups),
         **dict(zip(LIMIT_NAMES, limits_of(entry), strict=True)),
-        "urgent": "yes" if entry.urgent else "",
+        "urgent": tr("yes") if entry.urgent else "",
         "not for": "\n".join(entry.not_for),
     }
 
@@ -28,7 +29,7 @@ def entry_table(
     entries: Iterable[Entry], stamp: str = "", other_columns: Sequence[str] = ()
 ) -> tuple[list[str], list[list[str]]]:
     """The header and the rows: a row for each question, and no column that would be empty."""
-    header, rows = [*_ALWAYS, *single_cells(Entry()), *other_columns, "exported"], []
+    header, rows = [*map(header_of, (*_ALWAYS, *single_cells(Entry()))), *other_columns, header_of("exported")], []
     for entry in entries:
         rest = [*single_cells(entry).values(), *(entry.other_columns.get(name, "") for name in other_columns), stamp]
         for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from botmux.content.files.tables import Table, cleaned
 from botmux.content.files.worksheet import Worksheet
+from botmux.content.headers import header_of
 
 
 class PatchedSheet:
@@ -52,7 +53,7 @@ class Row:
     def put(self, column: str, text: str) -> None:
         """Adds the column if the text needs it."""
         if text and not self.cells(column):
-            self.sheet.columns[column] = [self.sheet.add_column(column)]
+            self.sheet.columns[column] = [self.sheet.add_column(header_of(column))]
         for index, cell in enumerate(self.cells(column)):
             cell.put("" if index else text)
 
