@@ -3,9 +3,10 @@
 import asyncio
 
 import httpx
+import psutil
 import pytest
 from aiohttp import web
-from support import free_port
+from support import free_port, serving
 
 from botmux.channels.listener import hosting_channels
 from botmux.errors import ForbiddenError
@@ -72,3 +73,18 @@ def test_the_port_stays_closed_until_a_channel_is_set_up(tiny_folder):
                 await asyncio.open_connection("127.0.0.1", port)
 
     asyncio.run(check(free_port()))
+
+
+def test_workers_share_the_public_port_and_each_other_s_sessions(tiny_folder, tmp_path):
+    origin = "https://shop.example.com"
+    options = "--no-build", "--workers=2", f"--state={tmp_path}"
+    with serving(tiny_folder, *options, env={"BOTMUX_WIDGET_ORIGINS": origin}) as server:
+        url, main = server.stdout.readline().split()[-1], psutil.Process(server.pid)
+        port = int(url.rpartition(":")[2])
+        for process in (main, *main.children()):
+            assert port in {connection.laddr.port for connection in process.net_connections()}
+        # Each call has a connection of its own, which the system gives to either worker.
+        with httpx.Client(base_url=url, headers={"Origin": origin, "Connection": "close"}) as client:
+            message = {"text": "When is the shop open?", **client.post("/widget/session", json={}).json()}
+            assert {client.post("/widget/ask", json=message).json()["outcome"] for _ in range(12)} == {"answered"}
+            assert client.post("/v1/get_overview", json={}).status_code == 404

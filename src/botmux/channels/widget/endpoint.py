@@ -23,7 +23,7 @@ Result = Mapping[str, object]
 
 # Below the 30 s after which some proxies give up. It varies, so that visitors who came together drift apart.
 _WAIT_SECONDS = 20, 28
-_RATINGS = {"up": pb.RATING_UP, "down": pb.RATING_DOWN}
+_RATINGS = {"": pb.RATING_UNSPECIFIED, "up": pb.RATING_UP, "down": pb.RATING_DOWN}
 
 
 def _for_page(result: Result, request: web.Request) -> web.Response:
@@ -90,7 +90,7 @@ class Widget(Channel):
             session_id=visit.session_id,
             user_id=visit.customer.user_id,
             turn_id=visit.fields.turn_id,
-            rating=_RATINGS.get(visit.fields.rating),
+            rating=_RATINGS[visit.fields.rating],
         )
         with self._context.admitted():
             await self._router.feedback(request)

@@ -35,7 +35,8 @@ class Script:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         code = "".join(_MODULE_SYNTAX.sub("", (STATIC / f"{name}.js").read_text("utf-8")) for name in _MODULES)
-        arguments = json.dumps([widget_settings(settings), (STATIC / "widget.css").read_text("utf-8")])
+        css = "".join((STATIC / f"{name}.css").read_text("utf-8") for name in ("panel", "chat"))
+        arguments = json.dumps([widget_settings(settings), css])
         self._plain = f'(() => {{\n"use strict";\n{code}\nembed(...{arguments});\n}})();\n'.encode()
         self._gzipped, self._tag = gzip.compress(self._plain), hashlib.sha256(self._plain).hexdigest()[:16]
 

@@ -15,7 +15,8 @@ const quoted = (value) => `"${value.replace(/[&"<>\n]/g, (character) => `&#${cha
 
 function snippet(address, changes) {
   const attributes = Object.entries(changes).map(([name, value]) => `\n  data-${name}=${quoted(value)}`);
-  return `<script src=${quoted(`${address.trim().replace(/\/+$/, "")}/widget.js`)} async${attributes.join("")}></script>`;
+  const source = `${address.trim().replace(/\/+$/, "")}/widget.js`;
+  return `<script src=${quoted(source)} async${attributes.join("")}></script>`;
 }
 
 function standing({ origins, has_inbox }) {
@@ -27,9 +28,10 @@ function standing({ origins, has_inbox }) {
     "For that, set inbox: true under router in bot.yaml.",
     "如需人工回复，请在 bot.yaml 的 router 下设置 inbox: true。",
   );
+  const sites = h("p", {}, origins.join(", "));
   return [
     origins.length
-      ? notice("good", t("The widget is on for these sites", "聊天窗口已对以下网站开启"), h("p", {}, origins.join(", ")))
+      ? notice("good", t("The widget is on for these sites", "聊天窗口已对以下网站开启"), sites)
       : notice("warn", t("The widget is off", "聊天窗口尚未开启"), h("p", {}, off)),
     !has_inbox && notice("info", t("Visitors cannot reach a person", "访客还不能转人工"), h("p", {}, inbox)),
   ];
@@ -99,8 +101,9 @@ function designer({ settings, public_url }, css) {
 
 export function widgetPage({ title }) {
   async function draw() {
-    const [about, styles] = await Promise.all([call("get_widget"), fetch("static/embedded/widget.css")]);
-    const { cards, stage } = designer(about, await styles.text());
+    const styles = ["panel", "chat"].map(async (name) => (await fetch(`static/embedded/${name}.css`)).text());
+    const [about, ...css] = await Promise.all([call("get_widget"), ...styles]);
+    const { cards, stage } = designer(about, css.join(""));
     return h("div", { class: "widget-columns" }, h("div", { class: "stack" }, standing(about), cards), stage);
   }
   const about = t(
