@@ -8,7 +8,7 @@ import numpy as np
 
 from botmux.language.keys import exact_key
 from botmux.messages import Lazy, tr
-from botmux.runtime.bots import Trace
+from botmux.runtime.bots import Trace, bot_name
 from botmux.runtime.release.files import Floats, read_array, read_json
 from botmux.search.matching.deep import gist_of
 from botmux.search.matching.judge import softmax
@@ -59,6 +59,9 @@ class Classifier:
             vector = await self._encoder.vector(analysis)
             shares, how = softmax(lexical[count:] + vector @ self._full[1:] + self._full[0]), Lazy("the encoder")
         if trace.wanted:
-            listed = [f"{name or tr('nobody')} {share:.2f}" for name, share in zip(self.classes, shares, strict=True)]
+            listed = [
+                f"{bot_name(name) or tr('nobody')} {share:.2f}"
+                for name, share in zip(self.classes, shares, strict=True)
+            ]
             trace.step("classify", Lazy("by {how}: {listed}", how=how, listed=listed))
         return np.maximum(shares, self._floors)

@@ -12,7 +12,7 @@ from botmux.router.policy.rules import Ruling
 from botmux.router.policy.situation import Situation
 from botmux.router.policy.wordings import NO_OPINION, Opinion
 from botmux.router.sessions.recent import recent_turns
-from botmux.runtime.bots import Trace
+from botmux.runtime.bots import Trace, bot_name
 from botmux.v1.answer_pb2 import Candidate
 from botmux.v1.bot_pb2 import Analysis, CompleteRequest, ProposeRequest, ProposeResponse
 
@@ -91,7 +91,7 @@ class Proposals:
         except Exception as error:  # In one process as over gRPC, one bot's fault is not the assistant's.
             if not isinstance(error, UnavailableError):  # That one is logged once, and not for each turn.
                 _log.exception("%s did not propose", name)
-            trace.step("propose", Lazy("{name} is down", name=name))
+            trace.step("propose", Lazy("{name} is down", name=bot_name(name)))
             return None
         if not self.analysis.HasField("embedding") and request.analysis.HasField("embedding"):
             self.analysis.embedding.CopyFrom(request.analysis.embedding)
@@ -101,7 +101,9 @@ class Proposals:
             trace.steps += proposal.steps
             trace.step(
                 "propose",
-                Lazy("{name}: {count} {count:candidate|candidates}", name=name, count=len(proposal.candidates)),
+                Lazy(
+                    "{name}: {count} {count:candidate|candidates}", name=bot_name(name), count=len(proposal.candidates)
+                ),
             )
         return proposal
 

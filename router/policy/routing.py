@@ -7,6 +7,7 @@ from botmux.content.editing.entries import EDITABLE
 from botmux.messages import Lazy
 from botmux.router.policy.classifier import NOBODY
 from botmux.router.policy.proposals import Proposals
+from botmux.runtime.bots import bot_name
 
 # From this probability a bot is asked alone first, and from this one its being down is the reply if nobody answers.
 _ASKED_FIRST = 0.6
@@ -37,7 +38,9 @@ async def route_of(proposals: Proposals) -> Route:
         proposals.trace.step("classify", Lazy("a question of a deleted entry"))
         return Route({}, ())
     if owner is not None and not edited and (owner == NOBODY or ruling.allows(owner)):
-        proposals.trace.step("classify", Lazy("a stored question of {owner}", owner=owner or "out_of_scope.txt"))
+        proposals.trace.step(
+            "classify", Lazy("a stored question of {owner}", owner=bot_name(owner) or "out_of_scope.txt")
+        )
         if owner == NOBODY:
             return Route({}, ())
         if not (proposal := await proposals.of(owner)) or any(evidence.stored for evidence in proposal.evidence):

@@ -15,7 +15,7 @@ from botmux.language.rewriting import Rewriter
 from botmux.messages import Lazy
 from botmux.router.policy.features import AT_ITS_WORD, READ, Option
 from botmux.router.policy.wordings import NO_OPINION, Opinion
-from botmux.runtime.bots import Trace
+from botmux.runtime.bots import Trace, bot_name
 from botmux.runtime.release.files import read_json
 from botmux.search.evidence_text import evidence_text
 from botmux.search.models.cross_encoder import CrossEncoder
@@ -121,7 +121,7 @@ class Verifier:
             shares = await self._reading.run(probabilities, options, self._stages, reading)
         ranked = self._recalibrated(merged(options, opinion.pooled(options, shares), boosts))
         if trace.wanted:
-            listed = ", ".join(f"{one.option.bot} {one.candidate().id} {one.probability:.2f}" for one in ranked[:3])
+            listed = [f"{bot_name(one.option.bot)} {one.candidate().id} {one.probability:.2f}" for one in ranked[:3]]
             trace.step(
                 "verify",
                 Lazy(

@@ -47,6 +47,8 @@ def post(server, method, headers=None, **request):
 def test_each_call_gets_its_own_language_and_english_by_default(server):
     assert post(server, "undo_edit", CHINESE, number=7)["message"] == "没有第 7 次修改。"
     assert post(server, "undo_edit", number=7)["message"] == "there is no edit 7."
+    entry = {"questions": ["长" * 2001], "answers": ["在另一个线程里检查。"]}
+    assert post(server, "add_entry", CHINESE, entry=entry)["message"] == "问题不能超过 2,000 个字符。"
     with Client(server.address, language="zh") as client, pytest.raises(grpc.RpcError) as refusal:
         client.ask("啊" * 100_000)
     assert refusal.value.details().startswith("消息不能超过")

@@ -12,7 +12,7 @@ from botmux.language.lexicon.negation import EXCLUSION
 from botmux.language.lexicon.pronouns import PRONOUN, is_elliptical
 from botmux.language.lexicon.questions import INTERROGATIVE, question_type
 from botmux.language.values.found import blanked
-from botmux.messages import Lazy, speaking, terms
+from botmux.messages import Lazy, terms
 from botmux.runtime.bots import Trace
 from botmux.services.kg.answering.answers import Answer, Answers
 from botmux.services.kg.answering.checks import Checks
@@ -75,8 +75,7 @@ class Answerer:
     def _in_context(self, turn: GraphTurn) -> tuple[Answers, bool]:
         links, folded = self.linker.link(turn.text), turn.text.text
         if turn.trace.wanted:
-            with speaking(turn.trace.language):  # This may be a worker's thread.
-                turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({_HOW[m.how]})" for m in links.mentions))
+            turn.trace.step("link", "; ".join(f"{folded[m.start : m.end]} ({_HOW[m.how]})" for m in links.mentions))
         if answer := self._difference(links, turn):
             return Answers([answer]), bool(turn.memory.discussed) and not links.mentions
         if turn.memory.steps and (result := self._same_relation(links, turn)).answers:

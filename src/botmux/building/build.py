@@ -26,7 +26,7 @@ from botmux.language.detection import languages_of
 from botmux.language.rewriting import Rewriter
 from botmux.messages import LANGUAGES, labelled, tr, worded_in
 from botmux.router.building.builder import RouterContent
-from botmux.runtime.bots import BUILT_IN, Part, load_bot
+from botmux.runtime.bots import BUILT_IN, Part, bot_name, load_bot
 from botmux.runtime.release.files import checksums, digest, write_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
 from botmux.runtime.release.manifest import Manifest, PartRecord
@@ -93,7 +93,7 @@ def _edited(
             warn(
                 tr(
                     'a live edit of {name} clashes with the file over "{entry}": {clash}. The edit holds.',
-                    name=name,
+                    name=bot_name(name),
                     entry=sheet.name_of(entry_id),
                     clash=clash,
                 )
@@ -189,13 +189,13 @@ class _Build:
         out = self._staged / name
         for release in (*self._store.all(), *self._store.trials()):
             if (old := release.manifest.parts.get(name)) and old.inputs == made_from and release.is_intact(name):
-                self._progress(tr("{name}: unchanged", name=name))
+                self._progress(tr("{name}: unchanged", name=bot_name(name)))
                 link_tree(release.folder / name, out)
                 self.parts[name] = old
                 return
 
         def progress(line: str) -> None:
-            self._progress(labelled(name, line))
+            self._progress(labelled(bot_name(name), line))
 
         progress(tr("building"))
         out.mkdir()

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from botmux.content.settings.bot import Settings
 from botmux.errors import InvalidRequestError
-from botmux.messages import LANGUAGE, tr, worded_in
+from botmux.messages import LANGUAGE, Lazy, terms, tr, worded_in
 from botmux.search.models.encoder import Encoder
 from botmux.v1.answer_pb2 import Step
 from botmux.v1.bot_pb2 import (
@@ -24,6 +24,12 @@ from botmux.v1.bot_pb2 import (
 # In the order of building: the graph comes first because the others use its names.
 BUILT_IN = ("kg", "faq", "task", "chitchat", "reader")
 MAX_DESCRIBED = 3000
+_NAMES = terms(Lazy("kg"), Lazy("faq"), Lazy("task"), Lazy("chitchat"), Lazy("reader"), Lazy("router"))
+
+
+def bot_name(name: str) -> Lazy | str:
+    """For a message. A bot of the operator's own keeps its name."""
+    return _NAMES.get(name, name)
 
 
 class Bot(Protocol):
@@ -61,7 +67,7 @@ class Trace:
     def __init__(self, service: str, wanted: bool) -> None:
         self.steps: list[Step] = []
         self.wanted = wanted
-        # Kept, because a step may be taken on a worker's thread, which knows nothing of the call.
+        # For a bot in another process, which words its own steps.
         self.language = LANGUAGE.get() if wanted else ""
         self._service = service
         self._since = time.perf_counter()

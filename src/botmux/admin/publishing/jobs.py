@@ -14,6 +14,7 @@ from botmux.admin.publishing.drafts import StoredDraft, store_draft
 from botmux.admin.publishing.enrichment import StoredEnrichment
 from botmux.errors import BotmuxError, BusyError
 from botmux.messages import Lazy, tr
+from botmux.runtime.bots import bot_name
 from botmux.runtime.release.store import WORK_FOLDER, ReleaseStore, is_release
 from botmux.runtime.rpc.api import CALLER
 from botmux.v1 import console_pb2 as pb
@@ -52,7 +53,7 @@ def _check_publishable(draft: pb.Draft, request: pb.PublishDraftRequest, canary:
         )
     if draft.needs_confirmation and not request.confirmed:
         reasons = [
-            tr("{kind} would lose much of its content", kind=change.kind)
+            tr("{kind} would lose much of its content", kind=bot_name(change.kind))
             for change in draft.changes
             if change.sharp_loss
         ]

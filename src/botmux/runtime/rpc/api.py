@@ -13,7 +13,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from botmux import errors
-from botmux.messages import tr
+from botmux.messages import LANGUAGE, tr, worded_in
 from botmux.runtime.rpc.access import CHAT_PREFIX, Caller
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.roles import Role, is_at_least, least_role_of
@@ -132,7 +132,7 @@ def call_error(method: str, error: Exception) -> CallError:
     code = next((code for kind, code in _CODES if isinstance(error, kind)), None)
     metrics.CALLS.labels(method, (code or StatusCode.INTERNAL).name).inc()
     if code:
-        return CallError(code, str(error))
+        return CallError(code, worded_in(LANGUAGE.get(), error))
     _log.error("%s failed", method, exc_info=error)
     return CallError(StatusCode.INTERNAL, tr("the server failed; its log says why"))
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
@@ -77,7 +77,7 @@ class Workers:
                     result = function(*arguments)
                 await asyncio.sleep(0)
                 return result
-        return await asyncio.get_running_loop().run_in_executor(self._pool, function, *arguments)
+        return await asyncio.get_running_loop().run_in_executor(self._pool, copy_context().run, function, *arguments)
 
     async def _gather(self) -> None:
         try:
