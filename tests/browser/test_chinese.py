@@ -8,8 +8,8 @@ from browser.steps import PAGES, go, press, say, settled, upload
 from playwright.sync_api import expect
 from support import serving
 
-# Files, ids, commands and abbreviations are not English. Two words in a row are.
-NAMES = re.compile(r"botmux \w+|\S*\w[._/@-]\w\S*")
+# Files, ids, commands, settings and abbreviations are not English. Two words in a row are.
+NAMES = re.compile(r"botmux \w+|\w+: true|\S*\w[._/@-]\w\S*")
 ENGLISH = re.compile(r"\b[A-Za-z][a-z]+[,:.]? [a-z]{2,}\b")
 MESSAGES = ("余额咋查", "你好呀", "失业保险能领几个月", "医保中心的电话", "今天股票涨了吗", "社保卡丢了要挂失")
 
@@ -21,10 +21,7 @@ def server(tmp_path_factory, shebao_folder):
 
 
 def english_in(page):
-    text = page.locator("body").inner_text()
-    for sample in page.locator("pre, code, textarea").all_inner_texts():
-        text = text.replace(sample, "…") if sample else text
-    return ENGLISH.findall(NAMES.sub("…", text))
+    return ENGLISH.findall(NAMES.sub("…", page.locator("body").inner_text()))
 
 
 def test_the_steps_of_each_bot_and_every_page(visit, server):
