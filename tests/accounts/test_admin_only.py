@@ -5,7 +5,7 @@ from base64 import b64encode
 
 import pytest
 from accounts.staff import Person
-from support import TINY_FAQ, eventually, faq_sheet, serving, write_files
+from support import TINY_FAQ, botmux, eventually, faq_sheet, serving, write_files
 
 from botmux.admin.publishing.admin_only import admin_changes
 from botmux.runtime.release.store import ReleaseStore
@@ -101,7 +101,7 @@ def published(person, draft, **options):
 
 def test_an_editor_publishes_and_rolls_back_content_and_never_settings(tiny_folder, tmp_path):
     root = shutil.copytree(tiny_folder, tmp_path / "bot")
-    first, settings = ReleaseStore(root).current_id(), uploads({"bot.yaml": "max_risk: 0.2"})
+    first, settings = ReleaseStore(root).current_id(), uploads({"bot.yaml": "router: {inbox: true}"})
     with serving(root, "--state", tmp_path / "state") as server:
         admin = Person(server).hire("ann", "admin")
         editor = admin.hire("ed", "editor")
@@ -114,7 +114,7 @@ def test_an_editor_publishes_and_rolls_back_content_and_never_settings(tiny_fold
         assert "bot.yaml" in refusal("create_draft", uploads=settings)
         prepared = admin("create_draft", uploads=settings)["draft"]
         assert "bot.yaml" in refusal("publish_draft", id=prepared["id"], confirmed=True, candidate=True)
-        strict = published(admin, prepared)
+        with_inbox = published(admin, prepared)
         assert "bot.yaml" in refusal("use_release", release=first)
         assert editor.over_http("use_release", release=first, expected=first) == "FAILED_PRECONDITION"
         assert "bot.yaml" in refusal("start_canary", plan={"release": first, "weight": 1})
@@ -125,11 +125,20 @@ def test_an_editor_publishes_and_rolls_back_content_and_never_settings(tiny_fold
 
         sheet = faq_sheet(TINY_FAQ | {"hours": ("When is the shop open?", "At ten.")})
         latest = published(editor, editor("create_draft", uploads=[*settings, *uploads({"faq.csv": sheet})])["draft"])
-        editor("use_release", release=strict)
-        assert ReleaseStore(root).current_id() == strict
+        editor("use_release", release=with_inbox)
+        assert ReleaseStore(root).current_id() == with_inbox
+
+        Person(server)("ask", text="I want to talk to a person")
+        (waiting,) = editor("list_inbox")["open"]
+        editor("take_handoff", key=waiting["key"])
+        editor("reply_to_handoff", key=waiting["key"], text="How can I help?")
 
         def done():
             records = admin("list_audit_records", name="ed")["records"]
             return {(one["action"], one["subject"]) for one in records if not one["failed"]}
 
-        eventually(lambda: done() >= {("publish", f"{latest}, bot.yaml, faq.csv"), ("use_release", strict)})
+        assert done() >= {("use_release", with_inbox), ("reply_to_handoff", waiting["key"])}
+        eventually(lambda: ("publish", f"{latest}, bot.yaml, faq.csv") in done())
+        assert botmux("releases", root, "--use", first, "--state", tmp_path / "state").returncode == 0
+        last = admin("list_audit_records")["records"][0]
+        assert (last["name"][:3], last["action"], last["subject"]) == ("os:", "use_release", first)

@@ -47,7 +47,7 @@ def test_markup_is_shown_as_it_was_typed(visit, server):
     upload(page, name, table_bytes(".csv", ("question", "answer"), [(MARKUP, "One"), (MARKUP, "Two")]))
     check(".change")
     check(".notice")
-    expect(page.get_by_text(name)).to_be_visible()
+    expect(page.get_by_text(name, exact=True)).to_be_visible()
 
 
 def test_the_key_is_asked_for_and_is_kept_by_the_tab_alone(visit, tiny_server):
