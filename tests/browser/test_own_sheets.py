@@ -2,7 +2,7 @@
 
 import openpyxl
 import pytest
-from browser.steps import call, go, press, submit
+from browser.steps import call, go, press, say, submit
 from formualizer import recalculate_xlsx_file
 from playwright.sync_api import expect
 from support import serving, write_files
@@ -34,7 +34,7 @@ def test_entries_keep_their_order_category_and_other_columns(visit, server):
     expect(page.locator(".entry .strong")).to_have_text(["几点开门", "几天能退货", "哪里停车"])
     page.get_by_label("Category").select_option(label="门店 (2)")
     expect(page.locator(".entry small")).to_have_text(["负责人: 老王"] * 2)
-    page.locator(".entry").last.click()
+    page.locator(".entry").last.dblclick()
     page.get_by_role("dialog").get_by_label("Category").fill("交通")
     page.get_by_label("负责人").fill("小张")
     submit(page, "Save")
@@ -43,6 +43,11 @@ def test_entries_keep_their_order_category_and_other_columns(visit, server):
         press(page, "Export")
     with download.value.path().open("rb") as file:
         assert list(openpyxl.load_workbook(file).active.values)[3][:4] == ("交通", "哪里停车", "后门。", "小张")
+
+
+def test_a_turns_steps_name_entries_by_their_questions(visit, server):
+    say(page := visit(server), "请问车停在哪里")
+    expect(page.locator(".steps")).to_contain_text("“哪里停车”")
 
 
 def test_two_people_change_the_price_list_and_neither_overwrites_the_other(visit, server):
@@ -63,6 +68,10 @@ def test_two_people_change_the_price_list_and_neither_overwrites_the_other(visit
 
     theirs.get_by_label("Cost of Aurora lamp").fill("11")
     theirs.get_by_label("Colour of Birch desk").fill("oak")
+    press(theirs, "Preview")
+    expect(theirs.get_by_text("What would change")).to_be_visible()
+    press(theirs, "Discard")
+    press(theirs.locator(".toast"), "Undo")
     press(theirs, "Preview")
     press(theirs, "Publish")
     expect(theirs.get_by_text("is answering now")).to_be_visible()

@@ -113,6 +113,7 @@ class GetOverviewResponse(_message.Message):
     BOTS_FIELD_NUMBER: _builtins.int
     LOG_DAYS_FIELD_NUMBER: _builtins.int
     OBSTACLE_FIELD_NUMBER: _builtins.int
+    BUILT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The bot folder's name."""
     version: _builtins.str
@@ -123,6 +124,8 @@ class GetOverviewResponse(_message.Message):
     """How long the log keeps turns. 0 means that there is none."""
     obstacle: Global___Obstacle.ValueType
     """Why it cannot publish, if so."""
+    built: _builtins.float
+    """When `release` was built, in seconds since 1970."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """That release's bots."""
@@ -136,10 +139,11 @@ class GetOverviewResponse(_message.Message):
         bots: _abc.Iterable[_builtins.str] | None = ...,
         log_days: _builtins.float = ...,
         obstacle: Global___Obstacle.ValueType = ...,
+        built: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "log_days", b"log_days", "name", b"name", "obstacle", b"obstacle", "release", b"release", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bots", b"bots", "built", b"built", "log_days", b"log_days", "name", b"name", "obstacle", b"obstacle", "release", b"release", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

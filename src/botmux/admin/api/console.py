@@ -38,6 +38,7 @@ class _ConsoleHandlers:
             name=bot_folder_of(self._root).resolve().name,
             version=VERSION,
             release=stable.release,
+            built=self._router.release().built,
             bots=stable.bots,
             log_days=self._router.stores.log.policy.days,
             obstacle=obstacle(self._root),

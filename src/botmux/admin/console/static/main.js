@@ -11,7 +11,7 @@ import { gapsPage } from "./gaps/page.js";
 import { inboxPage } from "./inbox/page.js";
 import { switchLanguage, t } from "./language.js";
 import { publishPage } from "./publish/page.js";
-import { releaseName } from "./releases/names.js";
+import { noteRelease, releaseName } from "./releases/names.js";
 import { releasesPage } from "./releases/page.js";
 import { reportsPage } from "./reports/page.js";
 import { sheetsPage } from "./sheets/page.js";
@@ -77,6 +77,7 @@ async function show() {
 
   async function refreshOverview() {
     overview = await call("get_overview");
+    noteRelease(overview);
     if (visit === visits) drawSidebar(page);
   }
 

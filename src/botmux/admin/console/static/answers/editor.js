@@ -13,7 +13,9 @@ import { entryDifference, offerUndo } from "./history.js";
 import { merged } from "./merging.js";
 
 const REFUSALS = ["FAILED_PRECONDITION", "NOT_FOUND"];
-const shown = (value) => (typeof value === "boolean" ? t(...(value ? ["Yes", "是"] : ["No", "否"])) : [value].flat().join("\n"));
+let opening = false;
+const yesOrNo = (value) => (value ? t("Yes", "是") : t("No", "否"));
+const shown = (value) => (typeof value === "boolean" ? yesOrNo(value) : [value].flat().join("\n"));
 const isLimited = (entry) => Boolean(entry.only_for || entry.valid_from || entry.valid_until);
 
 /** The served entries that have this very question. */
@@ -34,8 +36,11 @@ export async function latestEntry(bot, id) {
  * `typed` is a change to `given` that was refused elsewhere, and `intro` stands above the fields.
  */
 export async function editEntry(bot, given, changed = () => {}, version = "", { typed, intro } = {}) {
+  if (opening) return false; // A double click.
+  opening = true;
   // The form works without them, and saving reports a server that is down.
   const sheet = await call("list_entries", { bot, limit: 1 }).catch(() => ({ categories: [], other_columns: [] }));
+  opening = false;
   const [news, fields] = [h("div", { class: "stack" }, intro), h("div", { class: "stack" })];
   let base = version ? { ...BLANK, ...given } : BLANK;
   let form;

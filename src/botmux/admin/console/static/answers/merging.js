@@ -18,7 +18,7 @@ export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other
 export const cellOf = (cells, name) => (Object.hasOwn(cells, name) ? cells[name] : "");
 
 function mergedSet(base, mine, theirs) {
-  const [leading, other] = same(mine, base) ? [theirs, mine] : [mine, theirs];
+  const [leading, other] = !base.length || same(mine, base) ? [theirs, mine] : [mine, theirs];
   const kept = leading.filter((one) => other.includes(one) || !base.includes(one));
   const all = [...new Set([...kept, ...other.filter((one) => !base.includes(one))])];
   return all.length ? all : mine;

@@ -56,7 +56,14 @@ function candidateView({ bot, id, question, text: answer, confidence, citation, 
   );
 }
 
-const stepView = ({ service, name, detail, milliseconds }) =>
+/** A step names an entry by its id, which may be a hash. */
+const byQuestion = (detail, candidates) =>
+  detail.replace(/\bq[0-9a-f]{10}(-[0-9a-f]+)*\b/g, (id) => {
+    const question = candidates.find((candidate) => candidate.id === id)?.question;
+    return question ? `“${question}”` : t("another entry", "另一个条目");
+  });
+
+const stepView = ({ service, name, detail, milliseconds }, candidates) =>
   h(
     "li",
     {},
@@ -66,7 +73,7 @@ const stepView = ({ service, name, detail, milliseconds }) =>
       h("span", {}, h("strong", {}, lookUp(stepNames(), name)), " ", h("small", {}, botName(service))),
       h("small", { class: "figure" }, duration(milliseconds)),
     ),
-    detail && text(detail, "muted"),
+    detail && text(byQuestion(detail, candidates), "muted"),
   );
 
 const part = (title, classes, items) => items.length > 0 && [h("h3", {}, title), h("ol", { class: classes }, items)];
@@ -93,7 +100,7 @@ export function explanation(turn) {
     text(turn.text, "quote"),
     part(t("Candidates", "候选答案"), "candidates", candidates.slice(0, 3).map(candidateView)),
     part(t("Slots", "槽位"), "", slotViews),
-    part(t("Steps", "步骤"), "steps", steps.map(stepView)),
+    part(t("Steps", "步骤"), "steps", steps.map((step) => stepView(step, candidates))),
     h("small", {}, t("Release ", "版本 "), releaseName(release)),
   ];
 }

@@ -1,7 +1,7 @@
 // A draft: what it would change, and how its build went.
 
 import { number, t } from "../language.js";
-import { botName } from "../names.js";
+import { botName, lookUp } from "../names.js";
 import { releaseName } from "../releases/names.js";
 import { rowConflicts } from "../sheets/review.js";
 import { badge, button, card, choice, linkButton, row } from "../ui/controls.js";
@@ -70,7 +70,11 @@ function fileChanges(draft) {
     [draft.replaced_files, t("Replaces: ", "替换文件：")],
     [draft.removed_files, t("Removes: ", "移除文件：")],
   ];
-  return kinds.map(([names, label]) => names.length > 0 && text(label + names.join(", "), "muted"));
+  const named = (path) => {
+    const own = lookUp(draft.own_names, path);
+    return `/${path}`.endsWith(`/${own}`) ? path : `${path} ← ${own}`;
+  };
+  return kinds.map(([paths, label]) => paths.length > 0 && text(label + paths.map(named).join(", "), "muted"));
 }
 
 const warnings = ({ warnings: lines }) =>

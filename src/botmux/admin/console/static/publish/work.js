@@ -1,9 +1,10 @@
 // The change that is being put together, previewed or built. It outlives the page.
 
+import { offerUndo } from "../answers/history.js";
 import { call } from "../api.js";
 import { size, t } from "../language.js";
 import { callNaming } from "../releases/names.js";
-import { asRequest, dropRows, isEffective, rowChanges } from "../sheets/changes.js";
+import { asRequest, dropRows, isEffective, keep, rowChanges, storeRows } from "../sheets/changes.js";
 import { encoded } from "../ui/transfer.js";
 
 const MAX_BYTES = 90 * 2 ** 20;
@@ -35,7 +36,10 @@ export const pendingRows = () => rowChanges.filter(isEffective);
 
 export function discard(candidate = false) {
   latest++;
+  const dropped = pendingRows();
   dropRows();
+  const bringBack = () => (dropped.forEach(keep), rowsChanged(), work.changed());
+  if (dropped.length) offerUndo(t("The changes to the sheet are discarded.", "已放弃对表格的修改。"), bringBack, () => {});
   set({ uploads: [], removals: [], candidate, draft: null, reading: false, error: null });
 }
 
@@ -78,7 +82,7 @@ async function follow(id) {
     try {
       const { draft } = await call("get_draft", { id });
       const done = draft.state === "DRAFT_STATE_PUBLISHED" && { uploads: [], removals: [], candidate: false };
-      if (done) dropRows();
+      if (done) dropRows(rowChanges.filter((change) => change.draft === id));
       if (mine === latest) set({ draft, candidate: draft.candidate, error: null, ...done });
     } catch (error) {
       // The build goes on while the server is away.
@@ -91,6 +95,8 @@ async function follow(id) {
 
 export async function publish(confirmed) {
   const { draft } = await callNaming("publish_draft", { id: work.draft.id, confirmed, candidate: work.candidate });
+  for (const change of work.rows) change.draft = draft.id;
+  storeRows();
   set({ draft });
   follow(draft.id);
 }

@@ -14,6 +14,11 @@ export async function listReleases() {
   return releases;
 }
 
+/** A server that is fixed to one release cannot list any, but says when that was built. */
+export function noteRelease({ release, built, obstacle }) {
+  if (obstacle === "OBSTACLE_RELEASE_FOLDER") known.set(release, { built, changes: [], files: [] });
+}
+
 export const titleOf = ({ built, author }) => [date(built), author && personName(author)].filter(Boolean).join(" · ");
 
 function changeSummary({ kind, added, changed, removed, example }) {
@@ -35,14 +40,14 @@ export function summaryOf({ changes, files }) {
   return parts.join(t(". ", "。")) || t("The same files, built again", "文件未变，重新构建");
 }
 
-/** An element that names a release. Its id stands in for one that has been deleted, or that this server cannot list. */
+/** An element that names a release. Its id stands in for one that has been deleted. */
 export function releaseName(id) {
   const element = h("span", { class: "text", title: id });
 
   function draw() {
     const release = known.get(id);
     fill(element, release ? titleOf(release) : h("code", {}, id));
-    if (release) element.title = `${summaryOf(release)}\n${id}`;
+    if (release?.id) element.title = `${summaryOf(release)}\n${id}`;
   }
 
   if (known.has(id)) draw();

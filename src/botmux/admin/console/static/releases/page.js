@@ -9,7 +9,7 @@ import { h, text } from "../ui/dom.js";
 import { loaded, notice } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 import { activeCanary, hasTraffic, pastCanaries, planCanary, verdictView } from "./canaries.js";
-import { callNaming, listReleases, summaryOf, titleOf } from "./names.js";
+import { callNaming, listReleases, releaseName, summaryOf, titleOf } from "./names.js";
 
 const REFRESH_SECONDS = 3;
 
@@ -79,7 +79,7 @@ export function releasesPage({ title, overview, refreshOverview }) {
       fixed
         ? notice(
             "warn",
-            t(`This server is fixed to release ${overview.release}`, `这台服务器固定运行版本 ${overview.release}`),
+            [t("This server is fixed to release ", "这台服务器固定运行版本 "), releaseName(overview.release)],
             text(advice),
           )
         : h(

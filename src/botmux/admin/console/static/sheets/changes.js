@@ -1,4 +1,5 @@
-// The changes to rows that are not published yet. They outlive a reload, and each is a RowChange.
+// The changes to rows that are not published yet. They outlive a reload. Each is a RowChange, with the column that
+// is its `subject`, and the `draft` that is publishing it, if any.
 
 import { cellOf } from "../answers/merging.js";
 
@@ -22,6 +23,7 @@ export function dropRows(dropped = [...rowChanges]) {
 }
 
 export function keep(change) {
+  delete change.draft;
   if (!rowChanges.includes(change)) rowChanges.push(change);
   storeRows();
 }
@@ -49,4 +51,4 @@ export function setCell(change, column, text, row) {
   keep(change);
 }
 
-export const asRequest = ({ subject, ...change }) => change;
+export const asRequest = ({ subject, draft, ...change }) => change;
