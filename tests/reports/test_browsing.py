@@ -2,7 +2,7 @@ import pytest
 
 from botmux.admin.reports import browsing
 from botmux.errors import InvalidRequestError, NotFoundError
-from botmux.v1.answer_pb2 import OUTCOME_CLARIFY
+from botmux.v1.answer_pb2 import OUTCOME_CLARIFY, TaskProgress
 from botmux.v1.reports_pb2 import RESOLUTION_UNANSWERED
 from botmux.v1.router_pb2 import RATING_DOWN
 
@@ -17,7 +17,9 @@ def test_a_search_finds_every_word_in_messages_of_any_case_or_script_and_in_repl
         "发票": "請",
         "訂單": "請",
         "ｃａｆｅ sure": "O",
-        "station": "O",
+        "station?": "O",
+        "发票，申請": "請",
+        "\u200b": "",
         "%": "O",
         "CALL": "c",
         "[number]": "r",
@@ -65,7 +67,8 @@ def test_a_transcript_is_one_conversation_and_offers_a_wording_for_each_turn(log
     log.turn("s", "postage", "", outcome=OUTCOME_CLARIFY, ago=4)
     pick = log.turn("s", "2", picked=True, ago=3, thumb=RATING_DOWN)
     log.turn("s", "where is parcel 123456789", ago=2)
-    log.turn("s", "[private]", "task", ago=1)
+    asking = TaskProgress(task="track", step="slot:order_number", open=True)
+    log.turn("s", "[private]", "task", ago=1, progress=[asking])
     turns = log.transcript(pick).turns
     assert [(turn.question, turn.masked) for turn in turns] == [
         *[("postage", False)] * 2,
@@ -73,6 +76,7 @@ def test_a_transcript_is_one_conversation_and_offers_a_wording_for_each_turn(log
         ("", False),
     ]
     assert (turns[1].rating, turns[1].best.question) == (RATING_DOWN, "About a?")
+    assert turns[-1].task_step == "Asked for: order number"
 
 
 def test_what_an_earlier_botmux_forgot_is_not_shown_before_the_next_audit(log, monkeypatch):
@@ -85,7 +89,9 @@ def test_what_an_earlier_botmux_forgot_is_not_shown_before_the_next_audit(log, m
         log.transcript(turn_id)
 
 
-@pytest.mark.parametrize("fields", [{"limit": 201}, {"query": "a " * 9}, {"query": "a" * 201}, {"page_token": "nan x"}])
+@pytest.mark.parametrize(
+    "fields", [{"limit": 201}, {"query": "a b c d e f g h i"}, {"query": "a" * 201}, {"page_token": "nan x"}]
+)
 def test_a_request_past_the_limits_is_refused(memory_log, fields):
     with pytest.raises(InvalidRequestError):
         memory_log.page(**fields)

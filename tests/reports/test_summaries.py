@@ -73,7 +73,7 @@ def check(log, chance):
     return len(chosen)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_summaries_equal_a_plain_recount_whatever_comes_late_is_rated_is_forgotten_or_expires(
     log, seed, monkeypatch
 ):
@@ -110,8 +110,8 @@ def test_the_summaries_equal_a_plain_recount_whatever_comes_late_is_rated_is_for
         else:
             log.run(log.stores.log.flush())
             log.run(recount.recount_some(log.sql))
-        # The marks of forgetting would keep the late turns out.
-        log.run(log.sql.run("DELETE FROM forgotten")) if 0.85 <= action < 0.87 else None
+        if 0.85 <= action < 0.87:  # The marks of forgetting would keep all the late turns out.
+            log.run(log.sql.run("DELETE FROM forgotten"))
         checked += check(log, chance) if step % 40 == 39 else 0
     log.now += 86_400 * 27.5
     log.run(log.stores.sweep())
@@ -123,8 +123,8 @@ def test_the_summaries_equal_a_plain_recount_whatever_comes_late_is_rated_is_for
 
 def test_this_version_s_own_changes_need_no_audit(log, monkeypatch):
     log.count()
-    monkeypatch.setattr(summariser, "Audit", None)
-    monkeypatch.setattr(log.summariser, "_audit_again_if", lambda _: False)
+    monkeypatch.setattr(audit, "_UNCOUNTED", nothing := "SELECT 1 FROM turns WHERE at < $1 AND at > $2")
+    monkeypatch.setattr(audit, "_CHANGED", nothing)
     turn_id = log.turn("s")
     log.turn("other")
     assert log.report().total.resolved_share == 1

@@ -5,6 +5,7 @@ import shutil
 import tarfile
 import threading
 from contextlib import closing, contextmanager, suppress
+from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -26,6 +27,8 @@ from botmux.runtime.release.store import ReleaseStore
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
 from botmux.v1.content_pb2 import ListEditsRequest
 from botmux.v1.content_pb2_grpc import ContentServiceStub
+from botmux.v1.reports_pb2 import GetReportRequest
+from botmux.v1.reports_pb2_grpc import ReportServiceStub
 from botmux.v1.rollout_pb2 import (
     CANARY_STATE_RUNNING,
     CanaryPlan,
@@ -118,13 +121,18 @@ def test_everything_is_found_and_what_was_live_stays_live(upgraded, stores):
         rated = f"SELECT text, reply, release, rating FROM turns JOIN feedback ON {FEEDBACK_OF_TURN}"
         assert talk.runner.run(opened.database.run(rated)) == [(HOURS, "Nine to five.", ids["current"], RATING_DOWN)]
         assert talk.runner.run(opened.database.run("SELECT count(*) FROM turns")) == [(5,)]
-        [(turn_id,)] = talk.runner.run(opened.database.run("SELECT turn_id FROM feedback"))
+        [(turn_id, logged_at)] = talk.runner.run(opened.database.run("SELECT turn_id, at FROM feedback"))
 
     with serving(upgraded.bot, *options, env=environment_of(stores)) as server, Client(server.address) as client:
 
         def rollout(method, request):
             return admin_call(server.address, RolloutServiceStub, method, request)
 
+        def counted_report():
+            whole = GetReportRequest(scope={"last_day": str(date.fromtimestamp(logged_at) + timedelta(1))})
+            return not (report := admin_call(server.address, ReportServiceStub, "GetReport", whole)).counting and report
+
+        assert [(one.name, one.disliked) for one in eventually(counted_report).most_disliked] == [(HOURS, 1)]
         assert client.ask(HOURS, session_id="asked", request_id="first").turn_id == turn_id
         for question, answer in {
             HOURS: "Nine to five.",

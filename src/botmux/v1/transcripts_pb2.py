@@ -28,7 +28,7 @@ from botmux.v1 import roles_pb2 as botmux_dot_v1_dot_roles__pb2
 from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62otmux/v1/transcripts.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x17\x62otmux/v1/reports.proto\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\"\xd7\x01\n\x16ListTranscriptsRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.botmux.v1.ReportScope\x12\r\n\x05query\x18\x02 \x01(\t\x12)\n\nresolution\x18\x03 \x01(\x0e\x32\x15.botmux.v1.Resolution\x12\x0b\n\x03\x62ot\x18\x04 \x01(\t\x12\x13\n\x0bonly_missed\x18\x05 \x01(\x08\x12\x17\n\x0fwith_test_chats\x18\x06 \x01(\x08\x12\x12\n\npage_token\x18\x07 \x01(\t\x12\r\n\x05limit\x18\x08 \x01(\r\"\xbd\x01\n\x11TranscriptSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07started\x18\x02 \x01(\x01\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\t\x12)\n\nresolution\x18\x04 \x01(\x0e\x32\x15.botmux.v1.Resolution\x12\x0c\n\x04\x62ots\x18\x05 \x03(\t\x12\r\n\x05turns\x18\x06 \x01(\r\x12\x0e\n\x06missed\x18\x07 \x01(\r\x12\x11\n\ttest_chat\x18\x08 \x01(\x08\x12\x0f\n\x07opening\x18\t \x01(\t\"\x9f\x01\n\x17ListTranscriptsResponse\x12\x31\n\x0btranscripts\x18\x01 \x03(\x0b\x32\x1c.botmux.v1.TranscriptSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x14\n\x0cread_back_to\x18\x03 \x01(\x01\x12\x10\n\x08\x63hannels\x18\x04 \x03(\t\x12\x10\n\x08\x63ounting\x18\x05 \x01(\x08\"\"\n\x14GetTranscriptRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x85\x02\n\x0eTranscriptTurn\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x01\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05reply\x18\x04 \x01(\t\x12#\n\x07outcome\x18\x05 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\"\n\x04\x62\x65st\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Candidate\x12!\n\x06rating\x18\x08 \x01(\x0e\x32\x11.botmux.v1.Rating\x12\x10\n\x08question\x18\t \x01(\t\x12\x0e\n\x06masked\x18\n \x01(\x08\x12!\n\x04kept\x18\x0b \x03(\x0b\x32\x13.botmux.v1.KeptCase\"\x84\x01\n\x15GetTranscriptResponse\x12-\n\x07summary\x18\x01 \x01(\x0b\x32\x1c.botmux.v1.TranscriptSummary\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12(\n\x05turns\x18\x03 \x03(\x0b\x32\x19.botmux.v1.TranscriptTurn\"\x8a\x01\n\x0e\x46ixTurnRequest\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x12\n\x08\x65ntry_id\x18\x03 \x01(\tH\x00\x12\x10\n\x06\x61nswer\x18\x04 \x01(\tH\x00\x12\x11\n\x07\x64\x65\x63line\x18\x05 \x01(\x08H\x00\x12\x12\n\x08\x61s_it_is\x18\x06 \x01(\x08H\x00\x42\x08\n\x06target\"G\n\x0f\x46ixTurnResponse\x12!\n\x04kept\x18\x01 \x01(\x0b\x32\x13.botmux.v1.KeptCase\x12\x11\n\tin_effect\x18\x02 \x01(\x08\"\xf3\x01\n\x08KeptCase\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x33\n\x08metadata\x18\x03 \x03(\x0b\x32!.botmux.v1.KeptCase.MetadataEntry\x12$\n\x06wanted\x18\x04 \x01(\x0b\x32\x14.botmux.v1.Candidate\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12\x0c\n\x04time\x18\x06 \x01(\x01\x12\x0f\n\x07retired\x18\x07 \x01(\x08\x12\x0e\n\x06\x65\x64ited\x18\x08 \x01(\x08\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x14ListKeptCasesRequest\x12\x0e\n\x06offset\x18\x01 \x01(\r\"J\n\x15ListKeptCasesResponse\x12\"\n\x05\x63\x61ses\x18\x01 \x03(\x0b\x32\x13.botmux.v1.KeptCase\x12\r\n\x05total\x18\x02 \x01(\r\"1\n\x15RemoveKeptCaseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\";\n\x16RemoveKeptCaseResponse\x12!\n\x04kept\x18\x01 \x01(\x0b\x32\x13.botmux.v1.KeptCase2\xd5\x03\n\x11TranscriptService\x12\x61\n\x0fListTranscripts\x12!.botmux.v1.ListTranscriptsRequest\x1a\".botmux.v1.ListTranscriptsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12[\n\rGetTranscript\x12\x1f.botmux.v1.GetTranscriptRequest\x1a .botmux.v1.GetTranscriptResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12\x46\n\x07\x46ixTurn\x12\x19.botmux.v1.FixTurnRequest\x1a\x1a.botmux.v1.FixTurnResponse\"\x04\xa0\xbb\x18\x03\x12[\n\rListKeptCases\x12\x1f.botmux.v1.ListKeptCasesRequest\x1a .botmux.v1.ListKeptCasesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12[\n\x0eRemoveKeptCase\x12 .botmux.v1.RemoveKeptCaseRequest\x1a!.botmux.v1.RemoveKeptCaseResponse\"\x04\xa0\xbb\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x62otmux/v1/transcripts.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x17\x62otmux/v1/reports.proto\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\"\xd7\x01\n\x16ListTranscriptsRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.botmux.v1.ReportScope\x12\r\n\x05query\x18\x02 \x01(\t\x12)\n\nresolution\x18\x03 \x01(\x0e\x32\x15.botmux.v1.Resolution\x12\x0b\n\x03\x62ot\x18\x04 \x01(\t\x12\x13\n\x0bonly_missed\x18\x05 \x01(\x08\x12\x17\n\x0fwith_test_chats\x18\x06 \x01(\x08\x12\x12\n\npage_token\x18\x07 \x01(\t\x12\r\n\x05limit\x18\x08 \x01(\r\"\xbd\x01\n\x11TranscriptSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07started\x18\x02 \x01(\x01\x12\x0f\n\x07\x63hannel\x18\x03 \x01(\t\x12)\n\nresolution\x18\x04 \x01(\x0e\x32\x15.botmux.v1.Resolution\x12\x0c\n\x04\x62ots\x18\x05 \x03(\t\x12\r\n\x05turns\x18\x06 \x01(\r\x12\x0e\n\x06missed\x18\x07 \x01(\r\x12\x11\n\ttest_chat\x18\x08 \x01(\x08\x12\x0f\n\x07opening\x18\t \x01(\t\"\x9f\x01\n\x17ListTranscriptsResponse\x12\x31\n\x0btranscripts\x18\x01 \x03(\x0b\x32\x1c.botmux.v1.TranscriptSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x14\n\x0cread_back_to\x18\x03 \x01(\x01\x12\x10\n\x08\x63hannels\x18\x04 \x03(\t\x12\x10\n\x08\x63ounting\x18\x05 \x01(\x08\"\"\n\x14GetTranscriptRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x98\x02\n\x0eTranscriptTurn\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04time\x18\x02 \x01(\x01\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05reply\x18\x04 \x01(\t\x12#\n\x07outcome\x18\x05 \x01(\x0e\x32\x12.botmux.v1.Outcome\x12\x0b\n\x03\x62ot\x18\x06 \x01(\t\x12\"\n\x04\x62\x65st\x18\x07 \x01(\x0b\x32\x14.botmux.v1.Candidate\x12!\n\x06rating\x18\x08 \x01(\x0e\x32\x11.botmux.v1.Rating\x12\x10\n\x08question\x18\t \x01(\t\x12\x0e\n\x06masked\x18\n \x01(\x08\x12!\n\x04kept\x18\x0b \x03(\x0b\x32\x13.botmux.v1.KeptCase\x12\x11\n\ttask_step\x18\x0c \x01(\t\"\x84\x01\n\x15GetTranscriptResponse\x12-\n\x07summary\x18\x01 \x01(\x0b\x32\x1c.botmux.v1.TranscriptSummary\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12(\n\x05turns\x18\x03 \x03(\x0b\x32\x19.botmux.v1.TranscriptTurn\"\x8a\x01\n\x0e\x46ixTurnRequest\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x12\n\x08\x65ntry_id\x18\x03 \x01(\tH\x00\x12\x10\n\x06\x61nswer\x18\x04 \x01(\tH\x00\x12\x11\n\x07\x64\x65\x63line\x18\x05 \x01(\x08H\x00\x12\x12\n\x08\x61s_it_is\x18\x06 \x01(\x08H\x00\x42\x08\n\x06target\"G\n\x0f\x46ixTurnResponse\x12!\n\x04kept\x18\x01 \x01(\x0b\x32\x13.botmux.v1.KeptCase\x12\x11\n\tin_effect\x18\x02 \x01(\x08\"\xf3\x01\n\x08KeptCase\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x33\n\x08metadata\x18\x03 \x03(\x0b\x32!.botmux.v1.KeptCase.MetadataEntry\x12$\n\x06wanted\x18\x04 \x01(\x0b\x32\x14.botmux.v1.Candidate\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12\x0c\n\x04time\x18\x06 \x01(\x01\x12\x0f\n\x07retired\x18\x07 \x01(\x08\x12\x0e\n\x06\x65\x64ited\x18\x08 \x01(\x08\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x14ListKeptCasesRequest\x12\x0e\n\x06offset\x18\x01 \x01(\r\"J\n\x15ListKeptCasesResponse\x12\"\n\x05\x63\x61ses\x18\x01 \x03(\x0b\x32\x13.botmux.v1.KeptCase\x12\r\n\x05total\x18\x02 \x01(\r\"1\n\x15RemoveKeptCaseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\";\n\x16RemoveKeptCaseResponse\x12!\n\x04kept\x18\x01 \x01(\x0b\x32\x13.botmux.v1.KeptCase2\xd5\x03\n\x11TranscriptService\x12\x61\n\x0fListTranscripts\x12!.botmux.v1.ListTranscriptsRequest\x1a\".botmux.v1.ListTranscriptsResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12[\n\rGetTranscript\x12\x1f.botmux.v1.GetTranscriptRequest\x1a .botmux.v1.GetTranscriptResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12\x46\n\x07\x46ixTurn\x12\x19.botmux.v1.FixTurnRequest\x1a\x1a.botmux.v1.FixTurnResponse\"\x04\xa0\xbb\x18\x03\x12[\n\rListKeptCases\x12\x1f.botmux.v1.ListKeptCasesRequest\x1a .botmux.v1.ListKeptCasesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x12[\n\x0eRemoveKeptCase\x12 .botmux.v1.RemoveKeptCaseRequest\x1a!.botmux.v1.RemoveKeptCaseResponse\"\x04\xa0\xbb\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -56,25 +56,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTRANSCRIPTREQUEST']._serialized_start=710
   _globals['_GETTRANSCRIPTREQUEST']._serialized_end=744
   _globals['_TRANSCRIPTTURN']._serialized_start=747
-  _globals['_TRANSCRIPTTURN']._serialized_end=1008
-  _globals['_GETTRANSCRIPTRESPONSE']._serialized_start=1011
-  _globals['_GETTRANSCRIPTRESPONSE']._serialized_end=1143
-  _globals['_FIXTURNREQUEST']._serialized_start=1146
-  _globals['_FIXTURNREQUEST']._serialized_end=1284
-  _globals['_FIXTURNRESPONSE']._serialized_start=1286
-  _globals['_FIXTURNRESPONSE']._serialized_end=1357
-  _globals['_KEPTCASE']._serialized_start=1360
-  _globals['_KEPTCASE']._serialized_end=1603
-  _globals['_KEPTCASE_METADATAENTRY']._serialized_start=1556
-  _globals['_KEPTCASE_METADATAENTRY']._serialized_end=1603
-  _globals['_LISTKEPTCASESREQUEST']._serialized_start=1605
-  _globals['_LISTKEPTCASESREQUEST']._serialized_end=1643
-  _globals['_LISTKEPTCASESRESPONSE']._serialized_start=1645
-  _globals['_LISTKEPTCASESRESPONSE']._serialized_end=1719
-  _globals['_REMOVEKEPTCASEREQUEST']._serialized_start=1721
-  _globals['_REMOVEKEPTCASEREQUEST']._serialized_end=1770
-  _globals['_REMOVEKEPTCASERESPONSE']._serialized_start=1772
-  _globals['_REMOVEKEPTCASERESPONSE']._serialized_end=1831
-  _globals['_TRANSCRIPTSERVICE']._serialized_start=1834
-  _globals['_TRANSCRIPTSERVICE']._serialized_end=2303
+  _globals['_TRANSCRIPTTURN']._serialized_end=1027
+  _globals['_GETTRANSCRIPTRESPONSE']._serialized_start=1030
+  _globals['_GETTRANSCRIPTRESPONSE']._serialized_end=1162
+  _globals['_FIXTURNREQUEST']._serialized_start=1165
+  _globals['_FIXTURNREQUEST']._serialized_end=1303
+  _globals['_FIXTURNRESPONSE']._serialized_start=1305
+  _globals['_FIXTURNRESPONSE']._serialized_end=1376
+  _globals['_KEPTCASE']._serialized_start=1379
+  _globals['_KEPTCASE']._serialized_end=1622
+  _globals['_KEPTCASE_METADATAENTRY']._serialized_start=1575
+  _globals['_KEPTCASE_METADATAENTRY']._serialized_end=1622
+  _globals['_LISTKEPTCASESREQUEST']._serialized_start=1624
+  _globals['_LISTKEPTCASESREQUEST']._serialized_end=1662
+  _globals['_LISTKEPTCASESRESPONSE']._serialized_start=1664
+  _globals['_LISTKEPTCASESRESPONSE']._serialized_end=1738
+  _globals['_REMOVEKEPTCASEREQUEST']._serialized_start=1740
+  _globals['_REMOVEKEPTCASEREQUEST']._serialized_end=1789
+  _globals['_REMOVEKEPTCASERESPONSE']._serialized_start=1791
+  _globals['_REMOVEKEPTCASERESPONSE']._serialized_end=1850
+  _globals['_TRANSCRIPTSERVICE']._serialized_start=1853
+  _globals['_TRANSCRIPTSERVICE']._serialized_end=2322
 # @@protoc_insertion_point(module_scope)

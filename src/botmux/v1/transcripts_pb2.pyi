@@ -212,6 +212,7 @@ class TranscriptTurn(_message.Message):
     QUESTION_FIELD_NUMBER: _builtins.int
     MASKED_FIELD_NUMBER: _builtins.int
     KEPT_FIELD_NUMBER: _builtins.int
+    TASK_STEP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """AskResponse.turn_id."""
     time: _builtins.float
@@ -232,6 +233,8 @@ class TranscriptTurn(_message.Message):
     """
     masked: _builtins.bool
     """Whether `question` must be reworded, as in AskedQuestion."""
+    task_step: _builtins.str
+    """Where it left a task, in words, since the log holds no reply of a task."""
     @_builtins.property
     def best(self) -> _answer_pb2.Candidate:
         """The first candidate's bot, id, confidence and name, which is its `question`. Absent if there was none."""
@@ -254,10 +257,11 @@ class TranscriptTurn(_message.Message):
         question: _builtins.str = ...,
         masked: _builtins.bool = ...,
         kept: _abc.Iterable[Global___KeptCase] | None = ...,
+        task_step: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["best", b"best"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "bot", b"bot", "id", b"id", "kept", b"kept", "masked", b"masked", "outcome", b"outcome", "question", b"question", "rating", b"rating", "reply", b"reply", "text", b"text", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "bot", b"bot", "id", b"id", "kept", b"kept", "masked", b"masked", "outcome", b"outcome", "question", b"question", "rating", b"rating", "reply", b"reply", "task_step", b"task_step", "text", b"text", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

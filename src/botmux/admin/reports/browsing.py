@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from botmux.admin.reports.report import MOST_CHANNELS
 from botmux.admin.reports.scope import Scope
+from botmux.content.editing.review import query_words
 from botmux.errors import InvalidRequestError
-from botmux.language.folding import fold
+from botmux.language.folding import Folded
 from botmux.messages import tr
 from botmux.router.log.summaries import DAY
 from botmux.runtime.stores.database import Row, Sql, storable
@@ -50,17 +51,8 @@ class _Conditions:
         self.values: list[object] = []
         # An earlier botmux forgets the turns alone, and the summary stays until the next audit.
         parts = ["(SELECT 1 FROM turns WHERE turns.id = transcripts.id) = 1"]
-        if words := request.query.split():
-            if len(words) > _MOST_WORDS or len(request.query) > _QUERY_CHARACTERS:
-                raise InvalidRequestError(
-                    tr(
-                        "search for {words} words and {limit} characters at most.",
-                        words=_MOST_WORDS,
-                        limit=_QUERY_CHARACTERS,
-                    )
-                )
-            said = " AND ".join(map(self._is_said, words))
-            parts.append(f"(session_id = {self._given(storable(request.query.strip()))} OR {said})")
+        if query := request.query.strip():
+            parts.append(f"(session_id = {self._given(storable(query))} OR {self._are_said(query)})")
         if request.bot:
             parts.append(f"bots LIKE {self._given(_containing(json.dumps(request.bot[:200])))} ESCAPE '!'")
         if request.resolution:
@@ -75,13 +67,26 @@ class _Conditions:
         self.values.append(value)
         return f"${len(self.values) + 3}"
 
-    def _is_said(self, word: str) -> str:
+    def _are_said(self, query: str) -> str:
+        whole = Folded.of(query[:_QUERY_CHARACTERS])
+        words = query_words(whole.text) or [whole.text]
+        if len(words) > _MOST_WORDS or len(query) > _QUERY_CHARACTERS:
+            raise InvalidRequestError(
+                tr(
+                    "search for {words} words and {limit} characters at most.",
+                    words=_MOST_WORDS,
+                    limit=_QUERY_CHARACTERS,
+                )
+            )
+        places = ((word, whole.text.find(word)) for word in filter(None, words))
+        typed = {word: query[slice(*whole.span(place, place + len(word)))] for word, place in places}
+        return " AND ".join(self._is_said(*forms) for forms in typed.items()) or "1 = 0"
+
+    def _is_said(self, folded: str, typed: str) -> str:
         """Replies are not stored folded, so they are searched for the word as it was typed too."""
-        folded, *typed = (
-            f"LIKE {self._given(_containing(one))} ESCAPE '!'" for one in dict.fromkeys((fold(word), word.lower()))
-        )
-        in_reply = " OR ".join(f"LOWER(reply) {like}" for like in (folded, *typed))
-        return f"(words {folded} OR (SELECT 1 FROM turns WHERE {_OWN_TURNS} AND ({in_reply}) LIMIT 1) = 1)"
+        likes = [f"LIKE {self._given(_containing(one))} ESCAPE '!'" for one in dict.fromkeys((folded, typed.lower()))]
+        in_reply = " OR ".join(f"LOWER(reply) {like}" for like in likes)
+        return f"(words {likes[0]} OR (SELECT 1 FROM turns WHERE {_OWN_TURNS} AND ({in_reply}) LIMIT 1) = 1)"
 
 
 def _position(token: str, scope: Scope) -> tuple[float, str]:
@@ -106,11 +111,8 @@ async def _channels(sql: Sql) -> Sequence[str]:
 async def list_transcripts(sql: Sql, request: pb.ListTranscriptsRequest, scope: Scope) -> pb.ListTranscriptsResponse:
     if request.limit > _MOST_LISTED:
         raise InvalidRequestError(tr("limit is over {limit}", limit=_MOST_LISTED))
-    limit, conditions, deadline = (
-        request.limit or _PAGE,
-        _Conditions(request, scope),
-        time.monotonic() + PATIENCE_SECONDS,
-    )
+    limit, conditions = request.limit or _PAGE, _Conditions(request, scope)
+    deadline = time.monotonic() + PATIENCE_SECONDS
     response = pb.ListTranscriptsResponse(channels=() if request.page_token else await _channels(sql))
     before, rows = _position(request.page_token, scope), list[Row]()
     while True:

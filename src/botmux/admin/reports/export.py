@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from botmux.admin.reports.names import TASK_RESULTS
 from botmux.admin.reports.scope import Scope
 from botmux.messages import Lazy, tr
 from botmux.v1 import answer_pb2 as answer
@@ -17,12 +18,6 @@ _RESOLUTIONS = {
     pb.RESOLUTION_DISLIKED: Lazy("Disliked"),
     pb.RESOLUTION_ABANDONED: Lazy("Task abandoned"),
     pb.RESOLUTION_SMALL_TALK: Lazy("Only small talk"),
-}
-_RESULTS = {
-    answer.TASK_RESULT_FINISHED: Lazy("Finished"),
-    answer.TASK_RESULT_ABANDONED: Lazy("Abandoned"),
-    answer.TASK_RESULT_FAILED: Lazy("Failed"),
-    answer.TASK_RESULT_HANDED_OFF: Lazy("Handed off"),
 }
 _CONVERSATIONS = (Lazy("Conversations"), Lazy("Resolved without a person"), *_RESOLUTIONS.values())
 _WAITING = (
@@ -68,13 +63,20 @@ def _rows(report: pb.GetReportResponse, scope: Scope) -> Iterator[Cells]:
     )
     yield from _table(
         tr("Tasks"),
-        (tr("Task"), tr("Begun"), *_RESULTS.values()),
-        ((t.title, t.started, *(t.results.get(answer.TaskResult.Name(r), 0) for r in _RESULTS)) for t in report.tasks),
+        (tr("Task"), tr("Begun"), *TASK_RESULTS.values()),
+        (
+            (t.title, t.started, *(t.results.get(answer.TaskResult.Name(r), 0) for r in TASK_RESULTS))
+            for t in report.tasks
+        ),
     )
     yield from _table(
         tr("Where tasks stop"),
         (tr("Task"), tr("Step"), tr("Result"), tr("Times")),
-        ((task.title, step.name, _RESULTS[step.result], step.times) for task in report.tasks for step in task.steps),
+        (
+            (task.title, step.name, TASK_RESULTS[step.result], step.times)
+            for task in report.tasks
+            for step in task.steps
+        ),
     )
     yield from _answers(tr("Most used answers"), report.most_used)
     yield from _answers(tr("Most disliked answers"), report.most_disliked)

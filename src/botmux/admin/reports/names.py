@@ -11,8 +11,15 @@ from botmux.content.settings.base import worded
 from botmux.messages import LANGUAGE, Lazy, tr
 from botmux.search.entries.index import in_language
 from botmux.services.task.task import TaskRecord
+from botmux.v1 import answer_pb2 as pb
 from botmux.v1.content_pb2 import Entry
 
+TASK_RESULTS = {
+    pb.TASK_RESULT_FINISHED: Lazy("Finished"),
+    pb.TASK_RESULT_ABANDONED: Lazy("Abandoned"),
+    pb.TASK_RESULT_FAILED: Lazy("Failed"),
+    pb.TASK_RESULT_HANDED_OFF: Lazy("Handed off"),
+}
 _STEPS = {
     "confirm": Lazy("At the confirmation"),
     "change": Lazy("Asked what to change"),

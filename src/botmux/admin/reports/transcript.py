@@ -1,8 +1,10 @@
 """Reads one conversation from the log."""
 
+import json
+
 from botmux.admin.learning.user_questions import UserQuestion
 from botmux.admin.reports.browsing import SUMMARY_COLUMNS, summary_of
-from botmux.admin.reports.names import Names
+from botmux.admin.reports.names import TASK_RESULTS, Names
 from botmux.admin.reports.summaries.recount import TURNS_AT_ONCE
 from botmux.errors import NotFoundError
 from botmux.messages import tr
@@ -20,6 +22,7 @@ _OF_TURN = (
 )
 _TURNS = (
     f"SELECT turns.id, turns.at, text, SUBSTR(reply, 1, {_REPLY_CHARACTERS}), outcome, turns.bot, rating, picked,"
+    " (SELECT progress FROM turn_notes WHERE turn_notes.id = turns.id),"
     f" best_bot, best_id, confidence, name FROM turns LEFT JOIN feedback ON {FEEDBACK_OF_TURN}"
     " LEFT JOIN answer_names ON answer_names.bot = best_bot AND answer_names.id = best_id"
     f" WHERE turns.session_id = $1 AND turns.at >= $2 AND turns.at <= $3 ORDER BY 2, 1 LIMIT {TURNS_AT_ONCE}"
@@ -32,12 +35,14 @@ async def read_transcript(sql: Sql, turn_id: str, names: Names) -> GetTranscript
     (session_id, ended, *row), offered_for = found[0], ""
     response = GetTranscriptResponse(summary=summary_of(row), session_id=session_id)
     rows = await sql.run(_TURNS, session_id, response.summary.started, ended)
-    async for own_id, at, text, reply, outcome, bot, rating, picked, *best in in_slices(rows):
+    async for own_id, at, text, reply, outcome, bot, rating, picked, progress, *best in in_slices(rows):
         turn = TranscriptTurn(id=own_id, time=at, text=text, reply=reply, outcome=outcome, bot=bot, rating=rating)
         best_bot, best_id, confidence, logged_name = best
         if best_bot:
             name = names.answer(best_bot, best_id, logged_name)
             turn.best.CopyFrom(Candidate(bot=best_bot, id=best_id, confidence=confidence, question=name))
+        for task, result, is_open, step in json.loads(progress or "[]")[-1:]:
+            turn.task_step = names.step(task, step) if is_open else str(TASK_RESULTS.get(result, ""))
         if (question := UserQuestion.of(offered_for if picked else text)).has_words:
             turn.question, turn.masked = question.text, question.masked
         if outcome == OUTCOME_CLARIFY and text:

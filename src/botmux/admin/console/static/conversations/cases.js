@@ -12,7 +12,10 @@ const PAGE = 50;
 
 export const wanted = ({ wanted: answer }) =>
   answer
-    ? t(`Should get: ${answer.question} (${botName(answer.bot)})`, `应回答：${answer.question}（${botName(answer.bot)}）`)
+    ? t(
+        `Should get: ${answer.question} (${botName(answer.bot)})`,
+        `应回答：${answer.question}（${botName(answer.bot)}）`,
+      )
     : t("Should get no answer", "不应回答");
 
 export async function undoFix({ id }, changed) {

@@ -9,19 +9,27 @@ import { formDialog } from "../ui/dialogs.js";
 import { fill, h, text } from "../ui/dom.js";
 import { toast } from "../ui/toasts.js";
 
+// From this confidence, the entry that nearly answered is ticked.
+const LIKELY = 0.2;
+
 function targets({ outcome, bot, best }) {
   const answer = h("textarea", { rows: 4, required: true });
   const declining = t("It will get the reply for a question that has no answer.", "它会收到“无法回答”的标准回复。");
   const keeping = t("No answer changes. The case guards it from now on.", "不改动任何答案，只留作测试用例。");
   const wasAnswered = bot && best && ["OUTCOME_ANSWERED", "OUTCOME_PROMPTED"].includes(outcome);
+  const nearest = !wasAnswered && best?.bot === "faq" && best.confidence >= LIKELY ? best : undefined;
   return [
-    { label: t("An entry answers it", "已有条目能回答"), ...entryPicker() },
+    { label: t("An entry answers it", "已有条目能回答"), ...entryPicker(nearest && { ...nearest, answer: "" }) },
     {
       label: t("Write a new answer", "写一个新答案"),
       element: field(t("Answer", "答案"), answer),
       request: () => ({ answer: answer.value.trim() }),
     },
-    { label: t("It should not be answered", "不应回答"), element: text(declining, "muted"), request: () => ({ decline: true }) },
+    {
+      label: t("It should not be answered", "不应回答"),
+      element: text(declining, "muted"),
+      request: () => ({ decline: true }),
+    },
     wasAnswered && {
       label: t("The reply was right", "原来的回答是对的"),
       element: text(keeping, "muted"),
@@ -32,7 +40,8 @@ function targets({ outcome, bot, best }) {
 
 function hint({ question, masked }, hasContext) {
   if (masked) return maskedHint();
-  if (!question) return t("The log has no words of it. Write what the customer meant.", "日志没有记下原话，请写出客户的意思。");
+  if (!question)
+    return t("The log has no words of it. Write what the customer meant.", "日志没有记下原话，请写出客户的意思。");
   return (
     hasContext &&
     t(

@@ -11,7 +11,13 @@ import { empty, loaded, spinner } from "../ui/states.js";
 
 const PAGE = 25;
 const TYPING_MILLISECONDS = 300;
-const NO_FILTERS = { query: "", resolution: "RESOLUTION_UNSPECIFIED", bot: "", only_missed: false, with_test_chats: false };
+const NO_FILTERS = {
+  query: "",
+  resolution: "RESOLUTION_UNSPECIFIED",
+  bot: "",
+  only_missed: false,
+  with_test_chats: false,
+};
 // They outlive the page, so that one comes back from a conversation to the same place.
 const filters = { ...NO_FILTERS };
 // The token of each page so far, and what they are the pages of.
@@ -21,6 +27,9 @@ export function showConversations(resolution) {
   Object.assign(filters, NO_FILTERS, { resolution });
   location.hash = "#/conversations";
 }
+
+export const PRIVATE = "[private]";
+export const withheld = () => t("Not logged, since it may be personal", "可能含有个人信息，未记录");
 
 export const facts = ({ started, channel, bots, turns }) =>
   [date(started), channelName(channel), count(turns, "turn", "turns", "轮"), ...bots.map(botName)].join(" · ");
@@ -44,7 +53,9 @@ const itemView = (one) =>
       h(
         "div",
         { class: "spread wraps" },
-        text(one.opening || t("(No words)", "（没有文字）"), "strong clamp"),
+        one.opening === PRIVATE
+          ? text(withheld(), "muted")
+          : text(one.opening || t("(No words)", "（没有文字）"), "strong clamp"),
         row(badges(one)),
       ),
       h("small", { class: "text" }, facts(one)),
@@ -101,7 +112,10 @@ export function conversationList(overview) {
 
   const set = (name) => (value) => ((filters[name] = value), list.reload());
   const tick = (name, label) =>
-    choice(label, h("input", { type: "checkbox", checked: filters[name], onchange: (e) => set(name)(e.target.checked) }));
+    choice(
+      label,
+      h("input", { type: "checkbox", checked: filters[name], onchange: (e) => set(name)(e.target.checked) }),
+    );
   const search = searchBox(t("Search messages and replies", "搜索消息和回复"), {
     value: filters.query,
     maxLength: 200,

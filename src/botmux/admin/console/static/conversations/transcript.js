@@ -8,13 +8,10 @@ import { h, text } from "../ui/dom.js";
 import { loaded } from "../ui/states.js";
 import { undoFix, wanted } from "./cases.js";
 import { fixTurn } from "./fixing.js";
-import { badges, facts } from "./list.js";
+import { badges, facts, PRIVATE, withheld } from "./list.js";
 
-const PRIVATE = "[private]";
-const bubble = (said, side) =>
-  said === PRIVATE
-    ? text(t("Not logged, since it may be personal", "可能含有个人信息，未记录"), `bubble ${side} withheld`)
-    : said && text(said, `bubble ${side}`);
+const bubble = (said, side, instead) =>
+  said && text(said === PRIVATE ? instead || withheld() : said, `bubble ${side} ${said === PRIVATE ? "withheld" : ""}`);
 
 function source({ bot, best }) {
   if (!best) return null;
@@ -40,7 +37,7 @@ function turnView(turn, place, changed) {
     h(
       "div",
       { class: "reply" },
-      bubble(turn.reply, "bot"),
+      bubble(turn.reply, "bot", turn.task_step),
       h("div", { class: "row about-turn" }, label && badge(label, tone), thumbs[turn.rating], source(turn), fix),
       turn.kept.map(keptView),
     ),

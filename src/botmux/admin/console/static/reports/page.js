@@ -38,10 +38,19 @@ function figures({ total, waiting, tasks }) {
     stat(
       t("Median wait", "等待中位数"),
       wait(waiting.median_seconds),
-      t(`${taken} taken, ${waits} waiting, ${missed} not taken`, `已接入 ${taken}，等待中 ${waits}，无人接入 ${missed}`),
+      waiting.taken + waiting.waiting + waiting.missed
+        ? t(
+            `${taken} taken, ${waits} waiting, ${missed} not taken`,
+            `已接入 ${taken}，等待中 ${waits}，无人接入 ${missed}`,
+          )
+        : t("Nobody waited in the inbox", "没有人在“人工客服”中等待"),
     ),
     begun > 0 &&
-      stat(t("Tasks finished", "任务完成"), number(finished), t(`of ${number(begun)} begun`, `共发起 ${number(begun)} 次`)),
+      stat(
+        t("Tasks finished", "任务完成"),
+        number(finished),
+        t(`of ${number(begun)} begun`, `共发起 ${number(begun)} 次`),
+      ),
   );
 }
 
@@ -52,7 +61,7 @@ function definitions() {
   );
   const rest = t(
     "A conversation ends after 30 minutes of silence, and counts for the day on which it began. The wait lasts until an agent takes the hand-off in the inbox.",
-    "会话在沉默 30 分钟后结束，计入它开始的那一天。等待时间从转人工起，到客服在收件箱接入为止。",
+    "会话在沉默 30 分钟后结束，计入它开始的那一天。等待时间从转人工起，到客服在“人工客服”页接入为止。",
   );
   return h("div", { class: "definitions" }, h("small", {}, resolved), h("small", {}, rest));
 }

@@ -117,7 +117,10 @@ function botTable(bots) {
 }
 
 export function trafficPage({ title, overview }) {
-  const about = t("Every turn of all routers. Reports counts customers.", "所有路由服务的每一轮对话。客户数据请看“报表”。");
+  const about = t(
+    "Every turn of all routers. Reports counts customers.",
+    "所有路由服务的每一轮对话。客户数据请看“报表”。",
+  );
   if (!overview.log_days) return h("div", { class: "page" }, heading(title, about), noLog());
   const bots = [["", t("All bots", "全部机器人")], ...[...overview.bots, "router"].map((bot) => [bot, botName(bot)])];
   // It may have been removed since it was chosen, and the list would then show "All bots".
