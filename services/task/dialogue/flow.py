@@ -9,14 +9,13 @@ from botmux.content.settings.base import Wording, worded
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.task import TaskSettings
 from botmux.language.values.found import Calendar, Found
-from botmux.services.task.dialogue.buttons import buttons_for
 from botmux.services.task.dialogue.progress import progress_of, waiting_progress
+from botmux.services.task.dialogue.prompts import buttons_for, question_of
 from botmux.services.task.dialogue.state import MAX_OPEN, Frame, Stage, State
 from botmux.services.task.dialogue.templates import fill, placeholders
 from botmux.services.task.flows.options import options_of
 from botmux.services.task.flows.responses import UnreadableError
 from botmux.services.task.flows.scope import Scope
-from botmux.services.task.flows.steps import wording_of
 from botmux.services.task.flows.walk import Walk
 from botmux.services.task.slots.choices import MAX_LISTED
 from botmux.services.task.slots.slot import DOUBTS, Problem, Slot
@@ -269,42 +268,6 @@ class Flow:
         del proposal.suggestions[:]
         return proposal
 
-    def question(self) -> str:
-        frame = self.frame
-        if frame.offered_person:
-            return self.saying("offer_person")
-        if frame.stage == "slot":
-            return self._slot_question(self.task.slots[frame.asked])
-        if frame.stage in ("confirm", "offer"):
-            if wording := wording_of(self.task.graph.nodes[frame.step].step):
-                return self.render(wording)
-            return self._summary() if frame.stage == "confirm" else self.saying("offer_person")
-        call = self.task.graph.calls.get(frame.step)
-        # After a write, "that didn't go through" would seem to be about the write.
-        failed = "lookup_failed" if frame.acted and call and not call.writes else "failed"
-        retry = "unknown" if self.unsettled else failed
-        return self.saying({"change": "what_to_change", "resume": "resume", "retry": retry}[frame.stage])
-
-    def _slot_question(self, slot: Slot) -> str:
-        frame = self.frame
-        if value := frame.proposed.get(slot.name):
-            return self.saying("propose", slot, value=slot.show_in_full(value, frame.language))
-        lines = [self.render(slot.spec.ask) if slot.spec.ask else self.saying("ask", slot)]
-        if options := frame.options.get(slot.name):
-            lines += [f"{number}. {label}" for number, label in enumerate(frame.listed, 1)]
-            lines += [self.saying("more")] * (len(options) > MAX_LISTED)
-        return "\n".join(lines)
-
-    def _summary(self) -> str:
-        language, slots = self.frame.language, self.task.slots
-        colon = "：" if language == "zh" else ": "
-        lines = [
-            f"- {slots[name].label(language)}{colon}{slots[name].show_in_full(value, language)}"
-            for name, value in self.scope().reached().items()
-            if not slots[name].spec.from_client
-        ]
-        return self.saying("confirm", slots="\n".join(lines)).replace("\n\n", "\n")
-
     def ask(self, stage: Stage | None = None, slot: str = "") -> ProposeResponse:
         """Asks the question of a new stage, or the open one again."""
         frame = self.frame
@@ -313,11 +276,11 @@ class Flow:
         if slot in frame.options:
             frame.listed = list(frame.options[slot])[:MAX_LISTED]
         frame.after_aside = bool(self.notes) and not stage
-        question = self.question()
+        question = question_of(self)
         proposal = self._proposal(question, waiting_progress(frame))
         proposal.outcome, proposal.awaiting = pb.OUTCOME_PROMPTED, question
         proposal.state = self.state.dump()
-        proposal.suggestions.extend(buttons_for(frame, self.task, self.saying))
+        proposal.suggestions.extend(buttons_for(self))
         return proposal
 
     def finish(self, text: str, result: pb.TaskResult.ValueType = pb.TASK_RESULT_FAILED) -> ProposeResponse:

@@ -14,6 +14,7 @@ from botmux.services.task.dialogue.consent import is_consent
 from botmux.services.task.dialogue.extraction import SlotExtractor
 from botmux.services.task.dialogue.flow import Flow
 from botmux.services.task.dialogue.free_text import may_be_keywords
+from botmux.services.task.dialogue.prompts import question_of
 from botmux.services.task.dialogue.reading import SlotUpdate
 from botmux.services.task.dialogue.yes_no_answers import yes_no_answer
 from botmux.services.task.recognition.speech_act import KEY_SHARE, speech_act, weight
@@ -50,7 +51,7 @@ class Repair:
         return "yes" if word == "yes" and own and weight(rest, words) and not doubtful else ""
 
     def _echo(self, with_reason: bool = False) -> str:
-        return yes_no_answer(self._text, fold(self._flow.question()), with_reason)
+        return yes_no_answer(self._text, fold(question_of(self._flow)), with_reason)
 
     def unambiguous(self) -> ProposeResponse | None:
         flow, frame, verdict = self._flow, self._frame, self._verdict()
@@ -282,7 +283,7 @@ class Repair:
     def _is_unwanted_verdict(self) -> bool:
         """ "No" answers "Any comments?", but it is not a name."""
         verdict = yes_or_no(self._text)
-        return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(self._flow.question())))
+        return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(question_of(self._flow))))
 
     def _not_understood(self, question: bool) -> ProposeResponse:
         flow, asked = self._flow, self._asked
