@@ -71,16 +71,15 @@ class ReaderBot(Bot):
         self._folder, self._settings, self._encoder = part.folder, part.settings.reader, part.encoder
         self._split, self._rewriter = word_splitter(part.settings.languages), Rewriter(part.settings.synonyms)
         self._searcher = Searcher(part.folder, self._settings.retrieval)
-        self._products, self._sections = (
-            Products(part.folder),
-            Sections(part.folder / "sections", self._searcher.passages),
-        )
+        self._products = Products(part.folder)
+        self._sections = Sections(part.folder / "sections", self._searcher.passages)
         self._recall = Recall(self._searcher, self._sections, self._rewriter.prepare, self._split)
         self._finder = Finder(self._searcher, QuoteRanker(part.folder, ("zh", "en")), self._products)
         self._readers: dict[Language, SpanReader] = {
             language: TransformerReader(part.folder / language) if is_transformer else SpanModel(part.folder)
             for language, is_transformer in about["readers"].items()
         }
+        self._searches_briefly = self._searcher.size <= _QUICK_PASSAGES
         self._reads_briefly = not any(about["readers"].values())
         # Two queues, so that a message that needs no reading never waits behind one that does.
         self._searching = Workers("search")
@@ -135,10 +134,8 @@ class ReaderBot(Bot):
             best, first, language = response.candidates[0], first or excerpts[0], "zh" if language == "zh" else "en"
             more = continuation(first, excerpts[0], self._sections)
             state = _State(asked, id_of(first), id_of(more)) if more else _State(asked)
-            response.outcome, response.text = (
-                OUTCOME_ANSWERED,
-                reply_text(best.text, best.citation, bool(more), language),
-            )
+            response.outcome = OUTCOME_ANSWERED
+            response.text = reply_text(best.text, best.citation, bool(more), language)
             response.subject, response.state = self._product_of(best), _STATE + json.dumps(state).encode()
             response.suggestions[:] = [GO_ON[language]] * bool(more)
         return response
@@ -171,8 +168,9 @@ class ReaderBot(Bot):
     ) -> tuple[list[Excerpt], list[Evidence]]:
         vector = await self._encoder.vector(analysis)
         query = HybridQuery.of(analysis.query, analysis.words, vector, [self._sections.index])
-        brief = self._searcher.size <= _QUICK_PASSAGES
-        return await self._searching.run(self._recall.with_sections, quoted, question, query, scope, hints, brief=brief)
+        return await self._searching.run(
+            self._recall.with_sections, quoted, question, query, scope, hints, brief=self._searches_briefly
+        )
 
     def _only_names(self, mentioned: ProductMentions) -> bool:
         """Whether the message is no more than "and the Birch?"."""
@@ -194,13 +192,17 @@ class ReaderBot(Bot):
         self, question: ReaderQuery, mentioned: ProductMentions, request: ProposeRequest, trace: Trace
     ) -> list[list[Quote]]:
         """The rankings, of which there are none if the coverage check fails."""
-        brief = self._searcher.size <= _QUICK_PASSAGES
-        if not await self._searching.run(self._finder.is_promising, question, brief=brief):
+        if not await self._searching.run(self._finder.is_promising, question, brief=self._searches_briefly):
             trace.step("search", Lazy("no passage has enough of the words"))
             return []
         vector = await self._encoder.vector(request.analysis) if self._settings.retrieval.dense else None
         rankings = await self._searching.run(
-            self._finder.find, question, mentioned, self._discussed(request.subject), vector, brief=brief
+            self._finder.find,
+            question,
+            mentioned,
+            self._discussed(request.subject),
+            vector,
+            brief=self._searches_briefly,
         )
         trace.step(
             "rank", Lazy("the best quote has {best_probability:.2f}", best_probability=best_probability(rankings[0]))

@@ -43,12 +43,12 @@ def section_items(passages: Sequence[KeyedPassage]) -> Iterator[Item]:
     for one in _sections(passages):
         parts[name := " > ".join((one.first.file, *one.first.headings))] += 1
         name += f" ({parts[name]})" * (parts[name] > 1)
-        yield Item("reader", name, one.title, " ".join(one.pieces()), one.key, [" ".join(one.title.split(" > ")[-2:])])
+        yield Item("reader", name, one.title, " ".join(one.pieces), one.key, [" ".join(one.title.split(" > ")[-2:])])
 
 
 def write_sections(passages: Sequence[KeyedPassage], context: BuildContext) -> None:
     sections = _sections(passages)
-    rows = [[one.title.rpartition(" > ")[2], *(f"{one.title} {piece}" for piece in one.pieces())] for one in sections]
+    rows = [[one.heading, *(f"{one.title} {piece}" for piece in one.pieces)] for one in sections]
     write_arrays(
         context.out / "sections",
         starts_of_sections=np.array([0, *accumulate(len(section.passages) for section in sections)]),

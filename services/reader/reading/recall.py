@@ -1,6 +1,7 @@
 """Joins the quotes that words found with the sections that meaning finds, and gives the verifier its evidence."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from botmux.language.lexicon.questions import is_question
 from botmux.language.terms import content_terms
@@ -10,7 +11,7 @@ from botmux.search.retrieval.ranking import top
 from botmux.services.reader.reading.excerpts import Excerpt, around, excerpt_of, is_read_as_prose, merged
 from botmux.services.reader.reading.extraction import AnswerSpan
 from botmux.services.reader.retrieval.question import ReaderQuery
-from botmux.services.reader.retrieval.ranker import Quote, held, word_weights
+from botmux.services.reader.retrieval.ranker import Quote, held
 from botmux.services.reader.retrieval.search import Mask, Searcher
 from botmux.services.reader.retrieval.sections import SectionHit, Sections, text_of
 from botmux.services.reader.retrieval.terms import units_of
@@ -25,6 +26,12 @@ class Recall:
         self, searcher: Searcher, sections: Sections, prepare: Callable[[str], str], split: Callable[[str], list[str]]
     ) -> None:
         self._searcher, self._sections, self._prepare, self._split = searcher, sections, prepare, split
+        self._analysed = lru_cache(1024)(self._analyse)
+
+    def _analyse(self, heading: str) -> tuple[str, list[str]]:
+        """The heading as a query, and its content terms."""
+        prepared = self._prepare(heading)
+        return prepared, content_terms(self._split(prepared))
 
     def excerpts(self, readings: Sequence[tuple[AnswerSpan, float]], question: ReaderQuery) -> list[Excerpt]:
         """Of the readings, best first."""
@@ -48,13 +55,13 @@ class Recall:
         excerpts = _from_the_start(merged([*quoted, *added], question), hits)
         # Pairs of neighbouring English words, by which the name of a setting such as "auto volume" is found.
         phrases = [term for term in question.terms if term.isascii() and len(units_of(term)) > 1]
-        weights, best = word_weights(question, self._searcher.rarity), max(float(scores.max()), 1e-3)
+        weights, best = self._searcher.rarity.of_words(question.words), max(float(scores.max()), 1e-3)
         evidence = []
         for one in excerpts:
             section, hit, is_prose = one.section, hits[one.section.number], is_read_as_prose(question, one.section)
-            heading = self._prepare(section.title.rpartition(" > ")[2])
+            heading, heading_terms = self._analysed(section.heading)
             rivals = (other.hit for number, other in hits.items() if number != section.number)
-            features = query.features(hit.hit, rivals, heading, content_terms(self._split(heading)))
+            features = query.features(hit.hit, rivals, heading, heading_terms)
             keys = ["|".join(keyed.whole for keyed in section.passages)]
             coverage = float(held(question.words, keys)[0] @ weights / (weights.sum() or 1))
             bm25 = max(0, *(float(scores[keyed.number]) for keyed in section.passages)) / best
@@ -78,7 +85,7 @@ class Recall:
     def _excerpt_of(self, number: int, hit: SectionHit, question: ReaderQuery) -> Excerpt:
         """Its focus is the quote of the best piece that has most of the question's words."""
         section = self._sections[number]
-        piece, weights = section.pieces()[hit.piece], word_weights(question, self._searcher.rarity)
+        piece, weights = section.pieces[hit.piece], self._searcher.rarity.of_words(question.words)
 
         def fit(quote: Quote) -> tuple[bool, float]:
             in_piece = quote.text[:40] in piece or piece[:40] in quote.text
@@ -102,7 +109,7 @@ def _from_the_start(excerpts: Sequence[Excerpt], hits: Mapping[int, SectionHit])
 def _body(excerpt: Excerpt, hit: SectionHit, is_prose: bool) -> str:
     """What the verifier reads. A sentence comes with the one before it, which often names its subject."""
     if excerpt.is_section and not is_prose:
-        return excerpt.section.pieces()[hit.piece]
+        return excerpt.section.pieces[hit.piece]
     if excerpt.focus.keyed.passage.kind == "table":
         return excerpt.focus.text
     return text_of(around(excerpt.focus, excerpt.section, PIECE_BYTES, before=1))

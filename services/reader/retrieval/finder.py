@@ -7,7 +7,7 @@ from botmux.runtime.release.files import Floats
 from botmux.services.reader.retrieval.passages import KeyedPassage
 from botmux.services.reader.retrieval.products import ProductMentions, Products
 from botmux.services.reader.retrieval.question import ReaderQuery
-from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, QuoteRanker, held, probabilities, word_weights
+from botmux.services.reader.retrieval.ranker import PASSAGES, Quote, QuoteRanker, held, probabilities
 from botmux.services.reader.retrieval.search import Mask, Searcher
 from botmux.services.reader.retrieval.terms import LIGHT_KEYS
 
@@ -35,7 +35,7 @@ class Finder:
         found = [self._searcher.passages[index] for index in self._searcher.first(question.terms, _PASSAGES_GLANCED_AT)]
         if not found or LIGHT_KEYS.issuperset(question.words):
             return False
-        weights = word_weights(question, self._searcher.rarity)
+        weights = self._searcher.rarity.of_words(question.words)
         shares = held(question.words, [keyed.whole for keyed in found]) @ weights / (weights.sum() or 1)
         return bool(shares.max() >= _MIN_COVERAGE)
 
@@ -81,7 +81,7 @@ class Finder:
             one for one in rankings if best_probability(one) >= _PLAUSIBLE and self._product(one[0].keyed) is not None
         ]
         keys = ["|".join((best.keyed.title, best.keyed.section, best.keyed.quotes[best.index])) for best, *_ in own]
-        fits = held(question.words, keys) @ word_weights(question, self._searcher.rarity)
+        fits = held(question.words, keys) @ self._searcher.rarity.of_words(question.words)
         rivals = [quotes for quotes, fit in zip(own, fits, strict=True) if fit >= _RIVAL * fits.max()]
         rivals.sort(key=best_probability, reverse=True)
         return rivals if len(rivals) > 1 and best_probability(rivals[0]) >= _WORTH_ASKING else []

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from botmux.runtime.release.files import read_array, write_arrays
 from botmux.v1.answer_pb2 import Citation
 
 Kind = Literal["text", "list", "table"]
+_CACHED_PASSAGES = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +73,12 @@ class PassageFile:
     def __init__(self, folder: Path) -> None:
         self._records = read_array(folder, "records")
         self._starts = read_array(folder, "starts")
+        self._cached = lru_cache(_CACHED_PASSAGES)(self._decode)
 
     def __getitem__(self, index: int) -> KeyedPassage:
+        return self._cached(index)
+
+    def _decode(self, index: int) -> KeyedPassage:
         record = self._records[self._starts[index] : self._starts[index + 1]].tobytes()
         (file, title, headings, kind, quotes, pages, *rest), language, title_key, section_key, keys = json.loads(record)
         passage = Passage(file, title, tuple(headings), kind, tuple(quotes), tuple(pages), *rest)

@@ -1,7 +1,7 @@
 """Ranks the quotes of the passages that were found, by the question's words alone."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +14,13 @@ from botmux.runtime.release.files import Floats
 from botmux.search.models.onnx_model import OnnxModel
 from botmux.services.reader.retrieval.passages import KeyedPassage
 from botmux.services.reader.retrieval.question import FACTOID, ReaderQuery
-from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, LIGHT_KEYS, key_of, terms_of, units_of
+from botmux.services.reader.retrieval.rarity import Rarity
+from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of, units_of
 
 PASSAGES = 5
 _MAX_QUOTES = 60
 # The weight of a word that occurs only in the heading above a sentence.
 _IN_SECTION = 0.8
-_LIGHT = 0.35
 _USUAL_LENGTH = 20
 # Log-odds for a list whose heading the question names. The trees learned from text with neither lists nor headings.
 _NAMED_LIST = 1.0
@@ -32,7 +32,6 @@ _CAUSE = re.compile(r"因|由于|为了|所以|以致|导致| (?:becaus|due|sinc
 _PLACE = re.compile(r"位于|[省市县区国州镇岛洲]|分布")
 _NAMING = re.compile(r"[称名叫]")
 _REFERS_BACK = re.compile(r"[他她它其该这此牠]| (?:he|she|it|they|this|these|his|her|their) ")
-Rarity = Callable[[str], float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +54,6 @@ class Quote:
     def length(self) -> int:
         """In words and Chinese characters."""
         return len(UNIT.findall(self.text))
-
-
-def word_weights(question: ReaderQuery, rarity: Rarity) -> Floats:
-    """A Chinese word is not a term, but is at least as rare as its rarest term."""
-    rarities = [max(map(rarity, terms_of(word)), default=0.1) for word in question.words]
-    return np.array(
-        [one * (_LIGHT if word in LIGHT_KEYS else 1) for word, one in zip(question.words, rarities, strict=True)],
-        np.float32,
-    )
 
 
 def held(words: Sequence[str], keys: Sequence[str]) -> Floats:
@@ -150,7 +140,7 @@ def features(question: ReaderQuery, passages: Sequence[KeyedPassage], rarity: Ra
     """A row for each quote. English has only the columns that mean the same in any language."""
     quotes = [key for keyed in passages for key in keyed.quotes]
     keys = [*(keyed.title for keyed in passages), *(keyed.section for keyed in passages), *quotes]
-    weights = word_weights(question, rarity)
+    weights = rarity.of_words(question.words)
     columns = _coverage(_nearly_held(question.words, keys), weights, passages)
     before, after = units_of(key_of(question.before)), units_of(key_of(question.after).rstrip("|"))
     rows = []
@@ -178,7 +168,7 @@ def features(question: ReaderQuery, passages: Sequence[KeyedPassage], rarity: Ra
             [t for t in question.terms if len(t) == 1 or " " in t],
             [t for t in question.terms if len(t) > 1],
         ):
-            columns += _coverage(held(terms, keys), np.array(list(map(rarity, terms)), np.float32), passages)
+            columns += _coverage(held(terms, keys), np.array(list(map(rarity.of_term, terms)), np.float32), passages)
     return np.concatenate([np.array(columns).T, rows], 1, dtype=np.float32)
 
 

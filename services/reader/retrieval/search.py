@@ -1,6 +1,5 @@
 """Finds the passages for a query."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -16,11 +15,10 @@ from botmux.search.retrieval.postings import Postings
 from botmux.search.retrieval.ranking import fuse, top
 from botmux.services.reader.retrieval.feedback import MODELS
 from botmux.services.reader.retrieval.passages import PassageFile
+from botmux.services.reader.retrieval.rarity import Rarity
 from botmux.services.reader.retrieval.terms import terms_of
 
 Mask = NDArray[np.bool_]
-# Smooths the IDF, since in a handful of passages every term is common.
-_UNSEEN_PASSAGES = 20
 _FUSED = 30
 
 
@@ -56,27 +54,29 @@ class Searcher:
         self._background = read_array(folder, "background")
         self._offsets = read_array(folder, "offsets") if settings.scoring == "likelihood" else None
         self._network = FeedbackPredictor(folder / "relevance") if settings.expansion == "neural" else None
-        self.rarity = lru_cache(maxsize=2**14)(self._rarity)
+        self.rarity = Rarity(self._postings)
+        # The coverage check, the search and the evidence all score the same terms.
+        self._cached_scores = lru_cache(4)(self._scores)
         self._dense = None
         if settings.dense:
             from botmux.search.retrieval.dense import DenseIndex  # FAISS is slow to import.
 
             self._dense = DenseIndex.load(folder / "dense.faiss")
 
-    def _rarity(self, term: str) -> float:
-        """Inverse document frequency, scaled so that a term that is nowhere has 1, whatever the documents' size."""
-        size = self.size + _UNSEEN_PASSAGES
-        return math.log(size / (len(self._postings.of(term)[0]) + 0.5)) / math.log(2 * size)
-
     def scores(self, query: Mapping[str, float], allowed: Mask | None = None) -> Floats:
         """Minus infinity for a passage with none of the terms.
 
         With `likelihood` and weights of 1 this ranks by query likelihood, and with any others by KL divergence.
         """
-        scores = self._postings.scores(query, None if set(query.values()) == {1} else query.values())
-        missed = scores <= 0 if allowed is None else (scores <= 0) | ~allowed
+        scores = self._cached_scores(tuple(query), tuple(query.values()))
+        return scores if allowed is None else np.where(allowed, scores, np.float32(-np.inf))
+
+    def _scores(self, terms: tuple[str, ...], weights: tuple[float, ...]) -> Floats:
+        scores = self._postings.scores(terms, None if set(weights) == {1} else weights)
+        missed = scores <= 0
         if self._offsets is not None:
-            scores += self._offsets * sum(weight for term, weight in query.items() if term in self._postings.terms)
+            known = (weight for term, weight in zip(terms, weights, strict=True) if term in self._postings.terms)
+            scores += self._offsets * sum(known)
         scores[missed] = -np.inf
         return scores
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from zlib import crc32
@@ -10,13 +11,14 @@ import numpy as np
 
 from botmux.runtime.release.files import read_array
 from botmux.search.evidence_text import pieces_of
-from botmux.search.retrieval.hybrid import Hit, HybridIndex, HybridQuery
+from botmux.search.retrieval.hybrid import Hit, HybridIndex, HybridQuery, HybridSearch
 from botmux.services.reader.retrieval.passages import KeyedPassage, Passage, PassageFile
 from botmux.services.reader.retrieval.ranker import Quote
 from botmux.services.reader.retrieval.search import Mask
 
 # The most that one reply holds, unless it is a procedure, and the most that it holds of text with no heading to go by.
 SECTION_BYTES, PROSE_BYTES = 1400, 600
+_CACHED_SECTIONS = 256
 
 
 def quotes_of(keyed: KeyedPassage) -> Iterator[Quote]:
@@ -35,7 +37,7 @@ def text_of(quotes: Sequence[Quote]) -> str:
     return "".join(parts)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Section:
     """The passages under one heading, or as many of them as make one reply."""
 
@@ -46,16 +48,21 @@ class Section:
     def first(self) -> Passage:
         return self.passages[0].passage
 
-    @property
+    @cached_property
     def title(self) -> str:
         return " > ".join(dict.fromkeys((self.first.title, *self.first.headings)))
+
+    @property
+    def heading(self) -> str:
+        """The last part of its title."""
+        return self.title.rpartition(" > ")[2]
 
     @property
     def key(self) -> str:
         """As in Evidence.item. The checksum tells it from the section that has its number in another release."""
         return f"{self.number}-{crc32(self.title.encode()):x}"
 
-    @property
+    @cached_property
     def quotes(self) -> list[Quote]:
         return [quote for keyed in self.passages for quote in quotes_of(keyed)]
 
@@ -64,6 +71,7 @@ class Section:
         """Running text, with no heading of its own, list or table."""
         return not self.first.section and all(keyed.passage.kind == "text" for keyed in self.passages)
 
+    @cached_property
     def pieces(self) -> list[str]:
         """What is indexed of its text, each as much as a model reads at once."""
         return pieces_of(f"{self.first.lead}\n{text_of(self.quotes)}")
@@ -87,8 +95,12 @@ class Sections:
     def __init__(self, folder: Path, passages: PassageFile) -> None:
         self._starts, self._rows = read_array(folder, "starts_of_sections"), read_array(folder, "starts_of_rows")
         self.index, self._passages = HybridIndex.load(folder), passages
+        self._cached = lru_cache(_CACHED_SECTIONS)(self._section)
 
     def __getitem__(self, number: int) -> Section:
+        return self._cached(number)
+
+    def _section(self, number: int) -> Section:
         return Section(number, [self._passages[at] for at in range(*self._starts[number : number + 2].tolist())])
 
     def __len__(self) -> int:
@@ -113,10 +125,11 @@ class Sections:
     ) -> dict[int, SectionHit]:
         """The best sections and those in `also`, best first. `allowed` has a flag for each passage."""
         mask = None if allowed is None else np.repeat(allowed[self._starts[:-1]], np.diff(self._rows))
-        rows = [hit.row for hit in self.index.search(query, mask)]
+        search = HybridSearch(self.index, query, mask)
+        rows = [hit.row for hit in search.hits()]
         best = list(dict.fromkeys((np.searchsorted(self._rows, rows, "right") - 1).tolist()))[:count]
         own = {number: range(*self._rows[number : number + 2].tolist()) for number in (*best, *also)}
-        hits = {hit.row: hit for hit in self.index.search(query, mask, (row for each in own.values() for row in each))}
+        hits = {hit.row: hit for hit in search.hits(row for each in own.values() for row in each)}
         found = {}
         for number, (heading, *pieces) in own.items():
             hit = max(map(hits.__getitem__, pieces), key=lambda hit: hit.score)

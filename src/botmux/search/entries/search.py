@@ -19,7 +19,7 @@ from botmux.search.evidence_text import pieces_of
 from botmux.search.matching.conflicts import conflicts, other_variants
 from botmux.search.matching.matcher import EXACT, Match, Matcher
 from botmux.search.matching.questions import Mask
-from botmux.search.retrieval.hybrid import Hit, HybridQuery
+from botmux.search.retrieval.hybrid import Hit, HybridQuery, HybridSearch
 from botmux.v1.bot_pb2 import Analysis, Evidence
 
 _BY_MATCHER = 3
@@ -130,7 +130,7 @@ class EntrySearch:
         for segment, current in segments:
             allowed = current if visible is None else visible[segment.entries] & (True if current is None else current)
             also = (row for row in segment.rows_of(wanted) if allowed is None or allowed[row])
-            found += ((hit, segment.rows[hit.row]) for hit in segment.index.search(query, allowed, also))
+            found += ((hit, segment.rows[hit.row]) for hit in HybridSearch(segment.index, query, allowed).hits(also))
         by_entry: dict[int, list[tuple[Hit, IndexedText]]] = {}
         for hit, row in sorted(found, key=lambda pair: -pair[0].score):
             by_entry.setdefault(row.entry, []).append((hit, row))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from botmux.language.detection import detect_language
+from botmux.language.detection import Language, detect_language
 from botmux.language.terms import content_terms
 from botmux.runtime.release.files import Floats
 from botmux.search.retrieval.dense import DenseIndex, dense_index
@@ -40,6 +40,7 @@ class HybridQuery:
     vector: Floats
     # The content terms, each with its share of their inverse document frequency.
     terms: dict[str, float]
+    language: Language | None
 
     @classmethod
     def of(cls, text: str, words: Sequence[str], vector: Floats, indexes: Sequence["HybridIndex"]) -> "HybridQuery":
@@ -50,7 +51,7 @@ class HybridQuery:
             for term in content_terms(words)
         }
         total = sum(rarities.values())
-        return cls(text, vector, {term: rarity / total for term, rarity in rarities.items()})
+        return cls(text, vector, {term: rarity / total for term, rarity in rarities.items()}, detect_language(text))
 
     def features(self, hit: Hit, rivals: Iterable[Hit], title: str, title_terms: Sequence[str]) -> dict[str, float]:
         """The evidence that every bot with texts gives the verifier. `rivals` are the other candidates' hits."""
@@ -63,7 +64,7 @@ class HybridQuery:
             "keyword_coverage": brevity * hit.coverage,
             "title_coverage": sum(found),
             "title_found": len(found) / max(len(title_terms), 1),
-            "other_language": {detect_language(self.text), detect_language(title)} == {"zh", "en"},
+            "other_language": {self.language, detect_language(title)} == {"zh", "en"},
         }
 
 
@@ -83,16 +84,21 @@ class HybridIndex:
         self.postings.save(folder)
         self.dense.save(folder / "dense.faiss")
 
-    def search(self, query: HybridQuery, allowed: NDArray[np.bool_] | None, also: Iterable[int] = ()) -> list[Hit]:
-        """Best first: the nearest by either measure, and the rows in `also`."""
-        if not self.postings.size:
+
+class HybridSearch:
+    """The rows of an index that are nearest to a query, by either measure."""
+
+    def __init__(self, index: HybridIndex, query: HybridQuery, allowed: NDArray[np.bool_] | None) -> None:
+        self._dense, self._vector = index.dense, query.vector
+        self._coverage = coverage = index.postings.scores(query.terms, query.terms.values())
+        self._nearest = set(top(coverage if allowed is None else coverage * allowed, _DEPTH, above=0).tolist())
+        if index.postings.size:
+            self._nearest.update(index.dense.search(query.vector, _DEPTH, allowed)[0].tolist())
+
+    def hits(self, also: Iterable[int] = ()) -> list[Hit]:
+        """Best first: the nearest rows, and those in `also`."""
+        if not (rows := sorted(self._nearest.union(also))):
             return []
-        coverage = self.postings.scores(query.terms, query.terms.values())
-        by_words = top(coverage if allowed is None else coverage * allowed, _DEPTH, above=0)
-        rows = np.array(
-            sorted({*self.dense.search(query.vector, _DEPTH, allowed)[0].tolist(), *by_words.tolist(), *also})
-        )
-        if not len(rows):
-            return []
-        hits = map(Hit, rows.tolist(), self.dense.vectors(rows).dot(query.vector).tolist(), coverage[rows].tolist())
+        cosines = self._dense.vectors(np.array(rows)).dot(self._vector)
+        hits = map(Hit, rows, cosines.tolist(), self._coverage[rows].tolist())
         return sorted(hits, key=lambda hit: -hit.score)
