@@ -81,8 +81,8 @@ def intent_bot(intents: Intents, language: Language) -> MadeBot:
         messages += [(text, entry) for text in texts[size : size + 25]]
     messages = RANDOM.sample(messages, min(len(messages), 110))
     others = [text for name in intents if name not in ids for text in intents[name]]
-    strays = RANDOM.sample(others, len(messages) // 6 + 2) + RANDOM.sample(off_topic_messages([language]), 6)
-    return MadeBot(entries, messages + [(text, NO_ENTRY) for text in strays], ids if RANDOM.random() < 0.4 else [])
+    off_topic = RANDOM.sample(others, len(messages) // 6 + 2) + RANDOM.sample(off_topic_messages([language]), 6)
+    return MadeBot(entries, messages + [(text, NO_ENTRY) for text in off_topic], ids if RANDOM.random() < 0.4 else [])
 
 
 def detailed_bots(material: dict[str, Any], language: Language, topics: int, bots: int) -> Iterator[MadeBot]:
@@ -132,9 +132,9 @@ def two_language_bots(count: int) -> Iterator[MadeBot]:
         listed, size = RANDOM.choice([4, 10, 25, 45]), RANDOM.choice([1, 2])
         known = enumerate(rows[: listed * 5 // 4 + 1])
         messages = [(text, entry if entry < listed else NO_ENTRY) for entry, row in known for text in row[asked]]
-        strays = RANDOM.sample(off_topic_messages(["en" if number % 3 else "zh"]), 6)
+        off_topic = RANDOM.sample(off_topic_messages(["en" if number % 3 else "zh"]), 6)
         entries = [RANDOM.sample(row[written], size) for row in rows[:listed]]
-        yield MadeBot(entries, messages + [(text, NO_ENTRY) for text in strays])
+        yield MadeBot(entries, messages + [(text, NO_ENTRY) for text in off_topic])
 
 
 def ask(bot: MadeBot, context: BuildContext, vectors: WordVectors) -> Asked:
@@ -196,7 +196,7 @@ def fit(asked: Asked, out: Path) -> None:
         np.asarray(trees.predict(features, raw_score=True)), np.cumsum([len(e.entries) for e, _ in asked])
     )
     cases = [
-        HeldOutCase(wanted, Weighed(e, choice_inputs(e, scores, []), []), {})
+        HeldOutCase(wanted, Weighed(e, choice_inputs(e, scores, [])), {})
         for (e, wanted), scores in zip(asked, logits, strict=False)
     ]
     start = Weights(np.array(CHOICE, np.float32), np.zeros(9, np.float32))

@@ -104,8 +104,8 @@ def _cases(
     """Some paragraphs and some answers are taken away, so that the models learn when there is no answer."""
     kept = [paragraph for paragraph in paragraphs if chance.random() > _PARAGRAPHS_LEFT_OUT] or paragraphs
     questions = [(asked, paragraph.title) for paragraph in paragraphs for asked in paragraph.asked]
-    strays = chance.sample(off_topic, round(_OFF_TOPIC * len(questions)))
-    questions += [(Asked(text, (), "", chance.randrange(FOLDS)), "") for text in strays]
+    unrelated = chance.sample(off_topic, round(_OFF_TOPIC * len(questions)))
+    questions += [(Asked(text, (), "", chance.randrange(FOLDS)), "") for text in unrelated]
     analyzer = Analyzer(["zh"], Rewriter({}))
     with tempfile.TemporaryDirectory() as scratch:
         write_index(Path(scratch), [keyed for paragraph in kept for keyed in paragraph.passages], RetrievalSettings())

@@ -32,7 +32,7 @@ def fit(cases: Sequence[ReaderCase], language: Language, rounds: int = 250) -> l
 
     table = np.concatenate([case.features[language] for case in cases])
     settings = {"feature_fraction": 0.35, "lambda_l2": 30, "max_bin": 63, "num_leaves": 20, "min_data_in_leaf": 100}
-    return fit_trees(table, right, rounds, None, objective=objective, learning_rate=0.06, max_delta_step=3, **settings)
+    return fit_trees(table, right, rounds, objective=objective, learning_rate=0.06, max_delta_step=3, **settings)
 
 
 def predict(booster: lightgbm.Booster, cases: Sequence[ReaderCase], language: Language) -> list[Floats]:

@@ -112,7 +112,7 @@ class TaskBot(Bot):
 
     async def _guesses(self, turn: _TaskTurn) -> list[IntentGuess]:
         request = turn.request
-        matches = (await self._shortlist.match(request.analysis, turn.trace)).matches if request.analysis.words else []
+        matches = await self._shortlist.match(request.analysis, turn.trace) if request.analysis.words else []
         ranked = [IntentGuess(self._entries[match.entry], match.confidence) for match in matches]
         first = [one for place, one in enumerate(ranked) if place < _MAX_GUESSES or one.task.name in request.hints]
         guesses = await self._run(lambda: judge(first, request, turn.extractor_of), turn)

@@ -6,12 +6,11 @@ from collections.abc import Collection, Mapping
 from math import inf
 
 from botmux.language.folding import fold
-from botmux.language.values.quantities import DATE, PLAIN, Quantity, find_quantities, measure, unit_named
+from botmux.language.values.quantities import DATE, MONEY, PLAIN, Quantity, find_quantities, measure, unit_named
 from botmux.services.kg.parsing.terms import DOTTED, RANGE, with_plain_dashes
 from botmux.services.kg.store.names import split_qualifier
 
 _MEASURED_SHARE, _SAMPLE, _MAX_CHARACTERS = 0.6, 50, 32
-_MONEY = frozenset(("dollar", "yuan", "euro", "sterling"))
 _WORDED = dict.fromkeys(("free", "none", "免费", "无"), 0.0) | dict.fromkeys(("unlimited", "不限", "无限"), inf)
 _PER = re.compile(r"(?:/ ?|\bper |\ban? |每)([^\W\d])")
 _PRICE = re.compile(r"\b(?:price|cost|fee|rate|rent|fare|premium|charge|tuition)s?\b|[价费租票]")
@@ -58,7 +57,7 @@ def _without_grouping(cells: Mapping[int, str]) -> dict[int, str]:
 
 
 def _is_money(cell: str) -> bool:
-    return any(quantity.dimension in _MONEY for quantity in find_quantities(cell[:_MAX_CHARACTERS]))
+    return any(quantity.dimension in MONEY for quantity in find_quantities(cell[:_MAX_CHARACTERS]))
 
 
 def read_amounts(header: str, values: Mapping[int, str]) -> dict[int, list[tuple[str, float]]]:
@@ -94,7 +93,7 @@ def price_rank(header: str, values: Collection[str], dimensions: Collection[str]
     """0 if the column is not money, 1 if it is no price, and more the likelier it is what "how much is it" asks for."""
     name, sample = fold(header), [fold(value) for value in list(values)[:_SAMPLE]]
     named = bool(_PRICE.search(name))
-    money = not _MONEY.isdisjoint(dimensions) or 2 * sum(map(_is_money, sample)) >= len(sample)
+    money = not MONEY.isdisjoint(dimensions) or 2 * sum(map(_is_money, sample)) >= len(sample)
     if not money and not (named and list(dimensions) == [PLAIN]):
         return 0
     if _EXTRA.search(name):

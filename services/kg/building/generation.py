@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from botmux.language.detection import HAN
 from botmux.language.folding import fold
+from botmux.language.values.quantities import MONEY
 from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.building.facts import Facts
 from botmux.services.kg.building.storing import by_relation
@@ -59,7 +60,6 @@ _CHECKED = {
     "zh": ("{e}的{r}是{v}吗？", "{e}是{v}的吗", "一共有多少种{k}"),
     "en": ("is the {e} {v}?", "how many {k}s are there"),
 }
-_MONEY = {"dollar", "yuan", "euro", "sterling"}
 
 
 class QuestionGenerator:
@@ -109,7 +109,7 @@ class QuestionGenerator:
         label, dimensions = self._verbalizer.label(relation).text, self._graph.relations[relation].dimensions
         language, name = self._language(label), self._spoken(subject)
         forms = _CHECKED[language] + _MEASURED[language] * bool(dimensions)
-        if _MONEY.intersection(dimensions):
+        if MONEY.intersection(dimensions):
             forms += _PRICED[language] * 3
         kind = name[-2:] if language == "zh" else name.rpartition(" ")[2].lower()
         return self._random.choice(forms).format(e=name, o=self._spoken(other), r=label, v=self._spoken(value), k=kind)

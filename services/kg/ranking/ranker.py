@@ -211,9 +211,7 @@ class PathRanker:
     def _word_features(
         self, question: ParsedQuestion, matches: LabelMatches, paths: Sequence[RelationPath], of_row: Floats
     ) -> tuple[Floats, Floats]:
-        """The SCORES and _WORDS features of each path, and how far its labels and examples leave each word
-        unexplained.
-        """
+        """Each path's SCORES and _WORDS features, and how far its labels and examples leave each word unexplained."""
         hops = np.array([[matches.rows[step >> 1] for step in (path * MAX_HOPS)[:MAX_HOPS]] for path in paths])
         last = [matches.rows[path[-1] >> 1] for path in paths]
         forth = np.array([not path[-1] & 1 for path in paths])

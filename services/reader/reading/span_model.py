@@ -23,9 +23,7 @@ _TRUST, _TEMPERATURE = 0.5, 1.5
 
 
 def safest_span(scores: Floats, places: Sequence[tuple[int, int]]) -> tuple[int, int]:
-    """Minimum-Bayes-risk decoding: the span with the best expected overlap. `scores` has logits by first and last
-    token.
-    """
+    """The span with the best expected overlap (minimum Bayes risk). `scores` are logits by first and last token."""
     logits = np.where(np.tri(len(scores), k=-1, dtype=bool), -np.inf, scores / _TEMPERATURE).ravel()
     best = top(logits, _SPANS_COMPARED)
     firsts, lasts = np.divmod(best, len(scores))

@@ -49,8 +49,6 @@ class IntentClassifier:
         return self._full.predict(replace(inputs, vector=np.concatenate([inputs.vector, sentence])))
 
     def overlooks(self, text: str, task: int) -> bool:
-        """Whether the message has an antonym of the task's words or lacks its model number. A linear head misses
-        both.
-        """
+        """Whether the message has an antonym of the task's words or lacks its model number, which the heads miss."""
         codes = self._codes[task]
         return opposed(sides_of(text), self._sides[task]) or bool(codes and codes - codes_of(text))

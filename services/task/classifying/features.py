@@ -35,9 +35,7 @@ class MessageFeatures:
     vector: Floats
 
     def familiarity(self, known: Ints) -> tuple[float, ...]:
-        """The in-vocabulary share of its words and of its frame, and 1 / (1 + count) of each. `known` is 0 if
-        unknown.
-        """
+        """The known share of its words and of its frame, and 1 / (1 + count) of each. `known` is 0 for a new key."""
         counts = np.bincount(2 * self.kinds + (known > 0), minlength=2 * KINDS).tolist()
         words, frame = (1 / (1 + counts[2 * kind] + counts[2 * kind + 1]) for kind in (WORDS, FRAME))
         return counts[2 * WORDS + 1] * words, counts[2 * FRAME + 1] * frame, words, frame

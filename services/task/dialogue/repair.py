@@ -225,9 +225,7 @@ class Repair:
             flow.note("why" if slot else "why_confirm", slot)
 
     def fallback(self, restated: bool) -> ProposeResponse | None:
-        """None lets the other bots answer. If none does, the router calls again with `unclaimed`, which always
-        proposes.
-        """
+        """None lets the other bots answer. If none does, the router asks again with `unclaimed`, and gets a reply."""
         flow, text, request, asked = self._flow, self._text, self._request, self._asked
         question = cues.asks(text)
         # "Who pays for returns?" is about this task, and still a question for another bot.

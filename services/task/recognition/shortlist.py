@@ -12,7 +12,7 @@ from botmux.messages import Lazy
 from botmux.runtime.bots import Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.matching.judge import Match, ranked, softmax
-from botmux.search.matching.matcher import Matched, Matcher
+from botmux.search.matching.matcher import Matcher
 from botmux.search.models.encoder import Encoder
 from botmux.services.task.classifying.classifier import IntentClassifier
 from botmux.services.task.classifying.head import MARGIN_TO_LOGIT, Prediction
@@ -52,11 +52,11 @@ class Shortlist:
             IntentClassifier(folder / "classifier", resources) if (folder / "classifier").exists() else None
         )
 
-    async def match(self, analysis: Analysis, trace: Trace) -> Matched:
+    async def match(self, analysis: Analysis, trace: Trace) -> list[Match]:
         classifier = self._classifier
         inputs = classifier and not self._matcher.exactly(analysis.query, None) and classifier.read(analysis)
         if not classifier or not inputs:
-            return await self._matcher.match(analysis, trace)
+            return (await self._matcher.match(analysis, trace)).matches
         prediction = classifier.quickly(inputs)
         task, confidence = prediction.task, prediction.any_task * prediction.share
         sure = prediction.settles(classifier.sure_from) and not classifier.overlooks(analysis.query, task)
@@ -70,20 +70,20 @@ class Shortlist:
                 ),
             )
         if sure:
-            return Matched([Match(task, confidence)], True)
+            return [Match(task, confidence)]
         if classifier.may_stop:
             prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
             trace.step("encode")
             if prediction.settles(_CLEAR_SHARE) and not classifier.overlooks(analysis.query, prediction.task):
                 logits = MARGIN_TO_LOGIT * np.array(prediction.margins, np.float32)
-                return Matched(_ranked(logits, prediction.any_task), False)
+                return _ranked(logits, prediction.any_task)
         if not (matches := (await self._matcher.match(analysis, trace)).matches):
-            return Matched([], False)
+            return []
         agreed = matches[0].entry == task or max(matches[0].confidence, prediction.any_task) < _NEGLIGIBLE
         if not agreed or self._encoder.known(analysis) is not None:
             prediction = classifier.fully(inputs, await self._encoder.vector(analysis))
         together = _together(matches, prediction, classifier.trust)
-        return Matched(matches if classifier.overlooks(analysis.query, together[0].entry) else together, False)
+        return matches if classifier.overlooks(analysis.query, together[0].entry) else together
 
     def evidence(self, task: int, title: str, analysis: Analysis) -> Evidence:
         """A task is shown to the verifier by its title and a few of its examples, always the same ones."""

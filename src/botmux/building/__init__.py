@@ -1,1 +1,1 @@
-"""What a service's builder is given. Serving never imports this."""
+"""Turns a bot folder into a release. Serving never imports this."""

@@ -1,4 +1,4 @@
-"""Turns a bot folder into a release."""
+"""Reads a bot folder, builds the parts that have changed, and adds the release."""
 
 import asyncio
 from collections.abc import Callable, Sequence

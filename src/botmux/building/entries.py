@@ -18,7 +18,7 @@ from botmux.language.folding import fold
 from botmux.language.words import word_splitter, words
 from botmux.messages import Lazy, terms, tr
 from botmux.runtime.release.files import write_json
-from botmux.search.entries.texts import IndexedText, Segment, answer_rows
+from botmux.search.entries.texts import EntryText, Segment, answer_rows
 from botmux.v1 import content_pb2
 
 _COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
@@ -61,7 +61,7 @@ def _write(
     chinese = "zh" in context.settings.languages and sheet.bot == "faq"
     write_json(context.out / "pinyin.json", _pinyin(q for asked in questions for q in asked) if chinese else [])
     rows = [row for number, entry in enumerate(built) for row in answer_rows(number, entry.questions, entry.answers)]
-    rows += (IndexedText(len(built), text) for text in rejects if sheet.bot == "faq")
+    rows += (EntryText(len(built), text) for text in rejects if sheet.bot == "faq")
     split = word_splitter(context.settings.languages)
     Segment.of(rows, context.rewriter.prepare, split, context.vectors).save(context.out / "texts")
     ids = [entry.id for entry in built]

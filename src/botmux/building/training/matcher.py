@@ -48,8 +48,8 @@ class _Plan:
     validated: bool = True
 
 
-def _without_networks(hunches: dict[str, FastScores]) -> dict[str, FastScores]:
-    return {step: hunch._replace(options=hunch.options[:1]) for step, hunch in hunches.items()}
+def _without_networks(fast_scores: dict[str, FastScores]) -> dict[str, FastScores]:
+    return {step: fast._replace(options=fast.options[:1]) for step, fast in fast_scores.items()}
 
 
 class _Trainer:
@@ -105,9 +105,9 @@ class _Trainer:
             cases += try_out(stages, self._reranker, self.examples.subset(fold.declined), False, off_topic=True)
             if with_off_topic:
                 # Made-up messages, some of which this bot may happen to cover.
-                strays = list(try_out(stages, self._reranker, self._off_topic, False, off_topic=True))
-                covered = confidences(strays, self._prior(networks)) > 0.6
-                cases += [case for case, is_covered in zip(strays, covered, strict=True) if not is_covered]
+                unrelated = list(try_out(stages, self._reranker, self._off_topic, False, off_topic=True))
+                covered = confidences(unrelated, self._prior(networks)) > 0.6
+                cases += [case for case, is_covered in zip(unrelated, covered, strict=True) if not is_covered]
         return cases
 
     def shipped(self, for_networks: Sequence[float]) -> Weights:
@@ -153,7 +153,7 @@ class _Trainer:
             plain = [
                 replace(
                     c,
-                    hunches=_without_networks(c.hunches),
+                    fast_scores=_without_networks(c.fast_scores),
                     weighed=replace(c.weighed, inputs=np.delete(c.weighed.inputs, theirs, 1)),
                 )
                 for c in cases

@@ -12,41 +12,41 @@ from botmux.runtime.release.files import Floats
 from botmux.search.matching.early_exit import STEPS, EarlyExit, FastScores
 from botmux.search.matching.judge import Weights
 
-# The confidence from which a bot answers by default.
+# From this confidence, the trees count as having answered.
 _ANSWERS = 0.35
-# The most doubt that a step may stop with.
+# A step exits early only if the trees are less likely than this to disagree.
 _MOST_DOUBT = 0.07
 # The share of held-out questions whose vector is too short to trust. Strange messages pass for clear ones there.
 _TOO_SHORT = {"guess": 0.12, "votes": 0}
-# With this many cases only half of that doubt is allowed, since the rule itself is in doubt.
+# With this many held-out cases only half of _MOST_DOUBT is allowed, since the fit is itself uncertain.
 _FEW_CASES = 250
 _PULL = 0.03
 _RIVALS = 8
 
 
-def _fit_choice(hunches: Sequence[FastScores], wanted: Sequence[int]) -> Floats:
-    even = np.full(len(hunches[0].options), 8, np.float32)
+def _fit_choice(fast_scores: Sequence[FastScores], wanted: Sequence[int]) -> Floats:
+    even = np.full(len(fast_scores[0].options), 8, np.float32)
     options, places = [], []
-    for hunch, entry in zip(hunches, wanted, strict=True):
-        rivals = (-even.dot(hunch.options)).argsort(kind="stable")[:_RIVALS].tolist()
+    for fast, entry in zip(fast_scores, wanted, strict=True):
+        rivals = (-even.dot(fast.options)).argsort(kind="stable")[:_RIVALS].tolist()
         if entry in rivals:
-            options.append(hunch.options[:, rivals].T)
+            options.append(fast.options[:, rivals].T)
             places.append(rivals.index(entry))
     return fit_choice(options, places, even, 0.1)
 
 
 def _fit(
-    step: str, hunches: Sequence[FastScores], wanted: list[int], answers: list[int], counts: list[float]
+    step: str, fast_scores: Sequence[FastScores], wanted: list[int], answers: list[int], counts: list[float]
 ) -> EarlyExit:
     """It learns to foresee the `answers` of the trees, which say more about a case than whether it was right."""
-    choice = _fit_choice(hunches, wanted)
-    entries, _, inputs = zip(*(hunch.weigh(choice) for hunch in hunches), strict=True)
+    choice = _fit_choice(fast_scores, wanted)
+    entries, _, inputs = zip(*(fast.weigh(choice) for fast in fast_scores), strict=True)
     rows, best = list(np.array(inputs, np.float32)), np.array([some[0] for some in entries])
     agreement, confidence = (
         fit_probability(rows, labels.tolist(), np.zeros_like(rows[0]), _PULL, counts).tolist()
         for labels in (best == answers, best == wanted)
     )
-    lengths = [hunch.length for hunch, entry in zip(hunches, wanted, strict=True) if entry != NO_ENTRY]
+    lengths = [fast.length for fast, entry in zip(fast_scores, wanted, strict=True) if entry != NO_ENTRY]
     start = 1 - _MOST_DOUBT * len(rows) / (len(rows) + _FEW_CASES)
     return EarlyExit(choice, agreement, confidence, float(np.quantile(lengths or [1], _TOO_SHORT[step])), start)
 
@@ -60,14 +60,14 @@ def choose_stops(
     answers = np.where(confidences(cases, weights) >= _ANSWERS, firsts, NO_ENTRY)
     stops, going_on, left = {}, np.ones(len(cases), bool), allowed_loss * counts.sum()
     for step in STEPS:
-        able = np.flatnonzero([step in case.hunches for case in cases])
+        able = np.flatnonzero([step in case.fast_scores for case in cases])
         if not len(able):
             continue
-        hunches = [case.hunches[step] for case in cases if step in case.hunches]
-        stop = _fit(step, hunches, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
+        fast_scores = [case.fast_scores[step] for case in cases if step in case.fast_scores]
+        stop = _fit(step, fast_scores, wanted[able].tolist(), answers[able].tolist(), counts[able].tolist())
         sure, own = np.zeros(len(cases)), firsts.copy()
         for i in able[going_on[able]].tolist():
-            matches, sure[i] = stop.judge(cases[i].hunches[step])
+            matches, sure[i] = stop.judge(cases[i].fast_scores[step])
             own[i] = matches[0].entry
         # A case is lost if its outcome or its first candidate turns wrong. A gain counts half, as some are luck.
         was, now = np.array([firsts, answers]) == wanted, own == wanted

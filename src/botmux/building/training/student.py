@@ -1,4 +1,4 @@
-"""Fits the encoder's stand-in, and the votes that go with it. Both are ridge regressions."""
+"""Distils the encoder into a linear model, and fits the entries' votes. Both are ridge regressions."""
 
 from pathlib import Path
 

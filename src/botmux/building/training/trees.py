@@ -11,13 +11,11 @@ from onnx import helper
 from botmux.runtime.release.files import Floats
 
 
-def fit_trees(
-    features: Floats, labels: NDArray[Any], rounds: int, groups: NDArray[Any] | None = None, **settings: object
-) -> lightgbm.Booster:
+def fit_trees(features: Floats, labels: NDArray[Any], rounds: int, **settings: object) -> lightgbm.Booster:
     """Log-odds of a 0/1 label, unless `settings` name another objective. The same data gives the same trees."""
     defaults = {"objective": "binary", "learning_rate": 0.07, "num_leaves": 15, "min_data_in_leaf": 40}
     fixed = {"deterministic": True, "force_row_wise": True, "num_threads": 1, "use_missing": False, "verbosity": -1}
-    return lightgbm.train(defaults | settings | fixed, lightgbm.Dataset(features, labels, group=groups), rounds)
+    return lightgbm.train(defaults | settings | fixed, lightgbm.Dataset(features, labels), rounds)
 
 
 def export_trees(booster: lightgbm.Booster, path: Path) -> None:

@@ -36,7 +36,7 @@ class HeldOutCase:
     wanted: int
     weighed: Weighed
     # By the name of the step.
-    hunches: dict[str, FastScores]
+    fast_scores: dict[str, FastScores]
     # Whether it is about something else altogether, and not a near miss.
     off_topic: bool = False
 
@@ -79,7 +79,7 @@ def try_out(
                 logits = [
                     LOGIT_SCALE * reranker.score(text, question) for question in stages.questions(weighed.evidence)
                 ]
-                weighed = Weighed(weighed.evidence, np.column_stack([weighed.inputs, logits]), weighed.contradicted)
+                weighed = Weighed(weighed.evidence, np.column_stack([weighed.inputs, logits]))
             steps = zip(STEPS, (None, vector), strict=True) if stages.has_student else ()
-            hunches = {step: hunch for step, known in steps if (hunch := stages.hunch(query, known))}
-            yield HeldOutCase(entry if answerable else NO_ENTRY, weighed, hunches, off_topic)
+            fast_scores = {step: fast for step, known in steps if (fast := stages.fast_scores(query, known))}
+            yield HeldOutCase(entry if answerable else NO_ENTRY, weighed, fast_scores, off_topic)

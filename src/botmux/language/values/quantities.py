@@ -69,6 +69,7 @@ _MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 _ABOUT = re.compile(r"(?:about|approx\.?|around|up to|from|约|大约|最高|~)? ?")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")
 DATE, PLAIN = "date", ""
+MONEY = frozenset(("dollar", "yuan", "euro", "sterling"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,10 +14,11 @@ from botmux.messages import Lazy
 from botmux.runtime.bots import Part, Trace
 from botmux.runtime.release.files import Floats
 from botmux.search.entries.index import EntryIndex
-from botmux.search.entries.texts import IndexedText, Segment, answer_rows
+from botmux.search.entries.texts import EntryText, Segment, answer_rows
 from botmux.search.evidence_text import pieces_of
 from botmux.search.matching.conflicts import conflicts, other_variants
-from botmux.search.matching.matcher import EXACT, Match, Matcher
+from botmux.search.matching.judge import Match
+from botmux.search.matching.matcher import EXACT, Matcher
 from botmux.search.matching.questions import Mask
 from botmux.search.retrieval.hybrid import Hit, HybridQuery, HybridSearch
 from botmux.v1.bot_pb2 import Analysis, Evidence
@@ -61,12 +62,12 @@ class EntrySearch:
         self._split = lru_cache(2**16)(word_splitter(part.settings.languages))
 
     def delta(self, index: EntryIndex, earlier: Delta | None) -> Delta | None:
-        rows: list[IndexedText] = []
+        rows: list[EntryText] = []
         exact: dict[str, list[int]] = {}
         for number in sorted({*index.added, *index.rewritten}):
             entry, questions = index.entries[number], index.added.get(number, ())
             rows += answer_rows(number, entry.questions, entry.answers) if number in index.rewritten else ()
-            rows += (IndexedText(number, question) for question in questions)
+            rows += (EntryText(number, question) for question in questions)
             for key in {exact_key(self._prepare(question)) for question in questions}:
                 exact.setdefault(key, []).append(number)
         if not rows:
@@ -123,15 +124,15 @@ class EntrySearch:
 
     def _hits(
         self, query: HybridQuery, wanted: Iterable[int], delta: Delta | None, visible: Mask | None
-    ) -> dict[int, list[tuple[Hit, IndexedText]]]:
+    ) -> dict[int, list[tuple[Hit, EntryText]]]:
         """For each entry, the best first."""
-        found: list[tuple[Hit, IndexedText]] = []
+        found: list[tuple[Hit, EntryText]] = []
         segments = [(self._built, delta.current), (delta.segment, None)] if delta else [(self._built, None)]
         for segment, current in segments:
             allowed = current if visible is None else visible[segment.entries] & (True if current is None else current)
             also = (row for row in segment.rows_of(wanted) if allowed is None or allowed[row])
             found += ((hit, segment.rows[hit.row]) for hit in HybridSearch(segment.index, query, allowed).hits(also))
-        by_entry: dict[int, list[tuple[Hit, IndexedText]]] = {}
+        by_entry: dict[int, list[tuple[Hit, EntryText]]] = {}
         for hit, row in sorted(found, key=lambda pair: -pair[0].score):
             by_entry.setdefault(row.entry, []).append((hit, row))
         return by_entry
@@ -174,7 +175,7 @@ class EntrySearch:
         return found
 
     def _nearest_question(
-        self, query: HybridQuery, entry: int, hits: Sequence[tuple[Hit, IndexedText]]
+        self, query: HybridQuery, entry: int, hits: Sequence[tuple[Hit, EntryText]]
     ) -> tuple[float, str, bool]:
         """Its cosine, its prepared text, and whether the matcher was built without it."""
         options = [(hit.cosine, self._prepare(row.question), True) for hit, row in hits if row.piece is None]

@@ -12,7 +12,7 @@ from botmux.search.retrieval.hybrid import HybridIndex
 
 
 @dataclass(frozen=True, slots=True)
-class IndexedText:
+class EntryText:
     """A question with a piece of its entry's answer, or a question alone."""
 
     entry: int
@@ -20,22 +20,22 @@ class IndexedText:
     piece: str | None = None
 
 
-def answer_rows(entry: int, questions: Sequence[str], answers: Sequence[str]) -> Iterator[IndexedText]:
+def answer_rows(entry: int, questions: Sequence[str], answers: Sequence[str]) -> Iterator[EntryText]:
     """Of an entry's two answers, one may be in each language. Further ones are small talk's variations."""
-    return (IndexedText(entry, questions[0], piece) for answer in answers[:2] for piece in pieces_of(answer))
+    return (EntryText(entry, questions[0], piece) for answer in answers[:2] for piece in pieces_of(answer))
 
 
 class Segment:
     """Rows are in the order of their entries."""
 
-    def __init__(self, rows: Sequence[IndexedText], index: HybridIndex) -> None:
+    def __init__(self, rows: Sequence[EntryText], index: HybridIndex) -> None:
         self.rows, self.index = rows, index
         self.entries: Ints = np.array([row.entry for row in rows], np.int64)
 
     @classmethod
     def of(
         cls,
-        rows: Sequence[IndexedText],
+        rows: Sequence[EntryText],
         prepare: Callable[[str], str],
         split: Callable[[str], list[str]],
         vectors: Callable[[Sequence[str]], Floats],
@@ -45,7 +45,7 @@ class Segment:
 
     @classmethod
     def load(cls, folder: Path) -> "Segment":
-        return cls([IndexedText(*row) for row in read_json(folder / "rows.json")], HybridIndex.load(folder))
+        return cls([EntryText(*row) for row in read_json(folder / "rows.json")], HybridIndex.load(folder))
 
     def save(self, folder: Path) -> None:
         write_json(folder / "rows.json", [(row.entry, row.question, row.piece) for row in self.rows])

@@ -1,1 +1,1 @@
-"""Deciding which entry a message means, and how sure that is."""
+"""Ranks entries by how well their questions match a message."""

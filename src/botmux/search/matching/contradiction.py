@@ -1,4 +1,4 @@
-"""Notices a message that is like an entry in all but the one detail that matters."""
+"""Notices a message that has another number than all of an entry's questions, or an antonym of their words."""
 
 from functools import lru_cache
 

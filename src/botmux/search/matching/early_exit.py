@@ -1,4 +1,4 @@
-"""What a step before the trees makes of a message, and the rule by which that step answers alone."""
+"""The matcher's cheap scores, and the rule for exiting early on them, before the trees are run."""
 
 import math
 from dataclasses import dataclass, replace
@@ -56,8 +56,8 @@ class EarlyExit:
     def as_json(self) -> dict[str, Any]:
         return {name: np.array(value, float).round(5).tolist() for name, value in vars(self).items()}
 
-    def judge(self, hunch: FastScores) -> tuple[list[Match], float]:
+    def judge(self, fast: FastScores) -> tuple[list[Match], float]:
         """The matches, and the chance that the trees would answer with the first."""
-        entries, shares, inputs = hunch.weigh(self.choice)
+        entries, shares, inputs = fast.weigh(self.choice)
         confidence, agreement = (sigmoid(sum(map(mul, inputs, model))) for model in (self.confidence, self.agreement))
-        return ranked(entries, shares, confidence), agreement * (hunch.length >= self.shortest)
+        return ranked(entries, shares, confidence), agreement * (fast.length >= self.shortest)

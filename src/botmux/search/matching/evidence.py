@@ -85,7 +85,7 @@ def gather(
     signals = np.concatenate([np.add.reduceat(votes, starts, axis=1), np.maximum.reduceat(nearness, starts, axis=1)])
     promise = signals[0] + signals[1] + signals[3] + (0 if hints is None else hints[entries] / 4)
     kept = top(promise, CANDIDATES)
-    # The encoder knows few technical terms, so the entry that the words point to is always heard.
+    # The encoder knows few technical terms, so the entry that the words point to is always a candidate.
     if (by_words := signals[2].argmax()) not in kept:
         kept[-1] = by_words
 

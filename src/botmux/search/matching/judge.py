@@ -1,4 +1,4 @@
-"""Weighs the evidence: which entry is meant, and how likely that is to be right."""
+"""Turns the matcher's features into a ranking of entries, and a probability for each."""
 
 import math
 from dataclasses import dataclass

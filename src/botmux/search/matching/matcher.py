@@ -32,8 +32,6 @@ from botmux.search.models.encoder import Encoder
 from botmux.search.models.workers import Workers
 from botmux.v1.bot_pb2 import Analysis
 
-__all__ = ["Match", "Matcher"]
-
 EXACT = 0.995
 # From this many questions, an entry's confidence rests wholly on the fit to the bot's own paraphrases.
 _FULLY_TRUSTED = 16
@@ -53,21 +51,20 @@ class Matcher:
     def __init__(self, folder: Path, encoder: Encoder) -> None:
         plan = read_json(folder / "plan.json")
         self._stages = Stages(folder, WordVectors(folder / "words", encoder), Trees(folder), plan["networks"])
-        self._index = index = self._stages.index
+        self.index = index = self._stages.index
         self._rejects = len(index.sizes) - 1
         self._own, self._shipped = (Weights.load(folder / name) for name in ("weights.json", "shipped_weights.json"))
         self._validated: bool = plan["validated"]
         self._stops = {step: EarlyExit.of(stored) for step, stored in plan["stops"].items()}
         self._reranker = Reranker(folder / "reranker") if (folder / "reranker").exists() else None
         self._ceiling, self._reranking = plan["reranker_ceiling"], Workers("reranker")
-        self._encoder = Encoder(folder / "encoder") if (folder / "encoder").exists() else encoder
+        self.encoder = Encoder(folder / "encoder") if (folder / "encoder").exists() else encoder
         self._exact: dict[str, list[int]] = {}
         for text, entry, is_title in zip(index.texts, index.entry_of.tolist(), index.is_title.tolist(), strict=True):
             if not is_title:
                 self._exact.setdefault(exact_key(text), []).append(entry)
-        self._encoder.load()
+        self.encoder.load()
         encoder.load()
-        self.index, self.encoder = index, self._encoder
         index.warm_up()
 
     async def match(self, analysis: Analysis, trace: Trace, visible: Mask | None = None) -> Matched:
@@ -76,10 +73,10 @@ class Matcher:
         if matches := self.exactly(analysis.query, visible):
             trace.step("exact", Lazy("stopped: the message is a stored question"))
         else:
-            message = self._index.message(analysis.query, list(analysis.words))
+            message = self.index.message(analysis.query, list(analysis.words))
             matches = self._quickly("guess", message, None, visible, trace)
             if not matches:
-                vector = await self._encoder.vector(analysis)
+                vector = await self.encoder.vector(analysis)
                 trace.step("encode")
                 if not (matches := self._quickly("votes", message, vector, visible, trace)):
                     matches, early = await self._fully(message, vector, visible, trace), False
@@ -89,7 +86,7 @@ class Matcher:
 
     def trust(self, entry: int) -> float:
         """As Evidence.trust."""
-        return self._validated * min(1, math.log(self._index.sizes[entry], _FULLY_TRUSTED))
+        return self._validated * min(1, math.log(self.index.sizes[entry], _FULLY_TRUSTED))
 
     def exactly(self, text: str, visible: Mask | None) -> list[Match]:
         entries = [entry for entry in self._exact.get(exact_key(text), ()) if visible is None or visible[entry]]
@@ -101,11 +98,11 @@ class Matcher:
         """Nothing, unless this step is sure of what the trees would say."""
         if step not in self._stops or STOP_WORDS.issuperset(message.words):
             return []
-        stop, hunch = self._stops[step], self._stages.hunch(message, vector)
-        if hunch is None:
+        stop, fast = self._stops[step], self._stages.fast_scores(message, vector)
+        if fast is None:
             trace.step(step, Lazy("went on: an entry with few questions may be meant"))
             return []
-        matches, agreement = stop.judge(hunch)
+        matches, agreement = stop.judge(fast)
         best = matches[0].entry
         sure = (
             agreement >= stop.start
@@ -125,7 +122,7 @@ class Matcher:
         return matches if sure else []
 
     async def _fully(self, message: IndexedText, vector: Floats, visible: Mask | None, trace: Trace) -> list[Match]:
-        query = self._index.query(message.text, message.words, visible, message.grams)
+        query = self.index.query(message.text, message.words, visible, message.grams)
         weighed = self._stages.weigh(query, vector, visible)
         trace.step("rank", Lazy("FAISS, BM25 and the trees"))
         return await self._judged(query, weighed, trace) if weighed else []

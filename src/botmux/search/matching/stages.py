@@ -30,7 +30,6 @@ class Weighed:
     evidence: Evidence
     # For botmux.search.matching.judge.Weights.choice.
     inputs: Floats
-    contradicted: list[bool]
 
 
 class Stages:
@@ -46,11 +45,11 @@ class Stages:
         if self.has_student:
             self._student = Student(folder / "student", word_vectors, self._linear.get("fused"))
 
-    def hunch(self, message: IndexedText, vector: Floats | None) -> FastScores | None:
+    def fast_scores(self, message: IndexedText, vector: Floats | None) -> FastScores | None:
         """By the sentence vector, or by the student's guess at it. None where a little-known entry may be meant."""
-        hunch = self._student.hunch(message, vector, self.index.vocabulary)
-        doubtful = self.index.sizes[hunch.nearest] < _WELL_KNOWN and hunch.options[0].argmax() != hunch.nearest
-        return None if doubtful else hunch
+        fast = self._student.fast_scores(message, vector, self.index.vocabulary)
+        doubtful = self.index.sizes[fast.nearest] < _WELL_KNOWN and fast.options[0].argmax() != fast.nearest
+        return None if doubtful else fast
 
     def weigh(self, query: Query, vector: Floats, visible: Mask | None = None) -> Weighed | None:
         scores = {name: model(query.grams, vector) for name, model in self._linear.items()}
@@ -66,7 +65,7 @@ class Stages:
         ]
         contradicted = self.contradictions.of(query.text, evidence.entries.tolist())
         trees = self.trees(evidence) - CONTRADICTION * np.array(contradicted, np.float32)
-        return Weighed(evidence, choice_inputs(evidence, trees, extras), contradicted)
+        return Weighed(evidence, choice_inputs(evidence, trees, extras))
 
     def questions(self, evidence: Evidence) -> list[str]:
         return [self.index.texts[question] for question in evidence.questions.tolist()]

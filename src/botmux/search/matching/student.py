@@ -1,4 +1,4 @@
-"""The encoder's stand-in, and the votes of all entries for a sentence vector, whether guessed or real."""
+"""A linear model distilled from the encoder, and each entry's score for a sentence vector, whether guessed or real."""
 
 from pathlib import Path
 
@@ -33,7 +33,7 @@ class Student:
         if fused:
             self._fused_by_short = self._directions.T @ fused.by_vector
 
-    def hunch(self, message: IndexedText, vector: Floats | None, vocabulary: Vocabulary) -> FastScores:
+    def fast_scores(self, message: IndexedText, vector: Floats | None, vocabulary: Vocabulary) -> FastScores:
         """Without a sentence vector it guesses one, which is the further from unit length the less it knows."""
         grams, words = message.grams, message.words
         if vector is None:
