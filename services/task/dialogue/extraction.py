@@ -123,6 +123,7 @@ class SlotExtractor:
         """The values, if this is the message that starts the task."""
         return self._settled(self._opening_spans)
 
+    @cached_property
     def fits_around_values(self) -> bool:
         """Whether the message has values, and is worded around them as the task's examples are."""
         words = self._task.words

@@ -51,13 +51,13 @@ def judge(
 ) -> list[IntentGuess]:
     """Rescores the shortlist by slot evidence, best first. A task that the message says not to do is left out."""
     unsure = matches[:2] if matches and matches[0].confidence < _SETTLED else ()
-    fitting = [m for m in unsure if m.confidence > _NEGLIGIBLE and extractor_of(m.task).fits_around_values()]
+    fitting = [m for m in unsure if m.confidence > _NEGLIGIBLE and extractor_of(m.task).fits_around_values]
     total = 1 + (_ODDS_IF_IT_FITS - 1) * sum(match.confidence for match in fitting)
     guesses, text = [], request.analysis.folded
     for match in matches:
         confidence = match.confidence * (_ODDS_IF_IT_FITS if match in fitting else 1) / total
         kind = _speech_act(text, match.task, extractor_of(match.task))
         if not kind.startswith("negated") and not _is_orphan_reply(text, match.task):
-            fits = match in fitting or (match is matches[0] and extractor_of(match.task).fits_around_values())
+            fits = match in fitting or (match is matches[0] and extractor_of(match.task).fits_around_values)
             guesses.append(IntentGuess(match.task, confidence, kind, fits))
     return sorted(guesses, key=lambda guess: -guess.confidence)

@@ -1,5 +1,7 @@
 """Antonym pairs that embeddings place close together, such as "enable" and "disable"."""
 
+from functools import lru_cache
+
 from botmux.language.phrases import PhraseFinder
 
 # One pair a line, with the synonyms of each side.
@@ -42,6 +44,8 @@ _SIDES = [
 _SIDE_FINDER = PhraseFinder([word for word, _ in _SIDES])
 
 
+# A turn compares one message with each of its candidates.
+@lru_cache(maxsize=256)
 def sides_of(folded: str) -> frozenset[int]:
     """The number of each side that the text mentions. `side ^ 1` is its antonym."""
     return frozenset(_SIDES[index][1] for index, _, _ in _SIDE_FINDER.longest(folded))

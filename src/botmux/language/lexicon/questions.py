@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 
 class QuestionType(IntEnum):
@@ -85,6 +86,8 @@ def question_type(folded: str) -> tuple[QuestionType, tuple[int, int]]:
     return next(hits, (QuestionType.NOTHING, (len(folded), len(folded))))
 
 
+# Each bot that is asked reads the same message.
+@lru_cache(maxsize=16)
 def question_types(folded: str) -> frozenset[QuestionType]:
     """Every type that a question word or a hint points to."""
     return frozenset(QuestionType[str(found.lastgroup)] for found in _ANY_TYPE.finditer(folded))

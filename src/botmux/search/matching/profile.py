@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +24,8 @@ _CODE = re.compile(r"[a-z]*[0-9]+(?:\.[0-9]+)*[a-z0-9]*")
 _DIGITS = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 
 
+# A turn compares one message with each of its candidates.
+@lru_cache(maxsize=256)
 def codes_of(folded: str) -> frozenset[str]:
     """Numbers and model codes. Only the digits count unless a letter leads, so "5kg" and "5 kg" agree."""
     return frozenset(c if c[0].isalpha() and len(c) < 8 else _DIGITS.findall(c)[0] for c in _CODE.findall(folded))
