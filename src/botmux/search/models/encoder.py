@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,8 @@ from botmux.search.models.workers import Workers, usable_cores
 from botmux.v1.bot_pb2 import Analysis
 
 _BRIEF_BYTES = 200
+# Customers repeat each other's messages.
+_CACHED_QUERIES = 1024
 
 
 class Encoder:
@@ -25,6 +27,7 @@ class Encoder:
         self.tag: str = about["tag"]
         self.size: int = about["size"]
         self._workers = Workers("encoder")
+        self._encode_query = lru_cache(maxsize=_CACHED_QUERIES)(self.encode)
 
     @cached_property
     def transformer(self) -> Transformer:
@@ -56,6 +59,6 @@ class Encoder:
         vector = self.known(analysis)
         if vector is None:
             text = analysis.query
-            vector = await self._workers.run(self.encode, text, brief=len(text.encode()) <= _BRIEF_BYTES)
+            vector = await self._workers.run(self._encode_query, text, brief=len(text.encode()) <= _BRIEF_BYTES)
             analysis.embedding.encoder, analysis.embedding.vector = self.tag, vector.astype("<f4").tobytes()
         return vector
