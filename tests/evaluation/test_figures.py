@@ -88,3 +88,18 @@ def test_the_command_prints_the_lines_for_the_settings_and_writes_none(tiny_fold
     main(["eval", str(tiny_folder), str(tmp_path / "cases.csv"), "--fit"])
     assert "confidence:\n  scale: 0." in capsys.readouterr().out
     assert not (tiny_folder / "bot.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "heading", "right"),
+    [
+        ("First unplug it. Hold the RESET button for ten seconds, then let go.", "", True),
+        ("hold reset button", "", True),
+        ("The light then blinks.", "Care > Resetting", True),
+        ("Hold the lamp by its base.", "Care > Moving", False),
+    ],
+)
+def test_a_quote_is_right_if_it_overlaps_the_passage_or_is_under_its_heading(text, heading, right):
+    case = LabelledCase(text="?", passage="Hold the reset button for ten seconds.", heading="Resetting")
+    reply = AskResponse(candidates=[Candidate(bot="reader", text=text, citation={"heading": heading})])
+    assert CaseResult(case, reply).found is right

@@ -38,13 +38,19 @@ def _platt(results: Sequence[CaseResult]) -> ConfidenceSettings:
     return ConfidenceSettings(scale=max(weights[0], _MIN_SCALE), shift=weights[1])
 
 
+def calibration_error(scored: Sequence[tuple[float, bool]]) -> float:
+    """The mean gap between confidence and accuracy, over ten bins."""
+    confidence, right = np.array(scored).T
+    gaps = np.bincount(np.minimum(confidence * _BINS, _BINS - 1).astype(int), confidence - right)
+    return float(np.abs(gaps).sum() / len(scored))
+
+
 def _figures(scored: Sequence[tuple[float, bool]], answerable: int, max_risk: float) -> dict[str, float]:
     """Each pair is a first candidate's confidence, and whether it is right."""
     confidence, right = np.array(scored).T
     given = right[confidence >= 1 - max_risk]
-    gaps = np.bincount(np.minimum(confidence * _BINS, _BINS - 1).astype(int), confidence - right)
     shares = {"solved": given.sum() / answerable} | ({"precision": given.mean()} if len(given) else {})
-    shares["calibration error"] = np.abs(gaps).sum() / len(scored)
+    shares["calibration error"] = calibration_error(scored)
     return {name: 100 * float(share) for name, share in shares.items()}
 
 

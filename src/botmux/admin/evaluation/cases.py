@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import BaseModel, JsonValue, ValidationError, field_validator
 
 from botmux.content.entries import ID, QUESTION
 from botmux.content.files.folder import BotFolder
@@ -25,7 +25,7 @@ _COLUMNS = (
 
 
 class LabelledCase(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True):
-    """A message and what should answer it. With no bot, id or values, nothing should."""
+    """A message and what should answer it. With no bot, id, values or passage, nothing should."""
 
     text: str
     bot: str | None = None
@@ -34,6 +34,11 @@ class LabelledCase(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip
     values: tuple[str, ...] = ()
     # The request's, for rules and limited entries.
     metadata: dict[str, str] = {}
+    # The text of a document that answers it, and the heading above that.
+    passage: str | None = None
+    heading: str | None = None
+    # What a task should take from the message.
+    slots: dict[str, JsonValue] | None = None
 
     @field_validator("bot")
     @classmethod
@@ -42,7 +47,7 @@ class LabelledCase(BaseModel, frozen=True, coerce_numbers_to_str=True, str_strip
 
     @property
     def answerable(self) -> bool:
-        return bool(self.bot or self.id or self.values)
+        return bool(self.bot or self.id or self.values or self.passage)
 
 
 def _from_lines(folder: BotFolder, path: Path) -> Iterator[LabelledCase]:

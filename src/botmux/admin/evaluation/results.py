@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from botmux.admin.evaluation.cases import LabelledCase
+from botmux.admin.evaluation.overlap import share_held
 from botmux.content.settings.confidence import STORED_CONFIDENCE
 from botmux.language.folding import fold
 from botmux.messages import Lazy, terms, tr
@@ -14,12 +15,20 @@ from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_HAND
 from botmux.v1.router_pb2 import AskResponse
 
 _CHOICES_READ = 3
+_SAME_PASSAGE = 0.6
 
 
 def _offers(label: str, candidate: Candidate) -> bool:
     """A choice is labelled with its question, and with the start of its answer where two have the same question."""
     with_answer = f"{candidate.question} ({candidate.text[:40]}".replace("\n", " ")
     return label == candidate.question or label.startswith(with_answer)
+
+
+def _quotes(candidate: Candidate, passage: str, heading: str | None) -> bool:
+    """Whether it is from under the heading, or holds most of the passage, or is mostly a part of it."""
+    if passage in candidate.text or (heading and heading in candidate.citation.heading.split(" > ")):
+        return True
+    return max(share_held(passage, candidate.text), share_held(candidate.text, passage)) >= _SAME_PASSAGE
 
 
 FIGURES = terms(
@@ -50,15 +59,15 @@ class CaseResult:
     @cached_property
     def found(self) -> bool:
         """Whether the top candidate is the right one, whatever its confidence."""
-        return self._is_right(self.best)
+        return self.is_right(self.best)
 
-    def _is_right(self, candidate: Candidate) -> bool:
+    def is_right(self, candidate: Candidate) -> bool:
         case = self.case
-        if (
-            not case.answerable
-            or (case.bot and case.bot != candidate.bot.lower())
-            or (case.id and case.id != candidate.id)
-        ):
+        if not case.answerable or (case.bot and case.bot != candidate.bot.lower()):
+            return False
+        if case.passage:
+            return _quotes(candidate, case.passage, case.heading)
+        if case.id and case.id != candidate.id:
             return False
         # The graph's values are whole answers: 12 is not found in 120.
         if candidate.bot == "kg" and candidate.values and case.values:
@@ -71,7 +80,7 @@ class CaseResult:
         if self.reply.outcome != OUTCOME_CLARIFY:
             return self.answered and self.found
         labels = self.reply.suggestions[:_CHOICES_READ]
-        return any(_offers(label, c) for c in filter(self._is_right, self.reply.candidates) for label in labels)
+        return any(_offers(label, c) for c in filter(self.is_right, self.reply.candidates) for label in labels)
 
     @property
     def wrong(self) -> bool:
@@ -83,7 +92,9 @@ class CaseResult:
 
     @property
     def wanted(self) -> str:
-        return self.case.id or " | ".join(self.case.values[:3]) or self.case.bot or tr("(no answer)")
+        case = self.case
+        label = case.id or " | ".join(case.values[:3]) or case.heading or (case.passage or "")[:60]
+        return label or case.bot or tr("(no answer)")
 
     @property
     def got(self) -> str:
