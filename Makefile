@@ -5,7 +5,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run install tools test test-console test-llm check-k8s check-deploy faults bench bench-growth lint protos check-protos lock clean
+.PHONY: run install tools test test-console test-llm check-k8s check-deploy faults bench bench-packs bench-growth lint protos check-protos lock clean
 
 run: install  ## Build the example bot, serve it and open a chat
 	$(BIN)/botmux build $(BOT)
@@ -56,6 +56,9 @@ faults: install tools .tools/faults  ## Kills, hangs and overloads a deployment 
 
 bench: install  ## make bench DATA=FOLDER runs botmux beside its peers
 	$(BIN)/python -m benchmarks.peers $(DATA) $(OPTIONS)
+
+bench-packs: install  ## make bench-packs DATA=FOLDER measures quality and speed on each pack
+	$(BIN)/python benchmarks/packs.py $(DATA) $(OPTIONS)
 
 bench-growth: install  ## make bench-growth DATA=FOLDER measures each bot at three sizes, and each interface
 	$(BIN)/python benchmarks/interfaces.py $(DATA)/curekart

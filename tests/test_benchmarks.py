@@ -11,15 +11,18 @@ from hypothesis import strategies as st
 from measuring import bare_server, callers
 from measuring.load import load, percentile
 from measuring.processes import Command, CommandError, free_port
+from measuring.quality import StrictResult, overlaps, precision_curve, quality
 from measuring.report import Results, table
-from peers.faq_set import FaqSet
-from peers.rasa_peer import read_parse
-from peers.scoring import best_overall, leads
-from peers.system import reply
+from packs import markdown
+from peers.pack import Pack
+from peers.rasa_peer import Rasa, project, read_parse
+from peers.scoring import leads
+from peers.thresholds import Labelled, fitted_threshold
 from support import write_files
 
 from botmux.admin.evaluation.cases import LabelledCase
 from botmux.admin.evaluation.results import CaseResult, figures
+from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, Candidate
 from botmux.v1.router_pb2 import AskResponse
 
 
@@ -36,45 +39,123 @@ def test_percentiles_are_by_nearest_rank():
     assert percentile([7], 99) == 7
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from(["a", "b", None]), st.sampled_from(["a", None]), st.integers(0, 4)), min_size=1)
-)
-def test_the_best_threshold_is_the_best_of_trying_each(cases):
+@pytest.fixture
+def assistant(tmp_path):
+    rows = [f"e{entry},question {entry},Answer [{entry}](link)" for entry in range(30)]
+    files = {
+        "bot/faq.csv": "\n".join(["id,question,answer", *rows]),
+        "bot/kg.csv": "subject,relation,object\nlamp,colour,black\nlamp,colour,white",
+        "bot/tasks.yaml": "tasks: {book: {examples: [book a table, reserve a seat], reply: Booked.}}",
+        "bot/docs/lamp.md": "# Lamp\n\n## Resetting\n\nHold the button down for ten seconds.",
+        "test.jsonl": json.dumps({"text": "a test case", "bot": None}),
+    }
+    return write_files(tmp_path / "assistant", files)
+
+
+def answer(kind=CaseResult, outcome=OUTCOME_ANSWERED, filled=None, *, got, **case):
+    return kind(LabelledCase(text="?", **case), AskResponse(outcome=outcome, candidates=[got], slots=filled))
+
+
+@given(st.lists(st.tuples(st.sampled_from(["a", "b", None]), st.integers(0, 4))))
+def test_the_curve_has_the_figures_of_each_threshold(others):
+    cases = [("a", 2), *others]
+
     def at(threshold):
+        outcomes = [OUTCOME_ANSWERED if sure >= threshold else OUTCOME_DECLINED for _, sure in cases]
         return [
-            CaseResult(LabelledCase(text="?", id=id), reply(got, sure / 4, sure >= threshold))
-            for id, got, sure in cases
+            answer(outcome=outcome, got=Candidate(id="a", confidence=sure / 4), id=wanted)
+            for outcome, (wanted, sure) in zip(outcomes, cases, strict=True)
         ]
 
-    assert best_overall(at(2)) == pytest.approx(max(figures(at(cut))["handled right"] for cut in range(6)))
+    each = [figures(at(threshold)) for threshold in sorted({sure for _, sure in cases}, reverse=True)]
+    assert precision_curve(at(0)) == [(found["solved"], found["precision"]) for found in each]
+    assert quality(at(0))["solved_at_90"] == max([0, *(found["solved"] for found in each if found["precision"] >= 90)])
 
 
-def test_rasas_fallback_declines_and_keeps_the_first_candidate():
-    entries, case = {"entry_0": "refund"}, LabelledCase(text="?", id="refund")
-    fallback, intent = {"name": "nlu_fallback", "confidence": 0.3}, {"name": "entry_0", "confidence": 0.25}
-    declined = CaseResult(case, read_parse(entries, {"intent": fallback, "intent_ranking": [fallback, intent]}))
+@pytest.mark.parametrize(
+    ("got", "case"),
+    [
+        (Candidate(bot="kg", values=["white", "black"]), {"bot": "kg", "values": ["black"]}),
+        (Candidate(bot="reader", text="ten seconds " * 60), {"bot": "reader", "values": ["ten seconds"]}),
+        (Candidate(bot="reader", text="ten seconds " * 130), {"bot": "reader", "passage": "ten seconds"}),
+    ],
+)
+def test_botmux_gets_no_credit_for_saying_much(got, case):
+    assert answer(got=got, **case).right and answer(StrictResult, got=got, **case).wrong
+
+
+def test_overlaps_count_the_share_of_each_answer():
+    results = [
+        answer(got=Candidate(bot="kg", values=["x"]), bot="kg", values=["x", "y", "z"]),
+        answer(got=Candidate(bot="reader", values=["The ten days"]), bot="reader", values=["ten days", "a week"]),
+        answer(got=Candidate(bot="reader", text="one two"), bot="reader", passage="one two three"),
+        answer(
+            got=Candidate(id="book"), filled={"seats": "2", "day": "May"}, id="book", slots={"seats": 2, "day": "6"}
+        ),
+    ]
+    assert overlaps(results) == {"set_f1": 50, "span_f1": 100, "complete": 50, "slot_f1": 50}
+
+
+def test_a_threshold_lies_between_the_wrong_answers_and_the_right_ones():
+    labelled = [Labelled("?", right) for right in ([], ["b"], ["a"], ["a"])]
+    assert fitted_threshold(labelled, [("a", score) for score in (0.125, 0.25, 0.75, 0.9)]) == 0.5
+    assert fitted_threshold([], []) == 0
+
+
+def test_rasas_fallback_declines_and_keeps_the_first_candidate(pack):
+    data, case = Pack.read(pack, None), LabelledCase(text="?", id="e0")
+    fallback, intent = {"name": "nlu_fallback", "confidence": 0.3}, {"name": "item_0", "confidence": 0.25}
+    declined = CaseResult(case, read_parse(data, {"intent": fallback, "intent_ranking": [fallback, intent]}))
     assert declined.found and not declined.answered and declined.best.confidence == 0.25
-    assert CaseResult(case, read_parse(entries, {"intent": intent, "intent_ranking": [intent]})).right
-    assert not read_parse(entries, {"intent": {"name": None}}).candidates
+    assert CaseResult(case, read_parse(data, {"intent": intent, "intent_ranking": [intent]})).right
+    assert not read_parse(data, {"intent": {"name": None}}).candidates
 
 
-def test_a_peer_is_calibrated_on_questions_that_it_does_not_index(pack):
-    data = FaqSet.read(pack, None)
-    kept, held = data.calibration()
-    assert len(kept) == 18 and {len(texts) for texts in kept.values()} == {8}
-    assert len(held) == 40 and sum(entry is None for _, entry in held) == 4
-    for text, entry in held:
-        assert all(text not in texts for texts in kept.values())
-        assert entry is None or text in data.questions[entry]
+def test_every_intent_has_two_examples_and_none_marks_an_entity(assistant):
+    data = Pack.read(assistant, None)
+    examples = [intent["examples"] for intent in project(data)["data/nlu.yml"]["nlu"]]
+    assert len(examples) == 33 and all(lines.count("\n") >= 2 and "[" not in lines for lines in examples)
+    assert Rasa(assistant).takes(data)
+
+
+def test_dev_cases_of_every_kind_are_matched_with_the_items_that_answer_them(assistant):
+    labels = [
+        {"bot": "faq", "id": "e3"},
+        {"bot": "kg", "values": ["white"]},
+        {"bot": "task", "id": "book"},
+        {"bot": "reader", "passage": "Hold the button down"},
+        {"bot": None},
+    ]
+    write_files(assistant, {"dev.jsonl": "\n".join(json.dumps({"text": str(one["bot"])} | one) for one in labels)})
+    items, held = Pack.read(assistant, None).calibration(10)
+    found = {one.text: [items[name].candidate.bot for name in one.right] for one in held}
+    assert found == {"faq": ["faq"], "kg": ["kg"], "task": ["task"], "reader": ["reader"], "None": []}
+
+
+@pytest.mark.parametrize("folder", ["pack", "assistant"])
+def test_a_peer_is_calibrated_on_questions_that_it_does_not_index(folder, request):
+    data = Pack.read(request.getfixturevalue(folder), None)
+    kept, held = data.calibration(500)
+    assert sum(not one.right for one in held) == 4 and len(held) > 12
+    assert all(item.utterances for item in kept.values())
+    for one in held:
+        assert all(one.text not in item.questions for item in kept.values())
+        assert all(name in kept and one.text in data.items[name].questions for name in one.right)
 
 
 def test_leads_show_losses_too_and_stay_within_a_set():
     rows = [
-        {"set": "a", "system": "botmux", "top1": 80.0, "overall": 70.0, "cpu_ms": 4.0},
-        {"set": "a", "system": "peer", "top1": 75.0, "overall": 72.5, "cpu_ms": 2.0},
-        {"set": "b", "system": "peer", "top1": 10.0, "overall": 10.0, "cpu_ms": 9.0},
+        {"set": "a", "system": "botmux", "top1": 80.0, "solved_at_90": 70.0, "cpu_ms": 4.0},
+        {"set": "a", "system": "peer", "top1": 75.0, "solved_at_90": 72.5, "cpu_ms": 2.0},
+        {"set": "b", "system": "peer", "top1": 10.0, "solved_at_90": 10.0, "cpu_ms": 9.0},
     ]
-    assert leads(rows) == [{"set": "a", "system": "peer", "times": 0.5, "top1": "+5.0", "overall": "-2.5"}]
+    assert leads(rows) == [{"set": "a", "system": "peer", "times": 0.5, "top1": "+5.0", "solved_at_90": "-2.5"}]
+
+
+def test_first_day_packs_come_first_and_only_timed_packs_have_a_speed():
+    rows = [{"pack": "metaqa", "set_f1": 99.1}, {"pack": "isp-en + wordings"}, {"pack": "isp-en", "cpu_ms": 9.0}]
+    tables = [part.splitlines()[2:] for part in markdown(rows).split("\n\n")]
+    assert tables == [["| isp-en |  |", "| isp-en + wordings |  |"], ["| metaqa | set F1 99.1 |"], ["| isp-en | 9.0 |"]]
 
 
 def test_a_row_replaces_its_earlier_self_in_the_table(tmp_path):

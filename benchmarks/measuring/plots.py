@@ -1,45 +1,47 @@
 """Draws results. Import it after measuring: a command's peak memory starts from that of the process that ran it."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from .report import Row, cell
+from .report import Row
 
-_COLOURS = ("#2563c9", "#d9480f", "#f2a25c", "#5f6b7a", "#aab3bf")
+_COLOURS = ("#2563c9", "#d9480f", "#f2a25c", "#2f9e6b", "#5f6b7a")
+_PANELS_ACROSS = 4
 
 
 def _distinct(rows: Sequence[Row], key: str) -> list[str]:
     return list(dict.fromkeys(row[key] for row in rows))
 
 
-def _save(figure: Figure, series: int, path: Path) -> None:
-    # The last panel shows every series.
-    figure.legend(*figure.axes[-1].get_legend_handles_labels(), loc="outside lower center", ncols=series, frameon=False)
+def _save(figure: Figure, lines: Iterable[Artist], names: Sequence[str], path: Path) -> None:
+    figure.legend(lines, names, loc="outside lower center", ncols=len(names), frameon=False)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
 
 
-def bars(rows: Sequence[Row], group: str, series: str, panels: Mapping[str, str], path: Path) -> None:
-    """A panel for each key of `panels`, with a cluster of bars for each group."""
-    groups, names = _distinct(rows, group), _distinct(rows, series)
-    figure = Figure((3 * len(panels), 1 + 0.2 * (len(rows) + len(groups))), layout="constrained")
-    places = {name: [row for row in rows if row[group] == name] for name in groups}
-    slots = [row for name in groups for row in (*places[name], None)]
-    for axes, (key, title) in zip(figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True):
-        for number, name in enumerate(names):
-            own = {-at: row[key] for at, row in enumerate(slots) if row and row[series] == name and row.get(key)}
-            if own:
-                drawn = axes.barh(list(own), list(own.values()), label=name, color=_COLOURS[number % len(_COLOURS)])
-                axes.bar_label(drawn, list(map(cell, own.values())), padding=2, fontsize=8)
-        axes.set_yticks([-slots.index(places[name][0]) - (len(places[name]) - 1) / 2 for name in groups], groups)
-        axes.set_title(title, fontsize=10)
-        axes.margins(x=0.15)
-    _save(figure, len(names), path)
+def precision_curves(rows: Sequence[Row], path: Path) -> None:
+    """A panel for each set: what each system's thresholds give, with a dot where it runs by default."""
+    sets, names = _distinct(rows, "set"), _distinct(rows, "system")
+    across = min(len(sets), _PANELS_ACROSS)
+    down = math.ceil(len(sets) / across)
+    figure, lines = Figure((max(8, 3.2 * across), 0.5 + 3 * down), layout="constrained"), {}
+    for place, name in enumerate(sets, 1):
+        axes = figure.add_subplot(down, across, place)
+        for row in (row for row in rows if row["set"] == name and row["curve"]):
+            colour = _COLOURS[names.index(row["system"]) % len(_COLOURS)]
+            (lines[row["system"]],) = axes.plot(*zip(*row["curve"], strict=True), color=colour)
+            if row.get("precision") is not None:
+                axes.plot(row["solved"], row["precision"], "o", color=colour, markeredgecolor="white", zorder=3)
+        axes.set(title=name, xlabel="Solved, %", ylabel="Precision, %", xlim=(0, 100), ylim=(0, 103))
+        axes.grid(alpha=0.25)
+    _save(figure, lines.values(), list(lines), path)
 
 
 def curves(rows: Sequence[Row], x: str, series: str, panels: Mapping[str, str], path: Path) -> None:
@@ -48,7 +50,7 @@ def curves(rows: Sequence[Row], x: str, series: str, panels: Mapping[str, str], 
     for axes, (key, title) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
         for name in names:
             points = sorted((row[x], row[key]) for row in rows if row[series] == name)
-            axes.loglog(*zip(*points, strict=True), "o-", label=name)
+            axes.loglog(*zip(*points, strict=True), "o-")
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         for axis in (axes.xaxis, axes.yaxis):
@@ -56,4 +58,4 @@ def curves(rows: Sequence[Row], x: str, series: str, panels: Mapping[str, str], 
         axes.set_title(title, fontsize=10)
         axes.set_xlabel(x)
         axes.margins(0.12)
-    _save(figure, len(names), path)
+    _save(figure, figure.axes[-1].lines, names, path)

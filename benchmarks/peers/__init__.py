@@ -1,4 +1,4 @@
-"""botmux beside Rasa and semantic-router. docs/comparison.md gives the method."""
+"""botmux beside Rasa, semantic-router and Haystack. docs/comparison.md gives the method."""
 
 import sys
 from pathlib import Path

@@ -1,6 +1,6 @@
-"""Measures botmux, its peers and a bare gRPC echo on the same FAQs, one after another, and prints Markdown tables.
+"""Measures botmux, its peers and a bare gRPC echo on the same packs, one after another, and prints Markdown tables.
 
-Each set is a folder in DATA with bot/faq.csv and test.jsonl. docs/comparison.md gives the method.
+Each set is a folder in DATA with bot/ and test.jsonl, and perhaps dev.jsonl. docs/comparison.md gives the method.
 """
 
 import sys
@@ -19,15 +19,16 @@ from botmux.cli.options import count, number
 from botmux.errors import BotmuxError
 
 from .environments import environment
-from .faq_set import FaqSet
+from .haystack_peer import Haystack
+from .pack import Pack
 from .rasa_peer import Rasa
-from .scoring import COLUMNS, markdown, speed_row, trial_row
+from .scoring import markdown, speed_row, trial_row
 from .semantic_router_peer import SemanticRouter
 from .system import Botmux, System
 
-_SYSTEMS = ("botmux", "semantic-router", "hybrid", "rasa")
-_SETS = ("curekart", "banking77-10", "health-zh", "sofmattress", "banking77-1")
-_PLOTTED = ("top1", "overall", "turns_a_cpu_second", "p50_ms", "memory_mb")
+_SYSTEMS = ("botmux", "semantic-router", "hybrid", "haystack", "rasa")
+_SETS = ("clinic-en", "isp-en", "campus-zh", "appliance-zh", "tv-manual", "airline-docs-zh", "curekart", "banking77-10")
+_LOGGED = ("top1", "solved", "precision", "cpu_ms")
 
 
 def _options() -> Namespace:
@@ -35,7 +36,6 @@ def _options() -> Namespace:
     add, default = parser.add_argument, "default: %(default)s"
     add("data", metavar="DATA", type=Path)
     add("--sets", nargs="*", default=_SETS, metavar="NAME", help=default)
-    add("--rasa-sets", nargs="*", default=_SETS[:2], metavar="NAME", help=f"those that Rasa runs on too ({default})")
     add("--systems", nargs="+", default=_SYSTEMS, choices=_SYSTEMS, help="hybrid is semantic-router with BM25")
     add("--cases", type=count, metavar="N", help="send a sample of each set's test cases, and not all")
     add("--minutes", type=number(0), metavar="N", help="begin no further set after measuring for this long")
@@ -52,21 +52,23 @@ def _system(name: str, options: Namespace) -> System:
         return Botmux()
     if name == "rasa":
         return Rasa(environment(root, "rasa", options.rasa_python))
+    if name == "haystack":
+        return Haystack(environment(root, "haystack", sys.executable))
     return SemanticRouter(environment(root, "semantic-router", sys.executable), hybrid=name == "hybrid")
 
 
-def _measure(system: System, data: FaqSet, echo: Speed, results: Results) -> None:
+def _measure(system: System, data: Pack, echo: Speed, results: Results) -> None:
     with tempfile.TemporaryDirectory() as work:
         cost = system.build(data, Path(work))
         progress(f"  built in {cost.seconds:.0f} s; serving")
         for trial in system.trials(data, Path(work)):
             results.add(row := {"set": data.folder.name} | trial_row(trial, data.cases, cost, echo))
-            progress(f"  {trial.name}: " + ", ".join(f"{key} {cell(row[key])}" for key in _PLOTTED if key in row))
+            progress(f"  {trial.name}: " + ", ".join(f"{key} {cell(row[key])}" for key in _LOGGED if key in row))
 
 
 def _compare(options: Namespace, results: Results) -> list[str]:
     """Gives the measurements that failed. One that fails does not cost the others."""
-    sets = [FaqSet.read(options.data.resolve() / name, options.cases) for name in options.sets]
+    sets = [Pack.read(options.data.resolve() / name, options.cases) for name in options.sets]
     systems = {name: _system(name, options) for name in options.systems}
     if not sets:
         return []
@@ -82,7 +84,7 @@ def _compare(options: Namespace, results: Results) -> list[str]:
             progress(f"{data.folder.name}: left out, as the time is up")
             continue
         for name, system in systems.items():
-            if name != "rasa" or data.folder.name in options.rasa_sets:
+            if system.takes(data):
                 progress(f"{data.folder.name}, {name}: building")
                 try:
                     _measure(system, data, echo, results)
@@ -101,12 +103,12 @@ def main() -> str | None:
         return f"error: {error}"
     rows = results.rows()
     order = [row["set"] for row in rows]
-    rows.sort(key=lambda row: order.index(row["set"]))
-    if measured := [row for row in rows if row["set"]]:
+    rows.sort(key=lambda row: (order.index(row["set"]), row["system"] != "botmux"))
+    if judged := [row for row in rows if "curve" in row]:
         print(markdown(rows))
-        from measuring.plots import bars
+        from measuring.plots import precision_curves
 
-        bars(measured, "set", "system", {key: COLUMNS[key] for key in _PLOTTED}, results.image)
+        precision_curves(judged, results.image)
         progress(f"wrote {results.path} and {results.image}")
     return f"error: not measured: {', '.join(failed)}" if failed else None
 

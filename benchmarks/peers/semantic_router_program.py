@@ -19,10 +19,10 @@ from tokenizers import Tokenizer
 
 # As in its README: act when it is more likely right than wrong.
 _THRESHOLD = 0.5
-_CALIBRATOR = Path("calibrator.json")
+_CALIBRATOR, _VECTORS = Path("calibrator.json"), Path("vectors.json")
 
 
-def _onnx_encoder(folder: Path) -> Any:
+def _onnx_encoder(folder: Path, known: dict[str, list[float]]) -> Any:
     """Runs the model as botmux does: one text at a time on one thread, and many texts on all cores."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -41,26 +41,31 @@ def _onnx_encoder(folder: Path) -> Any:
             if len(docs) == 1:
                 return [encode(docs[0])]
             with ThreadPoolExecutor() as pool:
-                return list(pool.map(encode, docs))
+                new = [text for text in docs if text not in known]
+                known.update(zip(new, pool.map(encode, new), strict=True))
+            return [known[text] for text in docs]
 
     return OnnxEncoder(name=folder.name)
 
 
-def _router(job: Any, **settings: object) -> Any:
+def _router(job: Any, known: dict[str, list[float]], **settings: object) -> Any:
     sparse = BM25Encoder(PretrainedTokenizer(job["tokenizer"])) if job["tokenizer"] else None
     routes = [Route(name=name, utterances=texts) for name, texts in job["routes"].items()]
-    return IndexedRouter(_onnx_encoder(Path(job["encoder"])), routes, sparse_encoder=sparse, **settings)
+    return IndexedRouter(_onnx_encoder(Path(job["encoder"]), known), routes, sparse_encoder=sparse, **settings)
 
 
 def _fit(job: Any) -> None:
     calibration = json.loads(Path("calibration.json").read_bytes())
-    router = _router(job | {"routes": calibration["routes"]})
+    known: dict[str, list[float]] = {}
+    router = _router(job | {"routes": calibration["routes"]}, known)
     print(router.fit(*zip(*calibration["labelled"], strict=True)))
     _CALIBRATOR.write_text(json.dumps(router.calibrator.to_dict()))
+    _VECTORS.write_text(json.dumps(known))
 
 
 def _serve(job: Any, port: int) -> None:
-    router = _router(job, calibrator=Calibrator.from_dict(json.loads(_CALIBRATOR.read_bytes())))
+    calibrator = Calibrator.from_dict(json.loads(_CALIBRATOR.read_bytes()))
+    router = _router(job, json.loads(_VECTORS.read_bytes()), calibrator=calibrator)
 
     async def choose(text: bytes, context: object) -> bytes:
         # The threshold is applied here, so that a declined message still shows its first route.

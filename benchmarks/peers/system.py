@@ -8,39 +8,44 @@ from typing import Protocol
 from measuring import product
 from measuring.load import Load
 from measuring.processes import Cost
+from measuring.quality import StrictResult
+from measuring.report import progress
 
-from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, Candidate
-from botmux.v1.router_pb2 import AskResponse
+from botmux.admin.evaluation.results import CaseResult
+from botmux.building.training.model_cache import exported
 
-from .faq_set import FaqSet
+from .pack import Pack
 
 
 @dataclass(frozen=True)
 class Trial:
     name: str
     load: Load
-    # Whether its replies say which entry came first, for every case.
+    # Whether its replies say which item came first, for every case.
     judged: bool = True
+    # A peer can only return a whole section or cell, so it is not held to a short reply.
+    result: type[CaseResult] = CaseResult
 
 
 class System(Protocol):
-    def build(self, data: FaqSet, work: Path) -> Cost: ...
+    def takes(self, data: Pack) -> bool: ...
 
-    def trials(self, data: FaqSet, work: Path) -> Iterator[Trial]:
+    def build(self, data: Pack, work: Path) -> Cost: ...
+
+    def trials(self, data: Pack, work: Path) -> Iterator[Trial]:
         """Serves what `build` left in `work`, and sends it the cases."""
 
 
-def reply(entry: str | None, confidence: float, answered: bool) -> AskResponse:
-    """A peer's reply in botmux's terms, so that one piece of code judges them all."""
-    candidates = [Candidate(bot="faq", id=entry, confidence=confidence)] if entry else []
-    return AskResponse(outcome=OUTCOME_ANSWERED if entry and answered else OUTCOME_DECLINED, candidates=candidates)
-
-
 class Botmux:
-    def build(self, data: FaqSet, work: Path) -> Cost:
-        product.default_encoder(data.texts)  # Exporting it is no part of anyone's build time.
+    def takes(self, data: Pack) -> bool:
+        return True
+
+    def build(self, data: Pack, work: Path) -> Cost:
+        # Exporting models is no part of anyone's build time.
+        exported("encoder", data.encoder, data.folder / "bot", progress)
+        exported("verifier", f"support-verifier-{data.language}", Path(), progress)
         product.copy_content(data.folder / "bot", work / "bot")
         return product.build(work / "bot")
 
-    def trials(self, data: FaqSet, work: Path) -> Iterator[Trial]:
-        yield Trial("botmux", product.served(work / "bot", data.messages))
+    def trials(self, data: Pack, work: Path) -> Iterator[Trial]:
+        yield Trial("botmux", product.served(work / "bot", data.messages), result=StrictResult)
