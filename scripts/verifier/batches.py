@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from botmux.language.rewriting import Rewriter
 from botmux.runtime.release.files import Floats
-from botmux.search.evidence_text import PIECE_BYTES, evidence_text
+from botmux.search.evidence_text import evidence_text
 from scripts.verifier.corpus import Business, Item
 
 # Many FAQs have answers that say nothing of their subject. This share of groups is trained with such answers.
@@ -17,8 +17,6 @@ _BARE_SHARE = 0.17
 _BARE_ANSWERS = ("", "", "Yes.", "No.", "See page {}.", "Reply {}", "Please contact us.", "请联系人工客服。", "可以。")
 # Nor does every document have headings. This share is trained with each text as a page that has only a number.
 _UNTITLED_SHARE = 0.12
-# A manual's section covers several things under one heading. This share is trained with each text among others.
-_BURIED_SHARE = 0.2
 _SAYS_ITS_SUBJECT = 70  # Bytes.
 prepare = Rewriter({}).prepare
 
@@ -46,22 +44,6 @@ def _title_and_body(item: Item, chance: random.Random, bare: bool) -> tuple[str,
 def untitled(item: Item, number: int) -> Item:
     stands_alone = item.bot in ("faq", "reader") and len(item.text.encode()) >= _SAYS_ITS_SUBJECT
     return replace(item, bot="reader", names=[str(number)]) if stands_alone else item
-
-
-def buried(item: Item, others: Sequence[Item], chance: random.Random) -> Item:
-    """The item as one paragraph of a section whose heading and other paragraphs are about something else."""
-
-    def paragraph(one: Item) -> str:
-        return f"{one.names[-1]}: {one.text}" if one.bot == "reader" else f"{one.names[0]} {one.text}"
-
-    hosts = [other for other in others if other.bot in ("faq", "reader") and other.text]
-    if item.bot not in ("faq", "reader") or not item.text or len(hosts) < 2:
-        return item
-    host, last = chance.sample(hosts, 2)
-    room = max(PIECE_BYTES - len(paragraph(item).encode()), 0)
-    before = host.text.encode()[: chance.randint(0, room)].decode(errors="ignore")
-    after = paragraph(last).encode()[: room - len(before.encode())].decode(errors="ignore")
-    return Item("reader", host.names[: 1 + (host.bot == "reader")], f"{before} {paragraph(item)} {after}")
 
 
 def for_cross_encoder(item: Item, chance: random.Random, bare: bool) -> str:
@@ -120,9 +102,6 @@ def groups_of(business: Business, alike: Floats, shape: Shape, chance: random.Ra
         votes = sum(np.exp(8 * (scores - scores.max())) for _, scores in asked) + np.zeros(len(business.items))
         own = list(dict.fromkeys(message.item for message, _ in asked if message.answerable))
         pool = list(dict.fromkeys([*own, *np.argsort(-votes).tolist()]))[: max(shape.texts, len(own) + 2)]
-        if shape is CROSS_ENCODER and _BARE_SHARE <= drawn < _BARE_SHARE + _BURIED_SHARE:
-            others = [item for number, item in enumerate(items) if number not in pool]
-            items = [buried(item, others, chance) if n in pool else item for n, item in enumerate(items)]
         options = []
         for message, scores in asked:
             # A near miss is mostly read against the item that it was written beside.

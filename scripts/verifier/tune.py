@@ -25,8 +25,8 @@ from scripts.verifier.lora import cosine_logits, cross_logits, tune
 SCHEDULES: dict[str, tuple[int, list[tuple[float, float]]]] = {
     "support-encoder-en": (8, [(0.7, 6e-4)]),
     "support-encoder-zh": (4, [(2, 7e-4)]),
-    "support-verifier-en": (0, [(2, 1e-3), (1.5, 7e-4), (1, 5e-4)]),
-    "support-verifier-zh": (4, [(1.4, 1e-3), (1.5, 8e-4), (1, 5e-4)]),
+    "support-verifier-en": (0, [(2, 1e-3), (1.5, 7e-4)]),
+    "support-verifier-zh": (4, [(1.4, 1e-3), (1.5, 8e-4)]),
 }
 
 
