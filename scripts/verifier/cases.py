@@ -159,13 +159,13 @@ def held_out(data: Path, language: Language) -> Iterator[tuple[Business, str]]:
 
 
 def weighted(cases: Sequence[Case]) -> list[Case]:
-    """Of one business. People's own writing is scarce, so it counts for more.
+    """Of one business. People's own writing and long manuals are scarce, so they count for more.
 
     Some businesses were written with more near misses than a real one gets. Those count for less, except where there
     are no answers to read, and the verifier needs the caution.
     """
     name, answerable = cases[0].business, fmean(case.answerable for case in cases)
-    usual = 3 if name.startswith(("intents", "tasks", "encyclopedia", "together")) else 1
+    usual = 3 if name.startswith(("intents", "tasks", "encyclopedia", "together", *MANUALS)) else 1
     near_miss = 1 if name.endswith("-bare") else min(1, _UNANSWERABLE_ODDS * answerable / (1 - answerable))
     return [replace(case, count=usual * (1 if case.answerable else near_miss)) for case in cases]
 

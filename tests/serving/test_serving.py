@@ -159,8 +159,9 @@ def test_the_encoder_runs_at_most_once_a_turn_even_across_processes(shop_folder,
         steps = client.ask("is there anything about otters in the river", explain=True).steps
     assert len({step.service for step in steps}) > 2
     encoded, encode = [], Encoder.encode
-    talk = Talk(ReleaseStore(shop_folder).current())
+    monkeypatch.setattr("botmux.search.models.encoder._CACHED_QUERIES", 0)
     monkeypatch.setattr(Encoder, "encode", lambda self, text: encoded.append(text) or encode(self, text))
+    talk = Talk(ReleaseStore(shop_folder).current())
     talk(*CONVERSATION)
     talk.close()
     assert 0 < len(encoded) == len(set(encoded))
@@ -170,13 +171,14 @@ def test_health_is_answered_while_the_encoder_is_busy_and_a_stop_lets_the_turn_f
     started, release, encode = threading.Event(), threading.Event(), Encoder.encode
 
     def held(self, text):
-        started.set()
-        release.wait(60)
+        if "otters" in text:
+            started.set()
+            release.wait(60)
         return encode(self, text)
 
     async def scenario():
+        monkeypatch.setattr(Encoder, "encode", held)
         async with open_assistant(ReleaseStore(shop_folder).current()) as assistant:
-            monkeypatch.setattr(Encoder, "encode", held)
             async with hosting([router_api(assistant.conversations)], Listener()) as address:
                 client = AsyncClient(address)
                 turn = asyncio.create_task(client.ask("is there anything about otters in the river " * 10))
