@@ -51,6 +51,10 @@ def test_a_task_is_finished_with_choices_by_number(follower, backend):
     assert follower.say("When are you open?").startswith("We open 9 to 5. See our page (https://example.com/hours).")
 
 
+def test_an_ordinal_picks_a_choice_and_not_a_page(follower):
+    assert follower.say("我要买纸箱", "第1") == "要几个？"
+
+
 def test_forged_old_and_unencrypted_messages_are_refused(routers, wechat, follower):
     xml = follower.xml(Content="运费谁出")
     (query, _), (_, other_body) = wechat.encrypted(xml), wechat.encrypted(xml)

@@ -34,7 +34,8 @@ from botmux.v1.session_pb2 import Session
 WAIT_SECONDS = 4.0
 _TRIES = 3
 _CHECK_SECONDS = 300
-_PAGE = re.compile(r"(?:page ?|第)([0-9]{1,2})页?|result|结果")
+# Without its 页, 第1 picks the first of a list.
+_PAGE = re.compile(r"(?:page ?|第(?=[0-9]+页))([0-9]{1,2})页?|result|结果")
 _log = logging.getLogger(__name__)
 
 
