@@ -60,6 +60,14 @@ def test_a_rebuild_and_a_rollback_keep_the_edits_and_a_clash_is_reported(edited,
     assert answers(new) == ["At noon.", "Behind.", None]
 
 
+def test_a_faq_that_has_only_live_edits_is_rebuilt_for_new_out_of_scope_messages(tmp_path, desk, own):
+    built(tmp_path, {"chitchat.csv": "question,answer\nhello,Hi!\n"})
+    desk(tmp_path, own(tmp_path)).add("faq", Entry(**GIFT))
+    before = build(tmp_path, print, print)
+    after = build(write_files(tmp_path, {"out_of_scope.txt": "Do you sell gift wrap?"}), print, print)
+    assert after.manifest.parts["faq"].files != before.manifest.parts["faq"].files
+
+
 def test_after_an_export_the_sheet_rules_again(edited, desk, own):
     folder, old = edited
     assert main(["export", str(folder)]) == 0

@@ -66,9 +66,9 @@ def test_what_did_not_change_is_reused_and_the_same_content_gives_the_same_relea
     assert second.id != first.id
 
 
-def test_a_new_calibration_of_the_confidence_rebuilds_no_part(tmp_path):
+def test_a_new_calibration_or_a_new_look_of_the_widget_rebuilds_no_part(tmp_path):
     first = built(tmp_path, {"faq.csv": FAQ})
-    second = built(tmp_path, {"bot.yaml": "confidence: {scale: 0.8, shift: -0.5}"})
+    second = built(tmp_path, {"bot.yaml": "confidence: {scale: 0.8, shift: -0.5}\nwidget: {greeting: Hi}"})
     assert second.manifest.settings.confidence.shift == -0.5
     assert second.manifest.parts == first.manifest.parts
 

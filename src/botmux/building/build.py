@@ -43,6 +43,9 @@ from botmux.version import VERSION
 
 _LANGUAGE_SAMPLE = 2000
 _UNUSED_NAMED = 20
+# Sections of bot.yaml that only serving reads, and those that only the part of the same name is built from.
+_SERVING_SECTIONS = frozenset(("replies", "max_risk", "confidence", "llm", "widget"))
+_OWN_SECTIONS = frozenset(("router", "kg", "task", "reader"))
 
 
 @dataclass(frozen=True)
@@ -184,7 +187,7 @@ class _Build:
         return asyncio.run(load_bot(name, Part(self._staged / name, self._settings, self._encoder)).describe())
 
     def add(self, name: str, content: Content, *inputs: object) -> None:
-        others = {"router", "replies", "max_risk", "confidence", "kg", "task", "reader", "llm"} - {name}
+        others = {*_SERVING_SECTIONS, *_OWN_SECTIONS} - {name}
         made_from = digest(code_digest(), self._encoder.tag, self._settings.model_dump(exclude=others), inputs)
         out = self._staged / name
         for release in (*self._store.all(), *self._store.trials()):
@@ -248,7 +251,10 @@ def build_parts(
     job = _Build(ReleaseStore(root), models, staged, settings, cache(graph.content.names) if graph else tuple, progress)
     for name, source in sources.items():
         uses_graph = graph and source.content.uses_names and (graph.files, settings.kg)
-        job.add(name, source.content, source.files, [edit.stamp for edit in source.edits], read.models, uses_graph)
+        # A bot that has only live edits has read no file, and still learns from out_of_scope.txt.
+        rejects = out_of_scope if name in EDITABLE else []
+        stamps = [edit.stamp for edit in source.edits]
+        job.add(name, source.content, source.files, stamps, rejects, read.models, uses_graph)
     contents = {name: source.content for name, source in sources.items()}
     router = RouterContent(contents, added, job.describe, out_of_scope, read.wordings)
     job.add("router", router, job.parts, added, out_of_scope, [(w.wordings, w.near_misses) for w in read.wordings])
