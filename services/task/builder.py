@@ -109,7 +109,7 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
     for name, task in tasks.items():
         if not settings.router.can_hand_off and any(step == "handoff" for _, step in all_steps(task.steps)):
             folder.warn(
-                tr("{name} has a `handoff` step, but bot.yaml has no router.handoff to tell a person.", name=name)
+                tr("{name} has a `handoff` step, but bot.yaml has no router.handoff or router.inbox.", name=name)
             )
     uses_graph = any(slot.from_graph for task in tasks.values() for slot in task.slots.values())
     return (_GraphTaskContent if uses_graph else TaskContent)(file, examples)
