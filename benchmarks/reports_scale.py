@@ -27,7 +27,8 @@ from measuring.report import progress
 from playwright.sync_api import sync_playwright
 
 from botmux.admin.reports.summaries.recount import recount_some
-from botmux.router.log.turns import QUEUE_LENGTH, LoggedTurn, LogPolicy
+from botmux.router.log.logged_turn import LoggedTurn
+from botmux.router.log.turns import QUEUE_LENGTH, LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.runtime.stores.location import Location

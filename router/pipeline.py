@@ -6,7 +6,6 @@ session is simply taken again.
 
 from functools import partial
 
-from botmux.router.actions.buttons import refuse_old_button
 from botmux.router.actions.committing import Committer
 from botmux.router.canary.traffic import Traffic
 from botmux.router.deployment import Deployment
@@ -15,7 +14,7 @@ from botmux.router.handoff.nobody import unless_nobody_can_come
 from botmux.router.handoff.relay import relay
 from botmux.router.policy.asides import with_asides
 from botmux.router.policy.choices import meant_by, picked
-from botmux.router.policy.context import from_context, with_fallbacks
+from botmux.router.policy.context import from_context
 from botmux.router.policy.decision import Verdict
 from botmux.router.policy.features import options_of
 from botmux.router.policy.inputs import best_reading
@@ -24,7 +23,9 @@ from botmux.router.policy.parts import read_in_parts
 from botmux.router.policy.proposals import Proposals
 from botmux.router.policy.routing import route_of
 from botmux.router.policy.situation import Decision, Situation
+from botmux.router.policy.unanswered import with_fallbacks
 from botmux.router.policy.verifier import SURE
+from botmux.router.sessions.buttons import refuse_old_button
 from botmux.router.sessions.loading import load_session
 from botmux.router.turn import Finished, Turn
 from botmux.runtime.bots import Trace

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from botmux.router.log.turns import LoggedTurn
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.policy.situation import Message
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.bots import Trace

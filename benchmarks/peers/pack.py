@@ -9,7 +9,7 @@ from measuring.product import sample_cases
 
 from botmux.admin.evaluation.cases import LabelledCase
 from botmux.admin.evaluation.results import CaseResult
-from botmux.building.build import completed, read_folder
+from botmux.building.reading import completed, read_folder
 from botmux.building.training.model_cache import TUNED
 from botmux.content.files.folder import BotFolder
 from botmux.language.detection import Language

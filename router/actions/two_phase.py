@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from botmux.content.settings.base import worded
 from botmux.errors import UnavailableError
-from botmux.router.actions import commit as actions
+from botmux.router.actions import execution
 from botmux.router.deployment import Deployment
 from botmux.router.handoff import transfer as handoff
 from botmux.router.handoff.nobody import client_can_hand_off, unless_nobody_can_come, without_person
@@ -66,10 +66,10 @@ class TwoPhase:
     async def _claim(self, decision: Decision) -> bool:
         claimed, reply = concluded(self._turn, self._deployment, decision, self._before)
         if decision.proposal.HasField("action"):
-            seconds = actions.time_allowed(decision.proposal.action)
+            seconds = execution.time_allowed(decision.proposal.action)
         else:
             hook = self._settings.router.handoff
-            seconds = actions.MARGIN_SECONDS + (hook.timeout if hook else 0)
+            seconds = execution.MARGIN_SECONDS + (hook.timeout if hook else 0)
             if not claimed.handoff_key:
                 claimed.handoff_key, claimed.handoff_reason = uuid.uuid4().hex, decision.bot or "requested"
                 claimed.in_inbox = goes_to_inbox(self._turn, self._settings)
@@ -86,7 +86,7 @@ class TwoPhase:
         claimed, ledger = self._claimed, self._stores.ledger
         if not proposal.HasField("action"):
             return await Opening(self._turn, claimed, self._settings, self._stores).carry_out(decision)
-        result = await actions.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
+        result = await execution.commit(name, self._deployment.bots[name], proposal, session_id, ledger, claimed)
         if proposal.candidates and result.candidates:
             result.candidates[0].confidence = proposal.candidates[0].confidence
         self._turn.trace.step("commit", proposal.action.name)

@@ -14,7 +14,7 @@ from botmux.messages import tr
 from botmux.router.actions.committing import Committer
 from botmux.router.api.limits import check_request
 from botmux.router.canary.traffic import Traffic
-from botmux.router.log.turns import LoggedTurn
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.pipeline import take_turn
 from botmux.router.policy.situation import Message
 from botmux.router.sessions.guessable import is_guessable, own_part

@@ -12,7 +12,7 @@ from botmux.errors import NotFoundError, UnavailableError
 from botmux.language.folding import fold
 from botmux.language.lexicon.questions import is_question
 from botmux.language.lexicon.yes_no import yes_or_no
-from botmux.router.actions.commit import in_time
+from botmux.router.actions.execution import in_time
 from botmux.router.handoff.contacts import Contact, contact_in, names_contact
 from botmux.router.handoff.events import event_of, handoff_json
 from botmux.router.handoff.inbox import LEFT_SECONDS

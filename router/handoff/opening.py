@@ -7,7 +7,7 @@ from botmux.content.settings.base import worded
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.inbox import InboxSettings
 from botmux.errors import UnavailableError
-from botmux.router.actions.commit import in_time
+from botmux.router.actions.execution import in_time
 from botmux.router.handoff.events import event_of, handoff_json
 from botmux.router.handoff.hours import away_text, is_after_hours
 from botmux.router.handoff.nobody import client_can_hand_off, in_place_of_promise, without_person

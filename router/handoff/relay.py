@@ -6,7 +6,7 @@ from dataclasses import replace
 from botmux.content.settings.bot import Settings
 from botmux.errors import BusyError, NotFoundError, UnavailableError
 from botmux.messages import tr
-from botmux.router.actions.commit import in_time
+from botmux.router.actions.execution import in_time
 from botmux.router.handoff.events import event_of
 from botmux.router.handoff.resuming import resume
 from botmux.router.handoff.tables import Ending

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import UnavailableError
 from botmux.messages import tr
-from botmux.router.actions.commit import begin, record_outcome
+from botmux.router.actions.execution import begin, record_outcome
 from botmux.router.actions.ledger import Entry, Ledger
 from botmux.router.handoff.resuming import resume
 from botmux.router.sessions.owner import Owner

@@ -2,14 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.log.masking import masked
 from botmux.router.log.summaries import mark_stale
 from botmux.runtime.stores.database import Sql, storable
-
-if TYPE_CHECKING:
-    from botmux.router.log.turns import LoggedTurn
 
 # PostgreSQL limits the size of an index's row. A longer id or name is cut.
 NAME_CHARACTERS = 200
@@ -21,11 +18,11 @@ def cut(text: str) -> str:
     return storable(text[:NAME_CHARACTERS])
 
 
-def _progress(turn: "LoggedTurn") -> str:
+def _progress(turn: LoggedTurn) -> str:
     return json.dumps([(cut(one.task), one.result, one.open, cut(one.step)) for one in turn.progress])
 
 
-async def write_notes(sql: Sql, turns: Sequence["LoggedTurn"]) -> None:
+async def write_notes(sql: Sql, turns: Sequence[LoggedTurn]) -> None:
     await mark_stale(sql, ((turn.response.session_id, turn.at) for turn in turns))
     await sql.run_many(
         "INSERT INTO turn_notes (id, at, test, progress) VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO NOTHING",

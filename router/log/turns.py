@@ -1,24 +1,21 @@
 """The conversation log, and users' feedback on its turns. A turn only joins a queue; the writing is done later."""
 
 import asyncio
-import json
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress, islice
 
 from botmux.router.log import summaries
-from botmux.router.log.masking import PRIVATE, masked, masked_metadata
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.log.notes import write_notes
 from botmux.router.log.pseudonyms import HAS_USER, USER_TABLES, Pseudonyms
-from botmux.router.log.slot_values import SlotValues
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.slices import in_slices
 from botmux.runtime.stores.database import Database, Row, Schema, Sql, storable
 from botmux.runtime.telemetry import metrics
-from botmux.v1.answer_pb2 import Candidate, TaskProgress
-from botmux.v1.router_pb2 import AskResponse, FeedbackRequest
+from botmux.v1.router_pb2 import FeedbackRequest
 
 QUEUE_LENGTH = 10_000
 _BATCH = 200
@@ -61,10 +58,6 @@ _INSERT = (
     " bot, best_bot, best_id, confidence, picked, seconds)"
     f" VALUES ({', '.join(f'${n}' for n in range(1, 19))}) ON CONFLICT (id) DO NOTHING"
 )
-# These reply only with what the operator has published, which is about nobody.
-_QUOTING_BOTS = ("faq", "chitchat", "reader")
-# Of any other reply. Bounds what one turn costs to mask.
-_REPLY_CHARACTERS = 4000
 # By the keyed hash of the user, or by the plain one of an earlier botmux.
 _OWNED = "caller = $1 AND end_user IN ($2, $3)"
 _FORGOTTEN_SECONDS = 86_400
@@ -77,51 +70,6 @@ class LogPolicy:
     # 0 keeps no log.
     days: float
     mask: bool = True
-
-
-@dataclass(slots=True)
-class LoggedTurn:
-    at: float
-    owner: Owner
-    side: str
-    text: str
-    metadata: Mapping[str, str]
-    response: AskResponse
-    # The one that replied. Empty where the router spoke for itself.
-    bot: str
-    # The session's slot values, past and present, and its user's id.
-    values: Sequence[str]
-    # Whether it was said to a task that had asked for something, or to a person. Then any of it may be a value.
-    private: bool
-    # Whether it took one of the choices of a "did you mean".
-    picked: bool
-    seconds: float
-    progress: Sequence[TaskProgress] = ()
-    is_test: bool = False
-
-    def _masked(self) -> tuple[str, str, dict[str, str]]:
-        response, is_task = self.response, self.bot == "task"
-        # One character identifies nobody, and is a word of many texts.
-        values = SlotValues(value for value in self.values if len(value) > 1)
-        given = [value for value in response.slots.values() if value not in self.values] if is_task else []
-        # A task's reply repeats slots and the backend's data. So may its question, put again after another's reply.
-        if is_task or response.slots:
-            reply = PRIVATE
-        else:
-            reply = response.text if self.bot in _QUOTING_BOTS else masked(response.text[:_REPLY_CHARACTERS], values)
-        text = PRIVATE if self.private else masked(self.text, values, given)
-        return text, reply, masked_metadata(self.metadata, values) if self.metadata else {}
-
-    def row(self, user: str, mask: bool) -> Row:
-        response = self.response
-        best = response.candidates[0] if response.candidates else Candidate()
-        text, reply, metadata = self._masked() if mask else (self.text, response.text, dict(self.metadata))
-        return (
-            *(response.turn_id, self.at, response.session_id, self.owner.caller, user),
-            *(response.release, self.side, response.language, storable(text), storable(reply)),
-            json.dumps(metadata, ensure_ascii=False) if metadata else "{}",
-            *(response.outcome, self.bot, best.bot, storable(best.id), best.confidence, int(self.picked), self.seconds),
-        )
 
 
 class ConversationLog:

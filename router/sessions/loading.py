@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from botmux.errors import InvalidRequestError, UnavailableError
 from botmux.messages import tr
-from botmux.router.actions.buttons import is_old_button
 from botmux.router.api.limits import check_pairs
 from botmux.router.deployment import Deployment
 from botmux.router.handoff.nobody import client_can_hand_off
 from botmux.router.policy.situation import Situation
+from botmux.router.sessions.buttons import is_old_button
 from botmux.router.sessions.memory import remember_options, stop_waiting
 from botmux.router.sessions.store import Loaded
 from botmux.router.stores import Stores

@@ -5,7 +5,7 @@ import time
 from copy import copy
 
 from botmux.router.deployment import Deployment
-from botmux.router.log.turns import LoggedTurn
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.policy.situation import Decision
 from botmux.router.sessions.memory import await_message, remember_decision, remember_line
 from botmux.router.sessions.recent import remember_turn

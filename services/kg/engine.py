@@ -18,9 +18,9 @@ from botmux.services.kg.answering.verbalizer import Verbalizer
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.linking.rows import Rows
 from botmux.services.kg.parsing.conditions import ConditionParser
+from botmux.services.kg.parsing.degrees import Degrees
 from botmux.services.kg.parsing.followups import Memory
 from botmux.services.kg.parsing.question import Parser
-from botmux.services.kg.parsing.terms import Degrees
 from botmux.services.kg.ranking.early_exit import PathEarlyExit
 from botmux.services.kg.ranking.labels import RelationLabels
 from botmux.services.kg.ranking.phrasing import Phrasing

@@ -6,7 +6,8 @@ import pytest
 
 from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import InvalidRequestError
-from botmux.router.log.turns import LoggedTurn, LogPolicy
+from botmux.router.log.logged_turn import LoggedTurn
+from botmux.router.log.turns import LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_DECLINED, Candidate

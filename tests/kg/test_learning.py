@@ -11,7 +11,7 @@ from botmux.content.settings.kg import EmbeddingSettings
 from botmux.language.values.quantities import measure
 from botmux.runtime.release.files import checksums
 from botmux.services.kg.building.embeddings import predict_links, related_entities, train_embeddings
-from botmux.services.kg.parsing.terms import find_bounds
+from botmux.services.kg.parsing.bounds import find_bounds
 from botmux.services.kg.store.embeddings import Embeddings
 
 SHIPS = [

@@ -14,7 +14,8 @@ from botmux.admin.learning.settled import SCHEMA, SettledGaps
 from botmux.admin.learning.suggestions import suggestions_of
 from botmux.admin.learning.user_questions import UserQuestion
 from botmux.content.editing.merged_entries import FileEntries, MergedEntries
-from botmux.router.log.turns import LoggedTurn, LogPolicy
+from botmux.router.log.logged_turn import LoggedTurn
+from botmux.router.log.turns import LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.runtime.stores.database import migrate

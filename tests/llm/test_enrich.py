@@ -7,7 +7,7 @@ import pytest
 from stand_in_llm import Raw, teaching
 from support import TINY_FAQ, faq_sheet, write_files
 
-from botmux.building.build import read_folder
+from botmux.building.reading import read_folder
 from botmux.cli.main import main
 from botmux.content.files.folder import BotFolder
 from botmux.errors import ContentError

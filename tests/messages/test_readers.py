@@ -12,7 +12,8 @@ from support import botmux, serving, write_files
 
 from botmux.admin.publishing.__main__ import main as run_job
 from botmux.admin.publishing.drafts import store_draft
-from botmux.building.build import build, read_folder
+from botmux.building.build import build
+from botmux.building.reading import read_folder
 from botmux.client import Client
 from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import entry_table

@@ -11,7 +11,8 @@ from botmux.admin.reports.report import make_report
 from botmux.admin.reports.scope import Scope
 from botmux.admin.reports.summaries import summariser
 from botmux.admin.reports.transcript import read_transcript
-from botmux.router.log.turns import LoggedTurn, LogPolicy
+from botmux.router.log.logged_turn import LoggedTurn
+from botmux.router.log.turns import LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.router.stores import open_stores
 from botmux.runtime.stores.location import Location

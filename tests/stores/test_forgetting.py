@@ -6,7 +6,7 @@ from servers import all_bytes
 from botmux.errors import ForbiddenError
 from botmux.router import forgetting
 from botmux.router.actions.ledger import Entry
-from botmux.router.log.turns import LoggedTurn
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.stores import sqlite_file
 from botmux.v1.router_pb2 import RATING_UP, AskResponse, FeedbackRequest

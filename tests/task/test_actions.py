@@ -8,7 +8,7 @@ import pytest
 
 from botmux.content.settings.webhook import Webhook
 from botmux.errors import InvalidRequestError, UnavailableError
-from botmux.router.actions import commit
+from botmux.router.actions import execution
 from botmux.router.policy.situation import Message
 from botmux.runtime.bots import Bot
 from botmux.runtime.rpc.webhooks import Delivery, call_webhook, mocked_webhooks, signature
@@ -179,7 +179,7 @@ def test_a_disk_that_fills_during_the_call_leaves_one_story_and_one_call(desk, m
 def test_an_action_that_a_locked_database_turned_away_is_not_listed(desk, backend, monkeypatch):
     desk.say(REDIRECT)
     with closing(sqlite3.connect(desk.location.file("botmux.db"))) as other, monkeypatch.context() as patch:
-        patch.setattr(commit, "_RECORD_SECONDS", 0.05)
+        patch.setattr(execution, "_RECORD_SECONDS", 0.05)
         other.execute("BEGIN IMMEDIATE")
         assert desk.say("确认").outcome == OUTCOME_UNAVAILABLE
     desk.restart()  # Waits for the statement that was waiting for the lock.

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from botmux.router.actions import commit as actions
+from botmux.router.actions import execution
 from botmux.router.handoff.transfer import release
 from botmux.runtime.rpc.webhooks import Delivery, mocked_webhooks
 from botmux.v1.answer_pb2 import OUTCOME_HANDOFF
@@ -176,7 +176,7 @@ class FlowWorld(World):
 def patient():
     """The user of this model does not expect a slow disk to turn a confirmation away."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(actions, "_RECORD_SECONDS", 60)
+        patch.setattr(execution, "_RECORD_SECONDS", 60)
         yield
 
 

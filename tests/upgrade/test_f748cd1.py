@@ -14,8 +14,8 @@ import redis
 from servers import environment_of
 from support import Talk, botmux, eventually, serving, write_files
 
-from botmux.building.build import read_folder
 from botmux.building.migration.recovery import recover_content
+from botmux.building.reading import read_folder
 from botmux.cli.remote import admin_call
 from botmux.client import Client
 from botmux.content.files.folder import BotFolder

@@ -12,8 +12,9 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError
 from botmux.router.actions.ledger import Entry
+from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.log.pseudonyms import Pseudonyms
-from botmux.router.log.turns import ConversationLog, LoggedTurn, LogPolicy
+from botmux.router.log.turns import ConversationLog, LogPolicy
 from botmux.router.sessions.owner import Owner
 from botmux.runtime.release.formats import PART_FORMATS
 from botmux.runtime.release.store import ReleaseStore

@@ -21,9 +21,10 @@ from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.selections import Selections
 from botmux.services.kg.linking.linker import Linker
 from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.bounds import find_bounds
 from botmux.services.kg.parsing.conditions import ConditionParser
 from botmux.services.kg.parsing.followups import Memory, bare, with_subject
-from botmux.services.kg.parsing.terms import Remainder, find_bounds
+from botmux.services.kg.parsing.remainder import Remainder
 from botmux.services.kg.store.graph import Graph
 
 _HOW = terms(Lazy("name"), Lazy("typo"), Lazy("part"), Lazy("words"), Lazy("meaning"))

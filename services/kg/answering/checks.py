@@ -12,8 +12,10 @@ from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.differences import MAX_COMPARED
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.linking.mentions import Links, Mention
+from botmux.services.kg.parsing.bounds import bound_of, find_bounds
+from botmux.services.kg.parsing.degrees import Degree, Degrees
 from botmux.services.kg.parsing.question import without_courtesies
-from botmux.services.kg.parsing.terms import Degree, Degrees, Remainder, bound_of, find_bounds
+from botmux.services.kg.parsing.remainder import Remainder
 from botmux.services.kg.store.graph import Graph, triple_of
 from botmux.services.kg.store.measures import Measures
 

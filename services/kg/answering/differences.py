@@ -11,7 +11,7 @@ from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.verbalizer import sentence
 from botmux.services.kg.linking.mentions import Links
-from botmux.services.kg.parsing.terms import Remainder
+from botmux.services.kg.parsing.remainder import Remainder
 from botmux.services.kg.store.graph import Graph
 
 MAX_COMPARED = 6

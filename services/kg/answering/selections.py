@@ -8,8 +8,8 @@ from botmux.runtime.release.files import Ints
 from botmux.services.kg.answering.answers import Answer
 from botmux.services.kg.answering.lookups import Lookups
 from botmux.services.kg.answering.verbalizer import Verbalizer, sentence
+from botmux.services.kg.parsing.bounds import comparable
 from botmux.services.kg.parsing.conditions import Conditions, ValueFilter
-from botmux.services.kg.parsing.terms import comparable
 from botmux.services.kg.store.graph import MAX_VALUES, Graph, Triple
 from botmux.services.kg.store.measures import Measures, Scale
 from botmux.services.kg.store.names import NameIndex

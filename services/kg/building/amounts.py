@@ -7,7 +7,7 @@ from math import inf
 
 from botmux.language.folding import fold
 from botmux.language.values.quantities import DATE, MONEY, PLAIN, Quantity, find_quantities, measure, unit_named
-from botmux.services.kg.parsing.terms import DOTTED, RANGE, with_plain_dashes
+from botmux.services.kg.parsing.bounds import DOTTED, RANGE, with_plain_dashes
 from botmux.services.kg.store.names import split_qualifier
 
 _MEASURED_SHARE, _SAMPLE, _MAX_CHARACTERS = 0.6, 50, 32

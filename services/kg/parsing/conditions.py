@@ -10,8 +10,10 @@ from botmux.language.values.found import Span, blanked
 from botmux.language.values.quantities import Quantity, find_quantities
 from botmux.services.kg.answering.lookups import COUNTING
 from botmux.services.kg.linking.mentions import Family, Links, Mention
+from botmux.services.kg.parsing.bounds import Bound, bound_of, find_bounds
+from botmux.services.kg.parsing.degrees import Degree, Degrees
 from botmux.services.kg.parsing.question import without_courtesies
-from botmux.services.kg.parsing.terms import Bound, Degree, Degrees, Remainder, bound_of, find_bounds
+from botmux.services.kg.parsing.remainder import Remainder
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
 from botmux.services.kg.ranking.ranker import PathRanker
 from botmux.services.kg.store.graph import Graph

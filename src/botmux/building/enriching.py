@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from botmux.building.build import completed, edits_at, read_folder
+from botmux.building.reading import completed, edits_at, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.content.wordings.sheet import SHEET
 from botmux.errors import BotmuxError

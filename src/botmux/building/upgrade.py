@@ -4,8 +4,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from botmux.building.build import build_parts, read_folder
 from botmux.building.migration.recovery import recover_content, recover_edits
+from botmux.building.parts import build_parts
+from botmux.building.reading import read_folder
 from botmux.content.editing.log import edits_from_json
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError

@@ -8,8 +8,8 @@ from itertools import groupby
 from pathlib import Path
 
 from botmux.admin.publishing.comparison import ContentItem
-from botmux.building.build import FolderContent, read_folder
 from botmux.building.entries import EntryContent
+from botmux.building.reading import FolderContent, read_folder
 from botmux.building.upgrade import content_of
 from botmux.content.editing.entries import question_key
 from botmux.content.editing.limits import limits_of

@@ -7,7 +7,7 @@ from botmux.admin.publishing.comparison import compare
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.inventory import differing_items, read_release
 from botmux.admin.publishing.sheets import change_rows
-from botmux.building.build import FolderContent, edits_at, read_folder
+from botmux.building.reading import FolderContent, edits_at, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.messages import speaking, tr
 from botmux.runtime.release.store import ReleaseStore, content_digest

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from botmux.admin.publishing.comparison import Mark, marks
 from botmux.admin.publishing.inventory import differing_items, read_release
-from botmux.building.build import FolderContent, read_folder
+from botmux.building.reading import FolderContent, read_folder
 from botmux.content.files.folder import BotFolder
 from botmux.errors import BotmuxError
 from botmux.messages import labelled, tr
