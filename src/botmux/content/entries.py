@@ -26,7 +26,6 @@ from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.errors import ContentError, Place
 from botmux.language.detection import detect_language
-from botmux.language.folding import fold
 from botmux.language.values.written_dates import iso_moment
 from botmux.messages import tr
 from botmux.v1 import content_pb2
@@ -133,8 +132,8 @@ def _limits_in(row: Record) -> Limits:
     return only_for, iso_moment(row.date("from")), iso_moment(row.date("until"))
 
 
-def _is_urgent(cell: str) -> bool:
-    mark = cell and fold(cell).strip(" .!。\N{VARIATION SELECTOR-16}")
+def _is_urgent(row: Record) -> bool:
+    cell, mark = row["urgent"], row.keyword("urgent")
     if mark not in _YES and mark not in _NO:
         raise ValueError(
             tr('"{cell}" under "urgent" is neither yes nor no. Write yes, or leave the cell empty.', cell=cell[:40])
@@ -240,7 +239,7 @@ class _Reader:
         similar = (text for cell in row.all("similar question") for text in similar_questions(cell))
         questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
         limits, follow_ups = _limits_in(row) if any(map(row.has, LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
-        urgent = _is_urgent(row["urgent"])
+        urgent = _is_urgent(row)
         not_for = lines_of(row.all("not for")) if row.has("not for") else []
         if not (questions or answers or follow_ups or urgent or not_for) and limits == _NO_LIMITS:
             return

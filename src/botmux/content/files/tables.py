@@ -77,6 +77,11 @@ class Record:
         cells = self._cells
         return {name: cells[index] for name, index in self.table.others.items() if index < len(cells) and cells[index]}
 
+    def keyword(self, column: str) -> str:
+        """A cell that holds one of a few fixed words, in whatever case or width, and with or without a full stop."""
+        cell = self[column]
+        return cell and fold(cell).strip(" .!。\N{VARIATION SELECTOR-16}")
+
     def date(self, column: str) -> str:
         """The cell, with any part of a date that its format leaves out."""
         cell = self[column]

@@ -48,27 +48,26 @@ class ItemWordings:
     near_misses: list[str] = field(default_factory=list)
 
 
-def _row(record: Record, added: Sequence[str]) -> Row:
-    decline = _USES.get(record["use"].lower())
+def _row(record: Record) -> Row:
+    decline = _USES.get(record.keyword("use"))
     if decline is None:
-        raise ContentError(record.place, tr("under `use`, write answer or decline."))
+        raise ContentError(
+            record.place, tr('"{cell}" under "use" is neither answer nor decline.', cell=record["use"][:40])
+        )
     if len(record["wording"]) > MAX_QUESTION_CHARACTERS:
         raise ContentError(
             record.place, tr("the wording is over the limit of {limit:,} characters.", limit=MAX_QUESTION_CHARACTERS)
         )
-    bot, item_id, about, wording, _, author, version = (record[column.name] for column in _COLUMNS)
-    return Row(bot.lower(), item_id, about, wording, decline, author, version, {name: record[name] for name in added})
+    _, item_id, about, wording, _, author, version = (record[column.name] for column in _COLUMNS)
+    notes = dict.fromkeys(record.table.others, "") | record.others()
+    return Row(record.keyword("bot"), item_id, about, wording, decline, author, version, notes)
 
 
 def read_rows(folder: BotFolder) -> list[Row]:
     folder.find("wordings", (".lock.txt",))  # Only `botmux enrich` reads it, but it is no stray file.
-    path = folder.find_one("wordings", (".csv",))
-    if not path or not (first := next(read_table(folder, path, _COLUMNS), None)):
+    if not (path := folder.find_one("wordings", (".csv",))):
         return []
-    known = {index for indexes in first.table.indexes.values() for index in indexes}
-    added = [name for index, name in enumerate(first.table.header) if name and index not in known]
-    records = read_table(folder, path, [*_COLUMNS, *(Column(name, required=False, exact=True) for name in added)])
-    rows = [_row(record, added) for record in islice(records, MAX_ROWS + 1)]
+    rows = list(map(_row, islice(read_table(folder, path, _COLUMNS), MAX_ROWS + 1)))
     if len(rows) > MAX_ROWS:
         raise ContentError(folder.name_of(path), tr("over the limit of {limit:,} rows.", limit=MAX_ROWS))
     return rows

@@ -86,7 +86,7 @@ def read_export(folder: BotFolder, path: Path, report: Report) -> list[Pair]:
     for row in read_table(Export(folder.root, folder.warn), path, _COLUMNS):
         key = (_id(row["QnaId"]), row["answer"], row["Metadata"])
         if key not in pairs:
-            only = row["IsContextOnly"].lower() in ("true", "1", "yes")
+            only = row.keyword("IsContextOnly") in ("true", "1", "yes")
             pairs[key] = Pair(
                 row.place, [], unescaped(row["answer"], path), key[0], row["Source"], _metadata(row), [], only
             )
