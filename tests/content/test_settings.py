@@ -47,3 +47,13 @@ def test_a_fault_names_its_line(tmp_path, text, message):
 def test_a_rule_may_name_only_a_bot_that_there_is(tmp_path):
     with pytest.raises(ContentError, match="rule 1 names the bot kg"):
         check_bot_names(read(tmp_path, "router:\n  rules:\n    - {pattern: a, force: kg}\n"), ["faq"])
+
+
+@pytest.mark.parametrize(
+    "setting", ["encoder: model", "reader: {english_model: model}", "reader: {chinese_model: model}"]
+)
+def test_a_model_in_the_folder_counts_as_used(tmp_path, setting):
+    """So that a build notices when it changes, and does not name it as a stray file."""
+    folder = BotFolder(write_files(tmp_path, {"bot.yaml": setting, "model/config.json": "{}"}), pytest.fail)
+    read_settings(folder)
+    assert folder.used == folder.files

@@ -15,7 +15,9 @@ def read_settings(folder: BotFolder) -> Settings:
     """The models that the settings name inside the folder count as used."""
     path = folder.find_one("bot", YAML_SUFFIXES)
     settings = read_yaml(folder, path, Settings).value if path else Settings()
-    for name in filter(None, (settings.encoder, settings.matching.cross_encoder, settings.matching.word_vectors)):
+    matching, reader = settings.matching, settings.reader
+    models = settings.encoder, matching.cross_encoder, matching.word_vectors, reader.english_model, reader.chinese_model
+    for name in filter(None, models):
         folder.used += [file for file in folder.files if file.is_relative_to(folder.root / name)]
     return settings
 
