@@ -16,6 +16,7 @@ from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import sheet_table
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.writing import table_bytes
+from botmux.messages import speaking
 from botmux.v1.content_pb2 import Edit, Entry
 
 ROWS = [
@@ -139,6 +140,15 @@ def test_any_text_survives_an_export(tmp_path, suffix, text):
     given.other_columns["Notes"] = text
     sheet = MergedEntries("faq", FileEntries({"1": checked(given, "faq")}, other_columns=["Notes"]), ())
     assert read(tmp_path, {f"faq{suffix}": table_bytes(suffix, *sheet_table(sheet))}).entries == {"1": given}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_an_other_column_is_not_read_as_one_of_botmuxs_after_an_export(tmp_path, language):
+    text = "id,编号,question,answer,from,开始时间\nhours,1,Open late?,No.,,2030-01-01\n"
+    filed = read(tmp_path / "own", {"faq.csv": text})
+    with speaking(language):
+        exported = table_bytes(".csv", *sheet_table(MergedEntries("faq", filed, ())))
+    assert read(tmp_path / "out", {"faq.csv": exported}).entries == filed.entries
 
 
 def test_an_escape_is_read_from_excels_table_of_strings(tmp_path):

@@ -242,6 +242,19 @@ def test_a_plain_sheet_keeps_its_limits_and_loses_its_unanswered_rows(imported):
     assert bot.listed("with no answer") == ["问答.csv, row 3: 周日开门吗"]
 
 
+def test_a_plain_sheet_keeps_its_categories_and_its_other_columns(imported):
+    bot = imported({"kb.csv": "Owner,topic,question,answer,Notes\nAnn,Hours,Open late?,No.,checked\n"}, "kb.csv")
+    [row] = bot.rows()
+    assert (row["category"], row["Owner"], row["Notes"]) == ("Hours", "Ann", "checked")
+    assert "Not carried over" not in bot.report
+
+
+def test_a_workbook_over_the_size_limit_is_refused(imported, monkeypatch):
+    monkeypatch.setattr("botmux.content.files.folder.MAX_FILE_BYTES", 100)
+    with pytest.raises(BotmuxError, match="over the limit"):
+        imported({"kb.xlsx": workbook(ROWS)}, "kb.xlsx")
+
+
 def test_linked_files_are_read_once_and_only_inside_the_folder(imported):
     pair = '<a id="1"></a>\n# ? {0}\n```\n{0}!\n```\n'.format
     files = {

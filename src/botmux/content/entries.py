@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import count
 from pathlib import Path
 
+from botmux.content.columns import COLUMNS, LIMIT_NAMES
 from botmux.content.editing.entries import (
     MAX_ANSWER_CHARACTERS,
     MAX_CATEGORY_CHARACTERS,
@@ -23,7 +23,7 @@ from botmux.content.editing.entries import (
 from botmux.content.editing.limits import check_order, plain_conditions
 from botmux.content.editing.merged_entries import FileEntries
 from botmux.content.files.folder import BotFolder
-from botmux.content.files.tables import Column, Record, read_table
+from botmux.content.files.tables import Record, read_table
 from botmux.errors import ContentError, Place
 from botmux.language.detection import detect_language
 from botmux.language.values.written_dates import iso_moment
@@ -32,69 +32,9 @@ from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
 _MAX_WARNINGS = 20
-_control = partial(Column, required=False, even_if_hidden=True)
-ID = _control("id", ("编号", "intent", "意图", "entry", "faq id", "question id", "问题id", "问题编号", "知识id"))
-QUESTION = Column("question", ("问题", "标准问", "标准问题", "标准问法", "questions", "问", "提问", "q", "常见问题"))
-_SIMILAR_HEADERS = (
-    "相似问",
-    "相似问题",
-    "相似问法",
-    "扩展问",
-    "扩展问法",
-    "similar",
-    "similar questions",
-    "paraphrase",
-    "paraphrases",
-)
-_ANSWER_HEADERS = ("答案", "answers", "回答", "回复", "答", "答复", "标准答案", "reply", "replies", "response", "a")
-_CATEGORY_HEADERS = (
-    *("分类", "类别", "类目", "问题分类", "问题类别", "知识分类", "所属分类", "业务分类"),
-    *(
-        "分类名称",
-        "一级分类",
-        "问题类型",
-    ),
-    *("categories", "category name", "topic", "section"),
-)
-COLUMNS = (
-    ID,
-    QUESTION,
-    Column(
-        "similar question",
-        (*_SIMILAR_HEADERS, "alternative question", "alternative questions"),
-        required=False,
-        repeats=True,
-    ),
-    Column("answer", (*_ANSWER_HEADERS, "answer zh", "answer en", "中文答案", "英文答案"), repeats=True),
-    Column(
-        "follow ups",
-        (
-            "follow up",
-            "follow up questions",
-            "related questions",
-            "追问",
-            "后续问题",
-            "关联问题",
-            "相关问题",
-            "推荐问题",
-        ),
-        required=False,
-        repeats=True,
-    ),
-    _control("only for", ("仅限", "仅限于", "适用范围", "适用条件"), repeats=True),
-    _control("from", ("valid from", "生效时间", "生效日期", "开始时间", "开始日期")),
-    _control(
-        "until", ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至")
-    ),
-    _control("urgent", ("紧急", "是否紧急", "is urgent")),
-    _control("not for", ("排除问法",), exact=True, repeats=True),
-    Column("category", _CATEGORY_HEADERS, required=False, first_only=True),
-    _control("exported", ("导出标记",), exact=True),
-)
 # Whom an entry is only for, from when and until when, as in content_pb2.Entry.
 Limits = tuple[str, str, str]
 _NO_LIMITS = ("", "", "")
-LIMIT_NAMES = ("only for", "from", "until")
 _YES = {"yes", "y", "true", "t", "1", "x", "urgent", "是", "是的", "对", "真", "紧急", *"✓✔☑✅√"}
 # A cross, unlike the letter x, is the opposite of a tick.
 _NO = {"", "no", "n", "false", "f", "0", "-", "否", "不", "不是", "假", "不紧急", *"✗✘×❌☐—–"}

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from botmux.content.columns import LIMIT_NAMES, columns_named_by, header_of
 from botmux.content.editing.entries import follow_ups_cell
 from botmux.content.editing.limits import limits_of
 from botmux.content.editing.merged_entries import MergedEntries
-from botmux.content.entries import LIMIT_NAMES
-from botmux.content.headers import header_of
 from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
@@ -28,14 +27,23 @@ def single_cells(entry: Entry) -> dict[str, str]:
 def entry_table(
     entries: Iterable[Entry], stamp: str = "", other_columns: Sequence[str] = ()
 ) -> tuple[list[str], list[list[str]]]:
-    """The header and the rows: a row for each question, and no column that would be empty."""
-    header, rows = [*map(header_of, (*_ALWAYS, *single_cells(Entry()))), *other_columns, header_of("exported")], []
+    """The header and the rows: a row for each question, and no needless empty column."""
+    # One of the team's other columns may have a header that the reader knows, such as 编号 beside `id`. Ours is then
+    # written even if it is empty, and under its English name, which the reader prefers.
+    contested = columns_named_by(other_columns)
+    own = (*_ALWAYS, *single_cells(Entry()), "exported")
+    header, rows = [name if name in contested else header_of(name) for name in own], []
+    header[-1:-1] = other_columns
     for entry in entries:
         rest = [*single_cells(entry).values(), *(entry.other_columns.get(name, "") for name in other_columns), stamp]
         for question, answer in zip_longest(entry.questions, entry.answers, fillvalue=""):
             rows.append([entry.id, question, answer, *rest])
             rest = [""] * len(rest)
-    used = [column for column in range(len(header)) if column < len(_ALWAYS) or any(row[column] for row in rows)]
+    used = [
+        column
+        for column, name in enumerate(header)
+        if column < len(_ALWAYS) or name in contested or any(row[column] for row in rows)
+    ]
     return [header[column] for column in used], [[row[column] for column in used] for row in rows]
 
 

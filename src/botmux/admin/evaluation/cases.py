@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, JsonValue, ValidationError, field_validator
 
-from botmux.content.entries import ID, QUESTION
+from botmux.content.columns import ID, QUESTION
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.tables import Column, read_table
 from botmux.content.files.validation import validation_fault

@@ -67,7 +67,14 @@ class BotFolder:
             )
         return found[0] if found else None
 
+    def check_size(self, path: Path) -> None:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ContentError(
+                self.name_of(path), tr("the file is over the limit of {limit} MB.", limit=MAX_FILE_BYTES >> 20)
+            )
+
     def read_text(self, path: Path) -> str:
+        self.check_size(path)
         decoded = best_decoding(path.read_bytes())
         if decoded is None:
             raise ContentError(
@@ -77,9 +84,6 @@ class BotFolder:
 
     def _use(self, paths: list[Path]) -> list[Path]:
         for path in paths:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise ContentError(
-                    self.name_of(path), tr("the file is over the limit of {limit} MB.", limit=MAX_FILE_BYTES >> 20)
-                )
+            self.check_size(path)
         self.used += paths
         return paths

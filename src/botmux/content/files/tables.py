@@ -173,6 +173,11 @@ def find_table(
     return None
 
 
+def separator_of(text: str, columns: Sequence[Column]) -> str:
+    """The one with which the header is found, so that nothing is guessed from the data. Empty if there is none."""
+    return next((one for one in SEPARATORS if find_table(Place(""), lenient_rows(text, one), columns)), "")
+
+
 def _no_header(columns: Sequence[Column]) -> str:
     wanted = [tr("{names:or}", names=(c.name, *c.headers[:1])) for c in columns if c.required]
     return tr(
@@ -238,16 +243,14 @@ def read_table(folder: BotFolder, path: Path, columns: Sequence[Column]) -> Iter
     if path.suffix.lower() in WORKBOOK_SUFFIXES and path.stat().st_size:
         from botmux.content.files.workbooks import read_workbook  # Slow to import, and a server never needs it.
 
+        folder.check_size(path)
         yield from _read_worksheets(folder, read_workbook(path, file), columns)
         return
     text = folder.read_text(path)
-    # The separator is the one under which the header appears, so nothing is guessed from the data.
-    for separator in SEPARATORS:
-        if find_table(Place(file), lenient_rows(text, separator), columns) and (
-            table := find_table(Place(file), checked_rows(text, separator, file, folder.warn), columns)
-        ):
-            yield from _records(table, columns)
-            return
+    separator = separator_of(text, columns)
+    if separator and (table := find_table(Place(file), checked_rows(text, separator, file, folder.warn), columns)):
+        yield from _records(table, columns)
+        return
     # An empty file is what a failed export leaves. Building from it would silently drop all that it held.
     raise ContentError(
         file, _no_header(columns) if text.strip() else tr("the file is empty. Delete it if that is meant.")

@@ -18,8 +18,8 @@ class ImportedBot:
     out_of_scope: list[str] = field(default_factory=list)
     # Each one's text, by its name in docs/.
     documents: dict[str, str] = field(default_factory=dict)
-    # By an entry's id, for the people who keep the sheet. The bot does not read them.
-    labels: dict[str, str] = field(default_factory=dict)
+    # The headers of the entries' other columns, in order. They are for staff, and the bot does not read them.
+    other_columns: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report)
 
     def add_synonyms(self, standard: str, others: list[str]) -> None:

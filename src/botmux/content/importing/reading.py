@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from botmux.content.entries import SheetEntry, filed_of, read_sheets
 from botmux.content.files.archives import unpack
-from botmux.content.files.folder import TABLE_SUFFIXES
+from botmux.content.files.folder import TABLE_SUFFIXES, BotFolder
 from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.content.importing.draft import ImportedBot
 from botmux.content.importing.qna.companions import add_companions
@@ -16,7 +16,6 @@ from botmux.content.importing.qna.markdown import read_qna_files
 from botmux.content.importing.qna.sheets import is_export, read_export
 from botmux.content.importing.rasa.convert import add_project
 from botmux.content.importing.rasa.project import read_project
-from botmux.content.importing.source import Source
 from botmux.errors import BotmuxError
 from botmux.messages import Lazy, tr
 
@@ -29,16 +28,16 @@ def _with_suffix(paths: list[Path], *suffixes: str) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in suffixes]
 
 
-def _read_plain_sheets(draft: ImportedBot, folder: Source, paths: list[Path]) -> None:
+def _read_plain_sheets(draft: ImportedBot, folder: BotFolder, paths: list[Path]) -> None:
     def unanswered(entry: SheetEntry) -> None:
         draft.report.lost(tr("Questions with no answer."), f"{entry.place}: {next(iter(entry.questions), '')[:80]}")
 
-    draft.faq += filed_of(read_sheets(folder, paths, True, unanswered)).entries.values()
-    for path in paths:
-        draft.report.lost(tr("Any columns that a FAQ sheet does not have, such as a category."), folder.name_of(path))
+    filed = filed_of(read_sheets(folder, paths, one_answer=True, unanswered=unanswered))
+    draft.faq += filed.entries.values()
+    draft.other_columns += filed.other_columns
 
 
-def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limits: Collection[str] | None) -> None:
+def _read_questions(draft: ImportedBot, folder: BotFolder, paths: list[Path], limits: Collection[str] | None) -> None:
     exports = [path for path in _with_suffix(paths, *TABLE_SUFFIXES, ".txt") if is_export(folder, path)]
     pairs = list(read_qna_files(folder, _with_suffix(paths, ".qna"), draft))
     pairs += (pair for path in exports for pair in read_export(folder, path, draft.report))
@@ -56,7 +55,7 @@ def _read_questions(draft: ImportedBot, folder: Source, paths: list[Path], limit
 def _read(path: Path, webhook: str, limits: Collection[str] | None) -> ImportedBot:
     draft = ImportedBot()
     root = path if path.is_dir() else path.parent
-    folder = Source(root, lambda line: draft.report.lost(tr("Parts of tables."), line))
+    folder = BotFolder(root, lambda line: draft.report.lost(tr("Parts of tables."), line))
     paths = folder.files if path.is_dir() else [path]
     if _with_suffix(paths, *YAML_SUFFIXES) and (project := read_project(folder, paths, draft.report)).intents:
         add_project(draft, project, webhook)

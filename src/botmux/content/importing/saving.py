@@ -1,6 +1,5 @@
 """Writes a draft into a bot folder, whole or not at all, and over no file that is there."""
 
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +18,6 @@ from botmux.content.settings.reading import read_settings
 from botmux.errors import BotmuxError, ContentError
 from botmux.messages import labelled, tr
 from botmux.services.task import builder as task_builder
-from botmux.v1.content_pb2 import Entry
 
 
 class _Dumper(yaml.SafeDumper):
@@ -28,18 +26,11 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def _write_sheet(path: Path, entries: Sequence[Entry], labels: dict[str, str]) -> None:
-    header, rows = entry_table(entries)
-    if unwritten := {entry.id: labels[entry.id] for entry in entries if labels.get(entry.id)}:
-        header, rows = [*header, "labels"], [[*row, unwritten.pop(row[0], "")] for row in rows]
-    write_table(path, header, rows)
-
-
 def _write(draft: ImportedBot, root: Path) -> None:
     fit_follow_ups(draft)
     for name, entries in (("faq.csv", draft.faq), ("chitchat.csv", draft.chitchat)):
         if entries:
-            _write_sheet(root / name, entries, draft.labels)
+            write_table(root / name, *entry_table(entries, other_columns=draft.other_columns))
     for name, value in (("tasks.yaml", draft.tasks and {"tasks": draft.tasks}), ("bot.yaml", draft.settings)):
         if value:
             (root / name).write_bytes(

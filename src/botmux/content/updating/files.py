@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from botmux.content.columns import COLUMNS
 from botmux.content.editing.merged_entries import MergedEntries
-from botmux.content.entries import COLUMNS, filed_of, read_entries
+from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import lasting_entries, single_cells
 from botmux.content.files.folder import BotFolder
 from botmux.content.updating.patched_sheet import PatchedSheet, Row

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from botmux.content.columns import header_of
 from botmux.content.files.tables import Table, cleaned
 from botmux.content.files.worksheet import Worksheet
-from botmux.content.headers import header_of
 
 
 class PatchedSheet:

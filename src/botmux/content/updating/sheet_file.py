@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from botmux.content.files.delimited import SEPARATORS, lenient_rows
+from botmux.content.files.delimited import lenient_rows
 from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
-from botmux.content.files.tables import Column, find_table
+from botmux.content.files.tables import Column, find_table, separator_of
 from botmux.content.files.workbooks import read_workbook
 from botmux.content.files.worksheet import Worksheet
 from botmux.errors import Place
@@ -18,7 +18,7 @@ class SheetFile:
             self.worksheets = read_workbook(path, self.name)
         else:
             text, place = folder.read_text(path), Place(self.name)
-            self.separator = next((s for s in SEPARATORS if find_table(place, lenient_rows(text, s), columns)), ",")
+            self.separator = separator_of(text, columns) or ","
             self.worksheets = [Worksheet(place, False, list(lenient_rows(text, self.separator)))]
         # Each worksheet that is visible and has these columns, with its table.
         self.tables = [

@@ -18,6 +18,7 @@ _LABEL = re.compile(
     r"category|subcategory|topic|section|tags?|editorial|dialogname|explicitlytaggedheading|generatedfromtable"
     r"|system_metadata_.*"
 )
+_LABELS_COLUMN = "labels"
 _SEPARATORS = re.compile(r"[\s,;&|=:!<>、]+")
 _CHITCHAT = re.compile(r"chit[\W_]?chat", re.IGNORECASE)
 
@@ -99,6 +100,8 @@ def add_pairs(draft: ImportedBot, read: Sequence[Pair], limits: Collection[str] 
     """`limits` are the names of the metadata that says who may see a pair. None takes all but the usual labels."""
     report = draft.report
     pairs = [pair for pair in read if _whole(pair, report)]
+    if pairs:
+        draft.other_columns.append(_LABELS_COLUMN)
     ids, links = _ids(pairs), _links(pairs, report)
     metadata = [_metadata(pair, limits, report) for pair in pairs]
     contexts = Contexts(pairs, links, [only_for for only_for, _ in metadata])
@@ -121,6 +124,6 @@ def add_pairs(draft: ImportedBot, read: Sequence[Pair], limits: Collection[str] 
         follow_ups = list(dict.fromkeys(ids[target] for _, target in links[index]))
         entry = Entry(id=ids[index], questions=questions, answers=[pair.answer], follow_ups=follow_ups)
         entry.only_for = "; ".join(f"{name}={'|'.join(values)}" for name, values in only_for.items())
-        draft.labels[entry.id] = "; ".join(labels)
+        entry.other_columns[_LABELS_COLUMN] = "; ".join(labels)
         small_talk = any(map(_CHITCHAT.search, (pair.source, *labels))) and not (follow_ups or leading or only_for)
         (draft.chitchat if small_talk else draft.faq).append(entry)

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from botmux.content.entries import QUESTION
+from botmux.content.columns import QUESTION
 from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.tables import Column, Record, read_table
 from botmux.content.importing.qna.pairs import Pair, Prompt
 from botmux.content.importing.report import Report
-from botmux.content.importing.source import Source
 from botmux.errors import ContentError
 from botmux.messages import tr
 
@@ -25,7 +24,7 @@ _ESCAPES = {"\\r\\n": "\n", "\\n": "\n", "\\\\": "\\"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 
 
-class Export(Source):
+class Export(BotFolder):
     def read_text(self, path: Path) -> str:
         """QnA Maker quotes no cell, so one that begins with a quote must be quoted before it is read as CSV."""
         text = super().read_text(path)
