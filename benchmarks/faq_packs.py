@@ -26,7 +26,7 @@ class Pack:
 
     @classmethod
     def read(cls, folder: Path, most: int) -> "Pack":
-        entries = read_entries(BotFolder(folder / "bot", lambda line: None), "faq", one_answer=True)
+        entries = read_entries(BotFolder(folder / "bot", lambda line: None), "faq")
         numbers = {entry.id: number for number, entry in enumerate(entries)}
         cases = [(case.text, numbers[case.id]) for case in read_cases(folder / "dev.jsonl") if case.id][:most]
         return cls(entries, [text for text, _ in cases], [wanted for _, wanted in cases])

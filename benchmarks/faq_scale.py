@@ -39,7 +39,7 @@ class Summing(Encoder):
 
 class MadeUpFaq:
     def __init__(self, pack: Path, per_entry: int, encode: bool) -> None:
-        entries = read_entries(BotFolder(pack / "bot", print), "faq", one_answer=True)
+        entries = read_entries(BotFolder(pack / "bot", print), "faq")
         self._topics, self._per_entry = [list(entry.questions) for entry in entries], per_entry
         self._encoder = None if encode else Summing(default_encoder(text for texts in self._topics for text in texts))
 

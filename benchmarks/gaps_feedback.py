@@ -39,7 +39,7 @@ def quiet(line: str) -> None:
 
 
 def questions_of(pack: Path) -> dict[str, str]:
-    entries = read_entries(BotFolder(pack / "bot", quiet), "faq", one_answer=True)
+    entries = read_entries(BotFolder(pack / "bot", quiet), "faq")
     return {question: entry.id for entry in entries for question in entry.questions}
 
 

@@ -91,7 +91,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--tune", action="store_true", help="try each method's settings, on other rounds")
     options = parser.parse_args()
-    pack = Pack(read_entries(BotFolder(options.pack / "bot", lambda line: None), "faq", one_answer=True), [], [])
+    pack = Pack(read_entries(BotFolder(options.pack / "bot", lambda line: None), "faq"), [], [])
     with tempfile.TemporaryDirectory() as work:
         first = 1000 * options.tune
         vectors = pack.context(Path(work), Path(work), MatchingSettings()).vectors

@@ -71,7 +71,7 @@ async def compare(whole: Release, without: Release, held: Sequence[Entry], cases
 
 def quality(pack: Path, scratch: Path) -> None:
     chance = random.Random(0)
-    entries = list(filed_of(read_entries(BotFolder(pack / "bot", lambda _: None), "faq", True)).entries.values())
+    entries = list(filed_of(read_entries(BotFolder(pack / "bot", lambda _: None), "faq")).entries.values())
     held = chance.sample(entries, round(HELD_OUT * len(entries)))
     rows = [json.loads(line) for line in (pack / "dev.jsonl").read_text("utf-8").splitlines()]
     cases = [(row["text"], row.get("id") or "") for row in chance.sample(rows, min(CASES, len(rows)))]

@@ -79,7 +79,7 @@ async def _measure(port: int, stored: Sequence[str], messages: Sequence[str]) ->
 
 
 def _rows(pack: Path, questions: int) -> list[Row]:
-    entries = read_entries(BotFolder(pack / "bot", lambda line: None), "faq", one_answer=True)
+    entries = read_entries(BotFolder(pack / "bot", lambda line: None), "faq")
     if not entries:
         raise BotmuxError(f"{pack} has no FAQ, and so no stored questions.")
     stored = random.Random(0).choices([text for entry in entries for text in entry.questions], k=questions)

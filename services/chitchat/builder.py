@@ -8,5 +8,5 @@ from botmux.content.settings.bot import Settings
 
 
 def read(folder: BotFolder, settings: Settings) -> EntryContent | None:
-    entries = read_entries(folder, "chitchat", one_answer=False)
+    entries = read_entries(folder, "chitchat")
     return EntryContent("chitchat", entries, read_out_of_scope(folder)) if entries else None

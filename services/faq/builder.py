@@ -8,5 +8,5 @@ from botmux.content.settings.bot import Settings
 
 
 def read(folder: BotFolder, settings: Settings) -> EntryContent | None:
-    entries = read_entries(folder, "faq", one_answer=True)
+    entries = read_entries(folder, "faq")
     return EntryContent("faq", entries, read_out_of_scope(folder)) if entries else None

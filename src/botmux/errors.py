@@ -1,5 +1,6 @@
 """Errors that the user can mend. The CLI prints them without a traceback."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,3 +60,8 @@ class ForbiddenError(BotmuxError):
 
 class BusyError(BotmuxError):
     """A request past the rate limit, or past what the service can take. Nothing was done."""
+
+
+def warn(line: str) -> None:
+    """For a command: a fault that does not stop it."""
+    print(tr("warning: {line}", line=line), file=sys.stderr)

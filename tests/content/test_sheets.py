@@ -66,7 +66,7 @@ def with_xml(workbook, old, new):
 
 def read(root, files, warnings=None, stem="faq"):
     folder = BotFolder(write_files(root, files), (warnings if warnings is not None else []).append)
-    return read_entries(folder, stem, one_answer=stem == "faq")
+    return read_entries(folder, stem)
 
 
 def answers(entries):
@@ -310,7 +310,7 @@ def test_follow_ups_and_limits_are_read_under_their_chinese_headers(tmp_path):
     text = "问题,答案,相似问,追问,仅限,生效日期,失效日期\n"
     text += "运费,五元,,退货；发票,,,\n运费,免费,,,渠道＝App,2030/1/2,\n,,邮费,,,,2030年2月3日\n"
     (tmp_path / "faq.csv").write_text(text, "utf-8")
-    general, limited = read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True)
+    general, limited = read_entries(BotFolder(tmp_path, pytest.fail), "faq")
     assert (general.follow_ups, general.limits) == (["退货", "发票"], ("", "", ""))
     assert (list(limited.questions), limited.limits) == (["运费", "邮费"], ("渠道=app", "2030-01-02", "2030-02-03"))
 
@@ -326,4 +326,4 @@ def test_follow_ups_and_limits_are_read_under_their_chinese_headers(tmp_path):
 def test_a_limit_that_cannot_be_read_stops_the_build(tmp_path, rows, problem):
     (tmp_path / "faq.csv").write_text(f"id,question,answer,only for,until\n{rows}\n")
     with pytest.raises(ContentError, match=problem):
-        read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True)
+        read_entries(BotFolder(tmp_path, pytest.fail), "faq")

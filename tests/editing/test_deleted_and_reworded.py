@@ -39,7 +39,7 @@ def change(bot, question, **fields):
 
 
 def with_file(bot, tmp_path, text):
-    filed = filed_of(read_entries(BotFolder(write_files(tmp_path, {"faq.csv": text}), print), "faq", True))
+    filed = filed_of(read_entries(BotFolder(write_files(tmp_path, {"faq.csv": text}), print), "faq"))
     sheet = MergedEntries("faq", filed, bot.history())
     return {entry.questions[0]: entry.answers[0] for entry in sheet.entries.values()}, sheet.clashes
 

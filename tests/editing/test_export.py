@@ -29,7 +29,7 @@ ROWS = [
 
 
 def entries(folder):
-    return filed_of(read_entries(BotFolder(folder, lambda _: None), "faq", True)).entries
+    return filed_of(read_entries(BotFolder(folder, lambda _: None), "faq")).entries
 
 
 def edit(folder):

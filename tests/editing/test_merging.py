@@ -73,7 +73,7 @@ def test_an_exported_file_rules_over_the_edits_that_it_holds_and_no_others():
 
 def test_a_deleted_entry_can_be_written_into_the_exported_file_but_does_not_return_from_an_old_one(tmp_path):
     def served():
-        filed = filed_of(read_entries(BotFolder(tmp_path, print), "faq", one_answer=True))
+        filed = filed_of(read_entries(BotFolder(tmp_path, print), "faq"))
         return set(MergedEntries("faq", filed, log((B, None))).entries)
 
     exported = "id,question,answer,exported\n1,open,nine,e1\n3,pay,cash,e1\n"
@@ -103,7 +103,7 @@ def test_any_run_of_edits_survives_export_and_a_rollback(tmp_path, name):
             served |= {key: after} if after else {}
         edits = log(*changes)
         write_table(tmp_path / name, *sheet_table(sheet(edits[:5], A, B)))
-        filed = filed_of(read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True))
+        filed = filed_of(read_entries(BotFolder(tmp_path, pytest.fail), "faq"))
         assert filed.entries == sheet(edits[:5], A, B).entries
         for merged in (
             sheet(edits, A, B),

@@ -30,7 +30,7 @@ QUESTIONS = [row[2] for row in ROWS[1:]]
 
 
 def read(folder, files):
-    return filed_of(read_entries(BotFolder(write_files(folder, files), print), "faq", True))
+    return filed_of(read_entries(BotFolder(write_files(folder, files), print), "faq"))
 
 
 @pytest.fixture(scope="module")

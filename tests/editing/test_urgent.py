@@ -11,7 +11,7 @@ from botmux.v1.content_pb2 import Entry
 
 def read(root, sheet):
     (root / "faq.csv").write_text(sheet)
-    return filed_of(read_entries(BotFolder(root, pytest.fail), "faq", one_answer=True)).entries
+    return filed_of(read_entries(BotFolder(root, pytest.fail), "faq")).entries
 
 
 @pytest.mark.parametrize(

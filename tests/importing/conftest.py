@@ -19,7 +19,7 @@ class Imported:
     report: str
 
     def entries(self, stem="faq"):
-        return {e.id: e for e in read_entries(BotFolder(self.root, lambda _: None), stem, stem == "faq")}
+        return {e.id: e for e in read_entries(BotFolder(self.root, lambda _: None), stem)}
 
     def texts(self, stem="faq"):
         return {id: (list(e.questions), list(e.answers)) for id, e in self.entries(stem).items()}

@@ -136,5 +136,5 @@ def test_a_sheet_that_is_exported_in_chinese_reads_back_the_same(tmp_path, suffi
         header, rows = entry_table([entry], "stamp", ["备注"])
     assert not any(name.isascii() for name in header)
     write_files(tmp_path, {f"faq{suffix}": table_bytes(suffix, header, rows)})
-    (read,) = read_entries(BotFolder(tmp_path, pytest.fail), "faq", one_answer=True)
+    (read,) = read_entries(BotFolder(tmp_path, pytest.fail), "faq")
     assert (filed_of([read]).entries, read.stamp) == ({"gas": entry}, "stamp")

@@ -1,14 +1,13 @@
 """botmux build"""
 
-import sys
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
 from botmux.cli.options import add_folder, add_state
-from botmux.errors import BotmuxError
+from botmux.cli.printing import progress_printer
+from botmux.errors import BotmuxError, warn
 from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore
 from botmux.runtime.wiring.current import location_of
@@ -28,15 +27,6 @@ def arguments(parser: ArgumentParser) -> None:
 def check_can_build() -> None:
     if not find_spec("torch"):
         raise BotmuxError(tr("this installation can only serve, as it has no PyTorch. Use the botmux-build image."))
-
-
-def progress_printer() -> Callable[[str], None]:
-    started = time.monotonic()
-    return lambda line: print(f"[{time.monotonic() - started:5.1f} s] {line}", file=sys.stderr)
-
-
-def warn(line: str) -> None:
-    print(tr("warning: {line}", line=line), file=sys.stderr)
 
 
 def run(options: Namespace) -> None:

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from botmux.admin.evaluation.changes import KINDS, Change, ReplayQuestion, changes, logged_questions, questions_of_file
 from botmux.cli.options import add_state, count
-from botmux.cli.printing import print_line
+from botmux.cli.printing import print_line, shortened
 from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.messages import labelled, tr
 from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
 from botmux.runtime.wiring.current import release_to_test, upgraded
-
-_SHOWN_CHARACTERS = 160
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -62,7 +60,7 @@ def _show(change: Change) -> None:
     times = tr(" (asked {times:,} {times:time|times})", times=change.asked.times) * (change.asked.times > 1)
     print_line(labelled(KINDS[change.kind], change.asked.text + times))
     for sign, said in (("-", change.before), ("+", change.after)):
-        print_line(f"  {sign} {said[:_SHOWN_CHARACTERS]}{'…' * (len(said) > _SHOWN_CHARACTERS)}")
+        print_line(f"  {sign} {shortened(said)}")
 
 
 def run(options: Namespace) -> bool:

@@ -3,9 +3,11 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
-from botmux.cli.build import check_can_build, progress_printer, warn
+from botmux.cli.build import check_can_build
 from botmux.cli.options import add_folder, add_state
+from botmux.cli.printing import progress_printer
 from botmux.content.wordings.sheet import SHEET
+from botmux.errors import warn
 from botmux.messages import tr
 from botmux.runtime.wiring.current import location_of
 

@@ -20,7 +20,7 @@ from botmux.admin.evaluation.scripts import run_script
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
 from botmux.cli.printing import print_line
 from botmux.content.files.yaml_files import YAML_SUFFIXES
-from botmux.errors import BotmuxError
+from botmux.errors import BotmuxError, warn
 from botmux.messages import tr
 from botmux.runtime.release.store import Release, bot_folder_of
 from botmux.runtime.wiring.current import location_of, release_to_test, store_of
@@ -145,6 +145,8 @@ def run(options: Namespace) -> bool:
     is_script = options.cases and options.cases.suffix.lower() in YAML_SUFFIXES
     if is_script and (options.fit or options.json):
         raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
+    if is_script and options.html:
+        warn(tr("--html needs labelled cases, so no report is written for a script."))
     if is_script and not options.cases.is_file():
         raise BotmuxError(tr("{path} is not a file.", path=options.cases))
     cases = [] if is_script else read_cases(options.cases) if options.cases else cases_of(options.folder)

@@ -1,7 +1,6 @@
 """botmux export"""
 
 import asyncio
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from botmux.content.exporting import sheet_table
 from botmux.content.files.folder import WORKBOOK_SUFFIXES, BotFolder
 from botmux.content.files.writing import replace_file, table_bytes
 from botmux.content.updating.files import updated_sheets
-from botmux.errors import BotmuxError
+from botmux.errors import BotmuxError, warn
 from botmux.messages import tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, is_release
 from botmux.runtime.wiring.current import location_of
@@ -39,19 +38,15 @@ def arguments(parser: ArgumentParser) -> None:
     add_state(parser)
 
 
-def _warn(line: str) -> None:
-    print(tr("warning: {line}", line=line), file=sys.stderr)
-
-
 def _sheet(root: Path, bot: str, edits: Sequence[Edit]) -> MergedEntries:
     """Reads the files rather than the release, so that a change that has not been built yet is not lost."""
     if is_release(root):
         return entries_for_staff(Release.open(root), bot).sheet(edits)
-    return MergedEntries(bot, filed_of(read_entries(BotFolder(root, _warn), bot, one_answer=bot == "faq")), edits)
+    return MergedEntries(bot, filed_of(read_entries(BotFolder(root, warn), bot)), edits)
 
 
 def _write(sheet: MergedEntries, out: Path, form: str | None) -> None:
-    old = BotFolder(out, _warn).find(sheet.bot)
+    old = BotFolder(out, warn).find(sheet.bot)
     usual = "xlsx" if old and old[0].suffix.lower() in WORKBOOK_SUFFIXES else "csv"
     updated, plain = updated_sheets(sheet, out, old, form), out / f"{sheet.bot}.{form or usual}"
     made = updated or {plain: table_bytes(plain.suffix, *sheet_table(sheet))}
@@ -85,7 +80,7 @@ def run(options: Namespace) -> None:
     sheets = [_sheet(root, bot, edits) for bot in EDITABLE]
     clashes = [(sheet.name_of(entry_id), clash) for sheet in sheets for entry_id, clash in sheet.clashes.items()]
     for entry, clash in clashes:
-        _warn(tr('a live edit clashes with the file over "{entry}": {clash}.', entry=entry, clash=clash))
+        warn(tr('a live edit clashes with the file over "{entry}": {clash}.', entry=entry, clash=clash))
     if clashes and in_place and not options.keep_edits:
         raise BotmuxError(tr("nothing was written. Settle the clashes in the console, or add --keep-edits."))
     wanted = [sheet for sheet in sheets if (sheet.pending if in_place else sheet.entries)]

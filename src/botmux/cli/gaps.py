@@ -10,8 +10,9 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from botmux.cli.options import add_folder, add_state, count, number
-from botmux.cli.printing import print_line, when
+from botmux.cli.printing import print_line, shortened, when
 from botmux.cli.remote import EITHER, admin_call, is_address
+from botmux.errors import warn
 from botmux.messages import Lazy, tr
 from botmux.v1 import learning_pb2 as pb
 from botmux.v1.learning_pb2_grpc import LearningServiceStub
@@ -22,10 +23,10 @@ _KINDS = {
     pb.SUGGESTION_KIND_REMOVE_QUESTION: Lazy("remove a question from"),
     pb.SUGGESTION_KIND_REVISE_ANSWER: Lazy("revise the answer of"),
 }
-_MOST = 2**32 - 1
+_MAX_UINT32 = 2**32 - 1
 _POLL_SECONDS = 2
-_POLLS_IN_VAIN = 3
-_SHOWN_CHARACTERS = 160
+# Polling stops after this many polls in a row that show no progress.
+_STALLED_POLLS = 3
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -75,10 +76,6 @@ def _call(options: Namespace, method: str, request: Message) -> Any:
     return asyncio.run(_call_here(options, method, request))
 
 
-def _cut(text: str) -> str:
-    return text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
-
-
 def _counts(item: Message, *names: Lazy) -> list[str]:
     """Each name is that of a field."""
     return [tr("{count:,} {kind}", count=count, kind=name) for name in names if (count := getattr(item, name.template))]
@@ -97,7 +94,7 @@ def _show_gap(gap: pb.Gap) -> None:
     )
     for question in gap.questions:
         print_line(
-            f"       {question.id}  {_cut(question.text)}" + f"  ×{question.sessions:,}" * (question.sessions > 1)
+            f"       {question.id}  {shortened(question.text)}" + f"  ×{question.sessions:,}" * (question.sessions > 1)
         )
     if more := len(gap.question_ids) - len(gap.questions):
         print(tr("       and {more:,} more", more=more))
@@ -107,7 +104,7 @@ def _show_gap(gap: pb.Gap) -> None:
                 "       nearest: {id} ({confidence:.2f}) {question}",
                 id=gap.nearest.id,
                 confidence=gap.nearest_confidence,
-                question=_cut(gap.nearest.question),
+                question=shortened(gap.nearest.question),
             )
         )
 
@@ -117,30 +114,31 @@ def _show_suggestion(suggestion: pb.Suggestion) -> None:
         suggestion.entry,
         _counts(suggestion, Lazy("picked"), Lazy("liked"), Lazy("disliked"), Lazy("against")),
     )
-    print_line(f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {_cut(entry.question)}  ({', '.join(counts)})")
+    print_line(
+        f"{suggestion.id}  {_KINDS[suggestion.kind]} {entry.id}: {shortened(entry.question)}  ({', '.join(counts)})"
+    )
     # Not truncated, since accepting it puts all of it in the FAQ.
     print_line(tr("    asked: {text}", text=suggestion.question.text))
     if suggestion.kind == pb.SUGGESTION_KIND_REVISE_ANSWER:
-        print_line(tr("    answer: {text}", text=_cut(entry.answer)))
+        print_line(tr("    answer: {text}", text=shortened(entry.answer)))
         print(tr("    To accept it: --accept '{id}=the new answer'", id=suggestion.id))
     elif suggestion.kind == pb.SUGGESTION_KIND_ADD_QUESTION and suggestion.question.masked:
         print(tr("    It holds personal details. To accept it: --accept '{id}=your wording'", id=suggestion.id))
 
 
 def _gaps(options: Namespace) -> Any:
-    sizes = {"limit": min(options.limit, _MOST), "samples": min(options.samples, _MOST)}
+    sizes = {"limit": min(options.limit, _MAX_UINT32), "samples": min(options.samples, _MAX_UINT32)}
     request = pb.ListGapsRequest(days=options.days, method=_METHODS[options.method], **sizes)
-    fewest, in_vain = _MOST, 0
+    fewest, stalled = _MAX_UINT32, 0
     while pending := (response := _call(options, "list_gaps", request)).pending:
         # On a busy router new questions never stop coming, and each call may reach another replica.
-        fewest, in_vain = min(fewest, pending), 0 if pending < fewest else in_vain + 1
-        if in_vain == _POLLS_IN_VAIN:
-            print(
+        fewest, stalled = min(fewest, pending), 0 if pending < fewest else stalled + 1
+        if stalled == _STALLED_POLLS:
+            warn(
                 tr(
-                    "warning: {pending:,} {pending:question has|questions have} not been tried on today's content yet.",
+                    "{pending:,} {pending:question has|questions have} not been tried on today's content yet.",
                     pending=pending,
-                ),
-                file=sys.stderr,
+                )
             )
             break
         print(
@@ -154,7 +152,7 @@ def _gaps(options: Namespace) -> Any:
 def _list(options: Namespace) -> None:
     what, show = (Lazy("suggestions"), _show_suggestion) if options.suggestions else (Lazy("gaps"), _show_gap)
     if options.suggestions:
-        request = pb.ListSuggestionsRequest(days=options.days, limit=min(options.limit, _MOST))
+        request = pb.ListSuggestionsRequest(days=options.days, limit=min(options.limit, _MAX_UINT32))
         response = _call(options, "list_suggestions", request)
     else:
         response = _gaps(options)
@@ -170,7 +168,7 @@ def _list(options: Namespace) -> None:
             else tr("No {what} in the log of botmux serve.", what=what)
         )
     if response.truncated:
-        print(tr("warning: the log holds more than is read, so old or rare questions are left out."), file=sys.stderr)
+        warn(tr("the log holds more than is read, so old or rare questions are left out."))
 
 
 def run(options: Namespace) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from httpx import URL
-from pydantic import ValidationError
 
+from botmux.cli.options import count
 from botmux.content.importing.reading import NO_WEBHOOK, read_source
 from botmux.content.importing.report import Report
 from botmux.content.importing.saving import save
 from botmux.content.importing.site.addresses import Site, resolve
 from botmux.content.importing.site.importer import import_site
-from botmux.content.settings.webhook import Webhook
+from botmux.content.settings.webhook import fixed_url
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 
@@ -22,19 +22,13 @@ _NAMED = 10
 
 def _url(text: str) -> str:
     try:
-        return Webhook(url=text).url
-    except ValidationError as error:
-        raise ArgumentTypeError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+        return fixed_url(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def _names(text: str) -> list[str]:
     return [name.strip().lower() for name in text.split(",")]
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(tr("give a whole number above 0"))
-    return int(text)
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -57,12 +51,8 @@ def arguments(parser: ArgumentParser) -> None:
         help=tr("QnA Maker's metadata that limits who sees an entry, or '' (default: all but labels such as category)"),
     )
     site = parser.add_argument_group(tr("for a web address"))
-    site.add_argument(
-        "--max-pages", type=_positive, default=1000, metavar="N", help=tr("PDFs count too (default: 1000)")
-    )
-    site.add_argument(
-        "--minutes", type=_positive, default=60, metavar="N", help=tr("stop after this long (default: 60)")
-    )
+    site.add_argument("--max-pages", type=count, default=1000, metavar="N", help=tr("PDFs count too (default: 1000)"))
+    site.add_argument("--minutes", type=count, default=60, metavar="N", help=tr("stop after this long (default: 60)"))
     site.add_argument("--under", default="", metavar="PATH", help=tr("stay in this folder (default: the start page's)"))
     site.add_argument(
         "--exclude",

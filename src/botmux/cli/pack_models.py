@@ -3,10 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from botmux.cli.build import check_can_build, progress_printer, warn
+from botmux.cli.build import check_can_build
+from botmux.cli.printing import progress_printer
 from botmux.content.files.folder import BotFolder
 from botmux.content.settings.bot import Settings
 from botmux.content.settings.reading import read_settings
+from botmux.errors import warn
 from botmux.language.detection import Language
 from botmux.messages import tr
 

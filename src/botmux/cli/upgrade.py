@@ -3,9 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from botmux.cli.build import check_can_build, progress_printer, warn
+from botmux.cli.build import check_can_build
 from botmux.cli.options import add_folder
-from botmux.errors import BotmuxError
+from botmux.cli.printing import progress_printer
+from botmux.errors import BotmuxError, warn
 from botmux.messages import tr
 from botmux.runtime.release.store import ReleaseStore, content_digest
 

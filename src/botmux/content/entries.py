@@ -302,10 +302,10 @@ def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
     )
 
 
-def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[SheetEntry]:
-    """The entries of every table called `stem`, by id. Unless `one_answer`, an entry may have several."""
-    paths = folder.find(stem)
-    entries = read_sheets(folder, paths, one_answer)
+def read_entries(folder: BotFolder, bot: str) -> list[SheetEntry]:
+    """The entries in all the sheets of the FAQ or of chit-chat, sorted by id."""
+    paths = folder.find(bot)
+    entries = read_sheets(folder, paths, one_answer=bot == "faq")
     if paths and not entries:
         folder.warn(tr("{file} has no rows, so that bot is off.", file=folder.name_of(paths[0])))
     repeats = list(_repeats(entries))
@@ -316,7 +316,7 @@ def read_entries(folder: BotFolder, stem: str, one_answer: bool) -> list[SheetEn
             tr(
                 "{count} more {count:question|questions} of {stem} {count:stands|stand} in two entries.",
                 count=len(repeats) - _MAX_WARNINGS,
-                stem=stem,
+                stem=bot,
             )
         )
     return entries

@@ -23,7 +23,7 @@ def entries_for_staff(release: Release, bot: str) -> ReleaseEntries:
     stored = ReleaseEntries.of(release, bot)
     if not stored.has_other_columns or not (source := source_of(release)):
         return stored
-    read = filed_of(read_entries(BotFolder(source, lambda line: None, "kept"), bot, one_answer=bot == "faq"))
+    read = filed_of(read_entries(BotFolder(source, lambda line: None, "kept"), bot))
     entries = {key: copy(entry) for key, entry in stored.filed.entries.items()}
     for key in entries.keys() & read.entries.keys():
         entries[key].other_columns.update(read.entries[key].other_columns)

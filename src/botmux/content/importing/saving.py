@@ -49,7 +49,7 @@ def _read_back(draft: ImportedBot, root: Path) -> list[str]:
     task_builder.read(folder, read_settings(folder))
     held = []
     for stem in ("faq", "chitchat"):
-        if entries := read_entries(folder, stem, one_answer=stem == "faq"):
+        if entries := read_entries(folder, stem):
             held.append(
                 tr(
                     "{stem}: {count:,} {count:entry|entries}, {questions:,} {questions:question|questions}",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -43,6 +43,11 @@ Wording = Annotated[dict[Language, str], BeforeValidator(_by_language), Field(mi
 Word = Annotated[str, Field(pattern=r"\w")]
 # One word, or a list of them.
 Words = Annotated[tuple[Word, ...], BeforeValidator(as_list)]
+
+
+def saying(zh: str, en: str) -> Any:
+    """The default of a Wording field."""
+    return Field(default_factory=lambda: {"zh": zh, "en": en})
 
 
 def worded(wording: dict[Language, str], language: str) -> str:

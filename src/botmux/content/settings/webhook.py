@@ -12,11 +12,8 @@ from botmux.messages import tr
 # In a header, ${NAME} stands for an environment variable. It is read only at the moment of the call.
 SECRET = re.compile(r"\$\{([A-Z_][A-Z0-9_]*)\}")
 _OWN_HEADER = re.compile(
-    ""
-    ""
-    ""
-    ""
-    "host|content-length|content-encoding|transfer-encoding|accept-encoding|connection|upgrade|idempotency-key|botmux-.*"
+    "host|content-length|content-encoding|transfer-encoding|accept-encoding|connection|upgrade|idempotency-key"
+    "|botmux-.*"
 )
 _CREDENTIAL = re.compile("auth|cookie|token|secret|password|key$")
 

@@ -43,7 +43,7 @@ def _check(
         for path, target in targets.items():
             Path(temporary, target.name).write_bytes(made.get(target) or path.read_bytes())
         try:
-            read = filed_of(read_entries(BotFolder(Path(temporary), lambda _: None), bot, bot == "faq")).entries
+            read = filed_of(read_entries(BotFolder(Path(temporary), lambda _: None), bot)).entries
         except BotmuxError:
             read = {}
     if {key: _meaning(one) for key, one in read.items()} != {key: _meaning(one) for key, one in wanted.items()}:
@@ -66,7 +66,7 @@ def updated_files(
 ) -> dict[Path, bytes]:
     """`targets` maps each of the bot's sheets to its new path. Of its other columns, only those named are written."""
     folder = BotFolder(root, lambda _: None)
-    entries = read_entries(folder, bot, bot == "faq")
+    entries = read_entries(folder, bot)
     files = [file for path in targets if (file := _File(folder, path)).sheets]
     if not (sheets := {place: sheet for file in files for place, sheet in file.sheets.items()}):
         return {}

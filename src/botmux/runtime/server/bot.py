@@ -3,6 +3,7 @@
 from argparse import Namespace
 from contextlib import AsyncExitStack
 
+from botmux.content.editing.entries import EDITABLE
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.background import repeating
@@ -11,7 +12,7 @@ from botmux.runtime.rpc.bot_server import bot_api
 from botmux.runtime.rpc.host import Listener, hosting
 from botmux.runtime.stores.location import open_database
 from botmux.runtime.wiring.current import location_of, store_of
-from botmux.runtime.wiring.loading import WITH_DATABASE, bots_of, open_loader
+from botmux.runtime.wiring.loading import bots_of, open_loader
 from botmux.runtime.wiring.release_cache import ReleaseCache
 
 _TIDY_SECONDS = 10
@@ -24,10 +25,10 @@ async def start_bot(options: Namespace, release: Release, listener: Listener, st
         raise BotmuxError(
             tr("--only takes one of this release's services: router, {names}.", names=list(bots_of(release)))
         )
-    if name in WITH_DATABASE:
+    if name in EDITABLE:  # Only these need the database, to follow the live edits.
         database = await stack.enter_async_context(open_database(location_of(options.folder, options.state)))
-    shelf = ReleaseCache(name, release, store, await stack.enter_async_context(open_loader(database)))
+    cache = ReleaseCache(name, release, store, await stack.enter_async_context(open_loader(database)))
     if name in bots_of(release):
-        await shelf.of(release.id)
-    await stack.enter_async_context(repeating("freeing releases", _TIDY_SECONDS, shelf.tidy))
-    return await stack.enter_async_context(hosting([bot_api(shelf)], listener))
+        await cache.of(release.id)
+    await stack.enter_async_context(repeating("freeing releases", _TIDY_SECONDS, cache.tidy))
+    return await stack.enter_async_context(hosting([bot_api(cache)], listener))

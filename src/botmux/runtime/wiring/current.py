@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from botmux.errors import BotmuxError
+from botmux.errors import BotmuxError, warn
 from botmux.messages import Lazy, tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, ReleaseStore, content_digest, is_release
 from botmux.runtime.stores.location import Location
@@ -28,10 +28,6 @@ def _run(command: str, root: Path, *options: str) -> bool:
     """Whether it worked. It has a process of its own, so that this one never holds PyTorch."""
     arguments = [sys.executable, "-P", "-m", "botmux", command, *options, "--", str(root)]
     return not subprocess.run(arguments, stdin=subprocess.DEVNULL, stdout=2).returncode
-
-
-def _warn(line: str) -> None:
-    print(tr("warning: {line}", line=line), file=sys.stderr)
 
 
 def _upgrade(root: Path, releases: Iterable[Release]) -> None:
@@ -84,7 +80,7 @@ def release_to_serve(root: Path, state: Path | None = None) -> Release:
         if live.current.content and not store.named(live.current.id).manifest.is_servable:
             store.withhold(content)
         if content in store.state().withheld:
-            _warn(
+            warn(
                 tr(
                     "the bot folder differs from release {id}, which stays current. {to_publish}",
                     id=live.current.id,
@@ -92,7 +88,7 @@ def release_to_serve(root: Path, state: Path | None = None) -> Release:
                 )
             )
         elif not _build(root, state, "serve") and live.current.id:
-            _warn(
+            warn(
                 tr("nothing was published, so the last release, {current_id}, answers.", current_id=store.current_id())
             )
     return _upgraded_current(root)
@@ -129,9 +125,9 @@ def release_to_ask(root: Path, state: Path | None = None) -> Release:
         except BotmuxError as error:
             if not live.current.id:
                 raise
-            _warn(tr("{error} So the last release, {id}, answers.", error=error, id=live.current.id))
+            warn(tr("{error} So the last release, {id}, answers.", error=error, id=live.current.id))
     elif live.built.content != live.current.content:
-        _warn(
+        warn(
             tr(
                 "the current release, {id}, answers. The folder's files are those of {built}.",
                 id=live.current.id,

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from typing import TypeVar
 
-from botmux.content.editing.entries import EDITABLE
 from botmux.content.editing.log import EditLog, Follower, open_log
 from botmux.runtime.background import repeating
 from botmux.runtime.bots import BUILT_IN, Bot, Part, load_bot
@@ -21,8 +20,6 @@ from botmux.v1.content_pb2 import Edit
 
 Loaded = TypeVar("Loaded")
 
-# The bots that read the database when they run alone.
-WITH_DATABASE = EDITABLE
 _FOLLOW_SECONDS = 0.2
 _WARM_UP = {"en": ("how", "long", "does", "it", "take"), "zh": ("请问", "需要", "多久")}
 
