@@ -24,7 +24,7 @@ TABLE = {
         get_overview get_traffic get_task_diagram list_documents get_document
         get_report export_report list_transcripts get_transcript list_kept_cases
         ask_as_test receive_as_test feedback suggest release_session
-        list_entries get_entry list_edits list_clashes export_entries
+        list_entries get_entry list_edits list_clashes
         list_gaps list_suggestions list_releases list_canaries
         get_widget ask_in_preview receive_in_preview
     """,
@@ -34,7 +34,7 @@ TABLE = {
     "editor": """
         add_entry change_entry delete_entry undo_edit resolve_clash
         answer_gap dismiss_gap accept_suggestions dismiss_suggestions fix_turn remove_kept_case
-        list_files read_file get_sheet create_draft publish_draft get_draft
+        list_files read_file export_entries get_sheet create_draft publish_draft get_draft
         start_enrichment stop_enrichment get_enrichment
         use_release start_canary promote_canary abort_canary
     """,
