@@ -66,7 +66,7 @@ async def main(folder: Path, cache_folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
         context = pack.context(out, cache_folder, MatchingSettings())
-        train_matcher(pack.questions, out / "matcher", context, titles=pack.ids)
+        train_matcher(pack.questions, out / "matcher", context, ids=pack.ids)
         write_corrector(
             out / "corrector", [[text for texts in pack.questions for text in texts]], context.settings.languages
         )

@@ -156,7 +156,7 @@ def main(folder: Path, cache: Path, dear: Sequence[str]) -> None:
         bench = Bench(pack, examples, asked, context)
         print(f"| {folder.name} | alone | added | a message | training |")
         bench.cold_start()
-        if examples.titles.any():
+        if examples.made.any():
             plain = Bench(pack, examples_of(pack.questions, context), asked, context)
             row("cold start without ids as questions", plain.by_scores(plain.base), "", plain.rank_ms)
         for name in ("linear", "fused", "dssm", "cnn", "gru", "arc2") if len(examples) > 3 * count and not dear else ():

@@ -40,7 +40,7 @@ def main(folder: Path, cache: Path) -> None:
     for name, settings in (("Default", MatchingSettings()), ("Never early", MatchingSettings(early_stop_loss=0))):
         with tempfile.TemporaryDirectory() as scratch:
             context = pack.context(Path(scratch), cache, settings)
-            train_matcher(pack.questions, context.out, context, titles=pack.ids)
+            train_matcher(pack.questions, context.out, context, ids=pack.ids)
             matcher, analyzer = (
                 Matcher(context.out, context.encoder),
                 Analyzer(context.settings.languages, context.rewriter),

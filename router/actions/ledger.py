@@ -85,7 +85,9 @@ class Ledger:
             await self._database.run(
                 "UPDATE actions SET status = $1, detail = $2, result = $3, due = $4"
                 " WHERE key = $5 AND status != 'done'",
-                *(*outcome, self._clock(), key),
+                *outcome,
+                self._clock(),
+                key,
             )
             if self._unwritten.get(key) is outcome:
                 del self._unwritten[key]
@@ -95,7 +97,8 @@ class Ledger:
         rows = await self._database.run(
             "SELECT key, session_id, bot, name, slots, status, detail, attempts, started, resolved FROM actions"
             f" WHERE $1 OR ({_OPEN} AND due <= $2) ORDER BY started, key",
-            *(everything, self._clock()),
+            everything,
+            self._clock(),
         )
         return [
             Entry(key, session_id, bot, name, json.loads(slots), status, detail, attempts, started, bool(resolved))

@@ -72,21 +72,18 @@ class Conversations:
         if request.known_slots and CALLER.get().is_limited:
             raise ForbiddenError(tr("only an admin may send known_slots, since they say who the customer is."))
         session_id, owner = request.session_id or uuid.uuid4().hex, Owner.of(caller, request.user_id)
-        lane, trace = (
-            self._lanes.setdefault(session_id, Lane(tr("turns of this session"))),
-            Trace("router", request.explain),
-        )
+        lane = self._lanes.setdefault(session_id, Lane(tr("turns of this session")))
         is_exposed = bool(request.session_id) and not request.user_id and is_guessable(session_id)
         turn = Turn(
             request,
             message,
             session_id,
             owner,
-            self.stores.clock(),
-            early or lane.calls > 0,
-            trace,
-            is_exposed,
-            is_test,
+            now=self.stores.clock(),
+            early=early or lane.calls > 0,
+            trace=Trace("router", request.explain),
+            is_exposed=is_exposed,
+            is_test=is_test,
         )
         async with lane:
             for _ in range(_ATTEMPTS):

@@ -38,9 +38,10 @@ _GENERATED_FLOOR = 0.05
 
 
 def _spellings(rule: Rule, context: BuildContext) -> list[str]:
-    names = (
-        {fold(typed): name for name in context.names() for typed in (name.name, *name.aliases)} if rule.entities else {}
-    )
+    """The folded names and aliases of the entities that a rule names."""
+    if not rule.entities:
+        return []
+    names = {fold(typed): name for name in context.names() for typed in (name.name, *name.aliases)}
     for entity in rule.entities:
         if fold(entity) not in names:
             raise ContentError(
@@ -77,10 +78,14 @@ class RouterContent(Content):
             write_empty_bot(self.out_of_scope, context)
         spellings = [_spellings(rule, context) for rule in settings.router.rules]
         faq = self.bots.get("faq")
-        has_own_way = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())
+        answers_for_person = faq is not None and any(asks_for_person(fold(text)) for text in faq.texts())
         write_json(
             context.out / "router.json",
-            {"spellings": spellings, "faq_answers_for_person": has_own_way, "out_of_scope": len(self.out_of_scope)},
+            {
+                "spellings": spellings,
+                "faq_answers_for_person": answers_for_person,
+                "out_of_scope": len(self.out_of_scope),
+            },
         )
         if settings.router.fallback:
             declined = context.vectors(list(map(context.rewriter.prepare, self.out_of_scope)))
@@ -147,8 +152,6 @@ class RouterContent(Content):
             train_classifier(grams, dense, labels, len(classes), boosts) for dense in (gists, context.vectors(texts))
         )
         write_gram_table(context.out, table)
-        write_arrays(context.out, floors=floors)
-        write_arrays(
-            context.out, by_gram=np.hstack([quick.by_gram, full.by_gram]), quick=quick.by_vector, full=full.by_vector
-        )
+        by_gram = np.hstack([quick.by_gram, full.by_gram])
+        write_arrays(context.out, floors=floors, by_gram=by_gram, quick=quick.by_vector, full=full.by_vector)
         return count

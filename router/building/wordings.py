@@ -10,6 +10,7 @@ from botmux.building.training.matcher import train_matcher
 from botmux.content.settings.matching import MatchingSettings
 from botmux.content.wordings.items import NAME, WELL_KNOWN
 from botmux.content.wordings.sheet import ItemWordings
+from botmux.language.embeddings import unit_rows
 from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_json
 from botmux.search.evidence_text import pieces_of
@@ -24,11 +25,6 @@ _NAMES_A_WORDING, _NAMES_A_NEAR_MISS = 5, 2
 _COLUMN_WEIGHT = 0.5
 _EVEN_FROM = 0.8
 _CHUNK = 1024
-
-
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
-    return units
 
 
 def _nearest(vectors: Floats, centres: Floats) -> Iterator[tuple[int, float]]:
@@ -53,12 +49,12 @@ def sifted(found: Sequence[ItemWordings], context: BuildContext) -> list[ItemWor
     )
     sums = np.array([own[span].sum(0) for span in spans])
     # Each text is compared with the centre of its item's other texts.
-    fits = [(own[span] * _unit(total - own[span])).sum(1) for span, total in zip(spans, sums, strict=True)]
+    fits = [(own[span] * unit_rows(total - own[span])).sum(1) for span, total in zip(spans, sums, strict=True)]
     taken_from, answered_from = (
         [max(float(np.quantile(fit, share)), least) for fit in fits] for share, least in (_WORDING_BAR, _NEAR_MISS_BAR)
     )
     misses, miss_spans = vectors([one.near_misses for one in found])
-    nearest, nearest_to_misses = list(_nearest(own, _unit(sums))), list(_nearest(misses, _unit(sums)))
+    nearest, nearest_to_misses = list(_nearest(own, unit_rows(sums))), list(_nearest(misses, unit_rows(sums)))
     kept = []
     for number, one in enumerate(found):
         wordings = zip(one.wordings, fits[number], nearest[spans[number]], strict=False)

@@ -110,11 +110,9 @@ class Traffic:
 
     def deployment_of(self, session_id: str) -> Deployment:
         trial = self.trial
-        return (
-            trial.deployment
-            if trial and not trial.is_shadow and session_id and trial.takes(session_id)
-            else self.stable
-        )
+        if trial and not trial.is_shadow and session_id and trial.takes(session_id):
+            return trial.deployment
+        return self.stable
 
     async def decide(self, session_id: str, decide: Decide, trace: Trace) -> tuple[Deployment, Decision]:
         stable, trial = self.stable, self.trial

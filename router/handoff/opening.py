@@ -60,9 +60,16 @@ class Opening:
     async def _record(self) -> Record:
         turn, session = self._turn, self._session
         return Record(
-            *(self._key, turn.session_id, session.caller, await self._stores.pseudonyms.of(session.user)),
-            *(storable(turn.request.metadata.get("channel", "")), session.language, self._handoff.reason),
-            *(int(session.in_inbox), int(turn.is_test), turn.now),
+            key=self._key,
+            session_id=turn.session_id,
+            caller=session.caller,
+            end_user=await self._stores.pseudonyms.of(session.user),
+            channel=storable(turn.request.metadata.get("channel", "")),
+            language=session.language,
+            reason=self._handoff.reason,
+            in_inbox=int(session.in_inbox),
+            is_test=int(turn.is_test),
+            asked_at=turn.now,
             due_at=turn.now + HANDED_OFF_SECONDS,
         )
 
@@ -82,8 +89,8 @@ class Opening:
         turn = self._turn
         if is_after_hours(self._settings, turn.now):
             return "after_hours"
-        is_deaf = turn.request.handoff_mode == pb.HANDOFF_MODE_MESSAGE_ONLY
-        return "message_only" if is_deaf or not can_receive(turn.session_id, turn.owner) else None
+        takes_no_replies = turn.request.handoff_mode == pb.HANDOFF_MODE_MESSAGE_ONLY
+        return "message_only" if takes_no_replies or not can_receive(turn.session_id, turn.owner) else None
 
     def _offer(self, decision: Decision, obstacle: Ending) -> Decision:
         settings, language = self._settings, decision.language

@@ -76,6 +76,7 @@ class Handoffs:
     async def messages(self, key: str, after: int = 0) -> list[InboxMessage]:
         rows = await self._database.run(
             f"SELECT agent, {MESSAGE_COLUMNS} FROM handoff_messages WHERE key = $1 AND number > $2 ORDER BY number",
-            *(key, after),
+            key,
+            after,
         )
         return [InboxMessage(agent=agent, message=message_of(row)) for agent, *row in rows]

@@ -40,7 +40,7 @@ async def _answers(deployment: Deployment, situation: Situation, language: str) 
     return found
 
 
-async def suggested_replies(stores: Stores, deployment: Deployment, record: Record, text: str = "") -> list[Candidate]:
+async def suggested_replies(stores: Stores, deployment: Deployment, record: Record, text: str) -> list[Candidate]:
     """For the text, or else for the user's last messages, the latest first. Bots only propose, so nothing changes."""
     details = await details_of(stores.database, record.key)
     said = [line.text for line in details.handoff.transcript if line.speaker == "user"]

@@ -82,7 +82,7 @@ async def decided(verdicts: Sequence[Verdict]) -> Decision:
         earlier = [proposal for proposal in earlier if proposal.outcome == OUTCOME_ANSWERED]
         for place, proposal in enumerate(earlier):
             decision.proposal.candidates.insert(place + 1, proposal.candidates[0])
-        partly = [worded(replies.partly, language)] * (len(earlier) < len(others))
+        partly = [worded(replies.partly, language)] if len(earlier) < len(others) else []
         return replace(decision, preface="\n\n".join([*partly, *(proposal.text for proposal in earlier)]))
     if verdict.incomplete:
         return said(OUTCOME_UNAVAILABLE, replies.unavailable, language)

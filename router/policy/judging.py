@@ -62,7 +62,7 @@ async def judged(verdicts: Sequence[Verdict], proposals: Proposals) -> Decision:
 
     def shown(one: Verified) -> Shown:
         candidate = one.candidate()
-        text = candidate.text[:_SHOWN_CHARACTERS] * (candidate.bot != "task")
+        text = "" if candidate.bot == "task" else candidate.text[:_SHOWN_CHARACTERS]
         return Shown(candidate.bot, mask(candidate.question or one.option.evidence.title), mask(text))
 
     turns = [(turn.message, turn.reply) for turn in recent_turns(session)]

@@ -109,11 +109,13 @@ class Proposals:
 
     async def follow_ups(self, buttons: Iterable[str]) -> list[str]:
         """Small talk's buttons may lead to the FAQ, which alone knows what this request may see of it."""
+        if not self.ruling.allows("faq"):
+            return []
         situation = self.situation
         asked = CompleteRequest(
             follow_ups=buttons, language=self.analysis.language, metadata=situation.metadata, now=situation.now
         )
         try:
-            return list((await self.deployment.bot("faq").complete(asked)).questions) * self.ruling.allows("faq")
+            return list((await self.deployment.bot("faq").complete(asked)).questions)
         except UnavailableError:
             return []

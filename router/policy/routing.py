@@ -45,9 +45,8 @@ async def route_of(proposals: Proposals) -> Route:
             return Route({}, ())
         if not (proposal := await proposals.of(owner)) or any(evidence.stored for evidence in proposal.evidence):
             return Route({owner: 1}, [[owner]])
-    likelihoods = zip(
-        classifier.classes, (await classifier.probabilities(analysis, proposals.trace)).tolist(), strict=True
-    )
+    probabilities = await classifier.probabilities(analysis, proposals.trace)
+    likelihoods = zip(classifier.classes, probabilities.tolist(), strict=True)
     odds = {name: max(share, 1e-4) for name, share in likelihoods if ruling.allows(name)}
     total = sum(odds.values())
     shares = {name: odds[name] / total for name in sorted(odds, key=lambda name: -odds[name]) if name != NOBODY}
@@ -55,4 +54,6 @@ async def route_of(proposals: Proposals) -> Route:
     names = list(shares)
     # The classifier knows nothing of entries that were added since the build, and a rule may prefer another bot.
     alone = len(names) > 1 and shares[names[0]] >= _ASKED_FIRST and {*edited, *ruling.boosts} <= {names[0]}
-    return Route(shares, [names[:1], names] if alone else [names] * bool(names))
+    if alone:
+        return Route(shares, [names[:1], names])
+    return Route(shares, [names] if names else [])

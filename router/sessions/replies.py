@@ -72,6 +72,17 @@ def logged(turn: Turn, deployment: Deployment, decision: Decision, before: Sessi
         (c.bot, c.id) == (bot, best.id) for c in before.choices for best in proposal.candidates[:1]
     )
     return LoggedTurn(
-        *(turn.now, turn.owner, deployment.name, decision.heard, turn.request.metadata, reply.response, bot),
-        *(values, private, picked, time.perf_counter() - turn.started, reply.progress, turn.is_test),
+        at=turn.now,
+        owner=turn.owner,
+        side=deployment.name,
+        text=decision.heard,
+        metadata=turn.request.metadata,
+        response=reply.response,
+        bot=bot,
+        values=values,
+        private=private,
+        picked=picked,
+        seconds=time.perf_counter() - turn.started,
+        progress=reply.progress,
+        is_test=turn.is_test,
     )

@@ -50,7 +50,8 @@ class SqliteSessions(SessionStore):
             return Loaded.stored(session, version, reply)
         await self._write(
             "DELETE FROM replies WHERE session IN (SELECT id FROM sessions WHERE id = ? AND version = ?)",
-            *(session_id, version),
+            session_id,
+            version,
         )
         return Loaded.empty(version)
 

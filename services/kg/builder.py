@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, zip_longest
+from pathlib import Path
 
 import numpy as np
 
@@ -153,10 +154,10 @@ def read(folder: BotFolder, settings: Settings) -> Content | None:
     found = FactList()
     sheets = [(tables.sheet_path(folder, sheet), sheet) for sheet in settings.kg.sheets]
     wide = {path for path, _ in sheets}
-    readers = [
+    readers: list[tuple[Path, Callable[[BotFolder, Path, FactList], None]]] = [
         *((path, partial(tables.read_sheet, sheet=sheet)) for path, sheet in sheets),
-        *((path, partial(tables.read_triples)) for path in folder.find("kg") if path not in wide),
-        *((path, partial(read_rdf)) for path in folder.find("kg", tuple(FORMATS))),
+        *((path, tables.read_triples) for path in folder.find("kg") if path not in wide),
+        *((path, read_rdf) for path in folder.find("kg", tuple(FORMATS))),
     ]
     for path, reader in readers:
         before = found.count

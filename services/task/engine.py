@@ -56,7 +56,6 @@ class TaskBot(Bot):
         tasks = [Task(TaskRecord.model_validate(record, extra="ignore")) for record in about["tasks"]]
         self._tasks = {task.name: task for task in tasks}
         self._folder, self._settings = part.folder, part.settings
-        self._zone = self._settings.task.time_zone or ("Asia/Shanghai" if part.settings.languages[0] == "zh" else "UTC")
         resources = LexicalResources.load(part.folder / "knowledge", part.encoder.tokenizer)
         self._tagger = Tagger(part.folder / "tagger", resources) if about["tagged"] else None
         self._entries, self._shortlist = tasks, Shortlist(part.folder, part.encoder, resources, part.settings.languages)
@@ -77,7 +76,8 @@ class TaskBot(Bot):
 
     async def propose(self, request: ProposeRequest) -> ProposeResponse:
         trace, state = Trace("task", request.explain), State.load(request.state)
-        now = datetime.fromtimestamp(request.now or time.time(), time_zone(request.time_zone or self._zone))
+        zone = time_zone(request.time_zone or self._settings.zone_name)
+        now = datetime.fromtimestamp(request.now or time.time(), zone)
         calendar, message = Calendar(now, self._settings.task.day_first), folded_of(request.analysis)
         flow = Flow(self._tasks, self._settings, state, calendar, dict(request.known_slots))
         flow.can_hand_off = request.can_hand_off if request.HasField("can_hand_off") else None
@@ -186,15 +186,14 @@ class TaskBot(Bot):
         # A mistyped code resembles whichever task has such codes, and asks for none of them.
         wanted = next((task for task in sure if weight(text, task.words) or len(units(text)) > 2), None)
         other = wanted if wanted is not current and not request.unclaimed else None
+        others = [guess for guess in guesses if guess.task is not current]
         # The "send it to" before an address is no request to redirect a parcel.
         answer = text[slice(*cues.answer_span(text))]
         if other and (not repair.wants_free_text or weight(answer, other.words) >= 2 * KEY_SHARE):
-            return await self._start(turn, [guess for guess in guesses if guess.task is not current])
-        proposal = await self._run(lambda: repair.fallback(restated=wanted is current), turn)
-        others = [guess for guess in guesses if guess.task is not current]
-        return proposal or self._offer(
-            turn, others, ProposeResponse(outcome=OUTCOME_DECLINED), not repair.wants_free_text
-        )
+            return await self._start(turn, others)
+        if proposal := await self._run(lambda: repair.fallback(restated=wanted is current), turn):
+            return proposal
+        return self._offer(turn, others, ProposeResponse(outcome=OUTCOME_DECLINED), not repair.wants_free_text)
 
 
 def load(part: Part) -> Bot:

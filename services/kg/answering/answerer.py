@@ -93,9 +93,8 @@ class Answerer:
             result, marked = self._same_subject(turn), is_elliptical(folded)
             if result.confidence >= _MIN_FOLLOW_UP:
                 share = 1 if marked else _UNMARKED
-                return replace(
-                    result, answers=[replace(a, confidence=share * a.confidence) for a in result.answers]
-                ), marked
+                answers = [replace(answer, confidence=share * answer.confidence) for answer in result.answers]
+                return replace(result, answers=answers), marked
         return direct, False
 
     def _difference(self, links: Links, turn: GraphTurn) -> Answer | None:

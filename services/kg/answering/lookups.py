@@ -68,7 +68,7 @@ class Lookups:
             features, is_variant = interpretations.features[at], interpretations.penalties[at] >= LONGER_NAME
             if missing or is_variant or features[_ELSEWHERE] * features[_CUED] > 0.5:
                 answer = replace(answer, contested=True)
-            if interpretation.path[-1] & 1 and interpretations.features[at, _STRANGEST] > 0.4:
+            if interpretation.path[-1] & 1 and features[_STRANGEST] > 0.4:
                 answer = replace(answer, narrowed=True)
             if not answers and len(interpretation.mention.nodes) > 1:
                 namesakes = [

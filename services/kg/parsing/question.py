@@ -12,7 +12,7 @@ from botmux.language.embeddings import unit_rows
 from botmux.language.lexicon.questions import ANSWER_TYPES, question_types
 from botmux.language.rewriting import Rewriter
 from botmux.language.stemming import stem
-from botmux.language.words import units, words
+from botmux.language.words import units, word_splitter
 from botmux.runtime.release.files import Floats
 from botmux.services.kg.parsing.lexicon import Cue, Lexicon, lexicon
 from botmux.services.kg.parsing.vocabulary import LIGHT_WEIGHT, vocabulary
@@ -116,7 +116,7 @@ class Parser:
 
     @classmethod
     def of(cls, settings: Settings) -> "Parser":
-        return cls(words if "zh" in settings.languages else units, Rewriter(settings.synonyms), lexicon())
+        return cls(word_splitter(settings.languages), Rewriter(settings.synonyms), lexicon())
 
     def around(self, folded: str, start: int, end: int, query: str = "") -> ParsedQuestion:
         """The words on either side of a mention: the corrected `query`'s, if the mention came through it unchanged."""

@@ -52,7 +52,7 @@ def asks_for_more(folded: str) -> bool:
 
 def candidate_of(excerpt: Excerpt) -> Candidate:
     passage, quote = excerpt.focus.keyed.passage, excerpt.focus.text
-    if passage.section and passage.headings[-1:] and passage.headings[-1].endswith(("?", "？")):
+    if passage.section and passage.headings and passage.headings[-1].endswith(("?", "？")):
         question = passage.headings[-1]
     elif passage.section:
         question = ": ".join(dict.fromkeys((passage.title, *passage.headings[-1:])))

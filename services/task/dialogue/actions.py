@@ -40,7 +40,7 @@ def _rejection(flow: Flow, call: Call, delivery: Delivery, was_unsettled: bool) 
     said = delivery.body.get("reject") if isinstance(delivery.body, dict) else None
     language, meaning = flow.frame.language, call.on_status.get(delivery.code)
     if isinstance(said, dict):
-        return str(said.get("slot")), as_text(said.get("message", said), language)
+        return str(said.get("slot", "")), as_text(said.get("message", said), language)
     if said:
         return "", "" if said is True else as_text(said, language)
     # After an attempt with no outcome, "that time is taken" may mean that the attempt took it.
@@ -92,11 +92,8 @@ def _done(flow: Flow, call: Call, delivery: Delivery) -> CommitResponse:
 def _outcome(flow: Flow, call: Call, delivery: Delivery, was_unsettled: bool) -> CommitResponse:
     rejection, delivery = _rejection(flow, call, delivery, was_unsettled), _judged(flow, call, delivery)
     # If an earlier attempt's outcome is unknown, it stays unknown even though this attempt failed.
-    if (
-        call.writes
-        and not rejection
-        and (delivery.status == "unknown" or (delivery.status == "failed" and was_unsettled))
-    ):
+    is_unknown = delivery.status == "unknown" or (delivery.status == "failed" and was_unsettled)
+    if call.writes and is_unknown and not rejection:
         result = flow.failed() if call.may_repeat else flow.finish(flow.saying("not_again"))
         return CommitResponse(result=result, status=ACTION_STATUS_UNKNOWN, detail=delivery.detail)
     flow.state.unsettled.pop(flow.frame.seal, None)

@@ -74,7 +74,7 @@ class ContactDetails:
     def _announced(self, start: int, end: int) -> _Part | None:
         text, slots = self._reading.text, self._reading.task.slots
         for first, last, name in self._reading.mentions:
-            verb = start <= first and re.compile(cues.BECOMES).match(text, last, end)
+            verb = start <= first and cues.GIVES_VALUE.match(text, last, end)
             takes_text = slots[name].type == "text" and slots[name] in self._open
             if verb and takes_text and not self._reading.rest((), text=text[start:first]):
                 return _Part(verb.end(), end, slots[name])

@@ -88,6 +88,7 @@ OR = bounded("or|或者?|还是")
 CHANGING = bounded("change|switch|move|swap|replace|upgrade|downgrade|reschedule|update|[改换]")
 # Between a slot's name and its value.
 BECOMES = r"(?:(?:应该|要)?[修更]?[改换][成为到]|应该是|是|为|: ?| (?:to|is|should be|is actually) )"
+GIVES_VALUE = re.compile(BECOMES)
 CLAUSE_END = re.compile(
     r"[,;!?。]|\.(?![0-9a-z])| - |\b(?:but|because|so(?= \w)|though)\b" r"|但是?|因为|所以|(?<=[^除为]了)(?!解)"
 )

@@ -75,6 +75,9 @@ class Flow:
         """The name of the reply that tells a user who stops what has been done."""
         return "left_unknown" if self.unsettled else "stopped_after_write" if self.frame.acted else "stopped"
 
+    def offers_person(self, failures: int) -> bool:
+        return self.bot_settings.task_offers_person(failures, self.can_hand_off)
+
     def saying(self, name: str, slot: Slot | None = None, **values: str) -> str:
         language = self.frame.language
         own = {"task": self.task.title(language), "slot": slot.label(language) if slot else ""}
@@ -234,7 +237,7 @@ class Flow:
         """After a call: offers a retry or, after too many failures, a person. Either way the failure is reported."""
         frame = self.frame
         frame.failures += 1
-        if self.bot_settings.task_offers_person(frame.failures, self.can_hand_off):
+        if self.offers_person(frame.failures):
             self.note("still_unknown" if self.unsettled else "still_failing")
             frame.offered_person = True
         return self.ask("retry")
@@ -251,7 +254,7 @@ class Flow:
         frame.values.pop(name, None)
         frame.seal = frame.key = ""
         frame.rejections += 1
-        frame.offered_person = self.bot_settings.task_offers_person(frame.rejections, self.can_hand_off)
+        frame.offered_person = self.offers_person(frame.rejections)
         if name not in frame.options or frame.offered_person:
             return self.ask("slot", name)
         # The list is out of date, so it is fetched again.

@@ -25,6 +25,7 @@ from botmux.v1.bot_pb2 import ProposeRequest, ProposeResponse
 _KEYS = {"1": "yes", "2": "no"}
 # A longer message with a value among unknown words may be about something else.
 _SHORT_ANSWER = 8
+_ABOUT_THE_QUESTION = frozenset(("that", "this", "it", "这", "那", "ask", "问"))
 
 
 class Repair:
@@ -78,12 +79,8 @@ class Repair:
         self._update = update = self._extractor.following(frame, self._request.unprompted)
         if update.reopened and update.explained:
             return self._reopen(flow.task.slots[update.reopened])
-        if (
-            self._is_short_answer()
-            and self._is_request()
-            and not cues.asks(self._text)
-            and not self._names_other_task()
-        ):
+        is_answer = self._is_short_answer() and self._is_request() and not cues.asks(self._text)
+        if is_answer and not self._names_other_task():
             return self._take(update.values)
         # "Can I cancel FL20481?" may hold nothing but this task's words and still be about another.
         if not update.explained or not self._is_request():
@@ -163,9 +160,8 @@ class Repair:
         if stage == "change" and says(cues.NOTHING, self._text):
             return flow.advance()
         if verdict == "no":
-            return (
-                flow.ask("change") if stage == "confirm" and self._frame.values and not flow.unsettled else self.stop()
-            )
+            may_change = stage == "confirm" and self._frame.values and not flow.unsettled
+            return flow.ask("change") if may_change else self.stop()
         return None
 
     def _steered(self) -> ProposeResponse | None:
@@ -209,11 +205,9 @@ class Repair:
 
     def _about_something_else(self) -> bool:
         """ "Why do I have to pay postage?" is for the FAQ, unless the FAQ has no answer."""
-        text = self._text
-        about_this = self._flow.task.mentions(text) or {"that", "this", "it", "这", "那", "ask", "问"} & set(
-            units(text)
-        )
-        return len(units(text)) > 5 and not about_this and not self._request.unclaimed
+        said = units(self._text)
+        about_this = self._flow.task.mentions(self._text) or not _ABOUT_THE_QUESTION.isdisjoint(said)
+        return len(said) > 5 and not about_this and not self._request.unclaimed
 
     def _say_why(self) -> None:
         flow = self._flow
@@ -299,9 +293,7 @@ class Repair:
 
     def _count_failure(self) -> None:
         self._frame.failures += 1
-        self._frame.offered_person = self._flow.bot_settings.task_offers_person(
-            self._frame.failures, self._flow.can_hand_off
-        )
+        self._frame.offered_person = self._flow.offers_person(self._frame.failures)
 
     def _failed(self) -> ProposeResponse:
         self._count_failure()
@@ -319,10 +311,9 @@ class Repair:
             return flow.advance()
         self._count_failure()
         # A refused correction must not trigger a read-only action with the old value.
-        proposal = (
-            flow.ask() if len(refused) == len(values) and refused[0].name in flow.values() else flow.advance(refused)
-        )
-        proposal.not_understood = len(refused) == len(values)
+        all_refused = len(refused) == len(values)
+        proposal = flow.ask() if all_refused and refused[0].name in flow.values() else flow.advance(refused)
+        proposal.not_understood = all_refused
         return proposal
 
     def _reopen(self, slot: Slot) -> ProposeResponse:

@@ -26,7 +26,6 @@ _OPENING = re.compile(
 )
 _LEADS_TO_NEW = re.compile(r"(?:.{0,24}?(?:\b(?:is|it's|should be|meant|make (?:it|that)) |是))?")
 _SAYS_INSTEAD = re.compile(r"(?:no|sorry|actually|不对|不是|[说写]?错了),? ?(?:it's |it is |是)")
-_GIVES_TEXT = re.compile(cues.BECOMES)
 _NOT = r".{0,24}?(?:\bnot |(?<!是)不是)"
 _SWAPS = tuple(
     map(
@@ -96,7 +95,7 @@ class TextCorrections:
     def by_name(self) -> SlotUpdate | None:
         """ "Change the address to ...", 地址是..."""
         for first, end, name in self._reading.mentions:
-            verb = _GIVES_TEXT.match(self._text, end)
+            verb = cues.GIVES_VALUE.match(self._text, end)
             if verb and self._slots[name].type == "text" and self._reading.explains((), 0, first):
                 if cues.IS_WRONG.match(self._text, end):
                     return SlotUpdate({}, True, name)

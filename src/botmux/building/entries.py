@@ -23,6 +23,7 @@ from botmux.v1 import content_pb2
 
 _COMMON_CHARACTERS = range(0x4E00, 0x9FA6)
 _READ_FOR_SOUNDS = 5000
+_EDITS = terms(Lazy("added"), Lazy("changed"), Lazy("deleted"))
 
 
 @cache
@@ -33,9 +34,6 @@ def _usual_sounds() -> dict[str, str]:
     usual = {chr(code): pinyin_dict.pinyin_dict.get(code, "").partition(",")[0] for code in _COMMON_CHARACTERS}
     plain = {toned: to_normal(toned) for toned in set(usual.values())}
     return {char: plain[toned] for char, toned in usual.items()}
-
-
-_EDITS = terms(Lazy("added"), Lazy("changed"), Lazy("deleted"))
 
 
 def _pinyin(questions: Iterator[str]) -> list[tuple[str, str]]:

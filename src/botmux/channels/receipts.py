@@ -67,7 +67,10 @@ class Receipts:
             "INSERT INTO receipts (conversation, message, position, arrived) VALUES ($1, $2, $3, $4)"
             " ON CONFLICT (conversation, message) DO UPDATE SET tries = receipts.tries + 1"
             " RETURNING position, tries, deferred",
-            *(conversation, message, position, self._clock()),
+            conversation,
+            message,
+            position,
+            self._clock(),
         )
         return Receipt(conversation, message, position, tries, bool(deferred))
 
@@ -92,7 +95,8 @@ class Receipts:
         """The last message ahead of that position. Empty if there is none."""
         rows = await self._database.run(
             "SELECT message FROM receipts WHERE conversation = $1 AND position < $2 ORDER BY position DESC LIMIT 1",
-            *(await self._pseudonyms.of(session_id), before),
+            await self._pseudonyms.of(session_id),
+            before,
         )
         return str(rows[0][0]) if rows else ""
 
@@ -115,7 +119,9 @@ class Receipts:
     async def _ahead_of(self, receipt: Receipt) -> int:
         [(count,)] = await self._database.run(
             "SELECT count(*) FROM receipts WHERE conversation = $1 AND position < $2 AND done = 0 AND arrived > $3",
-            *(receipt.conversation, receipt.position, self._clock() - _LEASE_SECONDS),
+            receipt.conversation,
+            receipt.position,
+            self._clock() - _LEASE_SECONDS,
         )
         return int(count)
 

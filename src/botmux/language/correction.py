@@ -52,11 +52,8 @@ class Corrector:
             # A capital inside a sentence marks a name, and several mark a code.
             typed = folded.as_typed(start, end)
             if typed.islower() or (not start and typed.istitle()):
-                text = (
-                    text[:start]
-                    + self._english(match[0], text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT])
-                    + text[end:]
-                )
+                before, after = text[:start], text[end:]
+                text = before + self._english(match[0], before[-_CONTEXT:], after[:_CONTEXT]) + after
         return _CHINESE_RUN.sub(self._chinese, text) if self._by_sound and not text.isascii() else text
 
     def _english(self, word: str, before: str, after: str) -> str:

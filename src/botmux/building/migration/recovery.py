@@ -34,9 +34,8 @@ _LOSSES = {
 def _entry_rows(stored: dict[str, Any]) -> list[list[str]]:
     """As the sheet had them, without the live edits. A row's stamp says which edits it already holds."""
     rows, edited = [], set(stored["not_filed"])
-    for entry_id, questions, answers, *rest in [r for r in stored["built"] if r[0] not in edited] + stored[
-        "only_filed"
-    ]:
+    unedited = [entry for entry in stored["built"] if entry[0] not in edited]
+    for entry_id, questions, answers, *rest in unedited + stored["only_filed"]:
         follow_ups, *limits = rest or ([], "", "", "")
         # An empty cell would take the stamp of the other rows.
         stamp = stored["stamps"].get(entry_id, stored["stamp"]) or "none" * bool(stored["stamp"] or stored["stamps"])

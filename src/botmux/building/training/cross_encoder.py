@@ -10,7 +10,7 @@ from botmux.search.models.cross_encoder import MESSAGE_TOKENS
 
 # Takes a layer's number and its queries, keys and values, each [heads, tokens, width], and gives the attended values.
 Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
-_HEAD_WIDTH = 32
+HEAD_WIDTH = 32
 
 
 class OneWayEncoder(torch.nn.Module):
@@ -60,7 +60,7 @@ class Cached(torch.nn.Module):
         def attend(layer: int, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
             own.append(torch.stack([keys, values]))
             both = torch.cat([cache[layer].float(), own[-1]], 2)
-            weights = (queries * _HEAD_WIDTH**-0.5 @ both[0].transpose(1, 2)).softmax(-1)
+            weights = (queries * HEAD_WIDTH**-0.5 @ both[0].transpose(1, 2)).softmax(-1)
             return torch.matmul(weights, both[1])
 
         logit = self.model(ids, torch.ones_like(ids).cumsum(0) - 1, is_text, torch.tensor([0]), attend)

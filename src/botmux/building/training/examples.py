@@ -25,9 +25,9 @@ def examples_of(entries: Sequence[Sequence[str]], context: BuildContext, ids: Se
         rows += [(text, entry, False) for text in prepared]
         if entry_id:
             rows += [(text, entry, True) for text in made_questions(str(entry_id), prepared, context.rewriter.prepare)]
-    texts, owners, titles = map(list, zip(*rows, strict=True))
+    texts, owners, made = map(list, zip(*rows, strict=True))
     split = word_splitter(context.settings.languages)
-    return Examples(texts, list(map(split, texts)), context.vectors(texts), np.array(owners), np.array(titles))
+    return Examples(texts, list(map(split, texts)), context.vectors(texts), np.array(owners), np.array(made))
 
 
 def add_word_vectors(folder: Path, context: BuildContext) -> Path:

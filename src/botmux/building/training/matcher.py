@@ -70,9 +70,7 @@ class _Trainer:
         for name in networks:
             train_network(name, examples, self._entries + 1, folder, self._vectors, self._context)
         if student:
-            from botmux.building.training.student import (
-                train_student,  # Imports scikit-learn, which small bots never need.
-            )
+            from botmux.building.training.student import train_student  # Imports scikit-learn.
 
             table, seed = GramTable.load(folder), self._context.settings.seed
             train_student(examples, self._entries + 1, table, self._vectors, folder / "student", seed)
@@ -196,18 +194,18 @@ def train_matcher(
     out: Path,
     context: BuildContext,
     rejects: Sequence[str] = (),
-    titles: Sequence[str] = (),
+    ids: Sequence[str] = (),
     made: bool = False,
 ) -> list[str]:
     """Writes a folder for botmux.search.matching.matcher.Matcher, and says what it chose.
 
-    `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `titles` are entries' ids.
+    `entries` hold each entry's questions as typed, `rejects` are messages to decline, and `ids` are the entries' ids.
     `made` says that a model wrote the questions. They are far more alike than customers' messages, so nothing is
     validated or calibrated on them, and none counts as a stored question.
     """
     out.mkdir(parents=True, exist_ok=True)
-    examples = examples_of([*entries, rejects], context, titles)
-    trainer = _Trainer(replace(examples, titles=examples.titles | made), len(entries), out, context)
+    examples = examples_of([*entries, rejects], context, ids)
+    trainer = _Trainer(replace(examples, made=examples.made | made), len(entries), out, context)
     plan = trainer.plan()
     trainer.write(out, trainer.examples, plan.networks, bool(plan.stops))
     # A copy, so that the release answers the same under a later botmux.

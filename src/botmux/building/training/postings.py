@@ -12,6 +12,9 @@ from scipy.sparse import csr_matrix
 
 from botmux.search.retrieval.postings import Postings
 
+# BM25's usual parameters.
+_K1, _B = 1.2, 0.75
+
 
 def count_matrix(documents: Sequence[Mapping[str, float]]) -> tuple[list[str], Any]:
     """The terms, and a sparse matrix with a row for each document and a column for each term."""
@@ -28,13 +31,13 @@ def write_postings(folder: Path, terms: Sequence[str], weights: Any) -> None:
     Postings(weights.shape[0], terms, by_term.indptr, by_term.indices, by_term.data.astype(np.float32)).save(folder)
 
 
-def bm25_matrix(documents: Iterable[Iterable[str]], k1: float = 1.2, b: float = 0.75) -> tuple[list[str], Any]:
+def bm25_matrix(documents: Iterable[Iterable[str]]) -> tuple[list[str], Any]:
     """BM25 weights, shaped as count_matrix's result. There must be a document."""
     # BM25+ with no delta is Okapi with an IDF that stays positive on tiny corpora.
-    model = BM25Plus((list(map(sys.intern, document)) for document in documents), k1=k1, b=b, delta=0)
+    model = BM25Plus((list(map(sys.intern, document)) for document in documents), k1=_K1, b=_B, delta=0)
     terms, weights = count_matrix(model.doc_freqs)
     idf = np.array([model.idf[term] for term in terms])
-    damping = k1 * (1 - b + b * np.array(model.doc_len) / (model.avgdl or 1))
+    damping = _K1 * (1 - _B + _B * np.array(model.doc_len) / (model.avgdl or 1))
     counts = weights.data
-    weights.data = idf[weights.indices] * counts * (k1 + 1) / (counts + np.repeat(damping, np.diff(weights.indptr)))
+    weights.data = idf[weights.indices] * counts * (_K1 + 1) / (counts + np.repeat(damping, np.diff(weights.indptr)))
     return terms, weights

@@ -37,7 +37,7 @@ class Examples:
     vectors: Floats
     entries: Ints
     # Which of the texts nobody wrote: made from an entry's id, cut from a question, or written by a model.
-    titles: NDArray[np.bool_]
+    made: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -49,7 +49,7 @@ class Examples:
             [self.words[i] for i in chosen],
             self.vectors[indexes],
             self.entries[indexes],
-            self.titles[indexes],
+            self.made[indexes],
         )
 
 
@@ -102,7 +102,7 @@ def write_questions(folder: Path, examples: Examples, entries: int, names: Itera
     write_arrays(
         folder,
         entries=examples.entries.astype(np.int32),
-        titles=examples.titles,
+        titles=examples.made,
         sketches=sketches,
         not_nouns=_other_than_nouns(chinese),
     )

@@ -32,7 +32,7 @@ class Teacher:
             self._rivals[rows] = np.argsort(-order, axis=1, kind="stable")[:, :count]
             self._cosines[rows] = np.take_along_axis(cosines, self._rivals[rows], 1)
 
-    def rivals(self, batch: Ints, count: int | None = None) -> tuple[Ints, Floats]:
+    def rivals(self, batch: Ints, count: int | None) -> tuple[Ints, Floats]:
         """Each question's own entry and then its hardest negatives, with the teacher's probabilities over them."""
         odds = np.exp(_SHARPNESS * (self._cosines[batch, :count] - 1))
         return self._rivals[batch, :count], odds / odds.sum(1, keepdims=True)

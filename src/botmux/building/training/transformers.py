@@ -18,7 +18,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
-from botmux.building.training.cross_encoder import Cached, OneWayEncoder
+from botmux.building.training.cross_encoder import HEAD_WIDTH, Cached, OneWayEncoder
 from botmux.building.training.model_cache import REVISIONS, TUNED, Kind, delta_file
 from botmux.building.training.off_topic import off_topic_messages
 from botmux.language.detection import HAN
@@ -102,9 +102,8 @@ def _export(
         plain, fused = f"{scratch}/plain.onnx", f"{scratch}/fused.onnx"
         axes = {name: {1: "tokens"} for name in names}
         torch.onnx.export(wrapped, inputs, plain, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
-        optimize_model(plain, "bert", config.num_attention_heads, config.hidden_size, opt_level=0).save_model_to_file(
-            fused
-        )
+        optimized = optimize_model(plain, "bert", config.num_attention_heads, config.hidden_size, opt_level=0)
+        optimized.save_model_to_file(fused)
         _quantise(fused, out)
         size = int(wrapped(*inputs)[0].shape[-1])
     _describe(out, tokenizer, kind=kind, size=size)
@@ -177,14 +176,8 @@ def export_encoder(model: SentenceTransformer, out: Path) -> None:
     body: Any = model[0].auto_model
     if body.config.model_type == "mpnet":
         _smooth(model, body.encoder.layer)
-    _export(
-        "encoder",
-        model,
-        body.config,
-        _without_unused_pieces(_copy(model.tokenizer), body.get_input_embeddings()),
-        call,
-        out,
-    )
+    tokenizer = _without_unused_pieces(_copy(model.tokenizer), body.get_input_embeddings())
+    _export("encoder", model, body.config, tokenizer, call, out)
 
 
 def export_head(kind: Kind, model: Any, tokenizer: Any, out: Path) -> None:
@@ -194,10 +187,8 @@ def export_head(kind: Kind, model: Any, tokenizer: Any, out: Path) -> None:
 
 def export_verifier(model: OneWayEncoder, tokenizer: Tokenizer, out: Path) -> None:
     """As botmux.search.models.cross_encoder reads it."""
-    tokenizer, empty = (
-        _without_unused_pieces(tokenizer, model.embeddings.word_embeddings),
-        [len(model.layers), 2, model.heads, 0, 32],
-    )
+    tokenizer = _without_unused_pieces(tokenizer, model.embeddings.word_embeddings)
+    empty = [len(model.layers), 2, model.heads, 0, HEAD_WIDTH]
     inputs = (
         torch.tensor(tokenizer.encode("a question").ids),
         torch.tensor([0]),
@@ -222,9 +213,8 @@ def _add_delta(model: Any, source: str) -> None:
         if name in delta:
             parameter.data = torch.tensor(delta[name]).float()
         elif f"{name}.up" in delta:
-            parameter.data = (
-                parameter.data + torch.tensor(delta[f"{name}.up"]).float() @ torch.tensor(delta[f"{name}.down"]).float()
-            )
+            up, down = (torch.tensor(delta[f"{name}.{factor}"]).float() for factor in ("up", "down"))
+            parameter.data = parameter.data + up @ down
 
 
 def load_encoder(source: str) -> SentenceTransformer:

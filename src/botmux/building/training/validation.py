@@ -43,8 +43,8 @@ class HeldOutCase:
 
 def paraphrased(examples: Examples, rejects: int) -> Ints:
     """The questions that can be held out, because their entry has another."""
-    sizes = np.bincount(examples.entries[~examples.titles], minlength=rejects + 1)
-    return np.flatnonzero((sizes[examples.entries] > 1) & ~examples.titles & (examples.entries != rejects))
+    sizes = np.bincount(examples.entries[~examples.made], minlength=rejects + 1)
+    return np.flatnonzero((sizes[examples.entries] > 1) & ~examples.made & (examples.entries != rejects))
 
 
 def folds(examples: Examples, rejects: int, count: int, seed: int) -> Iterator[Fold]:
@@ -58,11 +58,10 @@ def folds(examples: Examples, rejects: int, count: int, seed: int) -> Iterator[F
     declined = np.flatnonzero(examples.entries == rejects)
     for fold in range(count):
         hidden = np.isin(examples.entries, np.roll(entries, -fold * hidden_count)[:hidden_count])
-        asked = random.permutation([i for i in dealt[fold::FOLDS].tolist() if not hidden[i]])[:_MAX_ASKED].astype(
-            np.int64
-        )
+        answerable = [i for i in dealt[fold::FOLDS].tolist() if not hidden[i]]
+        asked = random.permutation(answerable)[:_MAX_ASKED].astype(np.int64)
         labelled = declined[fold :: max(2, count)]
-        orphans = random.permutation(np.flatnonzero(hidden & ~examples.titles))[: _MAX_ORPHANS // count]
+        orphans = random.permutation(np.flatnonzero(hidden & ~examples.made))[: _MAX_ORPHANS // count]
         hidden[asked] = hidden[labelled] = True
         yield Fold(np.flatnonzero(~hidden), asked, orphans, labelled[:_MAX_ORPHANS])
 

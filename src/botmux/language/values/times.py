@@ -72,10 +72,8 @@ def _hours(hour: int, period: str, written: str) -> tuple[int, ...]:
 
 def _found(match: re.Match[str], period: str, sure: bool) -> Found:
     parts = {name: value for name, value in match.groupdict().items() if value}
-    hour, words = (
-        int(number_of(_NAMED_HOURS.get(parts["hour"], parts["hour"]))),
-        parts.get("before") or parts.get("fraction") or parts.get("minute", "0"),
-    )
+    hour = int(number_of(_NAMED_HOURS.get(parts["hour"], parts["hour"])))
+    words = parts.get("before") or parts.get("fraction") or parts.get("minute", "0")
     minute = _FRACTIONS.get(words) or int(number_of(words))
     if hour > 24 or minute > 59:
         return Found(*match.span(), "", sure)
