@@ -10,13 +10,17 @@ from botmux.router.sessions.store import SessionStore
 from botmux.runtime.lane import Lane
 from botmux.runtime.stores.database import Database
 
-# Erasing is followed by a rest that is this many times as long, so that a stream of requests keeps no store busy.
+# After deleted data is erased from the files, the next erasure waits this many times as long as that took, so that a
+# stream of requests cannot keep a store busy.
 _REST = 4
 _LONGEST_REST_SECONDS = 5
 
 
 class Forgetting:
-    """Each method says whether the stores' files are clear too. Only staff's requests may hold writers up for that."""
+    """Each method returns whether the deleted data is also gone from the stores' files.
+
+    Only a request by staff may block other writers to achieve that.
+    """
 
     def __init__(self, sessions: SessionStore, database: Database, log: ConversationLog) -> None:
         self._sessions, self._database, self._log = sessions, database, log
@@ -26,7 +30,7 @@ class Forgetting:
         self._rested_at = 0.0
 
     async def session(self, session_id: str, owner: Owner | None) -> bool:
-        """With no owner, whoever's it is."""
+        """With no owner, it forgets the session whoever owns it."""
         if owner:
             owner.check((await self._sessions.load(session_id)).session)
         await self._log.forget_session(session_id, owner)

@@ -24,8 +24,10 @@ def _has_side_effect(decision: Decision, session: Session) -> bool:
 
 
 def _without_store(decision: Decision, session: Session, deployment: Deployment, no_task: bool) -> Decision:
-    """While the session store is down. Unless it is known that no task is open, a message that has no answer of its
-    own may be a value or a "yes", and its sender must not think that it was taken.
+    """The decision to give while the session store is down: only a reply that needs no state goes out.
+
+    Unless it is known that no task is open, an unanswered message may be a slot's value or a "yes", and the user must
+    not think that it was taken.
     """
     proposal = decision.proposal
     complete = proposal.outcome == OUTCOME_ANSWERED and decision.bot not in (SMALL_TALK, "task")

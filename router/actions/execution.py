@@ -21,7 +21,7 @@ from botmux.v1.bot_pb2 import (
 from botmux.v1.session_pb2 import Session
 
 _MAX_SECONDS = 60
-# For the hop to the bot and the writes on either side.
+# Added to an action's time-out, for the call to the bot and the ledger's writes before and after it.
 MARGIN_SECONDS = 4
 _RECORD_SECONDS = 2
 _STATUSES: dict[int, Status] = {
@@ -38,7 +38,7 @@ def time_allowed(action: Action) -> float:
 
 @asynccontextmanager
 async def in_time() -> AsyncIterator[None]:
-    """For a write to the database that a user waits for."""
+    """Limits how long a user waits for a write to the database. Raises UnavailableError past that."""
     try:
         async with asyncio.timeout(_RECORD_SECONDS):
             yield
@@ -52,7 +52,10 @@ async def begin(ledger: Ledger, entry: Entry, claimed: Session) -> bytes | None:
 
 
 async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: str, result: bytes = b"") -> None:
-    """If the ledger is down, the entry is unknown until it is back, and the user still hears what happened."""
+    """Records an action's outcome.
+
+    If the database is down, the entry stays unknown until it is back, and the user is still told what happened.
+    """
     metrics.ACTIONS.labels(status).inc()
     if status in ("failed", "unknown"):
         _log.warning("%s %s: %s. botmux actions has the cause.", entry.name, entry.key, status)
@@ -64,7 +67,10 @@ async def record_outcome(ledger: Ledger, entry: Entry, status: Status, detail: s
 async def commit(
     name: str, bot: Bot, proposal: ProposeResponse, session_id: str, ledger: Ledger, claimed: Session
 ) -> ProposeResponse:
-    """What takes the proposal's place. Raises UnavailableError only if the bot was not called."""
+    """Calls the bot's Commit, and returns the reply that replaces the proposal.
+
+    Raises UnavailableError only if the bot was not called.
+    """
     action = proposal.action
     entry = Entry(action.key, session_id, name, action.name, proposal.slots)
     # The claim on the session runs out at a fixed time, however long the ledger takes.

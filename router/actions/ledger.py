@@ -57,7 +57,7 @@ class Ledger:
         await self._write_outcome(entry.key)
         slots = json.dumps(dict(entry.slots), ensure_ascii=False, sort_keys=True)
         user = await self._pseudonyms.of(claimed.user)
-        # A lone statement that waited for a lock would still take effect after its caller had given up.
+        # In a transaction, because a single statement that waited for a lock would still take effect after a time-out.
         async with self._database.transaction(entry.key) as sql:
             begun = await sql.run(
                 "INSERT INTO actions (key, session_id, bot, name, slots, status, detail, attempts, started, resolved,"

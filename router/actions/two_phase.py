@@ -25,8 +25,10 @@ MAX_IN_A_TURN = 16
 
 
 class TwoPhase:
-    """Before each side effect, stores the session as it must stand if this process dies, which claims it. After the
-    last, stores it as it is.
+    """Carries out a turn's side effects so that a crash cannot repeat or hide one.
+
+    Before each, it claims the session: it stores the state that must stand if this process dies, with a time until
+    which other turns wait. After the last, it stores the real outcome.
     """
 
     def __init__(self, turn: Turn, deployment: Deployment, before: Session, version: int, stores: Stores) -> None:
@@ -81,7 +83,7 @@ class TwoPhase:
         return True
 
     async def _perform(self, decision: Decision) -> Decision | None:
-        """None if the session stands as it was claimed, which it does once a person has it."""
+        """The decision that results. None after a hand-off that succeeded, since the claimed session is then final."""
         name, proposal, session_id = decision.bot, decision.proposal, self._turn.session_id
         claimed, ledger = self._claimed, self._stores.ledger
         if not proposal.HasField("action"):
@@ -98,7 +100,7 @@ class TwoPhase:
         if outcome:
             session, reply = concluded(self._turn, self._deployment, outcome, self._before)
         session.busy_until = 0
-        # With no response, a repeat is taken afresh.
+        # An "unavailable" reply is not stored, so that a retry of the request runs the turn again.
         kept = StoredReply(request_id=reply.request_id) if reply.response.outcome == OUTCOME_UNAVAILABLE else reply
         await self._stores.unsaved.save(self._turn.session_id, Loaded(session, self._version, kept))
         return reply

@@ -38,7 +38,7 @@ _OUTCOMES = {number: name.removeprefix("OUTCOME_").lower() for name, number in O
 
 @cache
 def _metrics_of(bot: str, outcome: str, side: str) -> tuple[Counter, Histogram]:
-    """Looking the labels up costs more than counting."""
+    """Cached, since prometheus_client takes longer to look the labels up than to count."""
     return metrics.TURNS.labels(bot, outcome, side), metrics.TURN_SECONDS.labels(bot)
 
 
@@ -47,6 +47,7 @@ async def without_markup(text: str) -> str:
 
 
 async def _as_requested(response: AskResponse, turn: Turn) -> None:
+    """Removes what is personal if the session may be shared, and the markup if plain text was asked for."""
     if turn.is_exposed and response.HasField("handoff"):
         response.handoff.CopyFrom(own_part(response.handoff, turn.request))
         response.slots.clear()

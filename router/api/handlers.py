@@ -31,7 +31,7 @@ from botmux.v1.router_pb2 import (
 )
 
 _SUGGESTIONS = 5
-# With AskAsTest and ReceiveAsTest, they are the console's chat.
+# Every staff account may make these calls too, which the console's chat needs.
 _CHAT_CALLS = ("feedback", "suggest", "release_session")
 
 

@@ -49,6 +49,7 @@ def _message(event: ConverseRequest) -> Message:
 
 
 def _completed(ask: AskRequest, last: AskRequest) -> AskRequest:
+    """A stream's later events inherit the session, the user and the options of the earlier ones."""
     if last.session_id and ask.session_id not in ("", last.session_id):
         raise InvalidRequestError(tr("a stream has one session. Open another for a new session_id"))
     request = AskRequest(user_id=last.user_id, metadata=last.metadata, explain=last.explain, plain_text=last.plain_text)

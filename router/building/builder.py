@@ -31,7 +31,8 @@ from botmux.search.matching.deep import gist_of
 from botmux.search.matching.word_vectors import WordVectors
 from botmux.v1.bot_pb2 import DescribeResponse
 
-# Each costs a run of the encoder, and they soon repeat themselves.
+# The most generated questions that the classifier learns for one bot. Each costs a run of the encoder, and more would
+# only repeat the templates.
 _GENERATED_EXAMPLES = 1000
 # Users do not ask as a generator does, so the classifier never rules out a bot that it knows only that way.
 _GENERATED_FLOOR = 0.05
@@ -113,7 +114,7 @@ class RouterContent(Content):
         return report
 
     def _store_questions(self, classes: list[str], context: BuildContext) -> None:
-        """A message that the operator wrote down goes where they put it, whatever the classifier thinks."""
+        """Indexes the stored questions, which go to their own bot whatever the classifier says."""
         written = {name: self.bots[name].texts() for name in ("chitchat", "faq") if name in self.bots}
         owners = {np.uint64(0): 0}
         for name, texts in ({NOBODY: self.out_of_scope} | written).items():

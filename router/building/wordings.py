@@ -15,8 +15,9 @@ from botmux.messages import tr
 from botmux.runtime.release.files import Floats, write_json
 from botmux.search.evidence_text import pieces_of
 
-# A text belongs to an item if it is nearer to it than this share of the item's own texts are, and at least this near.
-# The bar is high, since the texts that the encoder gets somewhat wrong are those that it has most to learn from.
+# Each bar is a quantile and a floor. A text belongs to an item if its cosine to the item's centroid is above that
+# quantile of the item's own texts, and above the floor. The bars are high, since the texts that the encoder places
+# poorly are those that there is most to learn from.
 _WORDING_BAR, _NEAR_MISS_BAR = (0.4, 0.55), (0.5, 0.65)
 # A wording must also be this much nearer to the other item than to its own.
 _MARGIN = 0.15
@@ -78,7 +79,10 @@ def _messages(one: ItemWordings, texts: Sequence[str], times: int = _NAMES_A_WOR
 
 
 def routing_examples(found: Sequence[ItemWordings]) -> dict[str, list[str]]:
-    """By bot. None unless all bots have them, or the classifier would learn that natural speech is for some only."""
+    """The wordings by bot, for the classifier.
+
+    Empty unless every bot has them, or it would learn that naturally worded messages are for only some of the bots.
+    """
     examples: dict[str, list[str]] = {}
     known: dict[str, list[bool]] = {}
     for one in found:

@@ -28,7 +28,7 @@ def _subject(plan: CanaryPlan) -> Row:
 
 
 def _expect(last: Canary, canary_id: int) -> Canary:
-    """Refuses unless it has traffic, and is the one that the caller means. 0 means any."""
+    """Raises unless the last canary has traffic and has this id. The id 0 stands for any."""
     if not has_traffic(last):
         raise BotmuxError(tr("no canary has traffic."))
     if canary_id not in (0, last.id):
@@ -72,7 +72,10 @@ class Canaries:
         return _expect(await self.with_traffic() or Canary(), canary_id)
 
     async def start(self, plan: CanaryPlan, stable_release: str, canary_id: int = 0) -> Canary:
-        """The same one again keeps its evidence and its sessions, so that its weight can be raised."""
+        """Starts a canary.
+
+        Starting the running one again changes its plan, such as its weight, and keeps its evidence and its sessions.
+        """
         async with self._database.transaction("canaries") as sql:
             (canary,) = await _last(sql) or [Canary()]
             if canary_id:
@@ -101,7 +104,10 @@ class Canaries:
         reason: str,
         first: Callable[[], Awaitable[None]] | None = None,
     ) -> Canary | None:
-        """None if someone else has moved it on since it was seen. Nobody can while `first` runs, which may refuse."""
+        """Changes a canary's state, or returns None if someone else has changed it since it was `seen`.
+
+        `first` runs under the lock before the change, and may raise to refuse it.
+        """
         async with self._database.transaction("canaries") as sql:
             (canary,) = await _last(sql)
             if (canary.id, canary.state) != (seen.id, seen.state):

@@ -1,4 +1,4 @@
-"""Splits turns between the stable side and a canary, and has both decide some of them to compare the two."""
+"""Splits turns between the stable deployment and a canary, and has both decide some of them for comparison."""
 
 import asyncio
 import hashlib
@@ -18,7 +18,7 @@ from botmux.v1.answer_pb2 import OUTCOME_UNAVAILABLE
 from botmux.v1.bot_pb2 import CommitRequest, CommitResponse, DescribeResponse, ProposeRequest, ProposeResponse
 from botmux.v1.rollout_pb2 import CANARY_STATE_RUNNING, Canary, CanaryEvidence
 
-# A side that takes longer has failed, and the user of a canary gets the stable side's reply.
+# A deployment that takes longer has failed, and a canary's user then gets the stable one's reply.
 _PATIENCE_SECONDS = 3
 # Under load fewer turns are compared, so that comparing never doubles it.
 _COMPARED_AT_ONCE = 4
@@ -31,7 +31,7 @@ Decide = Callable[[Deployment, Trace], Awaitable[Decision]]
 
 
 class WatchedBot(Bot):
-    """A canary of one bot is judged on the turns that reach it. The others would only water the evidence down."""
+    """Notes the calls to a bot that is the canary, since only the turns that reach it are evidence about it."""
 
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
@@ -52,7 +52,7 @@ class WatchedBot(Bot):
 
 @dataclass(frozen=True, slots=True)
 class _Tried:
-    # None where the side failed.
+    # None if the deployment failed.
     decision: Decision | None
     observed: Observed
     calls: list[bool]
@@ -92,7 +92,10 @@ class RunningCanary:
         return self.canary.state == CANARY_STATE_RUNNING and self.canary.plan.shadow
 
     def takes(self, session_id: str) -> bool:
-        """The same on every router. A session that it takes stays with it when the weight is raised."""
+        """Whether the session goes to the canary.
+
+        It is a hash, so all routers agree, and a higher weight only adds sessions.
+        """
         place = hashlib.blake2b(f"{self.canary.id}:{session_id}".encode(), digest_size=4).digest()
         return int.from_bytes(place) < self.weight * 2**32
 
@@ -101,7 +104,7 @@ class RunningCanary:
 
 
 class Traffic:
-    """`stable` and `trial` may be replaced at any time. A turn under way keeps the side that it began with."""
+    """Either deployment may be replaced at any time. A turn under way keeps the one that it began with."""
 
     def __init__(self, stable: Deployment) -> None:
         self.stable = stable

@@ -1,4 +1,4 @@
-"""Compares a canary's decisions with the stable side's, and says when the evidence against it is enough."""
+"""Compares a canary's decisions with the stable deployment's, and says when the evidence against it is enough."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _Z = 3.5
 
 @dataclass(frozen=True, slots=True)
 class Observed:
-    # None where the side failed.
+    # None if the deployment failed.
     proposal: ProposeResponse | None
     seconds: float
 

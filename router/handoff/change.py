@@ -17,7 +17,7 @@ from botmux.v1.session_pb2 import HandoffDetails
 
 # How long what was said is kept after the end, for a user who comes back to read it.
 KEPT_SECONDS = 7 * 86_400
-# What the user is told of each ending. Of the others, they hear in the reply to their own turn.
+# The notice that the user gets for each ending. The other endings happen in the user's own turn, whose reply says so.
 LAST_MESSAGES: Mapping[Ending, "MessageKind.ValueType"] = {
     "handed_back": MESSAGE_KIND_HANDED_BACK,
     "released": MESSAGE_KIND_HANDED_BACK,
@@ -40,7 +40,9 @@ class Change:
         return await details_of(self.sql, self.record.key)
 
     async def _next_number(self) -> int:
-        """At least the time in milliseconds, so that none is used again after a restore from a backup, and a user
+        """The next sequence number.
+
+        It is at least the time in milliseconds, so that none is used again after a restore from a backup, and a user
         cannot count other users' messages.
         """
         statement = "UPDATE handoff_counter SET number = CASE WHEN number < $1 THEN $1 ELSE number + 1 END"
@@ -77,7 +79,7 @@ class Change:
         return number
 
     async def notify(self, kind: "MessageKind.ValueType", **columns: Any) -> None:
-        """Tells the user, in the words that the hand-off began with."""
+        """Sends the user a notice, in the wording that was stored when the hand-off began."""
         await self.say(kind, (await self.details()).notices[kind], **columns)
 
     async def end(self, ending: Ending, **columns: Any) -> None:

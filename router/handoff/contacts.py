@@ -48,7 +48,10 @@ def names_contact(folded: str) -> bool:
 
 
 def contact_in(text: str) -> Contact | None:
-    """A question may be about the shop's own address, and a number may be an order's."""
+    """The user's own addresses and numbers in a message.
+
+    Those in a question may be the shop's, and a number may be an order's, so both are left out.
+    """
     message = Folded.of(text)
     folded, emails = message.text, find_emails(message)
     rest = blanked(folded, ((found.start, found.end) for found in emails))

@@ -15,7 +15,7 @@ _LOOK_AGAIN_SECONDS = 86_400
 
 
 async def _erase(change: Change) -> None:
-    """What is left of the row is for reports, and has none of the user's words."""
+    """Deletes all that the user said. The rest of the row stays, for reports."""
     await change.sql.run("DELETE FROM handoff_messages WHERE key = $1", change.record.key)
     await change.sql.run("UPDATE handoffs SET details = NULL WHERE key = $1", change.record.key)
     done_at = change.record.done_at or (change.record.left_at and change.now)

@@ -38,7 +38,7 @@ def _shifts(inbox: InboxSettings, zone: tzinfo, now: float) -> Iterator[tuple[fl
 
 
 def _next_start(settings: Settings, now: float) -> float | None:
-    """That of the shift under way, or else of the next."""
+    """The start of the shift under way, or else of the next. None if there is none in the next month."""
     inbox = settings.router.inbox
     shifts = _shifts(inbox, time_zone(settings.zone_name), now) if inbox else ()
     return next((start for start, end in shifts if end > now), None)

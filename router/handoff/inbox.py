@@ -23,7 +23,7 @@ def check_in_inbox(record: Record) -> None:
 
 
 def _check_free(record: Record, *agents: str | None) -> None:
-    """That it is open, and that nobody but one of these has it."""
+    """Raises unless the hand-off is open, and is either free or held by one of these agents."""
     check_in_inbox(record)
     if record.ending:
         raise BotmuxError(tr("this conversation is back with the assistant"))
@@ -40,7 +40,7 @@ async def take(stores: Stores, key: str, agent: str, from_agent: str | None = No
 
 
 async def stay(stores: Stores, agent: str) -> None:
-    """Keeps the agent's hand-offs theirs. Most calls find them renewed lately, and write nothing."""
+    """Renews the lease on the agent's hand-offs. It writes only if some lease is old enough to need that."""
     now, stale = stores.clock(), f"{IS_OPEN} AND agent = $1 AND due_at < $2"
     values = agent, now + 0.9 * GONE_SECONDS
     if await stores.database.run(f"SELECT key FROM handoffs WHERE {stale} LIMIT 1", *values):

@@ -116,7 +116,10 @@ async def _take(
 async def with_left_message(
     turn: Turn, session: Session, decision: Decision, settings: Settings, stores: Stores
 ) -> Decision:
-    """Takes the decision's place if the turn adds to the message. It changes the session, for the turn to store."""
+    """The decision, or an acknowledgement in its place if the turn adds to the message for staff.
+
+    It changes `session`, which the turn then stores.
+    """
     message, replies, folded = session.leaving, settings.replies, fold(decision.heard)
     if not message.turns_left:
         session.ClearField("leaving")

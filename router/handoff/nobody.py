@@ -18,7 +18,7 @@ def client_can_hand_off(request: AskRequest, settings: Settings) -> bool | None:
 
 
 def in_place_of_promise(decision: Decision, settings: Settings, *lines: str) -> Decision:
-    """What the bot said before the promise stands."""
+    """Replaces the promise of a person with these lines, and keeps whatever the bot said before it."""
     failed = copy(decision.proposal)
     promise = next(filter(failed.text.endswith, settings.replies.handoff.values()), failed.text)
     before = failed.text.removesuffix(promise).strip()

@@ -86,6 +86,7 @@ class Opening:
         return False
 
     def _obstacle(self) -> Ending | None:
+        """Why no agent can take the conversation now, if there is a reason."""
         turn = self._turn
         if is_after_hours(self._settings, turn.now):
             return "after_hours"
@@ -101,7 +102,10 @@ class Opening:
         return replace(offer, takes_message_for=self._key)
 
     async def _for_inbox(self, decision: Decision, inbox: InboxSettings) -> Decision | None:
-        """The webhook is only told of it, so its failure keeps nobody from an agent."""
+        """Puts the hand-off in the inbox, or offers to take a message.
+
+        The webhook's event is only queued, so its failure keeps nobody from an agent.
+        """
         turn, settings, obstacle = self._turn, self._settings, self._obstacle()
         offer = self._offer(decision, obstacle) if obstacle else None
         if offer and decision.text:  # Staff read what the user was told, and not the promise.
@@ -123,6 +127,6 @@ class Opening:
         return offer
 
     def _last_need(self) -> str:
-        """What the list shows. Every user's last words are a request for a person, so these are the ones before."""
+        """The user's last message but one, for the inbox's list. The last is always the request for a person."""
         said = [line.text for line in self._handoff.transcript if line.speaker == "user"]
         return next(iter(said[-2:]), "")

@@ -19,7 +19,10 @@ _SELECT = (
 
 
 def can_receive(session_id: str, owner: Owner) -> bool:
-    """Not where a stranger could read along. With no keys, every caller is an administrator anyway."""
+    """False if a stranger could read the messages: the session has no user, and its id can be guessed.
+
+    With no API keys, every caller is an administrator anyway.
+    """
     return bool(owner.user) or not owner.caller or not is_guessable(session_id)
 
 
@@ -40,7 +43,8 @@ async def receive(
         raise InvalidRequestError(
             tr("receiving needs a session that nobody can guess. Send a user_id, or a UUID as session_id")
         )
-    # This only explains a wrong id. Messages outlast their session, so it is the query that keeps strangers out.
+    # This check only gives a clear error. Messages outlast their session, so it is the query's filter on the owner that
+    # keeps strangers out.
     with suppress(UnavailableError):
         owner.check((await stores.sessions.load(session_id)).session)
     user = await stores.pseudonyms.of(owner.user)

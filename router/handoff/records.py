@@ -62,7 +62,7 @@ class Handoffs:
         return await _one(self._database, key)
 
     async def end(self, key: str, ending: Ending) -> None:
-        """Unless it has ended, or has no row, like one that an earlier botmux began."""
+        """Does nothing if it has ended already, or has no row, as one that an earlier botmux began has not."""
         with suppress(NotFoundError):
             async with self.changing(key) as change:
                 await change.end(ending)

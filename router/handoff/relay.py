@@ -22,7 +22,7 @@ MAX_USER_MESSAGES = 1000
 
 
 async def _pass_on(turn: Turn, key: str, to_webhook: bool, stores: Stores) -> Ending | None:
-    """Gives the hand-off's ending instead, if it has one."""
+    """Adds the user's message to the hand-off. If that has ended, it returns the ending instead."""
     text = turn.message.text
     async with in_time(), stores.handoffs.changing(key) as change:
         record = change.record

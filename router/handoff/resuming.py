@@ -35,7 +35,10 @@ async def resume(stores: Stores, session: Session, ending: Ending) -> None:
 
 
 async def hand_back(stores: Stores, ended: Record) -> None:
-    """A turn that stores the session first finds the ending for itself, or the next one does."""
+    """Gives the session of an ended hand-off back to the assistant.
+
+    If a turn wins the race to store the session, that turn or the next sees the ending and does this itself.
+    """
     loaded = await stores.sessions.load(ended.session_id)
     if ended.ending and loaded.session.handoff_key == ended.key:
         await resume(stores, loaded.session, ended.ending)

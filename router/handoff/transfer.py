@@ -27,7 +27,11 @@ def handoff_of(session: Session) -> Handoff:
 
 
 def is_announced(session: Session) -> bool:
-    """One whose claim still stands was cut short, perhaps before anyone was told. The next turn completes it."""
+    """Whether the session's hand-off was carried out in full.
+
+    If the session is still claimed, its router died, perhaps before anyone was told, and the next turn completes the
+    hand-off.
+    """
     return bool(session.handoff_key) and not session.busy_until
 
 
@@ -48,7 +52,10 @@ def _since(session: Session) -> int:
 
 
 async def waiting(stores: Stores) -> list[WaitingSession]:
-    """Oldest first. It reads the sessions themselves, so none that keeps the bot silent can be missing."""
+    """The sessions that are handed off, oldest first.
+
+    It scans the session store and not the hand-offs' table, so every session in which the bot is silent is listed.
+    """
     found = {
         session_id: WaitingSession(session_id=session_id, since=_since(session), handoff=handoff_of(session))
         async for session_id, session, is_live in stores.sessions.scan()

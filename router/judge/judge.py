@@ -43,7 +43,7 @@ class LlmJudge:
         """The choice, and the metric's label."""
         if self._under_way >= _AT_ONCE or time.monotonic() < self._paused_until or not self._breaker.allows():
             return None, "paused"
-        # Half of the caller's time at most, so that the turn can still end as it would have.
+        # At most half of the time that the caller has left, so that the turn can still finish without the judge.
         seconds = timeout(2 * self._seconds) / 2
         self._breaker.calling(seconds)
         self._under_way += 1

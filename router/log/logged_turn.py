@@ -13,7 +13,7 @@ from botmux.v1.router_pb2 import AskResponse
 
 # These reply only with what the operator has published, which is about nobody.
 _QUOTING_BOTS = ("faq", "chitchat", "reader")
-# Of any other reply. Bounds what one turn costs to mask.
+# Any other reply is cut to this length, which bounds what a turn costs to mask.
 _REPLY_CHARACTERS = 4000
 
 

@@ -13,8 +13,10 @@ METADATA_CHARACTERS = 2000
 
 
 def masked(text: str, values: SlotValues | None = None, given: Collection[str] = ()) -> str:
-    """`given` are the slot values that this very text gave. One that does not stand in it as it is, as a date does
-    not, hides the whole text.
+    """The text with identifiers, slot values and disclosures replaced by their kinds.
+
+    `given` are the slot values that were taken from this very text. If one cannot be found in it, as a normalised date
+    cannot, the whole text is hidden.
     """
     folded = fold(text)
     spans = [*identifiers(folded), *(values.places_in(folded) if values else ())]

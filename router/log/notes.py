@@ -1,4 +1,4 @@
-"""Writes what the reports need to know of a turn beside its row of the log. None of it is the user's."""
+"""Writes what the reports need to know of a turn, beside its row of the log. None of it is personal data."""
 
 import json
 from collections.abc import Sequence

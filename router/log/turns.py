@@ -104,7 +104,7 @@ class ConversationLog:
                 metrics.LOG_WRITTEN.inc(len(batch))
 
     async def _still_wanted(self, batch: list[LoggedTurn], sql: Sql) -> list[bool]:
-        """Any router's queue may have held turns of a session or a user when that was forgotten."""
+        """Whether each turn may still be written: its session or user may have been forgotten while it was queued."""
         since, hashed = min(turn.at for turn in batch), self._pseudonyms.of
         rows = await sql.run("SELECT session_id, caller, end_user, at FROM forgotten WHERE at >= $1 ORDER BY at", since)
         if not (until := {tuple(row[:3]): row[3] for row in rows}):

@@ -1,4 +1,4 @@
-"""Lets the other bots answer during a task, where the bot that waits has taken the message but asks for it."""
+"""Lets the other bots answer during a task, when the task's proposal leaves part or all of the message to them."""
 
 from dataclasses import replace
 

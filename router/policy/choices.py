@@ -1,4 +1,4 @@
-""" "Did you mean": which choices to offer, and which one a reply picks."""
+"""Which choices "did you mean" offers, and which one a reply picks."""
 
 from collections.abc import Sequence
 from copy import copy

@@ -17,6 +17,7 @@ _WORDS_OF_A_QUESTION = 3
 
 
 async def _hand_over(proposals: Proposals) -> Decision:
+    """Answers a request for a person: with the FAQ's own entry on that if there is no inbox, or else by a hand-off."""
     deployment, analysis = proposals.deployment, proposals.analysis
     models, may_ask = deployment.models, proposals.ruling.allows("faq") and not deployment.settings.router.inbox
     if models.faq_answers_for_person and may_ask and (own := await proposals.of("faq")):
@@ -28,7 +29,11 @@ async def _hand_over(proposals: Proposals) -> Decision:
 
 
 async def from_context(choice: Candidate | None, proposals: Proposals) -> Decision | None:
-    """A pick, a request for a person, an answer to an open task, a follow-up that the last bot takes, or no words."""
+    """The decision that the context settles, or None if the bots must compete.
+
+    It settles a pick from "did you mean", a request for a person, an answer to an open task, a follow-up that the last
+    bot takes, and a message with no words.
+    """
     deployment, session, analysis = proposals.deployment, proposals.situation.session, proposals.analysis
     replies, ruling = deployment.settings.replies, proposals.ruling
     if choice and deployment.has(choice.bot) and choice.bot not in ruling.forbidden:

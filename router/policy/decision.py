@@ -12,7 +12,8 @@ from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECL
 from botmux.v1.bot_pb2 import ProposeResponse
 
 MAX_CANDIDATES = 5
-# A missed gas warning costs more than a needless one.
+# An entry that is marked urgent is given from this confidence, since missing a safety warning costs more than a
+# needless one.
 _URGENT_FROM = 0.25
 
 
@@ -56,7 +57,10 @@ def adopted(name: str, proposal: ProposeResponse | None, proposals: Proposals) -
 
 
 async def answered(verdict: Verdict, winner: Verified) -> Decision:
-    """A proposal words its first candidate. For any other, the bot is asked again."""
+    """The decision to answer with this candidate.
+
+    A proposal has the reply for its first candidate only, so for any other the bot is asked again.
+    """
     proposals, name, candidates = verdict.proposals, winner.option.bot, verdict.candidates(winner)
     proposal = await proposals.of(name)
     if proposal and (proposal.outcome == OUTCOME_DECLINED or proposal.candidates[0] != winner.option.candidate):
@@ -73,7 +77,10 @@ async def answered(verdict: Verdict, winner: Verified) -> Decision:
 
 
 async def decided(verdicts: Sequence[Verdict]) -> Decision:
-    """There is a verdict for each of the message's questions. If the last has no answer, none has."""
+    """Answers, offers choices or declines.
+
+    There is a verdict for each of the message's questions, and the last has a winner if any has.
+    """
     *others, verdict = verdicts
     replies, language = verdict.proposals.deployment.settings.replies, verdict.proposals.analysis.language
     if winner := verdict.winner:

@@ -14,6 +14,7 @@ _SURE_ENOUGH = 0.5
 
 
 def _merit(decision: Decision) -> float:
+    """How much sense a reading makes, from 0 to 1, going by the decision that it leads to."""
     proposal = decision.proposal
     if proposal.outcome == OUTCOME_DECLINED or proposal.not_understood:
         return 0.01 if decision.bot else 0

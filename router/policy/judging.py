@@ -25,7 +25,7 @@ _SHOWN_CHARACTERS = 1000
 
 
 def _shifted(verdict: Verdict, picked: Verified | None) -> Verdict:
-    """With no pick, it is "none of these" that gains."""
+    """Multiplies the odds of the judge's pick by _ODDS. With no pick, it is "none of these" that gains."""
     gaining = picked.probability if picked else max(1 - sum(one.probability for one in verdict.ranked), _WORTH_SHOWING)
     total = 1 + (_ODDS - 1) * gaining
     ranked = (Verified(one.option, one.probability * (_ODDS if one is picked else 1) / total) for one in verdict.ranked)
@@ -76,5 +76,5 @@ async def judged(verdicts: Sequence[Verdict], proposals: Proposals) -> Decision:
     shifted = _shifted(verdict, picked)
     decision = await decided([shifted])
     has_effect = decision.proposal.HasField("action") or decision.proposal.outcome == OUTCOME_HANDOFF
-    # What the verifier would not have done by itself is only offered, so it takes the customer's own pick.
+    # The judge alone never causes an action or a hand-off. Its pick is only offered, and the customer must choose it.
     return await decided([_only_offered(shifted)]) if has_effect and picked is not verdict.winner else decision

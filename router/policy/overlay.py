@@ -111,7 +111,10 @@ class EditOverlay:
         return _Read(terms, [*filter(str.isascii, found), *pairs], asks_for_person(folded))
 
     def sparing(self, correct: Callable[[Folded], str]) -> Callable[[Folded], str]:
-        """A corrector that leaves the new words as they are. `correct` replaces words and characters one for one."""
+        """Wraps the typo corrector so that it leaves the words of added questions alone.
+
+        `correct` replaces words and characters one for one.
+        """
 
         def spared(folded: Folded) -> str:
             corrected, known = correct(folded), self.added.spellings

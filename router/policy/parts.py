@@ -21,11 +21,11 @@ Consult = Callable[[Proposals], Awaitable[Verdict]]
 _MAX_PARTS = 3
 _LONGEST_FOLLOW_UP = 8
 _SHORTEST_STORY = 12
-# A part is read without its context, and each is one more chance to be wrong, so its odds count for less
-# unless the whole message points the same way.
+# Multiplies the odds of a part's answer, unless the whole message has the same best answer. A part is read without its
+# context, and each is one more chance to be wrong.
 _PART_ODDS = 0.5
 _EVEN = 0.5
-# A question whose answer is this likely to be one that is given anyway is not said to be unanswered.
+# A question is not reported as unanswered if an answer that is being given has this probability for it.
 _RELATED = 0.05
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；\n])|(?<=[!?;])(?=[\u4e00-\u9fff])")
 _CLAUSE_END = re.compile(
@@ -70,6 +70,7 @@ def _needs_in(text: str) -> list[str]:
 
 
 def _discounted(verdict: Verdict, odds: float) -> Verdict:
+    """The verdict with its odds against "none of these" multiplied by `odds`, and without small talk."""
     total = sum(one.probability for one in verdict.ranked)
     scale = odds / max(odds * total + 1 - total, 1e-9)
     ranked = [Verified(one.option, scale * one.probability) for one in verdict.ranked if one.option.bot != SMALL_TALK]
@@ -93,7 +94,7 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
     is_question = question_type(ELLIPSIS.sub("", analysis.folded).strip())[0] != QuestionType.NOTHING
     # As in "and when do you open?", or in "is it possible to pay by credit card", where "it" points to nothing.
     is_complete = sum(len(term) > 1 for term in wanted) > 2 or (is_question and _stands_alone(analysis.text))
-    # Its bot has taken "it" for the conversation's subject, which may be older than the last question.
+    # The graph has already resolved "it" to the conversation's subject, which may be older than the last question.
     is_resolved = (
         winner and winner.option.bot == "kg" and session.subject and session.subject in winner.candidate().text
     )
@@ -119,7 +120,7 @@ async def _in_context(alone: Verdict, consult: Consult) -> Verdict:
     joined = replace(joined, ranked=sorted(map(in_context, joined.ranked), key=lambda one: -one.probability))
     if joined.winner or (joined.confidence > alone.confidence and not winner):
         return joined
-    # What it points to is unknown, so an answer to the bare words is at best an even chance.
+    # The pronoun could not be resolved, so the answer to the message alone is cut to an even chance.
     return _discounted(alone, (1 - alone.confidence) / alone.confidence) if winner and refers_back else alone
 
 

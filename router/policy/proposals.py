@@ -37,7 +37,7 @@ class Proposals:
         return Proposals(self.deployment, self.situation, analysis, self.ruling, self.trace)
 
     async def opinion(self) -> Opinion:
-        """Of the wordings. A stored question needs none, and is spared the encoder."""
+        """What the wordings' matcher says of the message. A stored question skips it, and so the encoder too."""
         if self._opinion is None:
             models, analysis = self.deployment.models, self.analysis
             wordings = models.wordings if models.wordings and models.classifier.owner(analysis) is None else None
@@ -108,7 +108,7 @@ class Proposals:
         return proposal
 
     async def follow_ups(self, buttons: Iterable[str]) -> list[str]:
-        """Small talk's buttons may lead to the FAQ, which alone knows what this request may see of it."""
+        """Filters small talk's buttons through the FAQ, which knows the entries that this request may see."""
         if not self.ruling.allows("faq"):
             return []
         situation = self.situation

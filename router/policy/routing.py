@@ -9,7 +9,8 @@ from botmux.router.policy.classifier import NOBODY
 from botmux.router.policy.proposals import Proposals
 from botmux.runtime.bots import bot_name
 
-# From this probability a bot is asked alone first, and from this one its being down is the reply if nobody answers.
+# A bot with the first probability is asked alone before the others. If one with the second is down and no other
+# answers, the user is told that the service is unavailable.
 _ASKED_FIRST = 0.6
 _PLAUSIBLE = 0.15
 
@@ -32,7 +33,7 @@ class Route:
 async def route_of(proposals: Proposals) -> Route:
     models, analysis, ruling = proposals.deployment.models, proposals.analysis, proposals.ruling
     classifier, edited = models.classifier, models.overlay.bots_for(analysis.words)
-    # A message that the operator wrote down goes where they put it, unless its entry is deleted or hidden.
+    # A stored question goes straight to its own bot, unless its entry is deleted or hidden.
     owner = classifier.owner(analysis)
     if owner in (None, *EDITABLE) and models.overlay.is_withdrawn(analysis):
         proposals.trace.step("classify", Lazy("a question of a deleted entry"))

@@ -19,6 +19,7 @@ _FAILURES_BEFORE_PERSON = 2
 
 
 async def _wants_person(decision: Decision, proposals: Proposals) -> bool:
+    """Whether to offer a person: after repeated failures, or for a message that escalates."""
     deployment, analysis, outcome = proposals.deployment, proposals.analysis, decision.proposal.outcome
     in_task = decision.bot and decision.bot == proposals.situation.session.awaiting_bot
     has_person = deployment.has_person(proposals.situation.can_hand_off)
@@ -43,7 +44,7 @@ async def with_fallbacks(decision: Decision, proposals: Proposals) -> Decision:
     waiting, unanswered = session.awaiting_bot, decision.proposal.outcome in (OUTCOME_DECLINED, OUTCOME_CLARIFY)
     replies, language = deployment.settings.replies, decision.language
     refused = bool(session.choices) and rejects_choices(proposals.analysis.folded, replies)
-    # A message that opens with yes or no is a reply to the open question sooner than a doubtful new one.
+    # A message that opens with yes or no is more likely a reply to the open question than a new question.
     is_reply = opening_word(proposals.analysis.folded)[0]
     claimed = refused or (decision.choices and decision.choices[0].confidence >= _INTERRUPTS_FROM and not is_reply)
     # Once the bot has set the task aside and asked for a message to staff, what nobody answers is that message.

@@ -16,7 +16,10 @@ def is_old_button(turn: Turn, session: Session) -> bool:
 
 
 def refuse_old_button(turn: Turn, session: Session, settings: Settings) -> Decision | None:
-    """The open question is repeated after the refusal, as after any digression."""
+    """Refuses a yes or no from an earlier reply's button.
+
+    The open question is then repeated, as after any digression.
+    """
     text = turn.request.text
     if not is_old_button(turn, session) or session.handoff_key or not yes_or_no(fold(text)):
         return None

@@ -24,7 +24,10 @@ def is_guessable(session_id: str) -> bool:
 
 
 def check_may_share(turn: Turn, session: Session, decision: Decision) -> None:
-    """A task says its values back to whoever writes next. With no keys, every caller is an administrator anyway."""
+    """Refuses to begin a task in a session that strangers may share.
+
+    A task repeats its values to whoever writes next. With no API keys, every caller is an administrator anyway.
+    """
     begins_task = (decision.bot == "task" or decision.proposal.awaiting) and not session.awaiting_bot
     if turn.is_exposed and turn.owner.caller and begins_task:
         raise InvalidRequestError(
@@ -33,7 +36,7 @@ def check_may_share(turn: Turn, session: Session, decision: Decision) -> None:
 
 
 def own_part(handoff: Handoff, request: AskRequest) -> Handoff:
-    """Only what the turn that asked for a person brought. Staff still get all of it."""
+    """The hand-off as a shared session's client may see it, with only the last turn. Staff still get all of it."""
     lines = handoff.transcript
     last = max((number for number, line in enumerate(lines) if line.speaker == "user"), default=len(lines))
     return Handoff(reason=handoff.reason, transcript=lines[last:], slots=request.known_slots)

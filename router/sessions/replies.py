@@ -1,4 +1,4 @@
-"""What a decision comes to: the reply, the session's next state, and a line of the log."""
+"""Turns a decision into the reply, the session's next state and a row of the log."""
 
 import os
 import time

@@ -34,7 +34,10 @@ _UPDATE = "UPDATE sessions SET version = ?2 + 1, expires = ?3, data = ?4 WHERE i
 
 
 class SqliteSessions(SessionStore):
-    """Its statements take tens of microseconds, less than a hop to a thread would, and never block on a lock."""
+    """It runs on the event loop.
+
+    A statement takes tens of microseconds, less than a hop to a thread, and never blocks on a lock.
+    """
 
     def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
         self._clock, self._db = clock, connect(path, "NORMAL", _SCHEMA)

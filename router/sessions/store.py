@@ -8,7 +8,7 @@ from botmux.errors import UnavailableError
 from botmux.messages import tr
 from botmux.v1.session_pb2 import Session, StoredReply
 
-# Older replicas refuse a higher one. A new field does not raise it: they keep it as they found it.
+# A router refuses a session of a higher format. A new field needs no new format, since protobuf keeps unknown fields.
 SESSION_FORMAT = 1
 # A session that a person has must outlast a weekend, or the bot would start talking again unasked.
 HANDED_OFF_SECONDS = 7 * 86_400

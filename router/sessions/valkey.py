@@ -28,7 +28,8 @@ _SECONDS = 2
 _ERASE_SECONDS = 15
 _PAGE = 200
 _CONNECTIONS = 32
-# A save may be sent again after a broken connection. If it finds its own random mark, it has not lost a race.
+# Compare-and-set. A save may be sent again after a broken connection, so each carries a random token: finding its own
+# token stored means that it succeeded the first time.
 _SAVE = """
 local version, expires, save = unpack(redis.call('HMGET', KEYS[1], 'version', 'expires', 'save'))
 version = tonumber(version) or 0

@@ -30,7 +30,7 @@ def _terms(found: list[str]) -> set[str]:
 
 
 class _Lines:
-    """Many short texts as one, so that a search is one call."""
+    """Many short texts joined into one string, so that a search of them all is one call of str.find."""
 
     def __init__(self, lines: list[str]) -> None:
         self._text = "".join(f"\n{line}" for line in lines)

@@ -37,8 +37,9 @@ MAX_QUESTION_CHARACTERS = 300
 _QUICK_WORDS = 30
 # A follow-up that is less likely than this competes with the other bots.
 _FOLLOWS_FROM = 0.5
-# A fact that is less likely than this may be offered but not stated: in validation, half of those that read well to the
-# verifier were wrong. It does not check names, so the second value is for an entity that is only loosely named.
+# A fact that is less likely than this may be offered but not stated: in validation, half of those that the verifier
+# accepted were wrong. The verifier does not check names, so the second value is for an entity that is only loosely
+# named.
 _GUESS_BELOW = 0.1, 0.3
 
 
@@ -68,7 +69,8 @@ class GraphBot(Bot):
         answers = sorted(result.answers, key=lambda one: self._id(one) != request.chosen)
         is_verified = bool(answers) and self._is_look_up(answers[0]) and not self._fitted
         if is_verified:
-            # Rivals that cannot be read are on another scale, and a path's own first steps would read as well as it.
+            # Only look-ups go to the verifier, since the others' confidences are on another scale. A path of several
+            # hops goes alone, since the verifier would score its first hop just as well.
             answers = list(filter(self._is_look_up, answers if len(answers[0].path) == 1 else answers[:1]))
         response = ProposeResponse(outcome=OUTCOME_DECLINED, candidates=map(self._candidate, answers))
         if answers:
@@ -89,7 +91,10 @@ class GraphBot(Bot):
 
     @staticmethod
     def _is_look_up(answer: Answer) -> bool:
-        """The verifier reads these. A reversed path, a count or a comparison is taken at its confidence."""
+        """Whether the verifier can judge the answer.
+
+        A reversed path, a count or a comparison keeps its own confidence.
+        """
         is_forward = answer.node is not None and bool(answer.path) and not any(step & 1 for step in answer.path)
         return is_forward and not (answer.counted or answer.computed or answer.contested)
 

@@ -38,7 +38,7 @@ from botmux.services.reader.retrieval.terms import FUNCTION_KEYS, key_of
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_CLARIFY, OUTCOME_DECLINED, Candidate
 from botmux.v1.bot_pb2 import Analysis, DescribeResponse, Evidence, ProposeRequest, ProposeResponse
 
-# The state's first byte. That of version 1 is followed by the question alone.
+# The state's first byte is its version. Version 1 holds only the last question, and version 2 is JSON.
 _STATE, _STATE_1 = b"\x02", b"\x01"
 # Early exit: reading seldom makes an answer of a quote that is less likely than this.
 _WORTH_READING = 0.05

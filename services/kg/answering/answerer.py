@@ -66,7 +66,7 @@ class Answerer:
         return replace(result, answers=[self._remembering(answer, turn.memory) for answer in result.answers]), follows
 
     def _remembering(self, answer: Answer, memory: Memory) -> Answer:
-        """An answer about one entity makes a pair with the entity before it."""
+        """Notes the entities that a later "them" would mean. An answer about one is paired with the one before it."""
         nodes = [subject for subject, _, _ in answer.triples] if answer.computed else [answer.node]
         names = list(dict.fromkeys(self.graph.names[node] for node in nodes if node is not None))
         if len(names) == 1:

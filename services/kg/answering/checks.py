@@ -100,7 +100,7 @@ class Checks:
         return self._together(opening, names, facts, winners[0], language)
 
     def _each(self, things: list[Mention], links: Links, language: str) -> Answer | None:
-        """ "The price of A and B" is read as "the price of A"."""
+        """Answers "the price of A and B" by finding the path for "the price of A", and following it from each."""
         first, ranker = replace(things[0], end=things[-1].end), self.lookups.ranker
         interpretations = ranker.read_one(first, ranker.parser.around(links.text.text, first.start, first.end), links)
         probabilities = interpretations.probabilities(self.lookups.weights)
@@ -124,7 +124,7 @@ class Checks:
         return self._together("", [value for fact in facts for value in fact.values], facts, thing.nodes[0], language)
 
     def _within(self, node: int, text: str, language: str) -> Answer | None:
-        """ "Is it under $50", or "is it cheaper than $50"."""
+        """Answers "is it under $50" and "is it cheaper than $50"."""
         bounds, quantities = find_bounds(text), find_quantities(text)
         degree = None if bounds else self.degrees.find(text)
         if len(bounds) != 1 and not (degree and not degree.superlative and len(quantities) == 1):
@@ -142,7 +142,7 @@ class Checks:
         )
 
     def _linked(self, thing: Mention, other: Mention, text: str, language: str) -> Answer | None:
-        """ "Is it black". The answer is no only if the graph gives it other values of that same relation."""
+        """Answers "is it black". It says no only if the graph gives the entity other values of that same relation."""
         graph, subjects = self.graph, [node for node in thing.nodes if self.graph.is_subject(node)]
         if len(subjects) > 1:
             return None

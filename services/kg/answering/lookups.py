@@ -125,7 +125,7 @@ class Lookups:
         return Answers(choices, ambiguous=True)
 
     def _counts(self, interpretation: Interpretation) -> bool:
-        """ "How many pages" asks for a stored number, and "how many colours" for a count."""
+        """Whether to count the values, as for "how many colours". "How many pages" asks for a stored number."""
         last = self.graph.relations[interpretation.path[-1] >> 1]
         countable = interpretation.path[-1] & 1 or (not last.dimensions and (last.many or len(interpretation.path) > 1))
         return bool(countable and COUNTING.search(interpretation.question.text))

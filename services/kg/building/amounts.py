@@ -46,7 +46,10 @@ def _basis(cell: str, amount: Quantity) -> str:
 
 
 def _without_grouping(cells: Mapping[int, str]) -> dict[int, str]:
-    """€1.299 is over a thousand beside €899, and under two beside €0.95. With no such neighbour it is left out."""
+    """Removes the dots that group thousands, judging by the column's other cells.
+
+    €1.299 is over a thousand beside €899, and under two beside €0.95. With no such neighbour, the cell is left out.
+    """
     dotted = {node for node, cell in cells.items() if DOTTED.search(cell) and _is_money(cell)}
     others = " ".join(cell for node, cell in cells.items() if node not in dotted) if dotted else ""
     if not dotted or re.search(r"\d\.\d", others):

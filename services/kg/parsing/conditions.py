@@ -82,9 +82,10 @@ class ConditionParser:
         self._flags = [number for number, relation in relations if relation.yes]
 
     def read(self, links: Links, plain: bool) -> Conditions | None:
-        """None if words are left over, but for one in a question about a sheet, which costs most of the confidence.
+        """The question's conditions, or None if some of its words are not accounted for.
 
-        With `plain`, a question with only value filters is parsed too.
+        A question about a sheet may have one such word, which costs most of the confidence. With `plain`, a question
+        with only value filters is parsed too.
         """
         mentions = links.disjoint()
         things = [m for m in mentions if m.rarity > 1 and m.how != "part" and self._is_thing(m)]

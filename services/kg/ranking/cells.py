@@ -1,4 +1,4 @@
-"""Evidence that only a small graph affords: how well a message names the row, and how it fits the cell itself."""
+"""Features for small graphs only: how well a message names the row, and how well it fits the cell's own text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

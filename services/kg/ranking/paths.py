@@ -59,7 +59,7 @@ class PathComposer:
         return taken
 
     def _is_shared(self, word: int) -> bool:
-        """ "The same maker" goes to the maker and back, though it names the relation once."""
+        """Whether a word names two hops, as in "the same maker", which leads to the maker and back."""
         return any(abs(word - at) <= 3 for at in self._same) if self._same else self.sharing
 
     def _one_name(self, step: int, word: int) -> bool:

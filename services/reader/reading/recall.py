@@ -1,4 +1,4 @@
-"""Joins the quotes that words found with the sections that meaning finds, and gives the verifier its evidence."""
+"""Merges the quotes from lexical search with the sections from semantic search, and makes the verifier's evidence."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache

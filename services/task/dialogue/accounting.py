@@ -106,7 +106,10 @@ class Accounts:
         return blanked(words, (match.span() for match in known if not NEGATOR.search(match[0])), "_")
 
     def _is_qualified(self, slot: Slot, found: Found, qualifier: Qualifier) -> bool:
-        """ "By Friday" is a plain answer to "By when?", and plain in a task whose examples often say "by"."""
+        """Whether a qualifier beside the value puts it in doubt.
+
+        "By Friday" is a plain answer to "By when?", and is plain too in a task whose examples often say "by".
+        """
         words = qualifier.beside(self._text, found.start, found.end)
         asks_for_it = any(len(word) > 1 for word in qualifier.anywhere.findall(slot.wording))
         if not words or (asks_for_it and (qualifier is APPROXIMATE or words in slot.wording)):
@@ -168,6 +171,7 @@ class Accounts:
         return bool((CHANGES_MOMENT if slot.type in _TEMPORAL else CHANGES_AMOUNT).search(unknown))
 
     def _answer(self, slot: Slot, found: Found) -> Found:
+        """Judges a value for the slot that was asked for, by its whole clause and the next."""
         before, after, later = self._clause(found)
         numbers = (number for name, number in self._values.items() if self._task.slots[name].type == "number")
         noun = " ".join(counted(self._reading, number) for number in numbers)
@@ -182,6 +186,7 @@ class Accounts:
         return replace(found, tentative=True) if doubtful else found
 
     def _volunteered(self, slot: Slot, found: Found) -> Found | None:
+        """Judges a value that nobody asked for. None if it is about something else, such as a past event."""
         before, after, _ = self._clause(found)
         clause, unknown_before, unknown_after = f"{before}_{after}", self._unknown(before), self._unknown(after)
         looks_back = slot.looks_back(self._reading.calendar) or _REPORTS.search(slot.wording)

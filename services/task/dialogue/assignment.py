@@ -48,7 +48,7 @@ def counted(reading: Reading, found: Found) -> str:
 
 
 def is_named(reading: Reading, slot: Slot, found: Found) -> bool:
-    """ "The floor is 3", "3rd floor", and 3楼 where the question is 几楼."""
+    """Whether the message names the value's slot: "the floor is 3", "3rd floor", or 3楼 where the question is 几楼."""
     text = reading.text
     unit = text[found.end : found.end + 1]
     if slot.type == "number" and unit not in MEASURES and any(asks + unit in slot.wording for asks in ("几", "多少")):

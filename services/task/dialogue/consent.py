@@ -14,8 +14,10 @@ _THANKS = re.compile("thank|thx|cheers|谢")
 
 
 def is_consent(request: ProposeRequest, flow: Flow) -> bool:
-    """Of a message that is some kind of yes. "Great", "ok" and 好的 may only acknowledge an answer or an explanation,
-    so after one of those it takes an outright yes. If that answer itself asked something, no yes will do.
+    """Whether a message that is some kind of yes agrees to the open question.
+
+    "Great", "ok" and 好的 may only acknowledge an answer or an explanation, so after one of those it takes an outright
+    yes. If that answer itself asked something, no yes will do.
     """
     text = request.analysis.folded
     if request.unprompted or request.aside.rstrip().endswith(("?", "？")):

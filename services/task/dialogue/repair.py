@@ -55,6 +55,7 @@ class Repair:
         return yes_no_answer(self._text, fold(question_of(self._flow)), with_reason)
 
     def unambiguous(self) -> ProposeResponse | None:
+        """Handles a message that can only be for this task. None if it may be a request for something else."""
         flow, frame, verdict = self._flow, self._frame, self._verdict()
         if frame.offered_person:
             frame.offered_person, frame.failures = False, 0
@@ -165,6 +166,7 @@ class Repair:
         return None
 
     def _steered(self) -> ProposeResponse | None:
+        """Handles control phrases: stop, start over, skip, "I don't know", why, wait, options and repeat."""
         flow, text, asked = self._flow, self._text, self._asked
         if says(cues.STOP, text):
             # In reply to "Shall I cancel the order?", a bare "cancel" could mean yes or stop, so ask again.
@@ -194,7 +196,10 @@ class Repair:
         return flow.ask()
 
     def _withdraws(self) -> bool:
-        """ "Don't cancel it after all", 不退了. With a value in it, it is a correction: "don't send it to Leeds"."""
+        """Whether the user takes the request back: "don't cancel it after all", 不退了.
+
+        With a new value in it, it is a correction instead: "don't send it to Leeds".
+        """
         task = self._flow.task
         kind = speech_act(self._text, task.words)
         own = task.words.get(kind.removeprefix("negated "), 0) >= KEY_SHARE
@@ -204,7 +209,7 @@ class Repair:
         return all(found.value in ("", self._frame.values.get(name)) for name, found in values.items())
 
     def _about_something_else(self) -> bool:
-        """ "Why do I have to pay postage?" is for the FAQ, unless the FAQ has no answer."""
+        """Whether a "why" is for the FAQ, as "Why do I have to pay postage?" is unless the FAQ has no answer."""
         said = units(self._text)
         about_this = self._flow.task.mentions(self._text) or not _ABOUT_THE_QUESTION.isdisjoint(said)
         return len(said) > 5 and not about_this and not self._request.unclaimed
@@ -254,7 +259,10 @@ class Repair:
         return self._take_unless_answered({slot.name: replace(own, tentative=True)} if self._request.aside else values)
 
     def _take_unless_answered(self, values: Mapping[str, Found]) -> ProposeResponse:
-        """Another bot's sure answer wins, but not twice in a row, or a value that reads as a search would never do."""
+        """Takes the values unless another bot has a sure answer to the message.
+
+        It yields only once in a row, or a value that looks like a search could never be given.
+        """
         proposal = self._take(values)
         proposal.yields = not self._request.aside and not self._request.unclaimed
         return proposal
@@ -273,7 +281,7 @@ class Repair:
         return self._take(values) if values and (restated or unclaimed or answer) else None
 
     def _is_unwanted_verdict(self) -> bool:
-        """ "No" answers "Any comments?", but it is not a name."""
+        """Whether a bare yes or no is no value for a text slot. "No" answers "Any comments?", but it is not a name."""
         verdict = yes_or_no(self._text)
         return verdict == "yes" or (verdict == "no" and not cues.takes_yes_or_no(fold(question_of(self._flow))))
 

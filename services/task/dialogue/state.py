@@ -39,8 +39,8 @@ class Frame:
     offered_person: bool = False
     # Whether the last reply said something else before it repeated the question.
     after_aside: bool = False
-    # The id of the step that last asked for a yes or made a call, a digest of what that was about, and the
-    # idempotency key that goes with it.
+    # The id of the step that last asked for a yes or made a call. `seal` is a digest of what that step was about, so
+    # that a yes counts only while nothing has changed. `key` is the call's idempotency key.
     step: str = ""
     seal: str = ""
     key: str = ""
@@ -101,7 +101,7 @@ class State:
     def fit(self, tasks: Mapping[str, Task]) -> Literal["", "task", "question"]:
         """Drops what a new release no longer has. Says whether that was the open task, or the open question."""
         top = self.frames[-1] if self.frames else None
-        # Without the write that it stands after, a task could only begin again, and would repeat what is done.
+        # A task whose last write is no longer among its steps is dropped, since starting again would repeat the write.
         self.frames = [f for f in self.frames if f.task in tasks and f.written in (None, *tasks[f.task].graph.calls)]
         lost: Literal["", "task", "question"] = "task" if top and top not in self.frames else ""
         for frame in self.frames:

@@ -93,7 +93,7 @@ class TextCorrections:
         return self._becomes(name, _spliced(self._texts[name], place, typed))
 
     def by_name(self) -> SlotUpdate | None:
-        """ "Change the address to ...", 地址是..."""
+        """A correction that names its slot: "change the address to…", 地址是…."""
         for first, end, name in self._reading.mentions:
             verb = cues.GIVES_VALUE.match(self._text, end)
             if verb and self._slots[name].type == "text" and self._reading.explains((), 0, first):
@@ -128,7 +128,7 @@ class TextCorrections:
                     yield fuzz.ratio(new, line[0]), name, _spliced(value, line.span(), typed)
 
     def by_resemblance(self) -> SlotUpdate | None:
-        """ "Sorry, 9 Mill Lane" goes to the slot that has 8 Mill Lane, or else to the one address."""
+        """Gives "sorry, 9 Mill Lane" to the slot that has 8 Mill Lane, or else to the one address."""
         frame, text = self._frame, self._text
         asked = self._slots.get(frame.asked) if frame.stage == "slot" else None
         verb = cues.REPLACES.search(text, 0, self._end)
@@ -160,7 +160,7 @@ class TextCorrections:
         return SlotUpdate(values, True) if values else None
 
     def _last_text(self, start: int, explicit: bool) -> SlotUpdate | None:
-        """ "Change that to ..." is for the text that was given last, if it resembles none."""
+        """Gives "change that to…" to the text that was given last, where it resembles none."""
         frame, reading = self._frame, self._reading
         asked = self._slots.get(frame.asked) if frame.stage == "slot" else None
         if any(end <= start for _, end, _ in reading.mentions) or (asked and not explicit):
@@ -173,7 +173,10 @@ class TextCorrections:
         return self._rewritten(name, start, tentative=name in self._texts and len(fitting) > 1)
 
     def of_address_part(self) -> SlotUpdate | None:
-        """ "The house number is 9". If the address has no one number that it could be, all of it is asked for."""
+        """A correction such as "the house number is 9".
+
+        Unless the address has just one number, all of it is asked for again.
+        """
         names = [name for name in self._texts if self._slots[name].kind == "address"]
         part = ADDRESS_PART.search(self._text)
         if len(names) != 1 or not part or self._reading.mentions or is_question(self._text):

@@ -41,7 +41,7 @@ def yes_no_mention(text: str, start: int, end: int) -> str:
 
 
 def yes_no_answer(text: str, question: str, with_reason: bool) -> str:
-    """ "yes", "no", or empty. `with_reason` also takes one that goes on, if what follows does not go against it."""
+    """Returns "yes", "no" or "". `with_reason` also takes an answer that goes on, unless the rest contradicts it."""
     if cues.asks(text):
         return ""
     text = _SOFTENS.sub("", text)

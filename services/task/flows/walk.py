@@ -60,7 +60,7 @@ class Walk:
 
     def _take(self, node: Node) -> Next:
         flow, step = self._flow, node.step
-        # What the step's words rest on. A language's wording is not part of it.
+        # A digest of the step and of the values that its text shows. It changes when a correction changes one.
         basis = digest(node.id, flow.scope().require(names_in(wording_of(step), self._frame.language)))
         match step:
             case Ask():
@@ -135,7 +135,8 @@ class Walk:
         """The same for the same request, so that it gets the same key while its outcome is unknown."""
         scope = self._flow.scope()
         request = request_of(call, scope)
-        # Stored sessions hold digests of just these three for an `action` that has only a URL.
+        # Stored sessions hold digests of just these three parts for an `action` that has only a URL, so they must not
+        # change.
         subject: list[object] = [scope.task.name, {} if call.is_rest else scope.sent(), [call.url, not call.writes]]
         if call.call != ACTION or call.is_rest or call.names():
             subject += [call.call, asdict(request)]

@@ -87,5 +87,6 @@ def speech_act(text: str, words: Mapping[str, float]) -> str:
 
 
 def shown_act(act: str) -> str:
+    """The speech act in the reader's language, for a trace."""
     kind, space, verb = act.partition(" ")
     return f"{_SHOWN.get(kind, kind)}{space}{verb}"

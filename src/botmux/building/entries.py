@@ -87,7 +87,10 @@ class EntryContent(Content):
 
     @cached_property
     def _built(self) -> list[content_pb2.Entry]:
-        """A matcher needs entries. Where all are deleted it gets the file's, which stay hidden."""
+        """The entries to train on.
+
+        If all are deleted it is the file's, which stay hidden, since a matcher needs some.
+        """
         return sorted((self.sheet.entries or self.sheet.filed.entries).values(), key=lambda entry: entry.id)
 
     def texts(self) -> Iterator[str]:

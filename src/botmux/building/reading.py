@@ -63,7 +63,7 @@ def edits_at(location: Location, warn: Callable[[str], None]) -> Sequence[Edit]:
 def _edited(
     sources: dict[str, Source], edits: Sequence[Edit], rejects: Sequence[str], warn: Callable[[str], None]
 ) -> dict[str, Source]:
-    """Entries that were added to a bot with no file turn that bot on."""
+    """Applies the live edits to the FAQ and chit-chat. An added entry turns on a bot that has no file."""
     edited = dict(sources)
     for name in EDITABLE:
         source = sources.get(name)
@@ -88,6 +88,7 @@ def _edited(
 
 
 def completed(settings: Settings, sources: dict[str, Source]) -> Settings:
+    """The settings with the languages and the encoder filled in from the content, where bot.yaml leaves them out."""
     sample = (text for source in sources.values() for text in islice(source.content.texts(), _LANGUAGE_SAMPLE))
     settings = settings.model_copy(update={"languages": settings.languages or languages_of(sample)})
     contents = {name: source.content for name, source in sources.items()}

@@ -29,7 +29,7 @@ WAIT_SECONDS = 4.0
 # Its workers post a burst of messages side by side, so an earlier one may arrive just after a later one.
 SETTLE_SECONDS = 0.1
 _WIDGET, _EMAIL = "Channel::WebWidget", "Channel::Email"
-# These drop a whole message whose buttons are past WhatsApp's limits, the narrowest of the three.
+# These channels drop a message whose buttons are over their limits. WhatsApp's, below, are the narrowest.
 _MESSENGERS = ("Channel::Whatsapp", "Channel::Telegram", "Channel::FacebookPage")
 _MOST_BUTTONS, _LONGEST_LABEL, _LONGEST_BODY = 3, 20, 1024
 # Chatwoot runs an outgoing message as a Liquid template, and a note can call on staff. A reply may quote the customer.
@@ -80,6 +80,7 @@ class _Event(BaseModel):
 
 
 def _inert(text: str) -> str:
+    """Breaks each Liquid tag and mention with an invisible word joiner, so that Chatwoot shows it as text."""
     return _ACTIVE.sub("\\g<0>\u2060", text)
 
 

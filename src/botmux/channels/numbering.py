@@ -13,7 +13,10 @@ from botmux.v1.session_pb2 import Session
 
 
 def _has_own_list(reply: AskResponse) -> bool:
-    """Such a list is the router's or a task's, which also reads the number."""
+    """Whether the text lists the suggestions already.
+
+    The router or the task that wrote the list then reads the number.
+    """
     return reply.outcome == OUTCOME_CLARIFY or f"\n1. {reply.suggestions[0]}" in reply.text
 
 

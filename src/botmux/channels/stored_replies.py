@@ -20,9 +20,10 @@ async def stored_reply(context: ChannelContext, session_id: str, request_id: str
 
 
 async def repeated_reply(context: ChannelContext, session_id: str, request_id: str) -> AskResponse | None:
-    """The reply to a request that has come before, once its action is over.
+    """The stored reply if the request is a repeat, once any action of it is over.
 
-    Asking the router again would not do: the session has moved on, so a number may now be read as another text.
+    Asking the router again would fail: the session has moved on, so a number may now stand for another choice, and the
+    router refuses the same request id with another text.
     """
     while True:
         reply, session = await stored_reply(context, session_id, request_id)

@@ -16,7 +16,7 @@ from botmux.errors import BotmuxError, InvalidRequestError, UnauthenticatedError
 from botmux.messages import tr
 
 MAX_BODY_BYTES = 2**16
-# To the length of the key, rather than of AES's block.
+# WeChat pads to the length of the key, and not to AES's block size.
 _PADDING = PKCS7(256)
 # XML cannot hold these, and WeChat passes them on as they were typed.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -13,7 +13,8 @@ from botmux.search.matching.judge import Weights, confidence_inputs, softmax
 
 # The share of traffic that is taken to be about something else altogether.
 _OFF_TOPIC = 0.1
-# A bot's own paraphrases are more alike than its users' messages, so the shipped weights give way slowly.
+# L2 penalties toward the shipped weights. They are strong, since a bot's own paraphrases are more alike than its users'
+# messages.
 _CHOICE_PULL = 2.0
 _CONFIDENCE_PULL = 0.5
 

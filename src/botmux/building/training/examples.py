@@ -18,7 +18,10 @@ _MAX_NAMES = 20_000
 
 
 def examples_of(entries: Sequence[Sequence[str]], context: BuildContext, ids: Sequence[str] = ()) -> Examples:
-    """Only an entry with an id gains made questions, so messages that are passed as entries keep a row each."""
+    """Prepares and encodes the questions.
+
+    An entry with an id also gets questions that are made from its id and its own.
+    """
     rows: list[tuple[str, int, bool]] = []
     for entry, (questions, entry_id) in enumerate(zip_longest(entries, ids, fillvalue="")):
         prepared = dict.fromkeys(map(context.rewriter.prepare, questions))

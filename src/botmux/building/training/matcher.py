@@ -29,7 +29,7 @@ from botmux.search.matching.word_vectors import WordVectors
 # Paraphrases needed to fit anything to a bot.
 MIN_TO_VALIDATE = 40
 MIN_TO_STOP = 150
-# Counting the votes of more entries than this would cost half of what it saves.
+# With more entries than this, the early exit's own scoring would cost half of what it saves.
 _MAX_ENTRIES_TO_STOP = 1000
 # Networks are dropped only if they lose by more than this, since a smaller loss on held-out questions is chance.
 _NOISE = 0.01

@@ -16,7 +16,7 @@ from botmux.search.matching.judge import Weights
 _ANSWERS = 0.35
 # A step exits early only if the trees are less likely than this to disagree.
 _MOST_DOUBT = 0.07
-# The share of held-out questions whose vector is too short to trust. Strange messages pass for clear ones there.
+# By step, the quantile of vector length below which it never exits, since odd messages look confident there.
 _TOO_SHORT = {"guess": 0.12, "votes": 0}
 # With this many held-out cases only half of _MOST_DOUBT is allowed, since the fit is itself uncertain.
 _FEW_CASES = 250
@@ -38,7 +38,7 @@ def _fit_choice(fast_scores: Sequence[FastScores], wanted: Sequence[int]) -> Flo
 def _fit(
     step: str, fast_scores: Sequence[FastScores], wanted: list[int], answers: list[int], counts: list[float]
 ) -> EarlyExit:
-    """It learns to foresee the `answers` of the trees, which say more about a case than whether it was right."""
+    """Fits one step's early exit to predict the trees' `answers`, a denser signal than whether a case was right."""
     choice = _fit_choice(fast_scores, wanted)
     entries, _, inputs = zip(*(fast.weigh(choice) for fast in fast_scores), strict=True)
     rows, best = list(np.array(inputs, np.float32)), np.array([some[0] for some in entries])

@@ -17,7 +17,10 @@ _log = logging.getLogger(__name__)
 
 
 def _network(written: str) -> str:
-    """One IPv6 customer has a whole /64. Empty if it is no address."""
+    """The key that an address is rate-limited by: for IPv6 its /64, which one customer has.
+
+    Empty if it is no address.
+    """
     found = _WITH_PORT.fullmatch(written)
     try:
         address = ip_address(found[1] or found[2] if found else written)
@@ -29,7 +32,7 @@ def _network(written: str) -> str:
 
 
 class Addresses:
-    """Each proxy appends its caller to X-Forwarded-For. What stands before their entries is the visitor's own word."""
+    """Each trusted proxy appends its caller to X-Forwarded-For. A visitor can forge any entry before theirs."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         proxies = environment.get(VARIABLE, "").strip()

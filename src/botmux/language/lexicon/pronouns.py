@@ -17,5 +17,5 @@ ELLIPSIS = re.compile(
 
 
 def is_elliptical(folded: str) -> bool:
-    """ "And the price?", 那功率呢."""
+    """Whether it is a fragment that continues the last question: "And the price?", 那功率呢."""
     return bool(ELLIPSIS.search(folded))

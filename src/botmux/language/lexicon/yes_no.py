@@ -46,7 +46,7 @@ def says(cue: re.Pattern[str], text: str) -> bool:
 
 
 def yes_or_no(text: str) -> str:
-    """ "yes", "no", or empty for anything more or less than a plain one. "Ok?" is neither."""
+    """Returns "yes" or "no" for a message that says only that, and otherwise "". "Ok?" is neither."""
     if "?" in text or _DOUBLE_NEGATIVE.search(text):
         return ""
     return "yes" if says(_AGREES, text) else "no" if says(_REFUSES, text) else ""

@@ -120,7 +120,7 @@ def add_months(moment: datetime, months: int) -> datetime:
 
 
 def find_moments(text: str, now: datetime) -> list[tuple[int, int, datetime, bool]]:
-    """ "In two hours", 三天前: start, end, the moment, and whether its time of day was meant."""
+    """Finds "in two hours" and 三天前. Each is a start, an end, the moment, and whether its time of day was meant."""
     moments = []
     for length in find_lengths(text):
         before = _IN.search(text, max(0, length.start - 14), length.start)

@@ -26,7 +26,7 @@ _PICK = re.compile(
 
 
 def find_ordinals(folded: str) -> list[Found]:
-    """ "4th", "fourth" and 第四, as 4."""
+    """Reads "4th", "fourth" and 第四 as 4."""
     finds = []
     for match in _ORDINAL.finditer(folded):
         with suppress(ValueError):

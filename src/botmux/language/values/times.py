@@ -84,7 +84,7 @@ def _found(match: re.Match[str], period: str, sure: bool) -> Found:
 
 
 def _shifted(text: str, found: Found) -> Found:
-    """ "20 minutes before 5 pm"."""
+    """Applies an offset beside the time, as in "20 minutes before 5 pm"."""
     if not found.value or not (shift := shift_of(text, found.start, found.end)) or not shift[2].fine:
         return found
     start, end, length = shift

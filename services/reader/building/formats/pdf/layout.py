@@ -29,7 +29,10 @@ _MAX_NESTING = 3
 
 
 def _is_prose(parts: Sequence[Sequence[Piece]], size: float) -> bool:
-    """Prose is stored column by column, or else line by line in wide, filled columns. A table is stored by cells."""
+    """Tells columns of prose from a table, by the order of the text in the file.
+
+    Prose comes column by column, or else line by line in wide, filled columns. A table comes cell by cell.
+    """
     phrases = [[piece for piece in part if isinstance(piece, Phrase)] for part in parts if part]
     if sum(map(len, phrases)) < sum(map(len, parts)):
         return True
