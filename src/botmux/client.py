@@ -78,7 +78,7 @@ _OPTIONS = (
 # Shorter than the time after which proxies usually drop a silent request.
 _WAIT_SECONDS = 25
 _PAUSE_SECONDS = 1
-_PASSING = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED)
+_TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.RESOURCE_EXHAUSTED)
 
 Response = TypeVar("Response")
 Reply = TypeVar("Reply")
@@ -155,17 +155,17 @@ class Call(Generic[Response]):
 
 
 def _failure(code: grpc.StatusCode, details: str) -> grpc.RpcError:
-    """The one RpcError with code() and details() that grpc lets others make."""
+    """AioRpcError is the only RpcError with code() and details() that has a public constructor."""
     return grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details)
 
 
 def is_status_lost(code: grpc.StatusCode, details: str | None) -> bool:
-    """If a stream ends while grpc.aio writes to it, this may take the place of the status that it ended with."""
+    """Whether this is the error that grpc.aio gives instead of a stream's real status, if it ends during a write."""
     return (code, details) == (grpc.StatusCode.INTERNAL, "Internal error from Core")
 
 
 class _Stream:
-    """Opens at the first event, and again after any failure. Its responses can thus never be out of step."""
+    """Opens at the first event, and reopens after any failure, so a late response never answers another event."""
 
     def __init__(self, connect: Callable[[Any], Any], timeout: float) -> None:
         self._connect, self._timeout = connect, timeout
@@ -173,14 +173,14 @@ class _Stream:
         self._responses: Any = None
         self._closed = False
 
-    def _late(self) -> grpc.RpcError:
+    def _timed_out(self) -> grpc.RpcError:
         return _failure(grpc.StatusCode.DEADLINE_EXCEEDED, f"no response in {self._timeout:g} s")
 
     def _check(self, deadline: float) -> None:
         if self._closed:
             raise _failure(grpc.StatusCode.CANCELLED, "the call was closed") from None
         if time.monotonic() >= deadline:
-            raise self._late() from None
+            raise self._timed_out() from None
 
     def _drop(self) -> None:
         responses, self._responses = self._responses, None
@@ -260,7 +260,7 @@ class _AsyncStream(_Stream):
                 return _received(await asyncio.wait_for(self._responses.read(), deadline - time.monotonic()))
             except TimeoutError:
                 # The event loop's clock may be a little ahead of the deadline's.
-                raise self._late() from None
+                raise self._timed_out() from None
 
 
 async def _until_none(events: asyncio.Queue[ConverseRequest | None]) -> AsyncIterator[ConverseRequest]:
@@ -389,7 +389,7 @@ class Client(_Calls[AskResponse, list[str], bool, None]):
             try:
                 messages = self._receive(request).messages
             except grpc.RpcError as error:
-                if error.code() not in _PASSING:
+                if error.code() not in _TRANSIENT:
                     raise
                 time.sleep(_PAUSE_SECONDS)
                 continue
@@ -428,7 +428,7 @@ class AsyncClient(_Calls[Later[AskResponse], Later[list[str]], Later[bool], Late
             try:
                 messages = (await self._receive(request)).messages
             except grpc.RpcError as error:
-                if error.code() not in _PASSING:
+                if error.code() not in _TRANSIENT:
                     raise
                 await asyncio.sleep(_PAUSE_SECONDS)
                 continue

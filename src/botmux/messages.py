@@ -1,4 +1,4 @@
-"""Words what the server tells staff, in English or Chinese. Replies to customers are content, and are not worded here.
+"""Translates messages for staff into English or Chinese. Replies to customers are content, and do not pass here.
 
     raise NotFoundError(tr("there is no entry {entry}", entry=request.id))
     warn(tr("{count:,} {count:row has|rows have} no answer: {rows}", count=len(rows), rows=rows))
@@ -30,7 +30,7 @@ from babel.messages.pofile import read_po
 
 CATALOGUE = Path(__file__).parent / "data" / "zh.po"
 LANGUAGES = ("en", "zh")
-# Of whoever reads what is being worded.
+# The language of the current call or command.
 LANGUAGE: ContextVar[str] = ContextVar("language", default="en")
 
 _ACCEPTED = re.compile(r"(?:^|[,:])\s*(en|zh)(?![a-z])[^,:;]*(?:;\s*q=([01](?:\.\d+)?))?", re.IGNORECASE)
@@ -120,7 +120,7 @@ def labelled(label: object, text: object) -> str:
 
 
 def terms(*names: Lazy) -> dict[str, Lazy]:
-    """By their English, for fixed names that both programs and people read, such as a report's keys."""
+    """Indexes messages by their English, for names that both programs and people read, such as a report's keys."""
     return {name.worded("en"): name for name in names}
 
 

@@ -50,8 +50,8 @@ async def ask(bot, times):
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(replicas, "_PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr(replicas, "_TELLING_SECONDS", 0.1)
+    monkeypatch.setattr(replicas, "_FAILOVER_SECONDS", 0.2)
+    monkeypatch.setattr(replicas, "_FAIR_TIMEOUT_SECONDS", 0.1)
     monkeypatch.setattr(replicas, "_LOOKUP_SECONDS", 0.02)
     monkeypatch.setattr(replicas, "CircuitBreaker", lambda: CircuitBreaker(clock=lambda: 0))
 

@@ -77,7 +77,7 @@ def _change(options: Namespace) -> None:
 def run(options: Namespace) -> None:
     if options.step != "list":
         _change(options)
-        if is_address(options.folder):  # With its first account, an open router stops answering this command.
+        if is_address(options.folder):  # A router with no keys refuses further calls once it has an account.
             return
     accounts = _call(options, "list_accounts", pb.ListAccountsRequest()).accounts
     if options.step == "list":

@@ -54,7 +54,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def _note_of(router: str) -> Path:
-    """Holds the id of the canary that this user last saw with traffic, which is the one that they mean to end."""
+    """The file with the id of the last active canary that this user saw. `promote` and `abort` default to it."""
     home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
     return Path(home, "botmux", f"canary-{quote(router, safe='')}")
 

@@ -80,7 +80,7 @@ def _print_figures(results: Sequence[CaseResult], release: Release) -> None:
 
 
 def _print_kept(results: _Results) -> None:
-    """Apart from the figures, which they would flatter: most are stored questions by now."""
+    """Kept cases are reported separately. Most are stored questions by now, so they would inflate the figures."""
     if kept := results.kept:
         right = sum(result.right for result in kept)
         print(tr("Kept from conversations: {right:,} of {count:,} handled right", right=right, count=len(kept)))

@@ -38,7 +38,7 @@ def run(options: Namespace) -> None:
             expected = options.expected or store.state().current.id
             release = upgraded(target, store.named(options.use))
             for part in release.manifest.parts:
-                release.part(part)
+                release.part(part)  # Raises if it is damaged.
             store.make_current(release.id, expected)
             record_at(location_of(target, options.state), os_user(), "use_release", release.id)
         rows = [(release.id, release.built, release.id == store.current_id()) for release in store.all()]

@@ -1,1 +1,1 @@
-"""Reading the files of a bot folder."""
+"""A bot folder's content: its files and settings, live edits, exports and imports."""

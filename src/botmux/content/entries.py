@@ -32,7 +32,7 @@ from botmux.v1 import content_pb2
 
 MAX_QUESTIONS = 500_000
 _MAX_WARNINGS = 20
-# Whom an entry is only for, from when and until when, as in content_pb2.Entry.
+# An entry's only_for, valid_from and valid_until.
 Limits = tuple[str, str, str]
 _NO_LIMITS = ("", "", "")
 _YES = {"yes", "y", "true", "t", "1", "x", "urgent", "是", "是的", "对", "真", "紧急", *"✓✔☑✅√"}
@@ -45,7 +45,7 @@ SIMILAR_SEPARATOR = re.compile(r"[\n|｜;；]+|##")
 class SheetEntry:
     id: str
     place: Place
-    # Each with the row that it stands in. The first is the one shown to users.
+    # Each text maps to its row. The first question is the one shown to users.
     questions: dict[str, Place] = field(default_factory=dict)
     answers: dict[str, Place] = field(default_factory=dict)
     follow_ups: Sequence[str] = ()
@@ -55,7 +55,7 @@ class SheetEntry:
     not_for: list[str] = field(default_factory=list)
     # The different texts that its rows have in each of the sheet's other columns.
     other_columns: dict[str, dict[str, None]] = field(default_factory=dict)
-    # Its place among the entries of all the sheets, and the headers of its table's other columns.
+    # Its position in reading order, across all sheets, and the headers of its table's other columns.
     position: int = 0
     other_headers: Collection[str] = ()
     # The stamp of the last live edit that the sheet included when it was exported.
@@ -82,7 +82,7 @@ def _is_urgent(row: Record) -> bool:
 
 
 def _joined(old: Limits, new: Limits) -> Limits:
-    """A limit in any of an entry's rows holds for all of it."""
+    """Combines the limits of two rows, since a limit in any row applies to the whole entry."""
     for name, first, second in zip(LIMIT_NAMES, old, new, strict=True):
         if first and second and first != second:
             raise ValueError(
@@ -97,15 +97,15 @@ def _joined(old: Limits, new: Limits) -> Limits:
     return old[0] or new[0], old[1] or new[1], old[2] or new[2]
 
 
-class _Unnamed:
-    """The entries with no id, by their first question. One question may have an answer for each channel or season."""
+class _WithoutId:
+    """Groups rows that have no id by their first question. Rows with different limits stay separate entries."""
 
     def __init__(self, one_answer: bool) -> None:
         self._one_answer = one_answer
         self._by_question: dict[str, list[SheetEntry]] = {}
         self._by_limits: dict[tuple[str, Limits], list[SheetEntry]] = {}
         self._by_answer: dict[tuple[str, Limits, str], SheetEntry] = {}
-        # How many entries have no room for answers in these languages. No later row has to try those again.
+        # How many of a question's entries already have an answer in these languages. Later rows skip those.
         self._full: Counter[tuple[object, ...]] = Counter()
 
     def _takes(self, entry: SheetEntry, answers: list[str], limits: Limits) -> bool:
@@ -126,7 +126,7 @@ class _Unnamed:
         return None
 
     def entry_of(self, question: str, answers: list[str], limits: Limits, place: Place) -> SheetEntry:
-        """The entry that a row adds to, which is a new one if no other has room."""
+        """The entry that a row belongs to. It is a new one if all others have a different answer in its language."""
         key = question_key(question)
         entry = self._find(key, answers, limits) if key in self._by_question else None
         if not entry:
@@ -153,7 +153,7 @@ class _Reader:
     def __init__(self, one_answer: bool) -> None:
         self._one_answer = one_answer
         self._with_id: dict[str, SheetEntry] = {}
-        self._unnamed = _Unnamed(one_answer)
+        self._without_id = _WithoutId(one_answer)
         self._last: SheetEntry | None = None
         self._count, self._positions = 0, count()
 
@@ -167,7 +167,7 @@ class _Reader:
             return last
         if not first:
             raise ContentError(row.place, tr("there is an answer but no question."))
-        return self._unnamed.entry_of(first, answers, limits, row.place)
+        return self._without_id.entry_of(first, answers, limits, row.place)
 
     def add(self, row: Record) -> None:
         try:
@@ -208,7 +208,7 @@ class _Reader:
         if limits != _NO_LIMITS:
             before, entry.limits = entry.limits, _joined(entry.limits, limits)
             if entry.limits != before and not entry.id:
-                self._unnamed.index_limits(question_key(next(iter(entry.questions))), entry)
+                self._without_id.index_limits(question_key(next(iter(entry.questions))), entry)
         for question in questions:
             entry.questions.setdefault(question, row.place)
         for answer in answers:
@@ -224,7 +224,7 @@ class _Reader:
             entry.answers.setdefault(answer, row.place)
 
     def entries(self, unanswered: Callable[[SheetEntry], None] | None) -> list[SheetEntry]:
-        entries = [*self._with_id.values(), *self._unnamed.with_ids()]
+        entries = [*self._with_id.values(), *self._without_id.with_ids()]
         for entry in entries:
             if not entry.answers and unanswered:
                 unanswered(entry)
@@ -242,6 +242,7 @@ class _Reader:
 
 
 def _repeats(entries: list[SheetEntry]) -> Iterator[str]:
+    """Warnings about questions that are in two entries with the same limits."""
     seen: dict[tuple[str, ...], tuple[SheetEntry, Place]] = {}
     for entry in entries:
         for question, place in entry.questions.items():
@@ -262,7 +263,10 @@ def _repeats(entries: list[SheetEntry]) -> Iterator[str]:
 def read_sheets(
     folder: BotFolder, paths: Sequence[Path], one_answer: bool, unanswered: Callable[[SheetEntry], None] | None = None
 ) -> list[SheetEntry]:
-    """The entries by id. One with no answer is an error, unless `unanswered` is given to collect it."""
+    """The entries, sorted by id. One with no answer is an error, unless `unanswered` is given to collect it.
+
+    With `one_answer`, an entry has one answer for each language, as in the FAQ.
+    """
     reader = _Reader(one_answer)
     for path in paths:
         for row in read_table(folder, path, COLUMNS):
@@ -271,11 +275,11 @@ def read_sheets(
 
 
 def filed_of(entries: Sequence[SheetEntry]) -> FileEntries:
-    """In the order of the files."""
+    """Converts the entries to protobuf messages, in the order of their rows."""
     in_order = sorted(entries, key=lambda entry: entry.position)
     counts = Counter((entry.place.file, entry.stamp) for entry in entries).most_common()
     usual, of_file = counts[0][0][1] if counts else "", dict(pair for pair, _ in reversed(counts))
-    # A row added to an exported file has no stamp. It takes the file's, being newer than the edits in it.
+    # A row that was added after an export has no stamp. It is newer than the exported edits, so it gets its file's.
     stamps = {entry.id: entry.stamp or of_file[entry.place.file] for entry in entries}
     return FileEntries(
         {

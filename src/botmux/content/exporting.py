@@ -14,7 +14,7 @@ _ALWAYS = ("id", "question", "answer")
 
 
 def single_cells(entry: Entry) -> dict[str, str]:
-    """What takes one cell for the whole entry, by column."""
+    """The fields that take one cell for the whole entry, by column."""
     return {
         "category": entry.category,
         "follow ups": follow_ups_cell(entry.follow_ups),

@@ -17,7 +17,7 @@ _START_CHARACTERS, _CONSIDERED = 400, 400
 
 
 def batches(items: Sequence[Item]) -> Iterator[list[Item]]:
-    """In the content's own order, in which neighbours are often alike and must be told apart."""
+    """Keeps the content's order, so that the model sees similar neighbours together and can tell them apart."""
     batch: list[Item] = []
     for item in items:
         size = sum(len(item_line(one).encode()) for one in (*batch, item))

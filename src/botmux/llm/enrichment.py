@@ -82,7 +82,7 @@ class Enrichment:
         found, written, left = wordings_in(reply.text), [], []
         for number, item in enumerate(batch, 1):
             asked, missed = found.get(number, ([], []))
-            # Only a column has rows to name, and its wording teaches nothing unless it names one.
+            # A column's wording must have the NAME placeholder, and no other item's may.
             if asked := [text for text in asked if (NAME in text) == bool(item.names)][: 2 * count * len(languages)]:
                 missed = [text for text in missed if item.names or NAME not in text]
                 written.append(ItemWordings(item, asked, missed[: 2 * NEAR_MISSES * len(languages)]))

@@ -1,1 +1,1 @@
-"""What a running service stands on: releases, stores, the gRPC and HTTP host, telemetry and the wiring."""
+"""The infrastructure of a running service: releases, stores, the gRPC and HTTP host, telemetry and the wiring."""

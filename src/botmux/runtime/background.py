@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def repeating(what: str, seconds: float, work: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
-    """Does the work after each pause while the block runs. A run of failures is logged once, and ends nothing."""
+    """Runs `work` periodically while the block runs. It goes on after failures, and logs a streak of them once."""
 
     async def repeat() -> None:
         failing = False
@@ -31,7 +31,7 @@ async def repeating(what: str, seconds: float, work: Callable[[], Awaitable[obje
                     _log.warning("%s works again", what)
                 failing = False
 
-    # Not the context of whichever call happened to start it, with that call's deadline.
+    # An empty context, so that it does not inherit the deadline of the call that started it.
     task = asyncio.create_task(repeat(), context=Context())
     try:
         yield

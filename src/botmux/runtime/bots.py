@@ -28,7 +28,7 @@ _NAMES = terms(Lazy("kg"), Lazy("faq"), Lazy("task"), Lazy("chitchat"), Lazy("re
 
 
 def bot_name(name: str) -> Lazy | str:
-    """For a message. A bot of the operator's own keeps its name."""
+    """A bot's name in messages. Only the built-in ones are translated."""
     return _NAMES.get(name, name)
 
 
@@ -67,7 +67,7 @@ class Trace:
     def __init__(self, service: str, wanted: bool) -> None:
         self.steps: list[Step] = []
         self.wanted = wanted
-        # For a bot in another process, which words its own steps.
+        # It is sent to bots in other processes, which word their own steps.
         self.language = LANGUAGE.get() if wanted else ""
         self._service = service
         self._since = time.perf_counter()

@@ -1,4 +1,4 @@
-"""A lock with a short queue, so that the calls waiting for one thing cannot take all of a service's places."""
+"""A lock with a bounded queue, so that calls waiting for it cannot use up a service's limit on calls in flight."""
 
 import asyncio
 
@@ -12,7 +12,7 @@ class Lane:
     def __init__(self, what: str | Lazy) -> None:
         """`what` names the calls, for the refusal."""
         self._what, self._lock = what, asyncio.Lock()
-        # Those that wait, and the one that has the lock.
+        # The number of waiting calls, plus the one that holds the lock.
         self.calls = 0
 
     async def __aenter__(self) -> None:

@@ -1,4 +1,4 @@
-"""Messages that no bot may answer. They are kept as edits, so every router follows them and each can be undone."""
+"""Messages that no bot may answer. They are stored as edits, so that all routers get them and each can be undone."""
 
 from collections.abc import Sequence
 
@@ -9,18 +9,18 @@ from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.v1.content_pb2 import Edit, Entry
 
-# Their edits' `bot`. An edit's id is the message's key, and its entry has the message as its one question.
+# The `bot` field of such an edit. Its id is the message's question_key, and its entry's one question is the message.
 DECLINED = "out_of_scope"
 
 
 def declined_in(edits: Sequence[Edit]) -> dict[str, str]:
-    """The messages, by their keys."""
+    """The messages that are declined after these edits, by question_key."""
     latest = {edit.id: edit for edit in edits if edit.bot == DECLINED}
     return {key: edit.after.questions[0] for key, edit in latest.items() if edit.HasField("after")}
 
 
 async def decline(log: EditLog, message: str, author: str) -> list[Edit]:
-    """No edit if it is declined already."""
+    """Returns the new edit, or none if the message is already declined."""
 
     async def made(known: Sequence[Edit]) -> list[Edit]:
         edit = Edit(bot=DECLINED, id=question_key(message), after=Entry(questions=[message]), author=author)

@@ -42,6 +42,7 @@ def _check_exclusive(sheet: MergedEntries, entry: Entry) -> None:
 
 
 def _puts(sheet: MergedEntries, entries: Iterable[Entry]) -> list[Edit]:
+    """The edits that store these entries. An entry with no id gets one, and an unchanged entry needs no edit."""
     made: dict[str, Entry] = {}
     for entry in (checked(given, sheet.bot) for given in entries):
         if unknown := set(entry.other_columns).difference(sheet.other_columns):
@@ -56,6 +57,7 @@ def _puts(sheet: MergedEntries, entries: Iterable[Entry]) -> list[Edit]:
 
 
 def _undoing(sheet: MergedEntries, edit: Edit) -> Edit:
+    """The edit that reverses this one. It is refused if a later edit has changed the same fields."""
     key = sheet.targets[edit.stamp]
     current, (before, after) = sheet.entries.get(key), sides(edit)
     held = sheet.merged[key].edits if key in sheet.merged else ()
@@ -81,12 +83,12 @@ class Editor:
     """When a call returns, its edit is durable and is being served by this process."""
 
     def __init__(self, log: EditLog, release: Callable[[], Release]) -> None:
-        """`release` gives the one that is served, whose files the editors see."""
+        """`release` returns the release that is being served. Edits are made against its entries."""
         self._log, self._release, self._thread = log, release, Workers("editor", 1)
         self._stored: dict[str, tuple[str, ReleaseEntries]] = {}
 
     async def history(self) -> Sequence[Edit]:
-        """Oldest first. While the database is down, as last known."""
+        """All edits, oldest first. While the database is down, those that were last read."""
         with suppress(UnavailableError):
             await self._log.read()
         return self._log.edits
@@ -142,13 +144,15 @@ class Editor:
         return (await self._edit(edit.bot, lambda sheet: [_undoing(sheet, edit)], author))[0]
 
     async def resolve(self, bot: str, entry_id: str, use_file: bool, author: str = "") -> Edit:
+        """Settles a clash between an entry's live edits and its file, in favour of one of them."""
+
         def resolving(sheet: MergedEntries) -> list[Edit]:
             served, filed = sheet.entries.get(entry_id), sheet.filed.entries.get(entry_id)
             if entry_id not in sheet.clashes and not (use_file and sheet.is_edited(entry_id)):
                 raise NotFoundError(tr('there is no clash over "{entry}".', entry=sheet.name_of(entry_id)))
             if use_file:
                 return [Edit(id=entry_id, before=served, after=filed, follows_file=True)]
-            # As if the editor had begun from what the file holds now.
+            # Rebases the served version on the file's, so that the two no longer clash.
             return [Edit(id=entry_id, before=filed, after=served)]
 
         return (await self._edit(bot, resolving, author))[0]
@@ -156,13 +160,14 @@ class Editor:
     async def _edit(self, bot: str, make: Callable[[MergedEntries], list[Edit]], author: str) -> list[Edit]:
         if len(author) > _MAX_AUTHOR_CHARACTERS:
             raise InvalidRequestError(tr("author is over {limit} characters.", limit=_MAX_AUTHOR_CHARACTERS))
-        # A large sheet is read before the lock is taken.
+        # Fills the cache first, so that the lock is not held while a large sheet is read.
         await self._thread.run(self._sheet, bot, self._log.edits)
 
         def made(known: Sequence[Edit]) -> list[Edit]:
             edits = make(sheet := self._sheet(bot, known))
             for edit in edits:
                 edit.bot, edit.author = bot, author
+                # These two let MergedEntries find the entry again if a later file changes its id or its questions.
                 edit.had_twin = any(len(sheet.with_question(text)) > 1 for text in edit.before.questions)
                 if (filed := sheet.filed.entries.get(edit.id)) and answer_hash(filed) in sheet.filed.by_own_answer:
                     edit.answer_hash = answer_hash(filed)

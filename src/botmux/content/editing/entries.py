@@ -23,7 +23,7 @@ MAX_CATEGORY_CHARACTERS = 200
 MAX_ANSWER_CHARACTERS = 99_000
 _MAX_TEXTS = 20_000
 _NAME_CHARACTERS = 80
-# In a cell these part two follow-ups, unless a backslash stands before them.
+# Separates the follow-ups in a cell, unless it is escaped with a backslash.
 _SEPARATOR = "[|｜;；]"
 _LIKE_AN_ID = re.compile(r"(?=.*[_\d])(?=.*[a-z_])[a-z\d_.-]+")
 
@@ -46,7 +46,7 @@ def answer_hash(entry: Entry) -> str:
 
 
 def name_of(entry: Entry) -> str:
-    """What messages call it. Its id may be a hash, which means nothing to staff."""
+    """The entry's name in messages: its first question, since its id may be a hash."""
     text = entry.questions[0]
     return text if len(text) <= _NAME_CHARACTERS else f"{text[: _NAME_CHARACTERS - 1]}…"
 
@@ -56,6 +56,7 @@ def version_of(entry: Entry) -> str:
 
 
 def languages_clash(first: str, second: str) -> bool:
+    """Whether two answers cannot share a FAQ entry, which takes at most one in Chinese and one in English."""
     return {detect_language(first), detect_language(second)} != {"zh", "en"}
 
 
@@ -77,7 +78,7 @@ def lines_of(texts: Iterable[str]) -> list[str]:
 
 
 def checked_follow_ups(texts: Iterable[str]) -> list[str]:
-    """Raises ValueError."""
+    """One follow-up for each line. Raises ValueError if they are too many or too long."""
     found = lines_of(texts)
     if len(found) > MAX_FOLLOW_UPS or any(len(text) > MAX_QUESTION_CHARACTERS for text in found):
         raise ValueError(
@@ -123,7 +124,7 @@ def _check_texts(entry: Entry, bot: str) -> None:
 
 
 def checked(entry: Entry, bot: str) -> Entry:
-    """The entry as it would be read back from a sheet."""
+    """Validates the entry, and normalises it to what would be read back from an exported sheet."""
     own = set(map(question_key, entry.questions if entry.not_for else ()))
     try:
         tidy = Entry(

@@ -11,7 +11,7 @@ from botmux.messages import tr
 from botmux.v1.content_pb2 import Entry
 
 _MAX_CHARACTERS = 2000
-# A comma parts two conditions only if a name and a sign follow it.
+# A comma separates two conditions only if `name=` or `name:` follows it. Otherwise it separates values.
 _CONDITIONS = re.compile(r"[;&]|,(?=[^,|=:]*[=:])")
 _CONDITION = re.compile(r"([^=:!<>]+)[=:]([^=]+)")
 
@@ -40,12 +40,13 @@ def plain_conditions(text: str) -> str:
 
 
 def _seconds(moment: str, zone: tzinfo, whole_day: bool = False) -> float:
+    # A microsecond short of midnight and then rounded, so that 9999-12-31 does not overflow.
     extra = timedelta(days=1, microseconds=-1) if whole_day and " " not in moment else timedelta()
     return round((datetime.fromisoformat(moment) + extra).replace(tzinfo=zone).timestamp())
 
 
 def check_order(valid_from: str, valid_until: str) -> None:
-    """Raises ValueError for an entry that would never hold."""
+    """Raises ValueError for a period that ends before it begins."""
     if valid_from and valid_until and valid_from >= (valid_until if " " in valid_until else f"{valid_until} 24:00"):
         raise ValueError(
             tr(

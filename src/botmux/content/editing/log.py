@@ -28,10 +28,10 @@ class Follower(Protocol):
 
 
 async def _caught_up(sql: Sql, known: Sequence[Edit]) -> Sequence[Edit]:
-    """`known` itself if there is nothing new."""
+    """All edits, reading only those after `known`. Returns that very object if there is nothing new."""
     rows = await sql.run("SELECT edit FROM edits WHERE number >= $1 ORDER BY number", len(known))
     edits = [Edit.FromString(bytes(row[0])) for row in rows]
-    if known and edits[:1] != [known[-1]]:  # The database was put back from a backup.
+    if known and edits[:1] != [known[-1]]:  # The database was restored from a backup.
         return await _caught_up(sql, [])
     new = edits[bool(known) :]
     return [*known, *new] if new else known
@@ -46,18 +46,18 @@ class EditLog:
     """Edits are only ever appended, under one lock, so their numbers have no gaps and arrive in order."""
 
     def __init__(self, database: Database | None, edits: Sequence[Edit] = ()) -> None:
-        """With no database, it holds `edits` and takes no more."""
+        """Without a database, the log is read-only and holds just `edits`."""
         self.edits, self._database = edits, database
         # The edits that each follower has applied. Weak, so that a dropped release stops following.
         self._followers: WeakKeyDictionary[Follower, Sequence[Edit]] = WeakKeyDictionary()
-        self._reading, self._telling = asyncio.Lock(), asyncio.Lock()
+        self._reading, self._notifying = asyncio.Lock(), asyncio.Lock()
 
     async def attach(self, follower: Follower) -> None:
-        """It is up to date on return."""
+        """Applies the edits so far to the follower before returning, and each later one as it arrives."""
         if edits := self.edits:
             await follower.follow(edits)
         self._followers[follower] = edits
-        await self._tell()
+        await self._notify()
 
     async def read(self) -> Sequence[Edit]:
         if self._database:
@@ -67,7 +67,7 @@ class EditLog:
 
     async def refresh(self) -> None:
         await self.read()
-        await self._tell()
+        await self._notify()
 
     async def append(self, make: Callable[[Sequence[Edit]], Awaitable[list[Edit]]]) -> list[Edit]:
         """Appends what `make` returns, atomically. `make` runs under the lock, and sees every earlier edit."""
@@ -77,15 +77,15 @@ class EditLog:
             known = await _caught_up(sql, self.edits)
             edits = await make(known)
             for number, edit in enumerate(edits, len(known) + 1):
-                # With a letter first, so that no spreadsheet takes it for a number.
+                # The stamp begins with a letter, so that no spreadsheet takes it for a number.
                 edit.number, edit.time, edit.stamp = number, time.time(), f"e{number}-{uuid.uuid4().hex[:10]}"
             await _insert(sql, edits)
         with suppress(UnavailableError):
             await self.refresh()
         return edits
 
-    async def _tell(self) -> None:
-        async with self._telling:
+    async def _notify(self) -> None:
+        async with self._notifying:
             edits = self.edits
             for follower in [follower for follower, seen in self._followers.items() if seen is not edits]:
                 self._followers[follower] = edits
@@ -99,7 +99,7 @@ class EditLog:
 
 
 def undone_numbers(edits: Sequence[Edit]) -> set[int]:
-    """The edits that are taken back. An undo that is undone in its turn takes nothing back."""
+    """The numbers of the edits that are undone. An undo that was itself undone does not count."""
     undone: set[int] = set()
     for edit in reversed(edits):
         if edit.undoes and edit.number not in undone:
@@ -108,7 +108,7 @@ def undone_numbers(edits: Sequence[Edit]) -> set[int]:
 
 
 def edits_to_json(edits: Iterable[Edit]) -> list[dict[str, Any]]:
-    """For a release, which may be copied, so without the sheet's other columns."""
+    """For storing in a release. It leaves out the sheet's other columns, which may be private."""
     found = [MessageToDict(edit) for edit in sorted(edits, key=lambda edit: edit.number)]
     for entry in (edit.get(side, {}) for edit in found for side in ("before", "after")):
         entry.pop("otherColumns", None)
@@ -135,7 +135,7 @@ def has_database(location: Location) -> bool:
 
 
 async def adopt_local_edits(location: Location, database: Database) -> None:
-    """So that moving to PostgreSQL brings back no answer that was changed or deleted."""
+    """Copies SQLite's edits into an empty PostgreSQL, so that moving there does not bring old answers back."""
     if not (location.database_url and _has_file(location)):
         return
     await migrate(database, SCHEMA)

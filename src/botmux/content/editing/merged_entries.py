@@ -7,11 +7,11 @@ from functools import cached_property
 from rapidfuzz.fuzz import ratio
 
 from botmux.content.editing.entries import answer_hash, name_of, question_key
-from botmux.content.editing.merging import Merged, holding, merged, patched, sides, touched
+from botmux.content.editing.merging import Merged, in_force, merged, patched, sides, touched
 from botmux.v1.content_pb2 import Edit, Entry
 
-# In bytes. An answer such as "Yes." or 不可以 may be any entry's, so its questions must be this alike too, in per cent.
-_SHORT_ANSWER, _ALIKE = 9, 50
+# An answer as short as "Yes." or 不可以 does not identify an entry, so the questions must then be similar too.
+_SHORT_ANSWER_BYTES, _SIMILAR_PERCENT = 9, 50
 
 
 def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
@@ -23,6 +23,7 @@ def _by_question(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[str]]:
 
 
 def _is_without(entry: Entry, edit: Edit) -> bool:
+    """Whether nothing of the edit remains in the entry, so that undoing it would change nothing."""
     before, after = sides(edit)
     undone = patched(entry, after, before)
     return undone is not None and not touched(undone, entry)
@@ -47,27 +48,27 @@ class FileEntries:
 
     @cached_property
     def by_own_answer(self) -> dict[str, Entry]:
-        """By the hash of the answer, for the entries that share theirs with no other."""
+        """The entries whose answer is unique in the file, by its hash."""
         hashes = [answer_hash(entry) for entry in self.entries.values()]
         counts = Counter(hashes)
         return {key: entry for key, entry in zip(hashes, self.entries.values(), strict=True) if counts[key] == 1}
 
     def renumbered(self, edit: Edit) -> str:
-        """The id of the one entry that has the edited entry's questions, if there is one."""
+        """Finds an edited entry whose id the file has changed, by its questions. Empty unless exactly one matches."""
         first, *others = (self.by_question.get(question_key(text), []) for text in edit.before.questions)
-        # An edit from before `answer_hash` vouches only for its first question.
+        # An edit with no `answer_hash`, such as an older botmux stored, is matched by its first question only.
         ids = first or [key for keys in others for key in keys if edit.answer_hash]
         # If the file has a new answer to a deleted question, that is a new entry, and the deletion does not apply.
         same = {key for key in ids if edit.HasField("after") or self.entries[key].answers == edit.before.answers}
         return same.pop() if len(same) == 1 and not edit.had_twin else ""
 
     def reworded(self, edit: Edit) -> str:
-        """The id of the one entry that has the answer that the edited entry had in its file, if there is one."""
+        """Finds an edited entry whose questions the file has changed, by its answer. Empty if there is none."""
         if not edit.answer_hash or not (entry := self.by_own_answer.get(edit.answer_hash)):
             return ""
-        is_telling = len(question_key("".join(entry.answers)).encode()) > _SHORT_ANSWER
-        alike = ratio(entry.questions[0], edit.before.questions[0], processor=question_key) >= _ALIKE
-        return entry.id if is_telling or alike else ""
+        is_distinctive = len(question_key("".join(entry.answers)).encode()) > _SHORT_ANSWER_BYTES
+        alike = ratio(entry.questions[0], edit.before.questions[0], processor=question_key) >= _SIMILAR_PERCENT
+        return entry.id if is_distinctive or alike else ""
 
 
 class MergedEntries:
@@ -80,7 +81,7 @@ class MergedEntries:
         self.bot, self.filed, self.revision = bot, filed, len(edits)
         self.stamp = edits[-1].stamp if edits else filed.stamp
         places = {edit.stamp: place for place, edit in enumerate(edits)}
-        # For each entry, its edits that the file does not hold yet.
+        # For each entry, the edits that have not been exported into the file yet.
         self.pending: dict[str, list[Edit]] = {}
         self._edits = [edit for edit in edits if edit.bot == bot]
         # For each edit's stamp, the id that its entry has in this file.
@@ -118,7 +119,7 @@ class MergedEntries:
         return self.filed.renumbered(edit) or self.filed.reworded(edit) or edit.id
 
     def name_of(self, entry_id: str) -> str:
-        """What messages call an entry, even one that has been deleted."""
+        """An entry's name in messages, even if it has been deleted."""
         entry = self.entries.get(entry_id) or self.filed.entries.get(entry_id)
         past = (one for edit in reversed(self._edits) if edit.id == entry_id for one in sides(edit) if one)
         return name_of(entry) if (entry := entry or next(past, None)) else entry_id[:200]
@@ -129,7 +130,7 @@ class MergedEntries:
 
     @cached_property
     def other_columns(self) -> list[str]:
-        """The file's, and any that only edits still have."""
+        """The headers of the file's other columns, then any that the file has dropped and an edit still has."""
         edited = (name for one in self.merged.values() if one.entry for name in sorted(one.entry.other_columns))
         return list(dict.fromkeys([*self.filed.other_columns, *edited]))
 
@@ -142,11 +143,11 @@ class MergedEntries:
         return {
             key: [*held[-1].before.questions, *self.filed.entries.get(key, Entry()).questions]
             for key, chain in chains.items()
-            if (held := holding(chain)) and not held[-1].HasField("after")
+            if (held := in_force(chain)) and not held[-1].HasField("after")
         }
 
     def standing(self, stamps: Iterable[str]) -> set[str]:
-        """Of these edits, those of which something is still served."""
+        """The stamps, among these, of the edits whose change is still at least partly served."""
         wanted = set(stamps)
         served = ((e, self.entries.get(self.targets[e.stamp])) for e in self._edits if e.stamp in wanted)
         return {edit.stamp for edit, entry in served if entry and not _is_without(entry, edit)}
@@ -156,6 +157,7 @@ class MergedEntries:
 
     @cached_property
     def _once_edited(self) -> tuple[set[str], dict[str, list[str]]]:
+        """The ids of all entries that were ever edited, and those ids by each question of any of their versions."""
         versions = ((self.targets[e.stamp], entry) for e in self._edits for entry in sides(e) if entry is not None)
         return {edit.id for edit in self._edits}, _by_question(versions)
 

@@ -8,7 +8,7 @@ from typing import Any
 from botmux.messages import Lazy, tr
 from botmux.v1.content_pb2 import Edit, Entry
 
-# Each field, and what messages call it.
+# Each field, and its name in messages.
 _FIELDS = {
     "questions": Lazy("the questions"),
     "answers": Lazy("the answer"),
@@ -23,17 +23,17 @@ _FIELDS = {
 }
 # Their items are added and removed one by one, so two changes to them never conflict.
 SETS = {"questions", "not_for"}
-# Customers never see these, so a change to them is no reason to think again about a deletion.
+# Customers never see these, so a change to them in the file does not clash with a deletion.
 _FOR_STAFF = {"category", "other_columns"}
 
 
 @dataclass(frozen=True, slots=True)
 class Merged:
-    # None where it is deleted.
+    # None if the entry is deleted.
     entry: Entry | None
-    # Empty if there is none.
+    # Describes the merge conflict, if there is one.
     clash: str
-    # The edits that hold, oldest first.
+    # The edits that are in force, oldest first.
     edits: Sequence[Edit]
 
 
@@ -59,7 +59,7 @@ def _changed_cells(before: Entry, after: Entry) -> dict[str, str]:
 
 
 def patched(current: Entry | None, before: Entry | None, after: Entry | None) -> Entry | None:
-    """`current` with the change from `before` to `after`."""
+    """Applies the change from `before` to `after` to `current`. None stands for an entry that does not exist."""
     if current is None or before is None or after is None or current == before:
         return after
     changed = touched(before, after)
@@ -72,8 +72,8 @@ def patched(current: Entry | None, before: Entry | None, after: Entry | None) ->
     return Entry(id=after.id, **values)
 
 
-def holding(edits: Sequence[Edit]) -> list[Edit]:
-    """One entry's edits, less those that were taken back."""
+def in_force(edits: Sequence[Edit]) -> list[Edit]:
+    """One entry's edits, without those that were undone, or dropped in favour of the file's version."""
     held: list[Edit] = []
     for edit in edits:
         if edit.follows_file:
@@ -104,8 +104,8 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
     replaced = any(entry is None for change in changes for entry in change)
     asked = {question for entry in seen for question in entry.questions}
     # With no question or answer in common, the id has probably been reused for another entry.
-    strange = bool(seen) and asked.isdisjoint(filed.questions) and all(filed.answers != e.answers for e in seen)
-    if strange or (replaced and not asked.issuperset(filed.questions)):
+    id_reused = bool(seen) and asked.isdisjoint(filed.questions) and all(filed.answers != e.answers for e in seen)
+    if id_reused or (replaced and not asked.issuperset(filed.questions)):
         unseen.insert(0, "questions")
     if not unseen:
         return ""
@@ -118,7 +118,7 @@ def _clash(filed: Entry | None, served: Entry | None, edits: Sequence[Edit]) -> 
 
 
 def merged(entry_id: str, filed: Entry | None, edits: Sequence[Edit]) -> Merged:
-    held, entry = holding(edits), filed
+    held, entry = in_force(edits), filed
     for edit in held:
         entry = patched(entry, *sides(edit))
     if entry is not None and entry.id != entry_id:

@@ -1,6 +1,6 @@
 """The columns of a team's sheet that botmux has no use for, such as an owner or a note.
 
-They may be private, so no release holds them. Editors get them from the copy of the files that it was built from.
+They may be private, so no release holds them. Editors get them from the kept copy of its source files.
 """
 
 from copy import copy
@@ -14,7 +14,7 @@ from botmux.runtime.release.store import Release, ReleaseStore, bot_folder_of
 
 
 def source_of(release: Release) -> Path | None:
-    """None for a release that was copied away from its bot folder."""
+    """The kept copy of the files that the release was built from. None if it was copied out of its bot folder."""
     kept = ReleaseStore(bot_folder_of(release.root)).kept_content(release.manifest.content)
     return kept if kept.is_dir() else None
 

@@ -24,7 +24,7 @@ _loading = threading.Lock()
 
 
 def _row(entry: Entry) -> list[Any]:
-    """It ends early where the rest is unset, as it is in most entries."""
+    """An entry as it is stored. Most have only an id, questions and answers, and their row ends there."""
     row = [entry.id, list(entry.questions), list(entry.answers), list(entry.follow_ups), *limits_of(entry)]
     row += [entry.urgent, list(entry.not_for), entry.category]
     return row if any(row[3:]) else row[:3]
@@ -61,6 +61,7 @@ class ReleaseEntries:
         # In the matcher's order.
         self.built = list(map(_entry, stored["built"]))
         self.numbers = {row[0]: number for number, row in enumerate(stored["built"])}
+        # The ids of the entries that have follow-ups, limits, `urgent` or `not for`.
         self.elaborate = [row[0] for row in stored["built"] if any(row[3:9])]
         self.has_other_columns: bool = stored.get("has_other_columns", False)
         filed = dict(zip(self.numbers, self.built, strict=True))
@@ -76,7 +77,7 @@ class ReleaseEntries:
 
     @classmethod
     def load(cls, folder: Path, bot: str) -> "ReleaseEntries":
-        """The bot, the router and the admin handlers of one process share it."""
+        """Cached, so that the bot, the router and the admin handlers of a process share one copy."""
         key = folder, checksum(folder / _FILE) + bot
         with _loading:
             stored = _loaded[key] = _loaded.get(key) or cls(folder, bot)
@@ -109,7 +110,7 @@ class ReleaseEntries:
         return sheet
 
     def changes(self, sheet: MergedEntries) -> Iterator[tuple[str, Entry | None, Entry | None]]:
-        """The id, the built entry and the served one, wherever those two differ."""
+        """Yields the id, the built version and the served version of each entry for which those differ."""
         for entry_id in dict.fromkeys([*self._differing, *sheet.merged]):
             built = self.built[self.numbers[entry_id]] if entry_id in self.numbers else None
             if built != (served := sheet.entries.get(entry_id)):

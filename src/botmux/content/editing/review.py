@@ -19,7 +19,7 @@ _MADE_ID = re.compile("q[0-9a-f]{10}(-[0-9a-f]+)*")
 
 
 def query_words(query: str) -> list[str]:
-    """Folded, and without the punctuation of a sentence. C++, 1.5 and wi-fi keep theirs."""
+    """The folded words of a search, without sentence punctuation. C++, 1.5 and wi-fi stay whole."""
     if len(query) > _MAX_QUERY_CHARACTERS:
         raise InvalidRequestError(tr("query is over {limit} characters.", limit=_MAX_QUERY_CHARACTERS))
     words = (word.strip(".,:'‘’…") for word in _BETWEEN_WORDS.split(fold(query)))
@@ -27,7 +27,7 @@ def query_words(query: str) -> list[str]:
 
 
 class Search:
-    """Remembers each entry's folded text for as long as the entry stays the same."""
+    """Filters entries for the console's list. It caches each entry's folded text until the entry changes."""
 
     def __init__(self) -> None:
         self._texts: dict[str, tuple[Entry, str]] = {}
@@ -46,7 +46,7 @@ class Search:
     def _text(self, key: str, entry: Entry) -> str:
         known = self._texts.get(key)
         if known is None or known[0] is not entry:
-            # An id that botmux made is a hash, in which any short number is found by chance.
+            # A generated id is not searched: it is a hash, which short queries would match by chance.
             texts = ["" if _MADE_ID.fullmatch(key) else key, *entry.questions, *entry.answers, entry.category]
             known = self._texts[key] = entry, fold(" ".join([*texts, *entry.other_columns.values()]))
         return known[1]
@@ -65,7 +65,7 @@ def loose_ends(entry: Entry, sheet: MergedEntries) -> Iterator[str]:
 
 
 def shared_questions(entry: Entry, questions: Iterable[str], sheet: MergedEntries) -> Iterator[str]:
-    """A message for each of these that another entry has too, for the same customers at the same time."""
+    """Yields a warning for each of the questions that another entry with the same limits also has."""
     for question in questions:
         for other in sheet.with_question(question):
             if other.id != entry.id and limits_of(other) == limits_of(entry):

@@ -27,7 +27,7 @@ def _open(path: Path) -> ZipFile:
 
 
 def unpack(path: Path, target: Path) -> Path:
-    """Gives the folder that holds the content, which is an inner one if a whole folder was zipped."""
+    """Returns the folder that holds the content: `target`, or the one folder inside it."""
     try:
         with _open(path) as archive:
             check_unpacked_size(archive, path.name)

@@ -39,7 +39,7 @@ _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_
 
 
 def escaped(text: str) -> str:
-    """As a workbook stores it."""
+    """The text with Excel's _xHHHH_ escapes, as a workbook stores it."""
     return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
@@ -66,7 +66,7 @@ def _date(serial: float, pattern: str, from_1904: bool) -> str:
 
 
 def shown(value: object, pattern: str, from_1904: bool = False) -> str:
-    """A date comes as Excel stores it: as days since 1900, or since 1904."""
+    """The text of a cell with this number format. A date's value is in days since 1900, or since 1904."""
     pattern = pattern.replace("G/通用格式", "General")
     if isinstance(value, bool):
         return str(value).upper()

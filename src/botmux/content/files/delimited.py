@@ -25,18 +25,18 @@ def csv_rows(text: str, separator: str, strict: bool) -> "Reader":
 
 
 def lenient_rows(text: str, separator: str) -> Iterator[list[str]]:
-    """As far as they can be read, which is enough to try a separator."""
+    """The rows up to the first CSV error, which is enough to try a separator."""
     with suppress(csv.Error):
         yield from csv_rows(text, separator, strict=False)
 
 
 def _may_hold_rows(cell: str, separator: re.Pattern[str]) -> bool:
-    """A quote that is left open is closed by the inch sign of a later 30", and the file is valid CSV."""
+    """Whether an unclosed quote may have swallowed rows. A later inch sign, as in 30", makes such a file parse."""
     return "\n" in cell and bool(_ENDS_IN_A_NUMBER.search(cell[-2:]) and separator.search(cell))
 
 
 def checked_rows(text: str, separator: str, file: str, warn: Callable[[str], None]) -> Iterator[list[str]]:
-    # A comma before a space or before thousands is prose, unless the file's first line has spaces between its cells.
+    # A comma before a space, or as in 1,000, is taken for prose, unless the header has spaces after its separators.
     spaced = f"{separator} " in text.partition("\n")[0]
     between_cells = re.compile(re.escape(separator) + ("" if spaced else r"(?! |(?<=\d,)\d{3}\b)"))
     number = 0

@@ -18,16 +18,17 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xls")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 MAX_FILE_BYTES = 512 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "big5", "cp1252"]
-# To rebuild a release, its files are those that were kept, or were recovered from its parts. Another version of botmux
-# has checked those, so a key that this one does not know is no typo.
+# Whose files these are: the operator's own, the copy that was kept with a release, or files that were recovered from a
+# release's parts. The last two were checked when they were built, perhaps by another version, so unknown keys are
+# ignored.
 Origin = Literal["operator", "kept", "recovered"]
 
 
 def best_decoding(data: bytes) -> "CharsetMatch | None":
-    """From UTF-8, UTF-16, GB18030, Big5 or Windows-1252."""
+    """Decodes UTF-8, UTF-16, GB18030, Big5 or Windows-1252. None if the bytes are none of these."""
     from charset_normalizer import from_bytes  # A server reads no content, and starts sooner without it.
 
-    if data.startswith(codecs.BOM_UTF8):  # It is taken at its word, however odd its text looks.
+    if data.startswith(codecs.BOM_UTF8):  # A BOM is trusted, however odd the text looks.
         return from_bytes(data, cp_isolation=["utf_8"], threshold=math.inf).best()
     fitting = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     # English with a few Chinese words is rated higher as Windows-1252, but is never valid UTF-8 by chance.
@@ -35,7 +36,7 @@ def best_decoding(data: bytes) -> "CharsetMatch | None":
 
 
 class BotFolder:
-    """Names are matched in any letter case."""
+    """File names are matched case-insensitively."""
 
     def __init__(self, root: Path, warn: Callable[[str], None], origin: Origin = "operator") -> None:
         self.root, self.warn, self.origin = root, warn, origin

@@ -25,29 +25,29 @@ _HEADER_NOTE = re.compile(r"\(.*\)|\d+$")
 
 @dataclass(frozen=True)
 class Column:
-    """A column that a reader wants. `headers` are its other names; a sheet may have several that `repeat`."""
+    """A column that a reader wants. `headers` are its other names. If it `repeats`, a sheet may have it many times."""
 
     name: str
     headers: tuple[str, ...] = ()
     required: bool = True
     repeats: bool = False
-    # Whether the header must stand as given, with no note or number after it: "Price" is then not "Price (cost)".
+    # Whether the header may have no note or number after it, so that "Price" does not match "Price (cost)".
     exact: bool = False
     # For a column that is never shown to users. Hiding it must not lift a limit or change an id.
     even_if_hidden: bool = False
-    # Whether a second column with its header is just another column, and no mistake.
+    # Whether a second column with this header counts among the other columns, instead of being an error.
     first_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    # That of the header row.
+    # The header row.
     place: Place
     header: list[str]
-    # Where each wanted column stands. One that is hidden stands nowhere.
+    # The indexes of each wanted column that was found. The list is empty if the column is hidden.
     indexes: dict[str, list[int]]
     rows: Iterator[list[str]]
-    # Where each visible column with a header stands, and each of those that nobody wants.
+    # The index of every visible column, by its header. `others` has those among them that the reader did not ask for.
     names: dict[str, int]
     others: dict[str, int]
 
@@ -73,7 +73,7 @@ class Record:
         return [cells[index] for index in self.table.indexes.get(column, ()) if index < len(cells) and cells[index]]
 
     def others(self) -> dict[str, str]:
-        """The cells of the columns that nobody wants, without the empty ones."""
+        """The non-empty cells of the columns that the reader did not ask for, by header."""
         cells = self._cells
         return {name: cells[index] for name, index in self.table.others.items() if index < len(cells) and cells[index]}
 
@@ -83,7 +83,7 @@ class Record:
         return cell and fold(cell).strip(" .!。\N{VARIATION SELECTOR-16}")
 
     def date(self, column: str) -> str:
-        """The cell, with any part of a date that its format leaves out."""
+        """The cell, or its full ISO date if it is a workbook's date, whose format may hide the year."""
         cell = self[column]
         return cell.iso if isinstance(cell, DateText) else cell
 
@@ -153,7 +153,7 @@ def _records(table: Table, columns: Sequence[Column]) -> Iterator[Record]:
 
 
 def _names(header: Sequence[str], hidden: Collection[int]) -> dict[str, int]:
-    """The second column with the same header gets " (2)"."""
+    """The visible columns' indexes, by header. A repeated header gets a suffix: " (2)", " (3)" and so on."""
     names, seen = {}, Counter[str]()
     for index, name in enumerate(" ".join(cell.split()) for cell in header):
         if name and index not in hidden:
@@ -188,13 +188,13 @@ def _no_header(columns: Sequence[Column]) -> str:
 
 
 def _runs(indexes: Iterable[int], name: Callable[[int], str]) -> str:
-    """As in "3, 7-9"."""
+    """Lists zero-based indexes as one-based ranges, such as "3, 7-9"."""
     runs = ([index for _, index in run] for _, run in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0]))
     named = ["-".join(dict.fromkeys((name(run[0] + 1), name(run[-1] + 1)))) for run in runs]
     return ", ".join(named[:_MAX_NAMED]) + tr(" and more") * (len(named) > _MAX_NAMED)
 
 
-def _name_hidden(folder: BotFolder, sheet: Worksheet, read: Collection[int]) -> None:
+def _warn_of_hidden(folder: BotFolder, sheet: Worksheet, read: Collection[int]) -> None:
     from openpyxl.utils import get_column_letter
 
     if rows := [number for number in sorted(sheet.hidden_rows) if any(map(any, sheet.rows[number : number + 1]))]:
@@ -225,7 +225,7 @@ def _read_worksheets(folder: BotFolder, sheets: list[Worksheet], columns: Sequen
         raise ContentError(sheets[0].place.file, problem)
     for sheet in sheets:
         if table := tables.get(sheet.place):
-            _name_hidden(folder, sheet, [index for indexes in table.indexes.values() for index in indexes])
+            _warn_of_hidden(folder, sheet, [index for indexes in table.indexes.values() for index in indexes])
             yield from _records(table, columns)
         else:
             folder.warn(

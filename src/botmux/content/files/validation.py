@@ -1,4 +1,4 @@
-"""Words what pydantic and libyaml find wrong with a file. Their English stays, and the catalogue has the Chinese."""
+"""Makes the errors of pydantic and libyaml translatable. In English, their own wording is kept."""
 
 from pydantic_core import ErrorDetails
 

@@ -28,7 +28,7 @@ from botmux.messages import tr
 
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
-        """openpyxl's own drops the escape that tells a typed _x000D_ from a carriage return."""
+        """Overrides openpyxl's version, which drops the escape that tells a typed _x000D_ from a carriage return."""
         if part := self.package.find(SHARED_STRINGS):
             for _, node in iterparse(self.archive.open(part.PartName[1:])):
                 if node.tag == f"{{{SHEET_MAIN_NS}}}si":
@@ -49,7 +49,7 @@ def _put(sheet: Worksheet, row: int, column: int, value: object, pattern: str, f
     try:
         text = shown(value, pattern, from_1904)
     except (ValueError, ArithmeticError):
-        # As Excel shows a value that its format cannot, such as a phone number in a column of dates.
+        # Excel shows this for a value that does not fit its format, such as a phone number in a column of dates.
         text = "#####"
         sheet.errors.append((row, column))
     if text:

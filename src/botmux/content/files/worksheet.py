@@ -32,7 +32,7 @@ class Worksheet:
     hidden_columns: set[int] = field(default_factory=set)
     # The cells that show an error such as #REF!
     errors: list[tuple[int, int]] = field(default_factory=list)
-    # The cells that have a formula, where the format tells.
+    # The cells that have a formula. Known only for xlsx.
     formulas: set[tuple[int, int]] = field(default_factory=set)
     _size: int = 0
 
@@ -60,13 +60,13 @@ class Worksheet:
         cells[column] = text
 
     def link(self, row: int, column: int, address: str | None) -> None:
-        """Adds a web address to the text that it stands behind."""
+        """Appends a hyperlink's address to its cell's text, unless the text already has it."""
         text = self.get(row, column)
         if text and address and address.startswith("http") and address.partition("://")[2].rstrip("/") not in text:
             self.put(row, column, f"{text} ({address})")
 
     def fill_merged(self, ranges: Iterable[tuple[int, int, int, int]]) -> None:
-        """Each range is top, bottom, left and right, with the ends excluded. It is cut to the part that is in use."""
+        """Copies each merged range's text into all its cells. A range is top, bottom, left and right, half-open."""
         first = min((next(i for i, text in enumerate(row) if text) for row in self.rows if row), default=0)
         width = max(map(len, self.rows), default=0)
         for top, bottom, left, right in ranges:

@@ -21,7 +21,7 @@ _EXCEL_CHARACTERS = 32_767
 
 
 def guarded(text: str) -> str:
-    """Excel runs a CSV's cell that begins like a formula, so that gets an apostrophe, which the reader takes off."""
+    """Prevents CSV injection: text that begins like a formula gets an apostrophe, which the reader removes."""
     return "'" * bool(_FORMULA.match(text)) + text
 
 
@@ -64,7 +64,7 @@ def table_bytes(suffix: str, header: Sequence[str], rows: Rows) -> bytes:
 
 
 def replace_file(path: Path, data: bytes) -> None:
-    """A file that is there is replaced whole or not at all."""
+    """Writes the file atomically."""
     partial = path.with_name(f".{path.name}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial.write_bytes(data)
@@ -72,5 +72,5 @@ def replace_file(path: Path, data: bytes) -> None:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """In the format that the name says."""
+    """As CSV or xlsx, by the path's suffix."""
     replace_file(path, table_bytes(path.suffix.lower(), header, rows))

@@ -53,7 +53,7 @@ def _is_literal(node: yaml.Node) -> bool:
 
 
 class _Plain:
-    """Nodes to strings, lists and dicts, so that `no` and `007` are not retyped. A key with no value is left out."""
+    """Converts nodes to strings, lists and dicts only, so `no` and `007` stay text. A key with no value is dropped."""
 
     def __init__(self, file: str) -> None:
         self._file = file

@@ -12,11 +12,11 @@ from botmux.v1.content_pb2 import Entry
 class ImportedBot:
     faq: list[Entry] = field(default_factory=list)
     chitchat: list[Entry] = field(default_factory=list)
-    # As they will stand in tasks.yaml and bot.yaml.
+    # The contents of tasks.yaml and bot.yaml.
     tasks: dict[str, dict[str, Any]] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     out_of_scope: list[str] = field(default_factory=list)
-    # Each one's text, by its name in docs/.
+    # Each document's text, by its file name in docs/.
     documents: dict[str, str] = field(default_factory=dict)
     # The headers of the entries' other columns, in order. They are for staff, and the bot does not read them.
     other_columns: list[str] = field(default_factory=list)

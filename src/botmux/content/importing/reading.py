@@ -19,7 +19,7 @@ from botmux.content.importing.rasa.project import read_project
 from botmux.errors import BotmuxError
 from botmux.messages import Lazy, tr
 
-# No such host can exist, so until it is replaced the bot says that the request did not go through.
+# A placeholder that never resolves. Until it is replaced, the bot says that the request did not go through.
 NO_WEBHOOK = "https://example.invalid"
 _WANTED = Lazy("Name a Rasa 2 or 3 project, QnA Maker's .zip, .qna, .tsv or .xlsx files, or an https:// address.")
 

@@ -1,4 +1,4 @@
-"""Writes a draft into a bot folder, whole or not at all, and over no file that is there."""
+"""Writes an imported bot into a folder: all of it or nothing, and never over an existing file."""
 
 from itertools import count
 from pathlib import Path
@@ -68,7 +68,7 @@ def _read_back(draft: ImportedBot, root: Path) -> list[str]:
 
 
 def _refuse_clashes(staged: Path, target: Path) -> None:
-    """faq.xlsx is in the way of faq.csv too, as the two would be read as one."""
+    """An existing faq.xlsx also blocks faq.csv, since a build would merge the two."""
     stems = {path.stem for path in staged.glob("*.*")}
     suffixes = (*TABLE_SUFFIXES, *YAML_SUFFIXES, ".txt")
     clashes = [p.name for p in sorted(target.iterdir()) if p.stem.lower() in stems and p.suffix.lower() in suffixes]
@@ -94,7 +94,7 @@ def _copy_new(staged: Path, target: Path) -> None:
 
 
 def save(draft: ImportedBot, target: Path) -> tuple[list[str], Path]:
-    """Gives a line on each kind of content, and the file that holds the whole report."""
+    """Returns a summary line for each kind of content, and the path of the full report."""
     with TemporaryDirectory() as scratch:
         staged = Path(scratch)
         _write(draft, staged)

@@ -1,4 +1,4 @@
-"""What all sections of settings are made of."""
+"""The base class and the field types that all sections of settings use."""
 
 import json
 import re
@@ -22,7 +22,7 @@ class Unquoted(str):
 
 
 def typed_literals(value: object) -> object:
-    """For the few places that hold JSON. Everywhere else such a value stays the text that was typed."""
+    """Converts Unquoted values to their JSON types, for the few settings that hold JSON. Elsewhere they stay text."""
     if isinstance(value, dict):
         return {key: typed_literals(inner) for key, inner in value.items()}
     if isinstance(value, list):

@@ -38,7 +38,7 @@ class Settings(SettingsSection):
 
     @property
     def judge(self) -> LlmSettings | None:
-        """The LLM, if it judges."""
+        """The LLM's settings, if `llm.judge` is on."""
         return self.llm if self.llm and self.llm.judge else None
 
     @property

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from botmux.content.settings.base import SettingsSection
 
-# The confidence of a message that is one of the stored questions. It is no estimate, and is never calibrated.
+# The confidence of a message that is one of the stored questions. It is fixed, and is never calibrated.
 STORED_CONFIDENCE = 0.995
 _EPSILON = 1e-6
 

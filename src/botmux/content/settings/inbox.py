@@ -25,14 +25,14 @@ def weekdays(text: str) -> set[int]:
 
 
 def dates(text: str) -> tuple[date, date]:
-    """The first and the last."""
+    """The first and the last day of a range."""
     if (match := _DATES.fullmatch(text)) and match[1] <= (last := match[2] or match[1]):
         return date.fromisoformat(match[1]), date.fromisoformat(last)
     raise ValueError(tr("write a date as 2027-01-01, or several as 2027-02-06..2027-02-12"))
 
 
 def shift(text: str) -> tuple[timedelta, timedelta]:
-    """Its start and its end, from the midnight before it. One that ends before it starts runs through the night."""
+    """A shift's start and end, as offsets from midnight. One that ends before it starts runs into the next day."""
     if match := _SHIFT.fullmatch(text):
         start, end = (timedelta(hours=int(match[n]), minutes=int(match[n + 1])) for n in (1, 3))
         if start != end:
@@ -47,7 +47,7 @@ def _days(text: str) -> object:
 
 
 def _read_by(reader: Callable[[str], object]) -> AfterValidator:
-    """The text is kept as it was written, for the release's manifest and for previews."""
+    """Validates a text with `reader`, but keeps it as it was written, for the release's manifest and for previews."""
     return AfterValidator(lambda text: reader(text) and text)
 
 

@@ -30,11 +30,11 @@ class SheetSettings(SettingsSection):
     file: Word
     # The header of the column that names the thing.
     subject: Word
-    # Nothing is published but these.
+    # The only columns that customers can be told about.
     columns: Annotated[Words, Field(min_length=1)]
     # The header of a column of other names for the thing.
     aliases: str = ""
-    # Besides a line break, this parts the values of one cell.
+    # Separates the values in one cell, as a line break also does.
     separator: str = Field("|", min_length=1)
 
 

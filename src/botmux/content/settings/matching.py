@@ -14,7 +14,7 @@ class MatchingSettings(SettingsSection):
     networks: tuple[Network, ...] | None = None
     # The most steps that any one network is trained for.
     training_steps: int = Field(600, ge=10)
-    # The share of validation messages that stopping before the encoder may get wrong. 0 never stops early.
+    # The share of validation messages that the early exit before the encoder may get wrong. 0 turns it off.
     early_stop_loss: float = Field(0.002, ge=0, le=0.1)
     # A hub name or a folder.
     cross_encoder: str = ""

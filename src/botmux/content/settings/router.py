@@ -23,16 +23,17 @@ class RouterSettings(SettingsSection):
     inbox: Inbox = None
     # Told when a session is handed to a person.
     handoff: HandoffWebhook | None = None
-    # Whether to offer a person after two failures or on anger. Left out: if anyone takes it, or the FAQ has an entry.
+    # Whether to offer a person after two failures or on anger. By default a person is offered if someone can take the
+    # session over, or if the FAQ says how to reach one.
     offer_person: bool | None = None
     # Bots of your own: name, and the HOST:PORT of its BotService.
     bots: dict[str, str] = Field(default_factory=dict)
-    # The HOST:PORT of one more, which is asked only where the turn would be declined.
+    # The HOST:PORT of a bot that is asked only if the turn would otherwise be declined.
     fallback: str = ""
 
     @property
     def addresses(self) -> dict[str, str]:
-        """Of all the operator's own bots."""
+        """The address of each of the operator's own bots, including the fallback."""
         return self.bots | ({FALLBACK: self.fallback} if self.fallback else {})
 
     @property
@@ -41,5 +42,5 @@ class RouterSettings(SettingsSection):
         return self.inbox is not None or self.handoff is not None or bool(self.offer_person)
 
     def hands_off(self, for_client: bool | None) -> bool:
-        """For one conversation. `for_client` is as ProposeRequest.can_hand_off."""
+        """Whether one conversation can be handed off. `for_client`, from ProposeRequest.can_hand_off, overrides."""
         return self.can_hand_off if for_client is None else for_client

@@ -10,7 +10,7 @@ from botmux.messages import tr
 
 
 class Rule(SettingsSection):
-    """It holds for a message that meets all of its conditions."""
+    """A rule applies to a message that meets all of its conditions."""
 
     # A regular expression, searched for in the folded message.
     pattern: str = ""

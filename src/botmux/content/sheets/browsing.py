@@ -16,7 +16,7 @@ _PAGE = 50
 
 
 def sheets_in(root: Path) -> dict[str, SheetSettings]:
-    """By the name that each file has in the folder, which bot.yaml may spell in another case."""
+    """Each wide sheet's settings, by its file's actual name, which bot.yaml may spell in another case."""
     folder = BotFolder(root, lambda line: None)
     named = ((PurePosixPath(sheet.file.replace("\\", "/")), sheet) for sheet in read_settings(folder).kg.sheets)
     return {
@@ -28,6 +28,7 @@ def sheets_in(root: Path) -> dict[str, SheetSettings]:
 
 @lru_cache(maxsize=2)
 def _read(root: Path, file: str, settings: SheetSettings, version: object) -> WideSheet:
+    """`version` is only a part of the cache's key."""
     return WideSheet(BotFolder(root, lambda line: None), root / file, settings)
 
 

@@ -27,7 +27,7 @@ class Patch:
         return not (self.cells or self.removed)
 
     def merge(self, change: RowChange) -> RowConflict | None:
-        """Takes the change in, unless it conflicts."""
+        """Adds the change to the patch, or returns its conflict."""
         grid, wanted = self.grid, {column: cleaned(text) for column, text in change.cells.items()}
         self._check(change, wanted)
         if not change.HasField("before"):
@@ -62,7 +62,7 @@ class Patch:
             raise InvalidRequestError(tr("a row needs a name under {column}.", column=subject))
 
     def _find(self, seen: SheetRow) -> int | None:
-        """By its name, since rows may have been sorted or inserted. Namesakes are told apart by their other cells."""
+        """Finds a row by its name, since it may have moved. Rows with the same name are told apart by other cells."""
         named = self.grid.by_subject.get(seen.cells.get(self.grid.subject, ""), [])
         if len(named) > 1:
             same = [row for row in named if self.grid.row(row).cells == seen.cells]

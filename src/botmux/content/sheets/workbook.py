@@ -1,4 +1,4 @@
-"""Changes cells of an xlsx file in its XML, and works its formulas out again.
+"""Changes cells of an xlsx file in its XML, and recalculates its formulas.
 
 Saving through openpyxl would drop the workbook's charts, and the results of its formulas, which are what a build reads.
 """
@@ -38,7 +38,7 @@ def _patched_worksheet(data: bytes, source: Any, patch: Patch) -> bytes:
 
 
 def _grown_tables(archive: ZipFile, part: str, patch: Patch) -> dict[str, bytes]:
-    """Excel's own tables take in the rows that are added under them, or [@Cost] would mean nothing there."""
+    """Extends Excel tables over the rows added under them, so that references such as [@Cost] work in those rows."""
     grown, relations = {}, get_rels_path(part)
     for relation in get_dependents(archive, relations) if patch.added and relations in archive.namelist() else ():
         if relation.Type.endswith("/table"):
@@ -53,7 +53,7 @@ def _grown_tables(archive: ZipFile, part: str, patch: Patch) -> dict[str, bytes]
 
 
 def _drop_calculation_order(parts: dict[str, bytes]) -> None:
-    """Excel makes it anew, and calls a workbook damaged if it lists a formula that has gone."""
+    """Excel rebuilds calcChain.xml if it is missing, but reports damage if it lists a formula that was removed."""
     if parts.pop("xl/calcChain.xml", None):
         for name in ("[Content_Types].xml", "xl/_rels/workbook.xml.rels"):
             root = parsed(parts[name])

@@ -36,7 +36,7 @@ def _column_of(cell: Element) -> int:
 
 
 def _drop(element: Element) -> None:
-    """A list with no items is not valid, so it goes with its last one."""
+    """Removes an element, and also its parent if that is then empty, which the schema forbids."""
     (parent := element.getparent()).remove(element)
     parent.attrib.pop("count", None)
     if not len(parent):
@@ -49,13 +49,13 @@ class WorksheetXml:
         self._data, number = self.root.find(tag("sheetData")), -1
         self._rows: dict[int, Element] = {}
         for row in self._data:
-            number = int(row.get("r", number + 2)) - 1  # A row or a cell may leave its place unsaid.
+            number = int(row.get("r", number + 2)) - 1  # The `r` attribute is optional.
             self._rows[number] = row
         for extent in self.root.findall(tag("dimension")):
             self.root.remove(extent)
 
     def cells(self, row: int) -> dict[int, Element]:
-        """By column. The row is made if it is not there."""
+        """A row's cells, by column. A missing row is created."""
         if row not in self._rows:
             self._rows[row] = etree.Element(tag("row"), r=str(row + 1))
             self._rows[next(above for above in range(row - 1, -1, -1) if above in self._rows)].addnext(self._rows[row])
@@ -122,7 +122,7 @@ class WorksheetXml:
                 yield element, positions
 
     def _unshare(self, cell: Element) -> None:
-        """Excel writes a formula that was filled down only in its first cell. Each gets its own, so that any can go."""
+        """Expands a shared formula, which only its first cell stores, so that any of its cells can be changed."""
         if (own := cell.find(tag("f"))) is None or own.get("t") != "shared":
             return
         group = [f for f in self._data.iter(tag("f")) if f.get("t") == "shared" and f.get("si") == own.get("si")]

@@ -87,7 +87,7 @@ def updated_files(
 
 
 def updated_sheets(sheet: MergedEntries, root: Path, old: Sequence[Path], form: str | None) -> dict[Path, bytes]:
-    """The sheets that are there, with the entries written into them. Empty where they cannot keep their layout."""
+    """The existing sheets with the entries written into them. Empty if they cannot be converted to `form`."""
     targets = {p: p.with_suffix(".xlsx") if p.suffix.lower() == ".xls" or form == "xlsx" else p for p in old}
     if len(set(targets.values())) < len(old) or (
         form and any(p.suffix.lower() != f".{form}" for p in targets.values())
@@ -95,5 +95,5 @@ def updated_sheets(sheet: MergedEntries, root: Path, old: Sequence[Path], form: 
         return {}
     try:
         return updated_files(root, targets, sheet.bot, lasting_entries(sheet), sheet.stamp, sheet.other_columns)
-    except ContentError:  # It is no sheet of entries.
+    except ContentError:  # The file is not a readable sheet of entries.
         return {}

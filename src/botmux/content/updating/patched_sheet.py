@@ -10,13 +10,13 @@ from botmux.content.files.worksheet import Worksheet
 class PatchedSheet:
     """Rows and columns count from 0. New ones go last, so that no formula, merge or format has to move."""
 
-    def __init__(self, grid: Worksheet, table: Table) -> None:
-        self.grid, self.columns, self.others = grid, dict(table.indexes), dict(table.others)
-        self.width, self.height = max(map(len, grid.rows)), len(grid.rows)
+    def __init__(self, worksheet: Worksheet, table: Table) -> None:
+        self.worksheet, self.columns, self.others = worksheet, dict(table.indexes), dict(table.others)
+        self.width, self.height = max(map(len, worksheet.rows)), len(worksheet.rows)
         self.changes: dict[tuple[int, int], str] = {}
         self.removed: set[int] = set()
         # A long table may repeat its header.
-        self._headers = [n for n, row in enumerate(grid.rows) if list(map(cleaned, row)) == table.header]
+        self._headers = [n for n, row in enumerate(worksheet.rows) if list(map(cleaned, row)) == table.header]
 
     def add_column(self, header: str) -> int:
         self.changes |= {(row, self.width): header for row in self._headers}
@@ -35,7 +35,7 @@ class Cell:
 
     @property
     def text(self) -> str:
-        return self.sheet.changes.get(self.place, cleaned(self.sheet.grid.get(*self.place)))
+        return self.sheet.changes.get(self.place, cleaned(self.sheet.worksheet.get(*self.place)))
 
     def put(self, text: str) -> None:
         if text != self.text:
@@ -58,7 +58,7 @@ class Row:
             cell.put("" if index else text)
 
     def put_other(self, header: str, text: str) -> None:
-        """Likewise, for a column that botmux has no use for."""
+        """As `put`, for one of the team's other columns."""
         if text and header not in self.sheet.others:
             self.sheet.others[header] = self.sheet.add_column(header)
         if header in self.sheet.others:

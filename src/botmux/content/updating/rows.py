@@ -1,4 +1,4 @@
-"""Changes as few cells of an entry's rows as will make them read as another version of it."""
+"""Updates an entry's rows to a new version of it, changing as few cells as possible."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""All that a file of tables holds, for changing some of it and keeping the rest."""
+"""A CSV file or workbook read in full, so that some cells can be changed and the rest kept."""
 
 from collections.abc import Sequence
 from pathlib import Path

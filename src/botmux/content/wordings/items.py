@@ -7,9 +7,9 @@ from functools import cached_property
 
 from botmux.content.editing.entries import short_hash
 
-# In a column's wording, it stands for the name of any row.
+# The placeholder for a row's name, in the wording of a graph's column.
 NAME = "{name}"
-# With this many questions from staff, an entry or a task has nothing to learn from a model.
+# An entry or a task with this many questions from staff needs no model-written ones.
 WELL_KNOWN = 16
 
 
@@ -18,21 +18,21 @@ class Item:
     """An entry, a section of a document, a column of the graph, or a task."""
 
     bot: str
-    # As staff know it.
+    # The id that staff see.
     id: str
     title: str
     text: str
-    # As the bot knows it, in Evidence.item.
+    # The id that the bot reports, in Evidence.item.
     key: str
     # What staff wrote for customers to ask: an entry's questions, a task's examples or a section's heading.
     questions: Sequence[str]
-    # Some of a column's rows, and the share of all its rows that they are.
+    # For a column: a sample of its rows' names, and the share of its rows that the sample covers.
     names: Sequence[str] = ()
     named_share: float = 1
 
     @cached_property
     def version(self) -> str:
-        """Changes with what the item says. A column is asked about in the same words whatever its values are."""
+        """A hash of the item's content. A column's values are left out, since they do not affect its wordings."""
         said = [self.bot, self.id, self.title, "" if self.names else self.text]
         # The letter keeps Excel from reading it as a number.
         return f"v{short_hash(json.dumps(said))}"
@@ -42,7 +42,7 @@ class Item:
         return len(self.questions) >= WELL_KNOWN
 
     def filled(self, wordings: Sequence[str], times: int) -> list[tuple[str, str]]:
-        """The wordings as messages, each with the row that it names. One with NAME is filled in this many times."""
+        """Replaces NAME in each wording with `times` different rows' names. Returns each message with its name."""
         names = self.names or [""]
         found = {
             wording.replace(NAME, name := names[(place * times + turn) % len(names)]): name * (NAME in wording)

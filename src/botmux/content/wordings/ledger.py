@@ -19,7 +19,7 @@ from botmux.errors import ContentError
 from botmux.messages import tr
 
 _LOCK = TypeAdapter(dict[str, str])
-# In the place of a version that is no longer in the content.
+# Replaces the version of an item that has changed or been removed.
 _RETIRED = "-"
 
 
@@ -43,11 +43,11 @@ class Ledger:
             stored = _LOCK.validate_json(lock.read_bytes()) if sheet and lock.exists() else {}
         except ValidationError:
             raise ContentError(LOCK, tr("the file is damaged. Restore it, or delete it.")) from None
-        # The version first, and then the hashes.
+        # For each item: its version, then the hashes of its rows.
         self._written = {name: line.split() or [_RETIRED] for name, line in stored.items()}
 
     def due(self, items: Sequence[Item]) -> list[Item]:
-        """Those that no model has been asked about since they last changed."""
+        """The items that have had no wordings written since they last changed."""
         done = {written[0] for written in self._written.values()}
         done |= {row.version for row in self.rows if _name(row) not in self._written}
         return [item for item in items if item.version not in done and not item.is_well_known]
@@ -89,7 +89,7 @@ class Ledger:
                         self.rows.append(row)
 
     def save(self) -> None:
-        """The sheet first: if the run ends between the two, its rows still show what was done."""
+        """Writes the sheet before the lock, so that a crash between the two loses no wordings."""
         groups: dict[str, list[Row]] = {}
         for row in self.rows:
             groups.setdefault(_name(row), []).append(row)

@@ -32,10 +32,10 @@ class Row:
     id: str
     about: str
     wording: str
-    # Whether it is a near miss: like the item, but not answered by anything.
+    # Whether it is a near miss: a message that resembles the item's, but that nothing answers.
     decline: bool
     author: str
-    # That of the item when the row was written. A row with none holds for every version.
+    # The item's version when the row was written. If it is empty, the row applies to every version.
     version: str
     # The cells of any columns that staff added.
     notes: dict[str, str] = field(default_factory=dict)

@@ -25,7 +25,7 @@ def checksums(root: Path, files: Iterable[Path] | None = None) -> dict[str, str]
 
 
 def flush(path: Path) -> None:
-    """Puts a file, or a folder's list of names, on disk."""
+    """Calls fsync on a file or a folder."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -36,7 +36,7 @@ def _stage(path: Path, data: bytes) -> None:
         os.link(path, staged, follow_symlinks=False)
         staged.unlink()
     except OSError as error:
-        # A file that is mounted on its own, as into a container, cannot be replaced. After the commit is too late.
+        # A file that is bind-mounted on its own cannot be replaced. The trial link finds that out before the commit.
         if error.errno == errno.EXDEV:
             raise
     staged.write_bytes(data)

@@ -1,4 +1,4 @@
-"""Describes one build of a release, and vouches for its files. What a newer botmux added to it is ignored."""
+"""Describes one build of a release, with its files' checksums. Fields that a newer botmux added are ignored."""
 
 from functools import cached_property
 from pathlib import Path
@@ -12,14 +12,14 @@ from botmux.messages import LANGUAGE, Lazy, tr
 from botmux.runtime.release.files import read_json
 from botmux.runtime.release.formats import PART_FORMATS, code_digest
 
-# Of a release as a whole. In format 1, its content was not kept.
+# The format of a release as a whole. A release of format 1 has no kept copy of its content.
 FORMAT = 2
 UPGRADE = Lazy("Run `botmux upgrade` on its bot folder. That needs the build libraries, as in the botmux-build image.")
 
 
 class PartRecord(BaseModel, frozen=True, defer_build=True):
     format: int = 1
-    # Of all that the part was made from. While it stays the same, the part is reused.
+    # A digest of all that the part was made from. While it stays the same, the part is reused.
     inputs: str
     report: tuple[str, ...]
     # The report, in languages other than English.

@@ -37,7 +37,7 @@ class ReleaseState:
         return replace(self, built=candidate).withhold() if self.current.id else self.publish(candidate)
 
     def switch(self, release: Ref, expected: str = "") -> "ReleaseState":
-        """A rollback or a promotion. Unless it goes forward to the last build, it turns down what it replaces."""
+        """A rollback or a promotion. Unless it goes to the last build, the content that it replaces is withheld."""
         if release == self.current:
             return self
         if expected not in ("", self.current.id):
@@ -52,13 +52,13 @@ class ReleaseState:
         return replace(self, current=release, switches=self.switches + 1).withhold(turned_down)
 
     def tested(self, content: str, passed: bool) -> "ReleaseState":
-        """Passing other cases does not undo a failure: only changed content can. What is live is not held back."""
+        """Records the result of `eval`. Only changed content can clear a failure, and live content never fails."""
         if not self.current.id or content in (self.current.content, self.failed):
             return self
         return replace(self, failed="" if passed else content)
 
     def withhold(self, content: str = "") -> "ReleaseState":
-        """Also keeps two rules: the last build is withheld unless it is live, and what is live is not withheld."""
+        """Also keeps two invariants: the last build is withheld unless it is live, and live content never is."""
         digests = dict.fromkeys((*self.withheld, content, self.built.content))
         withheld = [digest for digest in digests if digest not in ("", self.current.content)]
         return replace(self, withheld=tuple(withheld[-_REMEMBERED:]))

@@ -2,7 +2,7 @@
 
 releases/ID/                    the first build
 releases/ID/rebuilt/CODE/       the same content, built by other code
-content/DIGEST/                 its files: apart, since a release may be copied and a sheet may have private columns
+content/DIGEST/                 its source files, kept apart: a release may be copied, and a sheet may be private
 trials/ID/                      a build that is only for testing, which no server can be switched to
 current, built, state.json      the ReleaseState
 """
@@ -30,7 +30,7 @@ from botmux.runtime.release.state import Ref, ReleaseState
 
 WORK_FOLDER = ".botmux"
 KEPT_RELEASES = 5
-# For the code that runs, and for the code before it.
+# One for the running code, and one for the version before it.
 _KEPT_REBUILDS = 2
 _KEPT_TRIALS = 2
 _ID = re.compile("[0-9a-f]{12}")
@@ -49,18 +49,18 @@ def link_tree(source: Path, target: Path) -> None:
 
 
 def is_release(folder: Path) -> bool:
-    """A bot folder may have a manifest.json of its own."""
+    """manifest.json alone does not tell, since a bot folder may have a file of that name."""
     return (folder / "manifest.json").exists() and (folder / "encoder").is_dir()
 
 
 def bot_folder_of(folder: Path) -> Path:
-    """The bot folder that a release's folder is in. Any other folder is its own."""
+    """The bot folder that contains a release's folder. Any other folder is returned as it is."""
     above = folder.resolve().parent.parent
     return above.parent if is_release(folder) and above.name == WORK_FOLDER else folder
 
 
 def content_digest(folder: Path) -> str:
-    """What a release that was built from the bot folder as it is has in its manifest."""
+    """The digest of a bot folder's files, as Manifest.content records it."""
     return digest(checksums(folder, list_files(folder)))
 
 
@@ -77,7 +77,7 @@ class Release:
 
     @classmethod
     def open(cls, root: Path) -> "Release":
-        """The build that this code made, or else the newest that it can serve. There may be none."""
+        """Chooses the build that this code made, or else the newest that it can serve, or else the newest."""
         builds = []
         for folder in _newest_first(root / "rebuilt"):
             with suppress(BotmuxError):
@@ -118,7 +118,7 @@ class Release:
         return checksums(self.folder / part) == self.manifest.parts[part].files
 
     def part(self, name: str) -> Path:
-        """A part's folder, once its checksums are found right."""
+        """A part's folder, after verifying its checksums."""
         if name not in self.servable().manifest.parts:
             raise BotmuxError(
                 tr("release {id} has no {name}: the bot folder has no content for it.", id=self.id, name=name)
@@ -171,7 +171,7 @@ class ReleaseStore:
         return self._read_state()
 
     def change(self, transition: Callable[[ReleaseState], ReleaseState], files: Files | None = None) -> ReleaseState:
-        """Takes a transition and writes `files`: all of that, or none. One process at a time does."""
+        """Applies a transition and writes `files` as one atomic step, under a lock that all processes share."""
         with self.journal.locked():
             state = transition(self._read_state())
             rest = json.dumps({"withheld": state.withheld, "switches": state.switches, "failed": state.failed})
@@ -193,8 +193,8 @@ class ReleaseStore:
 
     @contextmanager
     def building(self) -> Iterator[Path]:
-        """One build at a time, each with a staging folder that it has yet to create."""
-        list_files(self.work.parent)  # Says so if there is no such folder, before anything is written there.
+        """Holds the build lock, and yields the path of a staging folder, which the caller creates."""
+        list_files(self.work.parent)  # Raises if there is no such folder, before anything is written there.
         self.work.mkdir(exist_ok=True)
         (self.work / ".gitignore").write_text("*\n")
         with FileLock(self.work / "build.lock"):
@@ -212,7 +212,7 @@ class ReleaseStore:
         return self.work / "content" / content
 
     def keep_content(self, folder: Path) -> Path:
-        """Copies a bot folder's files, while `building`. One that is as it was the last time is on disk once."""
+        """Copies a bot folder's files, while `building`. Unchanged files are hard links to the previous copy."""
         earlier, copy = _newest_first(self.work / "content")[:1], self.kept_content(uuid.uuid4().hex)
         copy.mkdir(parents=True)
         for path in list_files(folder):
@@ -275,7 +275,7 @@ class ReleaseStore:
             for folder in (*old, *_newest_first(self._trials)[_KEPT_TRIALS:]):
                 self._discard_unless_held(folder)
         shutil.rmtree(self.work / "trash", ignore_errors=True)
-        # This raises for a release that cannot be read, which may need any of the content.
+        # An unreadable release raises here, so no content is deleted that it might need.
         used = {Manifest.read(root).content for root in _newest_first(self._releases)}
         used |= {failed, *(trial.manifest.content for trial in self.trials())}
         for folder in _newest_first(self.work / "content"):

@@ -14,9 +14,9 @@ from botmux.errors import BotmuxError, ForbiddenError, UnauthenticatedError
 from botmux.messages import tr
 from botmux.runtime.rpc.roles import Role
 
-# Of an account's token, which is sent in the place of a key.
+# The prefix of an account's token, which is sent instead of a key.
 TOKEN_PREFIX = "botmux-staff."
-# Before an account's name while it chats. No key's name has a colon, so it can own no customer's session.
+# Prefixes an account's name while it chats. No key's name has a colon, so the account cannot own a key's sessions.
 CHAT_PREFIX = "staff:"
 
 _KEY = re.compile(r"[A-Za-z0-9._~+/=-]{16,256}")
@@ -31,17 +31,17 @@ class Caller:
     role: Role = "client"
     # The digest of an account's token. Empty for any other caller.
     token: str = field(default="", repr=False)
-    # The IP address, only of a caller who is signing in.
+    # The IP address. It is set only for a caller who is signing in.
     address: str = ""
 
     @property
     def is_limited(self) -> bool:
-        """Whether it is an account that is no admin."""
+        """Whether the caller is an account with a role below admin."""
         return bool(self.token) and self.role != "admin"
 
     @property
     def is_keyless(self) -> bool:
-        """Whether they sent nothing that a browser would not send by itself."""
+        """Whether the caller sent no key or token. Such a request could be forged by another site in a browser."""
         return not self.name or self.name.startswith("cert:")
 
 
@@ -109,7 +109,7 @@ def first_key(*variables: str) -> str:
 
 
 def tls_of(environment: Mapping[str, str]) -> Tls | None:
-    """For calling another service."""
+    """The client's TLS settings, for calling another service."""
     ca, cert, key = (environment.get(f"BOTMUX_TLS_{name}", "") for name in ("CA", "CERT", "KEY"))
     return Tls("" if ca == "system" else ca, cert, key) if ca else None
 
@@ -154,7 +154,7 @@ class Access:
         return role != "admin" or not self.is_mutual
 
     async def identify(self, role: Role, authorization: str, certified: str, staff: Staff | None) -> Caller:
-        """As `caller`, with accounts. The first one ends open administration, or signing out would be a way in."""
+        """As `caller`, but it also accepts accounts' tokens. Once an account exists, admin calls are no longer open."""
         key = _bearer(authorization)
         if staff and role != "service":
             if key.startswith(TOKEN_PREFIX) and digest_of(key) not in self.callers:

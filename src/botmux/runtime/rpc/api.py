@@ -70,9 +70,9 @@ class Repeated(StreamHandler):
 class Method:
     def __init__(self, descriptor: MethodDescriptor, name: str, handler: Any, role: Role, is_chat: bool) -> None:
         self.descriptor, self.name, self.handler, self.role = descriptor, name, handler, role
-        # What an account needs. `role` is the kind of key that opens it.
+        # The lowest role that an account needs for this call. `role` is the kind of key that it needs.
         self.least_role: Role = "viewer" if is_chat else least_role_of(descriptor)
-        # By its request, so that it holds for an admin call that stands in for one of RouterService too.
+        # Decided by the request's type, so that it also covers admin calls that take a RouterService request.
         self._is_conversation = descriptor.input_type.file.name == "botmux/v1/router.proto"
         self.request_type: Any = GetMessageClass(descriptor.input_type)
         self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
@@ -88,7 +88,7 @@ class Method:
             raise self._failure(error) from None
 
     def _permitted(self, account: Caller) -> Caller:
-        """Among customers' calls, an account that is no admin is one more client, with sessions of its own."""
+        """Checks the account's role. In conversation calls, a non-admin acts as a client with sessions of its own."""
         if not is_at_least(account.role, self.least_role):
             raise errors.ForbiddenError(tr("your role does not allow this. An admin can change it."))
         if not self._is_conversation:
@@ -103,7 +103,7 @@ class Method:
         CALLER.set(caller)
         try:
             gate.enter(caller)
-            if self._is_long_poll:  # It does no work while it waits, so it keeps no place and is not timed.
+            if self._is_long_poll:  # It only waits, so it is neither counted as in flight nor timed.
                 gate.leave()
                 response = await handler(request)
             else:
@@ -144,7 +144,7 @@ class Api:
     service: ServiceDescriptor
     handlers: object
     role: Role
-    # Of a service for clients: the calls that every account may make, to try the bot in sessions of its own.
+    # For a clients' service: the calls that every account may make, to try the bot in sessions of its own.
     chat_calls: tuple[str, ...] = ()
 
     def methods(self) -> list[Method]:

@@ -12,7 +12,7 @@ _EVERY_SECONDS = 0.25
 # The utilisation since the last drain above which the service counts as busy.
 _BUSY = 0.5
 # The lengths of a pause. The longer is for overload, when gRPC's thread may have to wait for a core.
-_MOMENT_SECONDS, _LONG_MOMENT_SECONDS = 0.002, 0.02
+_PAUSE_SECONDS, _LONG_PAUSE_SECONDS = 0.002, 0.02
 # Calls that arrive this much faster than the average rate are taken to come from the queue.
 _FASTER = 1.25
 
@@ -20,8 +20,8 @@ _FASTER = 1.25
 class Backlog:
     def __init__(self) -> None:
         self.arrivals, self.refused_at = 0, -math.inf
-        self._looking: asyncio.Task[None] | None = None
-        self._counted_from = self._looked = self._busy_since = time.monotonic()
+        self._draining: asyncio.Task[None] | None = None
+        self._counted_from = self._last_drain = self._busy_since = time.monotonic()
         self._busy_seconds = self._rate = 0.0
 
     def busy(self) -> None:
@@ -33,25 +33,25 @@ class Backlog:
     def hold(self) -> "asyncio.Future[None] | None":
         """The pause that a newly admitted call must await, if any."""
         now = time.monotonic()
-        if self._looking is None and (seconds := now - self._looked) > _EVERY_SECONDS:
+        if self._draining is None and (seconds := now - self._last_drain) > _EVERY_SECONDS:
             self._rate += (self.arrivals / (now - self._counted_from) - self._rate) / 4
             if self._busy_seconds + now - self._busy_since > _BUSY * seconds:
-                self._looking = asyncio.create_task(self._look())
+                self._draining = asyncio.create_task(self._drain())
             self.arrivals, self._counted_from = 0, now
             self._start_over()
-        return self._looking and asyncio.shield(self._looking)
+        return self._draining and asyncio.shield(self._draining)
 
-    async def _look(self) -> None:
+    async def _drain(self) -> None:
         slow = 0
-        while (now := time.monotonic()) < self._looked + _EVERY_SECONDS:
+        while (now := time.monotonic()) < self._last_drain + _EVERY_SECONDS:
             before, overloaded = self.arrivals, now - self.refused_at < 4 * _EVERY_SECONDS
-            await asyncio.sleep(moment := _LONG_MOMENT_SECONDS if overloaded else _MOMENT_SECONDS)
-            slow = 0 if self.arrivals - before > _FASTER * self._rate * moment else slow + 1
+            await asyncio.sleep(pause := _LONG_PAUSE_SECONDS if overloaded else _PAUSE_SECONDS)
+            slow = 0 if self.arrivals - before > _FASTER * self._rate * pause else slow + 1
             if slow > overloaded:
                 break
-        self._looking = None
+        self._draining = None
         self._start_over()
 
     def _start_over(self) -> None:
-        self._looked = self._busy_since = time.monotonic()
+        self._last_drain = self._busy_since = time.monotonic()
         self._busy_seconds = 0

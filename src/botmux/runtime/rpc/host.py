@@ -48,7 +48,7 @@ def cannot_listen(host: str, port: int) -> BotmuxError:
 
 
 def check_free(host: str, port: int) -> None:
-    """Workers share their ports, and would share them with another server's without a word."""
+    """With SO_REUSEPORT, binding would succeed even if another server had the port, so this binds without it."""
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError:
@@ -111,7 +111,7 @@ def _listen(server: grpc.aio.Server, host: str, port: int, credentials: grpc.Ser
 
 @asynccontextmanager
 async def hosting(apis: Sequence[Api], listener: Listener) -> AsyncIterator[str]:
-    """Serves while the block runs, and yields the address. Calls under way may finish. The first API is its own."""
+    """Serves while the block runs, and yields the address. The first API's role decides which key the host needs."""
     host, gate, credentials = listener.host, listener.gate, None
     gate.access.check_host(host, apis[0].role)
     if gate.access.tls:

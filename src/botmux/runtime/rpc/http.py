@@ -19,7 +19,7 @@ from botmux.runtime.rpc.host import GRACE_SECONDS, MAX_REQUEST_BYTES, Listener, 
 from botmux.runtime.rpc.roles import is_at_least
 
 DEFAULT_PORT = 8051
-# An operator uploads content.
+# For the calls that upload content.
 MAX_ADMIN_BYTES = 2**27
 _STATUS = {
     StatusCode.INVALID_ARGUMENT: 400,
@@ -43,9 +43,7 @@ def error_response(error: CallError) -> web.Response:
 
 
 def _check_sender(request: web.Request, keyless: bool) -> None:
-    """Blocks CSRF and DNS rebinding: a browser cannot send JSON across origins without a preflight, nor fake its
-    Host.
-    """
+    """Blocks CSRF and DNS rebinding: a browser needs a preflight to send JSON across origins, and cannot fake Host."""
     if request.content_type != "application/json":
         raise CallError(StatusCode.INVALID_ARGUMENT, tr("send JSON, with Content-Type: application/json"))
     if not keyless:

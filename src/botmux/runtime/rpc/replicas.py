@@ -32,9 +32,9 @@ from botmux.runtime.telemetry.traces import is_tracing, outgoing_headers, span
 _LOOKUP_SECONDS = 1
 _ATTEMPTS = 3
 # How long one replica is waited for while there is another to ask.
-_PATIENCE_SECONDS = 3
+_FAILOVER_SECONDS = 3
 # A timeout shorter than this is the caller's doing, and does not count against the replica.
-_TELLING_SECONDS = 1
+_FAIR_TIMEOUT_SECONDS = 1
 # After one failure is logged, others are only counted for this long.
 _QUIET_SECONDS = 10
 _OPTIONS = (
@@ -48,7 +48,7 @@ _OPTIONS = (
 )
 _Code = grpc.StatusCode
 # OK is a stream that ended with no response.
-_WORTH_ANOTHER = (_Code.OK, _Code.UNAVAILABLE, _Code.DEADLINE_EXCEEDED, _Code.RESOURCE_EXHAUSTED, _Code.CANCELLED)
+_RETRYABLE = (_Code.OK, _Code.UNAVAILABLE, _Code.DEADLINE_EXCEEDED, _Code.RESOURCE_EXHAUSTED, _Code.CANCELLED)
 _log = logging.getLogger(__name__)
 
 
@@ -130,7 +130,7 @@ def _name(method: MethodDescriptor) -> str:
 
 
 class Replicas:
-    """Raises UnavailableError where a call fails. With every breaker open, that is at once."""
+    """A failed call raises UnavailableError, without any wait if every replica's breaker is open."""
 
     def __init__(self, name: str, address: str, dialing: Dialing) -> None:
         check_address(address)
@@ -160,7 +160,7 @@ class Replicas:
         for replica in left[:_ATTEMPTS]:
             seconds = timeout(at_most)
             if replica is not left[-1]:
-                seconds = min(_PATIENCE_SECONDS, seconds / 2)
+                seconds = min(_FAILOVER_SECONDS, seconds / 2)
             self._calls += 1
             replica.last_used = self._calls
             replica.breaker.calling(seconds)
@@ -169,7 +169,7 @@ class Replicas:
             except CallError as error:
                 failure = tr("gave {name}", name=error.code.name)
                 self._count(replica, error.code, seconds)
-                if error.code not in _WORTH_ANOTHER:
+                if error.code not in _RETRYABLE:
                     break
             else:
                 replica.breaker.succeeded()
@@ -181,7 +181,7 @@ class Replicas:
     def _count(self, replica: _Replica, code: grpc.StatusCode, seconds: float) -> None:
         """Updates the breaker. An error caused by one bad message does not count against the replica."""
         metrics.PEER_FAILURES.labels(self.name, code.name).inc()
-        if code == _Code.UNAVAILABLE or (code == _Code.DEADLINE_EXCEEDED and seconds >= _TELLING_SECONDS):
+        if code == _Code.UNAVAILABLE or (code == _Code.DEADLINE_EXCEEDED and seconds >= _FAIR_TIMEOUT_SECONDS):
             replica.breaker.failed()
         elif code != _Code.DEADLINE_EXCEEDED:
             replica.breaker.succeeded()

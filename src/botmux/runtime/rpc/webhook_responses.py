@@ -1,4 +1,4 @@
-"""Reads a webhook's response. One that cannot be read as success is not success."""
+"""Reads a webhook's response. Only a clear success counts as one."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def decoded(content: bytes, encoding: str) -> bytes | None:
 
 
 def _parsed(content: bytes | None) -> tuple[Any, str]:
-    """The JSON, and why the response says nothing of success, if it does not."""
+    """The JSON, and the reason if the body cannot be taken as a success."""
     if content is None:
         return None, "over 1 MB, or in an encoding that cannot be read"
     with suppress(ValueError, RecursionError):

@@ -1,5 +1,7 @@
-"""The secrets in a webhook's headers. Whoever starts the service says which variable may go to which origin, so
-whoever can only upload tasks.yaml cannot send one elsewhere.
+"""The secrets in a webhook's headers.
+
+The operator lists which variable may go to which origin, so that someone who can only upload tasks.yaml cannot send a
+secret elsewhere.
 """
 
 import json

@@ -44,7 +44,7 @@ class Schema:
     """
 
     name: str
-    # Each is statements joined by semicolons. Their number is the version.
+    # Each has statements joined by semicolons. The number of migrations is the schema's version.
     migrations: Sequence[str]
     # The oldest version whose code can use these tables. Raise it with a migration that does more than add.
     compatible_from: int = 1
@@ -55,7 +55,7 @@ async def migrate(database: Database, schema: Schema) -> None:
     async with database.transaction("migrations") as sql:
         await sql.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, version BIGINT NOT NULL)")
         versions = {row[0]: row[1] for row in await sql.run("SELECT name, version FROM migrations")}
-        # The row with the bare name is the one that every botmux checks, so it holds the least that one must know.
+        # Row NAME holds the oldest compatible version, which every botmux checks. NAME.applied holds the actual one.
         needed = versions.get(schema.name, 0)
         if needed > len(schema.migrations):
             raise BotmuxError(

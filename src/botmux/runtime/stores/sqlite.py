@@ -15,7 +15,7 @@ from botmux.runtime.stores.sqlite_file import SqliteFile, connect
 
 Result = TypeVar("Result")
 
-# So that a long report holds up no action.
+# Several, so that a long report does not block an action.
 _CONNECTIONS = 3
 _LOCK_SECONDS = 5
 
@@ -26,7 +26,7 @@ def _translated(statement: str) -> str:
 
 
 class _Connection(Sql):
-    """With a thread of its own, so that what a cancelled caller began is over before the next one's begins."""
+    """It has one thread, so a cancelled caller's statement ends before the next caller's begins."""
 
     def __init__(self, path: Path | None) -> None:
         self._db, self._thread = connect(path, "FULL"), ThreadPoolExecutor(1, "sqlite")

@@ -1,4 +1,4 @@
-"""A SQLite file that several processes share, and that nobody waits for on the event loop."""
+"""A SQLite file that several processes share. Waiting for its lock never blocks the event loop."""
 
 import asyncio
 import math
@@ -18,18 +18,19 @@ from botmux.runtime.telemetry import metrics
 
 Result = TypeVar("Result")
 
-# Writers wait while a file is rebuilt.
+# VACUUM blocks writers, so a larger file is vacuumed only by a thorough erase.
 QUICK_REBUILD_BYTES = 16 * 2**20
 _LONGEST_PAUSE_SECONDS = 0.02
-# A lock that has not been met for this long counts as a new one.
+# After this long without a busy error, the next one starts a new wait.
 _LOCK_REMEMBERED_SECONDS = 30
 # A long report may be reading the write-ahead log.
 _ERASE_SECONDS = 15
 
 
 def connect(path: Path | None, synchronous: str, schema: str = "") -> sqlite3.Connection:
-    """It holds what users said, so only its owner may read it. Each statement commits by itself, or fails at once if
-    the file is locked.
+    """A connection in autocommit mode, whose statements fail at once if the file is locked.
+
+    The file holds users' messages, so only its owner may read it.
     """
     # Closing any other handle on the file would drop the locks of this process's connections.
     if path and not path.exists():
@@ -61,7 +62,7 @@ class SqliteFile:
         self._locked_since = self._last_locked = -math.inf
 
     async def read(self, work: Callable[[], Awaitable[Result]]) -> Result:
-        """Tries again while the file is locked. Once it has been locked for too long, nobody waits any more."""
+        """Retries while the file is locked. Once it has been locked for too long, all calls fail at once."""
         while True:
             try:
                 return await work()
@@ -83,7 +84,7 @@ class SqliteFile:
         return result
 
     def check_present(self) -> None:
-        """SQLite would go on writing to a file that has lost its name, and all of that would go with the process."""
+        """SQLite would go on writing to a deleted file, and those writes would be lost when the process ends."""
         if self._inodes() != self._opened:
             raise self.failure(tr("its file was deleted or replaced while in use. Restart the service"))
 
@@ -112,7 +113,7 @@ class SqliteFile:
         )
 
     def _alone(self, *statements: str) -> Any:
-        """The last one's row. With no timeout, since a checkpoint that waits for a reader holds up every writer."""
+        """Runs on a new connection, and returns the last row. It never waits: a waiting checkpoint blocks writers."""
         with closing(sqlite3.connect(str(self._path), isolation_level=None, timeout=0)) as db:
             db.execute("PRAGMA synchronous = NORMAL")
             return [db.execute(statement).fetchone() for statement in statements][-1]

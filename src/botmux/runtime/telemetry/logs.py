@@ -25,7 +25,7 @@ class _Formatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "service": self._service,
-            # asyncio goes on to print the failed task, with its exception's message.
+            # Only the first line, since asyncio appends the failed task with its exception's message.
             "message": record.getMessage().partition("\n")[0],
             "trace_id": trace_id(),
             "fault": _fault(record),

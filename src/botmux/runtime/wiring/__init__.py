@@ -1,1 +1,1 @@
-"""Wires the router and the services together: building a release, and running one."""
+"""Chooses a release, loads its router and bots, and follows changes of release or canary."""

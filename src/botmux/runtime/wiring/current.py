@@ -25,7 +25,7 @@ def location_of(root: Path, state: Path | None) -> Location:
 
 
 def _run(command: str, root: Path, *options: str) -> bool:
-    """Whether it worked. It has a process of its own, so that this one never holds PyTorch."""
+    """Runs a command in a subprocess, so that this one never imports PyTorch. Returns whether it succeeded."""
     arguments = [sys.executable, "-P", "-m", "botmux", command, *options, "--", str(root)]
     return not subprocess.run(arguments, stdin=subprocess.DEVNULL, stdout=2).returncode
 
@@ -43,7 +43,7 @@ def upgraded(root: Path, release: Release) -> Release:
 
 
 def upgrade_others(root: Path) -> None:
-    """So that a server can go back to any release, and finds the newest, which may be a canary, fresh."""
+    """Rebuilds the releases that cannot be served, to allow rollbacks, and the newest, which may be a canary."""
     releases = store.all() if (store := store_of(root)) else []
     _upgrade(root, [release for age, release in enumerate(releases) if not age or not release.manifest.is_servable])
 
@@ -70,13 +70,13 @@ def _upgraded_current(root: Path) -> Release:
 
 
 def release_to_serve(root: Path, state: Path | None = None) -> Release:
-    """Publishes the edits to the bot folder first, unless they would bring back what is withheld."""
+    """First publishes any changes to the bot folder's files, unless they would bring back withheld content."""
     if is_release(root):
         return current_release(root)
     store = ReleaseStore(root)
     live, content = store.state(), content_digest(root)
     if content != live.current.content:
-        # The start that follows an upgrade is no decision to publish what was waiting in the folder.
+        # A restart for an upgrade must not publish changes that were waiting in the folder.
         if live.current.content and not store.named(live.current.id).manifest.is_servable:
             store.withhold(content)
         if content in store.state().withheld:
@@ -103,7 +103,7 @@ def _built_from(root: Path, content: str) -> Release | None:
 
 
 def release_to_test(root: Path, state: Path | None = None) -> Release:
-    """One with the bot folder's files as they are. Building it changes nothing for any server."""
+    """A release of the bot folder's present files. If it has to be built, no server takes it up."""
     if is_release(root):
         return current_release(root)
     if release := _built_from(root, content := content_digest(root)):

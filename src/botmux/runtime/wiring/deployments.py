@@ -65,7 +65,7 @@ class DeploymentLoader:
         """Releases with the same settings share one, with its cache and its breaker."""
 
         def load() -> AbstractAsyncContextManager[Judge]:
-            from botmux.router.judge.judge import LlmJudge  # Imports `openai`, which other bots never need.
+            from botmux.router.judge.judge import LlmJudge  # Imports `openai`, which only the judge needs.
 
             budget = DailyBudget(self._stores.database, settings.judge_calls_per_day, self._stores.clock)
             return aclosing(LlmJudge(settings, budget))

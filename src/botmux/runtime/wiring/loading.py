@@ -29,7 +29,7 @@ def bots_of(release: Release) -> list[str]:
 
 
 def holding(release: Release, loaded: Loaded) -> Loaded:
-    """No build deletes the release for as long as what was loaded from it lives."""
+    """Keeps builds from deleting the release until `loaded` is garbage-collected."""
     stack = ExitStack()
     stack.enter_context(release.held())
     weakref.finalize(loaded, stack.close)
@@ -37,7 +37,7 @@ def holding(release: Release, loaded: Loaded) -> Loaded:
 
 
 def free_unused() -> None:
-    """Frees what was loaded and is used no more. The rest stays, so the collector need not walk it during a turn."""
+    """Collects unused releases, and freezes the surviving objects, so that no collection walks them during a turn."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()
@@ -72,7 +72,7 @@ class Loader:
         return await self.following(bot)
 
     async def following(self, loaded: Loaded) -> Loaded:
-        """If it takes edits, it has them all on return, and gets each later one."""
+        """Subscribes `loaded` to the live edits, if it takes them. It has all earlier ones on return."""
         if isinstance(loaded, Follower):
             await self.edits.attach(loaded)
         return loaded

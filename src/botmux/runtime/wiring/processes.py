@@ -43,7 +43,7 @@ class _Child:
         )
         assert self._process.stdout
         announced = (await self._process.stdout.readline()).decode().split()
-        if announced:
+        if announced:  # In every language, the first line ends with the address.
             self.address = announced[-1]
         return bool(announced)
 

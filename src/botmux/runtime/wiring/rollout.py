@@ -35,7 +35,7 @@ from botmux.v1.rollout_pb2 import (
 
 _POLL_SECONDS = 0.3
 _RETRY_SECONDS = 5
-# For the turns that are under way on a deployment that was replaced.
+# Time for the turns that are under way on a replaced deployment to end.
 _FREE_AFTER_SECONDS = 1
 _log = logging.getLogger(__name__)
 
@@ -49,9 +49,10 @@ class Rollout:
         self._release_lock, self._canary_lock, self._loading = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
         # The release that was last loaded beside the stable one, to be a canary or to take over.
         self._spare: Deployment | None = None
+        # The release that last failed to load, when to retry it, and the error to raise until then.
         self._failed = "", 0.0, BotmuxError()
-        # A canary that this router has condemned, and why, until the database has taken that.
-        self._condemned: tuple[Canary, str] | None = None
+        # A canary that this router has stopped, and the reason, until the database has recorded its rollback.
+        self._pending_rollback: tuple[Canary, str] | None = None
         self._connections = AsyncExitStack()
         self._closing: set[asyncio.Task[None]] = set()
         metrics.RELEASE.labels(self._traffic.stable.release).set(1)
@@ -115,24 +116,24 @@ class Rollout:
         """While the database is down the canary stays as it was, and this router's own evidence can still stop it."""
         async with self._canary_lock:
             try:
-                await self._report()
+                await self._store_evidence()
                 canary = await self._canaries.with_traffic()
             except UnavailableError:
                 if self._traffic.trial:
-                    self._judge(self._traffic.trial)
+                    self._roll_back_if_bad(self._traffic.trial)
                 raise
             if canary and canary.state == CANARY_STATE_RUNNING and canary.plan.release:
                 canary = await self._unless_overtaken(canary)
-            await self._take_up(canary)
-            if self._traffic.trial and self._judge(self._traffic.trial):
-                await self._report()
+            await self._apply(canary)
+            if self._traffic.trial and self._roll_back_if_bad(self._traffic.trial):
+                await self._store_evidence()
 
-    async def _report(self) -> None:
-        if self._condemned:
-            canary, reason = self._condemned
+    async def _store_evidence(self) -> None:
+        if self._pending_rollback:
+            canary, reason = self._pending_rollback
             if await self._canaries.move(canary, CANARY_STATE_ROLLED_BACK, reason):
                 metrics.ROLLBACKS.inc()
-            self._condemned = None
+            self._pending_rollback = None
         trial = self._traffic.trial
         if trial and trial.unreported.turns:
             seen, trial.unreported = trial.unreported, CanaryEvidence()
@@ -142,18 +143,18 @@ class Rollout:
                 add_evidence(trial.unreported, seen)
                 raise
 
-    def _judge(self, trial: RunningCanary) -> bool:
+    def _roll_back_if_bad(self, trial: RunningCanary) -> bool:
         evidence = copy(trial.canary.evidence)
         add_evidence(evidence, trial.unreported)
         reason = trial.canary.state == CANARY_STATE_RUNNING and verdict(evidence, trial.canary.plan.max_disagreement)
         if reason:
             _log.warning("canary %d is rolled back: %s", trial.canary.id, reason)
-            self._condemned = trial.canary, reason
+            self._pending_rollback = trial.canary, reason
             self._set_trial(None)
         return bool(reason)
 
     async def _unless_overtaken(self, canary: Canary) -> Canary | None:
-        """Promoting it after another release had become the current one would undo that one."""
+        """Ends the canary if the current release has changed since it began: promoting it would undo that change."""
         current = self.store.current_id()
         if current == canary.stable_release:
             return canary
@@ -161,7 +162,7 @@ class Rollout:
         await self._canaries.move(canary, state, tr("release {current} became the current one", current=current))
         return None
 
-    async def _take_up(self, canary: Canary | None) -> None:
+    async def _apply(self, canary: Canary | None) -> None:
         trial, stable = self._traffic.trial, self._traffic.stable
         if (
             trial

@@ -44,7 +44,7 @@ def _add_synonyms(draft: ImportedBot, folder: BotFolder, path: Path) -> None:
 
 
 def add_companions(draft: ImportedBot, folder: BotFolder, paths: Iterable[Path]) -> list[Path]:
-    """Gives the files that were read."""
+    """Returns the files that were read."""
     read = []
     for path in paths:
         table = path.stem.lower() if path.suffix.lower() in TABLE_SUFFIXES else ""

@@ -61,6 +61,7 @@ def _links(pairs: Sequence[Pair], report: Report) -> list[list[tuple[Prompt, int
 
 
 def _whole(pair: Pair, report: Report) -> bool:
+    """Tidies the pair, and says whether it has both a question and an answer."""
     pair.questions = list(dict.fromkeys(filter(None, pair.questions)))
     if pair.questions and pair.prompts and not pair.answer:
         report.changed(tr("These had prompts and no answer. Their question is now their answer."), pair.place)
@@ -71,7 +72,7 @@ def _whole(pair: Pair, report: Report) -> bool:
 
 
 def _sendable(text: str, report: Report) -> str:
-    """Guards against separators of the column `only for`, which would admit requests that QnA Maker kept out."""
+    """Removes the separators of `only for` from a name or value. They would split it, and so widen the audience."""
     plain = _SEPARATORS.sub(" ", fold(text)).strip() or "-"
     if plain != fold(text):
         report.to_do(tr("Send this metadata as it is now spelled."), f"{text} → {plain}")
@@ -110,7 +111,7 @@ def add_pairs(draft: ImportedBot, read: Sequence[Pair], limits: Collection[str] 
         if not questions:
             report.lost(tr("Context-only pairs that no prompt leads to."), pair.place)
             continue
-        if contexts.is_bound(index):
+        if contexts.is_context_only(index):
             remark = tr("Context-only pairs can be asked at any time. Their questions now begin with their parent's.")
             report.changed(remark, f"{ids[index]}: {questions[0]}")
         else:

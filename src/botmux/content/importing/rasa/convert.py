@@ -39,7 +39,7 @@ class _Conversion:
         groups = {intent.partition("/")[0] for intent in self._project.intents if "/" in intent}
         for intent, examples in self._project.intents.items():
             if examples:
-                self._place(intent)
+                self._convert(intent)
             elif intent not in groups and intent not in _RASAS_OWN:
                 self._report.lost(tr("Intents with no examples."), intent)
         for form, intents in self._starters.items():
@@ -80,7 +80,7 @@ class _Conversion:
             return [own if action in (f"utter_{group}", f"respond_{group}") else action for action in reaction.actions]
         return []
 
-    def _place(self, intent: str) -> None:
+    def _convert(self, intent: str) -> None:
         name = intent.lower()
         actions = [] if _OUT_OF_SCOPE.fullmatch(name) else self._actions(intent)
         custom = list(filter(self._tasks.is_custom, actions))
@@ -183,5 +183,5 @@ class _Conversion:
 
 
 def add_project(draft: ImportedBot, project: Project, webhook: str) -> None:
-    """`webhook` is the address under which each task that needs one is given its own."""
+    """A task that replaces a custom action calls `webhook`/TASK."""
     _Conversion(project, draft, webhook).run()

@@ -58,9 +58,7 @@ class AnnotatedExample:
         return [part for part in self.parts if isinstance(part, EntityAnnotation)]
 
     def marked(self, slot_of: Callable[[EntityAnnotation], str]) -> str:
-        """In the syntax of tasks.yaml. Brackets that mark nothing are dropped, as they would be reported as typos
-        there.
-        """
+        """The example in the syntax of tasks.yaml. Other brackets are dropped, since that file refuses them."""
         text = ""
         for part in self.parts:
             if isinstance(part, EntityAnnotation) and part.text.strip() and (slot := slot_of(part)):

@@ -1,4 +1,4 @@
-"""Words Rasa's responses as plain replies."""
+"""Converts Rasa's responses to plain replies."""
 
 import json
 import re
@@ -46,7 +46,7 @@ def one_a_language(texts: Sequence[str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Reply:
-    """What some responses say, one after another."""
+    """Several consecutive responses, joined into one reply."""
 
     variants: list[str]
     buttons: list[Button]
@@ -69,7 +69,7 @@ class Responses:
         return list(dict.fromkeys(slot for slots in least for slot in slots))
 
     def reply(self, names: Sequence[str], slots: Collection[str] = ()) -> Reply | None:
-        """None unless each response has a variation for everyone that names no other slots than these."""
+        """None unless each response has a variation with no channel or condition, which uses only these slots."""
         pools = [[v for v in self._plain(n) if all(s in slots for s in placeholders(_text(v)))] for n in names]
         if not pools or not all(pools):
             return None
@@ -92,7 +92,7 @@ class Responses:
         return kept
 
     def wording(self, reply: Reply, subject: str) -> str | dict[str, str]:
-        """As a YAML file of botmux has it."""
+        """The reply as botmux's YAML takes it: one text, or one for each language."""
         kept = self.one_each(reply, subject)
         return kept if len(kept) > 1 else reply.variants[0]
 

@@ -29,7 +29,7 @@ _BUILT_IN = {
 }
 # Duckling's `time` is a day, an hour or a span. The question tells which is meant.
 _MOMENTS = {"date": r"\b(?:date|day)\b|日期|哪一?天|几号", "time": r"\bwhat time\b|几点"}
-# A longer lookup table is a list of hints, such as surnames, and not of all that a user may choose.
+# A longer lookup table, such as one of surnames, is taken for hints, and not for the complete list of choices.
 _MOST_CHOICES = 5000
 _YES_AND_NO = ({"true", "false"}, {"yes", "no"})
 
@@ -120,7 +120,7 @@ class SlotTypes:
         return next((_BUILT_IN[entity] for entity in entities if entity in _BUILT_IN), "")
 
     def _pattern(self, entities: list[str]) -> str:
-        """Most regexes are only hints to Rasa's classifier. One is a slot's form if it fits all of its examples."""
+        """Most regexes are only hints to Rasa's classifier. One becomes the slot's pattern if all examples match it."""
         names = [entity for entity in entities if self._project.regexes.get(entity)]
         parts = [
             re.sub(r"^(?:\^|\\b)|(?<!\\)(?:\$|\\b)$", "", p) for name in names for p in self._project.regexes[name]

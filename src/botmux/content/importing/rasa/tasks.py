@@ -29,7 +29,7 @@ def _key(slot: str) -> str:
 
 
 def _slot_of(slots: dict[str, list[Mapping]], intent: str, mention: EntityAnnotation) -> str:
-    """Rasa leaves an entity alone that two slots would take, and so does this."""
+    """The slot that the entity fills. As in Rasa, an entity that two slots would take fills neither."""
     takers = [name for name, own in slots.items() if any(fills(m, mention) and m.holds_for(intent) for m in own)]
     return _key(takers[0]) if len(takers) == 1 else ""
 
@@ -83,7 +83,7 @@ class Tasks:
         actions: Sequence[str],
     ) -> Task:
         specs, confirm = {}, None
-        # Forms ask "is that right?" and "shall I go on?" through slots. A task does both itself, and heeds a no.
+        # Forms ask "is that right?" and "shall I go on?" through slots. A task asks both by itself.
         steering = [slot for slot in required if slot in slots and self.types.is_yes_or_no(slot, slots[slot])]
         confirming = [slot for slot in steering if slot == required[-1] and _CONFIRMS.search(slot)]
         resuming = [slot for slot in steering if slot == required[0] and _RESUMES.search(slot)]

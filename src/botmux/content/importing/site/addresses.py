@@ -1,4 +1,4 @@
-"""Gives each web address one spelling, and says which belong to the site."""
+"""Normalises URLs, and says which belong to the site."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _TRACKING = re.compile(rb"(?:utm_\w+|gclid|fbclid|msclkid|spm|phpsessid|jsession
 
 
 def resolve(base: URL, link: str) -> URL | None:
-    """Without a fragment, a password or tracking parameters. None if it is no web address, as with mailto:."""
+    """The absolute URL, without fragment, password or tracking parameters. None unless it is HTTP or HTTPS."""
     try:
         url = base.join(link.strip())
         query = b"&".join(part for part in url.query.split(b"&") if not _TRACKING.match(part))

@@ -110,7 +110,7 @@ class Crawler:
             # First in line, so that a large index is read no further than the page limit needs.
             self._queue.extendleft(reversed(self._new(found.links, anywhere=found.is_index, listed=True)))
         elif found:
-            # The address that a page calls its own is saved in preference to this one.
+            # The page at the canonical URL is tried first, so that it is the copy that is saved.
             canonical = found.canonical if found.canonical and self._belongs(found.canonical) else found.url
             for document in (self._try(canonical, expected=False), found):
                 if isinstance(document, WebDocument):

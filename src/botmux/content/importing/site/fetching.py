@@ -27,7 +27,7 @@ _READABLE = ("html", "pdf", "/xml", "gzip", "octet-stream", "text/plain", "downl
 
 
 class FetchError(BotmuxError):
-    """One address gave nothing. It is `gone` if trying again would not help, so that an old copy is out of date."""
+    """One URL could not be fetched. `gone` means that the failure is permanent, so an earlier copy can be removed."""
 
     def __init__(self, problem: str, detail: object = "", gone: bool = False, status: int = 0) -> None:
         self.problem, self.detail = problem, f" ({detail})" if detail else ""
@@ -71,7 +71,7 @@ class Fetcher:
                 raise FetchError(tr("it is excluded"), gone=True)
             if not self.robots.can_fetch(str(url), AGENT):
                 raise FetchError(tr("robots.txt forbids it"), gone=True)
-            response, body = self._patiently(url)
+            response, body = self._with_retries(url)
             if response.is_success:
                 return Download(url, response.headers.get("content-type", ""), body)
             status = response.status_code
@@ -82,7 +82,7 @@ class Fetcher:
             url = target
         raise FetchError(tr("it redirects more than {limit} times", limit=MAX_REDIRECTS))
 
-    def _patiently(self, url: URL) -> tuple[httpx.Response, bytes]:
+    def _with_retries(self, url: URL) -> tuple[httpx.Response, bytes]:
         """Keeps the crawl delay, and tries again when the server says that it is busy."""
         pause = delay = self.robots.crawl_delay(AGENT) or 0.0
         for _ in range(_TRIES):

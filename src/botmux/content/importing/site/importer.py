@@ -15,7 +15,7 @@ from botmux.messages import labelled, tr
 
 
 def import_site(site: Site, bot: Path, report: Report) -> tuple[list[str], Path]:
-    """Gives a line on what was saved, and the file that holds the whole report. An interrupted run keeps its pages."""
+    """Returns a summary line and the path of the full report. An interrupted run keeps its pages."""
     mirror = Mirror(bot, site.start, report)
     try:
         # The bar is shown only on a terminal.

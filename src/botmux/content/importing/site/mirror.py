@@ -1,4 +1,4 @@
-"""The folder of docs/ that holds one host's pages. It remembers what it wrote, so as to replace nothing else."""
+"""The folder of docs/ that holds one host's pages. It records what it wrote, and replaces no other file."""
 
 import hashlib
 import re
