@@ -208,8 +208,8 @@ def test_merged_whole_columns_cost_only_the_cells_in_use(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("row", ["Price?,It is {0} pounds,", "Price?,It is {0} pounds,shop={0}", "多少钱,{0}元,"])
 def test_one_question_under_many_answers_takes_a_few_comparisons_a_row(tmp_path, monkeypatch, row):
-    calls, takes = [], entries_module._Unnamed._takes
-    monkeypatch.setattr(entries_module._Unnamed, "_takes", lambda *given: calls.append(0) or takes(*given))
+    calls, takes = [], entries_module._WithoutId._takes
+    monkeypatch.setattr(entries_module._WithoutId, "_takes", lambda *given: calls.append(0) or takes(*given))
     entries = read(tmp_path, {"faq.csv": "question,answer,only for\n" + "\n".join(map(row.format, range(400)))})
     assert len({entry.id for entry in entries}) == 400
     assert len(calls) <= 2 * 400

@@ -25,7 +25,7 @@ _loading = threading.Lock()
 
 def _row(entry: Entry) -> list[Any]:
     """An entry as it is stored. Most have only an id, questions and answers, and their row ends there."""
-    row = [entry.id, list(entry.questions), list(entry.answers), list(entry.follow_ups), *limits_of(entry)]
+    row: list[Any] = [entry.id, list(entry.questions), list(entry.answers), list(entry.follow_ups), *limits_of(entry)]
     row += [entry.urgent, list(entry.not_for), entry.category]
     return row if any(row[3:]) else row[:3]
 

@@ -32,7 +32,8 @@ class _Reader(ExcelReader):
         if part := self.package.find(SHARED_STRINGS):
             for _, node in iterparse(self.archive.open(part.PartName[1:])):
                 if node.tag == f"{{{SHEET_MAIN_NS}}}si":
-                    self.shared_strings.append(Text.from_tree(node).content)
+                    text: Any = Text.from_tree(node)
+                    self.shared_strings.append(text.content)
                     node.clear()
 
 
