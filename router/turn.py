@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass, field
 
+from botmux.content.settings.bot import Settings
+from botmux.content.settings.webhook import Webhook
 from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.policy.situation import Message
 from botmux.router.sessions.owner import Owner
@@ -25,12 +27,17 @@ class Turn:
     is_exposed: bool
     # Whether staff are trying the assistant out.
     is_test: bool = False
+    # As Caller.may_act.
+    may_act: bool = True
     started: float = field(default_factory=time.perf_counter)
 
     @property
     def id(self) -> str:
         """The same each time that the turn is taken, and for a repeat of its request."""
         return self.request.request_id or f"{self.now}/{self.started}"
+
+    def handoff_hook(self, settings: Settings) -> Webhook | None:
+        return settings.router.handoff if self.may_act else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from botmux.errors import UnavailableError
+from botmux.messages import Lazy
 from botmux.router.actions.two_phase import TwoPhase
 from botmux.router.deployment import Deployment
 from botmux.router.handoff.transfer import is_announced
@@ -15,6 +16,7 @@ from botmux.router.sessions.replies import concluded, logged, reply_of
 from botmux.router.stores import Stores
 from botmux.router.turn import Finished, Turn
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED, OUTCOME_HANDOFF, OUTCOME_UNAVAILABLE
+from botmux.v1.bot_pb2 import ProposeResponse
 from botmux.v1.session_pb2 import Session, StoredReply
 
 
@@ -38,6 +40,15 @@ def _without_store(decision: Decision, session: Session, deployment: Deployment,
     return decision
 
 
+def _without_action(decision: Decision) -> Decision:
+    """The task ends here, since what it would say next depends on the backend's response."""
+    proposal = decision.proposal
+    note = Lazy("[would call {name}: only an editor's or an admin's chat makes real calls]", name=proposal.action.name)
+    text = note.worded(decision.language)
+    ended = ProposeResponse(outcome=OUTCOME_ANSWERED, text=text, candidates=proposal.candidates, slots=proposal.slots)
+    return replace(decision, proposal=ended)
+
+
 class Committer:
     def __init__(self, stores: Stores) -> None:
         self.stores = stores
@@ -50,6 +61,8 @@ class Committer:
         """None if another router stored the session first."""
         before, reply = loaded.situation.session, None
         check_may_share(turn, before, decision)
+        if decision.proposal.HasField("action") and not turn.may_act:
+            decision = _without_action(decision)
         if loaded.version is None:
             decision = _without_store(decision, before, deployment, no_task=not turn.request.session_id)
         elif decision.proposal.outcome == OUTCOME_UNAVAILABLE:

@@ -85,6 +85,7 @@ class Conversations:
             trace=Trace("router", request.explain),
             is_exposed=is_exposed,
             is_test=is_test,
+            may_act=CALLER.get().may_act,
         )
         async with lane:
             for _ in range(_ATTEMPTS):

@@ -46,7 +46,7 @@ async def _store(turn: Turn, message: LeftMessage, settings: Settings, stores: S
         await change.update(
             text=text, contact=contact, left_at=left_at, done_at=None, agent=None, due_at=left_at + LEFT_SECONDS
         )
-        if settings.router.handoff and settings.router.handoff.later_events:
+        if (hook := turn.handoff_hook(settings)) and hook.later_events:
             event = event_of("left_message", turn, record.key, record.language)
             before = handoff_json((await change.details()).handoff)
             await change.queue_event(event | before | {"text": text, "contact": contact})

@@ -75,7 +75,7 @@ class Opening:
 
     async def _for_others(self) -> bool:
         """For a webhook, or a client with agents of its own. False if nobody can have heard of it."""
-        stores, hook = self._stores, self._settings.router.handoff
+        stores, hook = self._stores, self._turn.handoff_hook(self._settings)
         async with in_time(), stores.handoffs.opening(await self._record(), None):
             pass
         is_told = await announce(self._event, self._turn.session_id, self._session, hook, stores.ledger)
@@ -122,7 +122,7 @@ class Opening:
                 await change.update(user_id=turn.request.user_id, text=storable(self._last_need()), due_at=due_at)
                 if obstacle:
                     await change.end(obstacle)
-                elif settings.router.handoff:
+                elif turn.handoff_hook(settings):
                     await change.queue_event(self._event)
         return offer
 

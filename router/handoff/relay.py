@@ -53,7 +53,7 @@ async def relay(turn: Turn, session: Session, settings: Settings, stores: Stores
 
     If a hand-off there turns out to have ended, the session is the assistant's again from this turn on.
     """
-    hook, key = settings.router.handoff, session.handoff_key
+    hook, key = turn.handoff_hook(settings), session.handoff_key
     to_webhook = bool(hook and hook.later_events)
     if key and session.in_inbox:
         try:

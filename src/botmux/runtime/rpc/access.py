@@ -33,6 +33,8 @@ class Caller:
     token: str = field(default="", repr=False)
     # The IP address. It is set only for a caller who is signing in.
     address: str = ""
+    # Whether their turns may carry out actions and call the hand-off webhook.
+    may_act: bool = True
 
     @property
     def is_limited(self) -> bool:

@@ -34,6 +34,7 @@ _CODES = (
     (errors.BusyError, StatusCode.RESOURCE_EXHAUSTED),
     (errors.BotmuxError, StatusCode.FAILED_PRECONDITION),
 )
+_CONVERSATION_PROTOS = ("botmux/v1/router.proto", "botmux/v1/widget.proto")
 _log = logging.getLogger(__name__)
 
 
@@ -73,7 +74,7 @@ class Method:
         # The lowest role that an account needs for this call. `role` is the kind of key that it needs.
         self.least_role: Role = "viewer" if is_chat else least_role_of(descriptor)
         # Decided by the request's type, so that it also covers admin calls that take a RouterService request.
-        self._is_conversation = descriptor.input_type.file.name == "botmux/v1/router.proto"
+        self._is_conversation = descriptor.input_type.file.name in _CONVERSATION_PROTOS
         self.request_type: Any = GetMessageClass(descriptor.input_type)
         self._span = f"{descriptor.containing_service.full_name}/{descriptor.name}"
         self._succeeded = metrics.CALLS.labels(descriptor.name, "OK")
@@ -93,7 +94,8 @@ class Method:
             raise errors.ForbiddenError(tr("your role does not allow this. An admin can change it."))
         if not self._is_conversation:
             return account
-        return replace(account, name=CHAT_PREFIX + account.name, role="admin" if account.role == "admin" else "client")
+        role: Role = "admin" if account.role == "admin" else "client"
+        return replace(account, name=CHAT_PREFIX + account.name, role=role, may_act=is_at_least(account.role, "editor"))
 
     async def call(self, handler: Handler, request: Any, caller: Caller, gate: Gate, headers: Mapping[str, str]) -> Any:
         """An account is looked up again, since a slow upload, a stream or a long poll could outlast its access."""
