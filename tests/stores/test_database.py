@@ -1,8 +1,10 @@
 import asyncio
+import io
 from dataclasses import replace
 
 import pytest
 
+from botmux.cli.main import main
 from botmux.content.editing.log import open_log, read_edits
 from botmux.errors import BotmuxError, UnavailableError
 from botmux.router.actions.ledger import KEPT_SECONDS, Entry
@@ -82,6 +84,23 @@ def test_postgres_starts_with_the_edits_of_the_file_and_takes_them_only_once(els
     assert opened_real.run(open_log(opened_real.stores().database)).edits == first
     elsewhere.run(local.append(deletion))
     assert opened_real.run(read_edits(opened_real.location)) == first
+
+
+def test_postgres_starts_with_the_accounts_of_the_file_and_a_removed_one_stays_removed(
+    elsewhere, real_location, monkeypatch, capsys
+):
+    def accounts(command, *more):
+        capsys.readouterr()
+        assert main(["accounts", command, str(folder), *more, f"--state={folder}"]) == 0
+        return capsys.readouterr().out
+
+    (folder := elsewhere.location.folder).mkdir()
+    monkeypatch.setattr("sys.stdin", io.StringIO("correct horse battery"))
+    accounts("add", "Wang", "admin")
+    monkeypatch.setenv("BOTMUX_DATABASE_URL", real_location.database_url)
+    assert "admin   Wang" in accounts("list")
+    accounts("remove", "Wang")
+    assert "Wang" not in accounts("list")
 
 
 def test_postgres_is_used_again_after_a_crash(opened_real, postgres):

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from getpass import getpass
 from typing import Any
 
-from botmux.admin.accounts.store import SCHEMA, Accounts
+from botmux.admin.accounts.store import Accounts, prepare_accounts
 from botmux.cli.audit import as_os_user
 from botmux.cli.options import add_folder, add_state
 from botmux.cli.printing import print_line, when
@@ -15,7 +15,7 @@ from botmux.cli.staff import stores_of
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.runtime.rpc.roles import STAFF_ROLES, number_of, role_of
-from botmux.runtime.stores.database import migrate
+from botmux.runtime.wiring.current import location_of
 from botmux.v1 import accounts_pb2 as pb
 from botmux.v1.accounts_pb2_grpc import AccountServiceStub
 from botmux.v1.roles_pb2 import ROLE_UNSPECIFIED
@@ -50,7 +50,7 @@ def _new_password() -> str:
 
 async def _call_here(options: Namespace, method: str, request: object) -> Any:
     async with stores_of(options) as stores:
-        await migrate(stores.database, SCHEMA)
+        await prepare_accounts(location_of(options.folder, options.state), stores.database)
         return await as_os_user(stores.database, Accounts(stores.database), method, request)
 
 

@@ -10,6 +10,8 @@ from botmux.errors import BotmuxError, InvalidRequestError, NotFoundError
 from botmux.messages import tr
 from botmux.runtime.rpc.roles import STAFF_ROLES, number_of, role_of
 from botmux.runtime.stores.database import Database, Schema, Sql, storable
+from botmux.runtime.stores.location import Location
+from botmux.runtime.stores.takeover import take_over
 from botmux.v1 import accounts_pb2 as pb
 
 SCHEMA = Schema(
@@ -28,6 +30,11 @@ LOCK = "accounts"
 MAX_ACCOUNTS, MAX_NAME = 5000, 64
 # With no colon, so that no account can pass for the admin key or for a command's user.
 _NAME = re.compile(r"\w(?: ?[\w.@·-])*")
+
+
+async def prepare_accounts(location: Location, database: Database) -> None:
+    """Makes the tables. PostgreSQL starts with the file's accounts, since a server with none may be open to all."""
+    await take_over(location, database, SCHEMA, ("id", "name", "role", "password", "signed_in"))
 
 
 def id_of(name: str) -> str:

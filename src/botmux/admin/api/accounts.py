@@ -6,14 +6,14 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from botmux.admin.accounts.audit import AuditLog, open_audit_log
 from botmux.admin.accounts.recording import recording
 from botmux.admin.accounts.sign_ins import SignIns
-from botmux.admin.accounts.store import SCHEMA, Accounts
+from botmux.admin.accounts.store import Accounts, prepare_accounts
 from botmux.errors import UnavailableError
 from botmux.router.stores import Stores
 from botmux.runtime.background import repeating
 from botmux.runtime.rpc.api import CALLER, Api, Method
 from botmux.runtime.rpc.gate import Gate
 from botmux.runtime.rpc.roles import is_at_least, number_of
-from botmux.runtime.stores.database import migrate
+from botmux.runtime.stores.location import Location
 from botmux.v1 import accounts_pb2 as pb
 
 _FLUSH_SECONDS = 1
@@ -59,9 +59,11 @@ async def _flush_if_possible(audit: AuditLog) -> None:
 
 
 @asynccontextmanager
-async def with_accounts(apis: Sequence[Api], stores: Stores, gate: Gate) -> AsyncIterator[list[Api]]:
+async def with_accounts(
+    apis: Sequence[Api], location: Location, stores: Stores, gate: Gate
+) -> AsyncIterator[list[Api]]:
     """Makes the gate take accounts' tokens. Yields `apis`, with their changes recorded, and the accounts' own."""
-    await migrate(stores.database, SCHEMA)
+    await prepare_accounts(location, stores.database)
     audit, has_admin_key = await open_audit_log(stores.database, stores.clock), gate.access.has_key_for("admin")
     gate.staff = sign_ins = SignIns(stores.database, stores.clock)
     await sign_ins.has_accounts()

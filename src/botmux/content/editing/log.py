@@ -15,6 +15,7 @@ from botmux.errors import BotmuxError, UnavailableError
 from botmux.messages import tr
 from botmux.runtime.stores.database import Database, Schema, Sql, migrate
 from botmux.runtime.stores.location import Location, open_database
+from botmux.runtime.stores.takeover import take_over
 from botmux.v1.content_pb2 import Edit
 
 SCHEMA = Schema("edits", ["CREATE TABLE edits (number BIGINT PRIMARY KEY, edit BYTEA NOT NULL)"])
@@ -126,27 +127,13 @@ async def open_log(database: Database) -> EditLog:
     return log
 
 
-def _has_file(location: Location) -> bool:
-    return bool(location.folder and (location.folder / "botmux.db").exists())
-
-
 def has_database(location: Location) -> bool:
-    return bool(location.database_url) or _has_file(location)
+    return bool(location.database_url) or location.has_file
 
 
 async def adopt_local_edits(location: Location, database: Database) -> None:
     """Copies SQLite's edits into an empty PostgreSQL, so that moving there does not bring old answers back."""
-    if not (location.database_url and _has_file(location)):
-        return
-    await migrate(database, SCHEMA)
-    async with database.transaction("edits") as sql:
-        if not await sql.run("SELECT 1 FROM edits LIMIT 1"):
-            try:
-                edits = await read_edits(Location(location.folder))
-            except (BotmuxError, OSError) as error:  # As in a folder that is mounted read-only.
-                _log.warning("any edits in botmux.db were not copied to PostgreSQL: %s", error)
-            else:
-                await _insert(sql, edits)
+    await take_over(location, database, SCHEMA, ("number", "edit"))
 
 
 async def read_edits(location: Location) -> Sequence[Edit]:

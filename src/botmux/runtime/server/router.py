@@ -87,7 +87,7 @@ async def start_router(
         hosting_channels(assistant.conversations, public, first=options.workers > 1)
     )
     apis.append(widget_api(assistant.conversations, public_url))
-    apis = await stack.enter_async_context(with_accounts(apis, router.stores, listener.gate))
+    apis = await stack.enter_async_context(with_accounts(apis, location, router.stores, listener.gate))
     http_port = options.http_port
     if http_port is None and (options.port == 0 or options.workers > 1):
         http_port = 0

@@ -30,6 +30,11 @@ class Location:
             raise BotmuxError(tr("BOTMUX_DATABASE_URL must begin with postgresql://."))
         return cls(folder, sessions, database)
 
+    @property
+    def has_file(self) -> bool:
+        """Whether the folder has a SQLite database, in use or not."""
+        return bool(self.folder and (self.folder / "botmux.db").exists())
+
     def file(self, name: str) -> Path | None:
         if self.folder is None:
             return None
