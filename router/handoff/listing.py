@@ -25,6 +25,7 @@ def item_of(record: Record, agent: str) -> pb.InboxItem:
         state=_state(record),
         mine=not record.ending and record.agent == agent,
         unanswered=bool(record.unanswered),
+        replies_held=bool(record.replies_held),
         version=record.version,
         is_test=bool(record.is_test),
     )

@@ -63,7 +63,8 @@ SCHEMA = Schema(
         CREATE INDEX handoff_events_by_user ON handoff_events (end_user, caller) WHERE end_user > '';
         CREATE TABLE handoff_counter (number BIGINT);
         INSERT INTO handoff_counter (number) VALUES (0)
-        """
+        """,
+        "ALTER TABLE handoffs ADD COLUMN replies_held BIGINT NOT NULL DEFAULT 0",
     ],
 )
 
@@ -104,6 +105,7 @@ class Record:
     user_id: str = ""
     text: str = ""
     contact: str = ""
+    replies_held: int = 0
 
 
 COLUMNS = [column.name for column in fields(Record)]

@@ -13,6 +13,7 @@ from botmux.channels.wechat_envelope import Envelope, read_xml, write_xml
 from botmux.channels.wechat_sending import PAGE_BYTES, pages
 from botmux.errors import BotmuxError
 from botmux.router.handoff import inbox
+from botmux.router.handoff.listing import item_of
 
 ORDER = "我要买纸箱", "large", "4", "易碎"
 POSTAGE = "运费由本店承担。"
@@ -192,14 +193,18 @@ def test_with_the_database_down_questions_are_still_answered(routers, real_locat
         assert follower.say("运费谁出") == POSTAGE
 
 
-def test_replies_past_wechats_allowance_wait_until_the_follower_writes(routers, wechat, caplog):
+def test_replies_past_wechats_allowance_wait_until_the_follower_writes_and_the_inbox_says_so(routers, wechat):
+    def are_held():
+        return item_of(routers.run(routers.stores.handoffs.get(key)), "agent").replies_held
+
     key = taken(routers, follower := Follower(wechat, routers.start(wechat.environment(), inbox=True)))
     for number in range(6):
         routers.run(inbox.reply(routers.stores, key, "agent", f"第{number}句"))
-    eventually(lambda: "45047" in caplog.text)
+    eventually(are_held)
     assert len(follower.sent) == 5
     follower.say("还有吗")
     assert eventually(lambda: follower.sent[6:] and follower.sent[1:]) == [f"第{number}句" for number in range(6)]
+    eventually(lambda: not are_held())
 
 
 @pytest.mark.parametrize("inbox", [True, False])

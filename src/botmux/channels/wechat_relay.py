@@ -6,7 +6,7 @@ from contextlib import suppress
 from botmux.channels.channel import ChannelContext
 from botmux.channels.remote import NotSentError
 from botmux.channels.wechat_sending import RefusedError, Sender, pages
-from botmux.errors import UnavailableError
+from botmux.errors import NotFoundError, UnavailableError
 from botmux.router.api.conversations import without_markup
 from botmux.runtime.background import repeating
 from botmux.runtime.stores.database import Schema, migrate
@@ -76,6 +76,7 @@ class Relay:
         texts = [await without_markup(one.text) for one in messages if one.kind != MESSAGE_KIND_USER]
         waiting = [page for text in texts for page in pages(text)][sent:]
         save, again_at = "UPDATE wechat_relays SET sent = $2, version = $3, busy_until = $4 WHERE key = $1", 0.0
+        is_held = False
         for page in waiting:
             # Counted first. WeChat has no idempotency key, so a page that may have gone out is not sent again.
             await self._run(save, key, sent + 1, 0, self._stores.clock() + _LEASE_SECONDS)
@@ -84,8 +85,15 @@ class Relay:
             except UnavailableError as error:
                 _log.error("an agent's reply did not reach WeChat: %s", error)
                 if isinstance(error, NotSentError):
-                    if not isinstance(error, RefusedError):
+                    if not (is_held := isinstance(error, RefusedError)):
                         version, again_at = 0, self._stores.clock() + RETRY_SECONDS
                     break
             sent += 1
         await self._run(save, key, sent, version, again_at)
+        await self._tell_inbox(key, is_held)
+
+    async def _tell_inbox(self, key: str, is_held: bool) -> None:
+        with suppress(NotFoundError):  # The follower has been forgotten meanwhile.
+            async with self._stores.handoffs.changing(key) as change:
+                if change.record.replies_held != is_held:
+                    await change.update(replies_held=int(is_held))

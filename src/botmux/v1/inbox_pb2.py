@@ -27,7 +27,7 @@ from botmux.v1 import roles_pb2 as botmux_dot_v1_dot_roles__pb2
 from botmux.v1 import router_pb2 as botmux_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otmux/v1/inbox.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\"\x9d\x02\n\tInboxItem\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12&\n\x05state\x18\x06 \x01(\x0e\x32\x17.botmux.v1.HandoffState\x12\x10\n\x08\x61sked_at\x18\x07 \x01(\x01\x12\r\n\x05\x61gent\x18\x08 \x01(\t\x12\x0c\n\x04mine\x18\t \x01(\x08\x12\x0c\n\x04text\x18\n \x01(\t\x12\x12\n\nunanswered\x18\x0b \x01(\x08\x12\x0f\n\x07\x63ontact\x18\x0c \x01(\t\x12\x0f\n\x07left_at\x18\r \x01(\x01\x12\x0f\n\x07version\x18\x0e \x01(\x03\x12\x0f\n\x07is_test\x18\x0f \x01(\x08\"7\n\x10ListInboxRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x14\n\x0cwait_seconds\x18\x02 \x01(\x02\"\xc3\x01\n\x11ListInboxResponse\x12\"\n\x04open\x18\x01 \x03(\x0b\x32\x14.botmux.v1.InboxItem\x12\"\n\x04left\x18\x02 \x03(\x0b\x32\x14.botmux.v1.InboxItem\x12\x12\n\nopen_count\x18\x03 \x01(\r\x12\x12\n\nleft_count\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\x03\x12\x0b\n\x03now\x18\x06 \x01(\x01\x12\x0f\n\x07\x65nabled\x18\x07 \x01(\x08\x12\x0f\n\x07working\x18\x08 \x01(\x08\"/\n\x11GetHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"\xf8\x01\n\x12GetHandoffResponse\x12\"\n\x04item\x18\x01 \x01(\x0b\x32\x14.botmux.v1.InboxItem\x12#\n\x07handoff\x18\x02 \x01(\x0b\x32\x12.botmux.v1.Handoff\x12=\n\x08metadata\x18\x03 \x03(\x0b\x32+.botmux.v1.GetHandoffResponse.MetadataEntry\x12)\n\x08messages\x18\x04 \x03(\x0b\x32\x17.botmux.v1.InboxMessage\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"I\n\x0cInboxMessage\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.botmux.v1.HandoffMessage\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"I\n\x12TakeHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x17\n\nfrom_agent\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\r\n\x0b_from_agent\"\x15\n\x13TakeHandoffResponse\"F\n\x15ReplyToHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"(\n\x16ReplyToHandoffResponse\x12\x0e\n\x06number\x18\x01 \x01(\x03\"/\n\x11\x45ndHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05\x63lose\x18\x02 \x01(\x08\"\x14\n\x12\x45ndHandoffResponse\"2\n\x15SuggestRepliesRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"B\n\x16SuggestRepliesResponse\x12(\n\ncandidates\x18\x01 \x03(\x0b\x32\x14.botmux.v1.Candidate\"3\n\x16MarkLeftMessageRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x08\"\x19\n\x17MarkLeftMessageResponse*\xba\x01\n\x0cHandoffState\x12\x1d\n\x19HANDOFF_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15HANDOFF_STATE_WAITING\x10\x01\x12\x17\n\x13HANDOFF_STATE_TAKEN\x10\x02\x12\x17\n\x13HANDOFF_STATE_ENDED\x10\x03\x12\x1e\n\x1aHANDOFF_STATE_MESSAGE_LEFT\x10\x04\x12\x1e\n\x1aHANDOFF_STATE_MESSAGE_DONE\x10\x05\x32\xd2\x05\n\x0cInboxService\x12O\n\tListInbox\x12\x1b.botmux.v1.ListInboxRequest\x1a\x1c.botmux.v1.ListInboxResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12R\n\nGetHandoff\x12\x1c.botmux.v1.GetHandoffRequest\x1a\x1d.botmux.v1.GetHandoffResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x02\x12U\n\x0bTakeHandoff\x12\x1d.botmux.v1.TakeHandoffRequest\x1a\x1e.botmux.v1.TakeHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12^\n\x0eReplyToHandoff\x12 .botmux.v1.ReplyToHandoffRequest\x1a!.botmux.v1.ReplyToHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12R\n\nEndHandoff\x12\x1c.botmux.v1.EndHandoffRequest\x1a\x1d.botmux.v1.EndHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12^\n\x0eSuggestReplies\x12 .botmux.v1.SuggestRepliesRequest\x1a!.botmux.v1.SuggestRepliesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x02\x12\x61\n\x0fMarkLeftMessage\x12!.botmux.v1.MarkLeftMessageRequest\x1a\".botmux.v1.MarkLeftMessageResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12O\n\rReceiveAsTest\x12\x19.botmux.v1.ReceiveRequest\x1a\x1a.botmux.v1.ReceiveResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x62otmux/v1/inbox.proto\x12\tbotmux.v1\x1a\x16\x62otmux/v1/answer.proto\x1a\x15\x62otmux/v1/roles.proto\x1a\x16\x62otmux/v1/router.proto\"\xb3\x02\n\tInboxItem\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nsession_id\x18\x02 \x01(\t\x12\x0f\n\x07user_id\x18\x03 \x01(\t\x12\x0f\n\x07\x63hannel\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\x12&\n\x05state\x18\x06 \x01(\x0e\x32\x17.botmux.v1.HandoffState\x12\x10\n\x08\x61sked_at\x18\x07 \x01(\x01\x12\r\n\x05\x61gent\x18\x08 \x01(\t\x12\x0c\n\x04mine\x18\t \x01(\x08\x12\x0c\n\x04text\x18\n \x01(\t\x12\x12\n\nunanswered\x18\x0b \x01(\x08\x12\x0f\n\x07\x63ontact\x18\x0c \x01(\t\x12\x0f\n\x07left_at\x18\r \x01(\x01\x12\x0f\n\x07version\x18\x0e \x01(\x03\x12\x0f\n\x07is_test\x18\x0f \x01(\x08\x12\x14\n\x0creplies_held\x18\x10 \x01(\x08\"7\n\x10ListInboxRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\x03\x12\x14\n\x0cwait_seconds\x18\x02 \x01(\x02\"\xc3\x01\n\x11ListInboxResponse\x12\"\n\x04open\x18\x01 \x03(\x0b\x32\x14.botmux.v1.InboxItem\x12\"\n\x04left\x18\x02 \x03(\x0b\x32\x14.botmux.v1.InboxItem\x12\x12\n\nopen_count\x18\x03 \x01(\r\x12\x12\n\nleft_count\x18\x04 \x01(\r\x12\x0f\n\x07version\x18\x05 \x01(\x03\x12\x0b\n\x03now\x18\x06 \x01(\x01\x12\x0f\n\x07\x65nabled\x18\x07 \x01(\x08\x12\x0f\n\x07working\x18\x08 \x01(\x08\"/\n\x11GetHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\"\xf8\x01\n\x12GetHandoffResponse\x12\"\n\x04item\x18\x01 \x01(\x0b\x32\x14.botmux.v1.InboxItem\x12#\n\x07handoff\x18\x02 \x01(\x0b\x32\x12.botmux.v1.Handoff\x12=\n\x08metadata\x18\x03 \x03(\x0b\x32+.botmux.v1.GetHandoffResponse.MetadataEntry\x12)\n\x08messages\x18\x04 \x03(\x0b\x32\x17.botmux.v1.InboxMessage\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"I\n\x0cInboxMessage\x12*\n\x07message\x18\x01 \x01(\x0b\x32\x19.botmux.v1.HandoffMessage\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"I\n\x12TakeHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x17\n\nfrom_agent\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\r\n\x0b_from_agent\"\x15\n\x13TakeHandoffResponse\"F\n\x15ReplyToHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"(\n\x16ReplyToHandoffResponse\x12\x0e\n\x06number\x18\x01 \x01(\x03\"/\n\x11\x45ndHandoffRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05\x63lose\x18\x02 \x01(\x08\"\x14\n\x12\x45ndHandoffResponse\"2\n\x15SuggestRepliesRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"B\n\x16SuggestRepliesResponse\x12(\n\ncandidates\x18\x01 \x03(\x0b\x32\x14.botmux.v1.Candidate\"3\n\x16MarkLeftMessageRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x08\"\x19\n\x17MarkLeftMessageResponse*\xba\x01\n\x0cHandoffState\x12\x1d\n\x19HANDOFF_STATE_UNSPECIFIED\x10\x00\x12\x19\n\x15HANDOFF_STATE_WAITING\x10\x01\x12\x17\n\x13HANDOFF_STATE_TAKEN\x10\x02\x12\x17\n\x13HANDOFF_STATE_ENDED\x10\x03\x12\x1e\n\x1aHANDOFF_STATE_MESSAGE_LEFT\x10\x04\x12\x1e\n\x1aHANDOFF_STATE_MESSAGE_DONE\x10\x05\x32\xd2\x05\n\x0cInboxService\x12O\n\tListInbox\x12\x1b.botmux.v1.ListInboxRequest\x1a\x1c.botmux.v1.ListInboxResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12R\n\nGetHandoff\x12\x1c.botmux.v1.GetHandoffRequest\x1a\x1d.botmux.v1.GetHandoffResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x02\x12U\n\x0bTakeHandoff\x12\x1d.botmux.v1.TakeHandoffRequest\x1a\x1e.botmux.v1.TakeHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12^\n\x0eReplyToHandoff\x12 .botmux.v1.ReplyToHandoffRequest\x1a!.botmux.v1.ReplyToHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12R\n\nEndHandoff\x12\x1c.botmux.v1.EndHandoffRequest\x1a\x1d.botmux.v1.EndHandoffResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12^\n\x0eSuggestReplies\x12 .botmux.v1.SuggestRepliesRequest\x1a!.botmux.v1.SuggestRepliesResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x02\x12\x61\n\x0fMarkLeftMessage\x12!.botmux.v1.MarkLeftMessageRequest\x1a\".botmux.v1.MarkLeftMessageResponse\"\x07\x90\x02\x02\xa0\xbb\x18\x02\x12O\n\rReceiveAsTest\x12\x19.botmux.v1.ReceiveRequest\x1a\x1a.botmux.v1.ReceiveResponse\"\x07\x90\x02\x01\xa0\xbb\x18\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,42 +52,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INBOXSERVICE'].methods_by_name['MarkLeftMessage']._serialized_options = b'\220\002\002\240\273\030\002'
   _globals['_INBOXSERVICE'].methods_by_name['ReceiveAsTest']._loaded_options = None
   _globals['_INBOXSERVICE'].methods_by_name['ReceiveAsTest']._serialized_options = b'\220\002\001\240\273\030\001'
-  _globals['_HANDOFFSTATE']._serialized_start=1509
-  _globals['_HANDOFFSTATE']._serialized_end=1695
+  _globals['_HANDOFFSTATE']._serialized_start=1531
+  _globals['_HANDOFFSTATE']._serialized_end=1717
   _globals['_INBOXITEM']._serialized_start=108
-  _globals['_INBOXITEM']._serialized_end=393
-  _globals['_LISTINBOXREQUEST']._serialized_start=395
-  _globals['_LISTINBOXREQUEST']._serialized_end=450
-  _globals['_LISTINBOXRESPONSE']._serialized_start=453
-  _globals['_LISTINBOXRESPONSE']._serialized_end=648
-  _globals['_GETHANDOFFREQUEST']._serialized_start=650
-  _globals['_GETHANDOFFREQUEST']._serialized_end=697
-  _globals['_GETHANDOFFRESPONSE']._serialized_start=700
-  _globals['_GETHANDOFFRESPONSE']._serialized_end=948
-  _globals['_GETHANDOFFRESPONSE_METADATAENTRY']._serialized_start=901
-  _globals['_GETHANDOFFRESPONSE_METADATAENTRY']._serialized_end=948
-  _globals['_INBOXMESSAGE']._serialized_start=950
-  _globals['_INBOXMESSAGE']._serialized_end=1023
-  _globals['_TAKEHANDOFFREQUEST']._serialized_start=1025
-  _globals['_TAKEHANDOFFREQUEST']._serialized_end=1098
-  _globals['_TAKEHANDOFFRESPONSE']._serialized_start=1100
-  _globals['_TAKEHANDOFFRESPONSE']._serialized_end=1121
-  _globals['_REPLYTOHANDOFFREQUEST']._serialized_start=1123
-  _globals['_REPLYTOHANDOFFREQUEST']._serialized_end=1193
-  _globals['_REPLYTOHANDOFFRESPONSE']._serialized_start=1195
-  _globals['_REPLYTOHANDOFFRESPONSE']._serialized_end=1235
-  _globals['_ENDHANDOFFREQUEST']._serialized_start=1237
-  _globals['_ENDHANDOFFREQUEST']._serialized_end=1284
-  _globals['_ENDHANDOFFRESPONSE']._serialized_start=1286
-  _globals['_ENDHANDOFFRESPONSE']._serialized_end=1306
-  _globals['_SUGGESTREPLIESREQUEST']._serialized_start=1308
-  _globals['_SUGGESTREPLIESREQUEST']._serialized_end=1358
-  _globals['_SUGGESTREPLIESRESPONSE']._serialized_start=1360
-  _globals['_SUGGESTREPLIESRESPONSE']._serialized_end=1426
-  _globals['_MARKLEFTMESSAGEREQUEST']._serialized_start=1428
-  _globals['_MARKLEFTMESSAGEREQUEST']._serialized_end=1479
-  _globals['_MARKLEFTMESSAGERESPONSE']._serialized_start=1481
-  _globals['_MARKLEFTMESSAGERESPONSE']._serialized_end=1506
-  _globals['_INBOXSERVICE']._serialized_start=1698
-  _globals['_INBOXSERVICE']._serialized_end=2420
+  _globals['_INBOXITEM']._serialized_end=415
+  _globals['_LISTINBOXREQUEST']._serialized_start=417
+  _globals['_LISTINBOXREQUEST']._serialized_end=472
+  _globals['_LISTINBOXRESPONSE']._serialized_start=475
+  _globals['_LISTINBOXRESPONSE']._serialized_end=670
+  _globals['_GETHANDOFFREQUEST']._serialized_start=672
+  _globals['_GETHANDOFFREQUEST']._serialized_end=719
+  _globals['_GETHANDOFFRESPONSE']._serialized_start=722
+  _globals['_GETHANDOFFRESPONSE']._serialized_end=970
+  _globals['_GETHANDOFFRESPONSE_METADATAENTRY']._serialized_start=923
+  _globals['_GETHANDOFFRESPONSE_METADATAENTRY']._serialized_end=970
+  _globals['_INBOXMESSAGE']._serialized_start=972
+  _globals['_INBOXMESSAGE']._serialized_end=1045
+  _globals['_TAKEHANDOFFREQUEST']._serialized_start=1047
+  _globals['_TAKEHANDOFFREQUEST']._serialized_end=1120
+  _globals['_TAKEHANDOFFRESPONSE']._serialized_start=1122
+  _globals['_TAKEHANDOFFRESPONSE']._serialized_end=1143
+  _globals['_REPLYTOHANDOFFREQUEST']._serialized_start=1145
+  _globals['_REPLYTOHANDOFFREQUEST']._serialized_end=1215
+  _globals['_REPLYTOHANDOFFRESPONSE']._serialized_start=1217
+  _globals['_REPLYTOHANDOFFRESPONSE']._serialized_end=1257
+  _globals['_ENDHANDOFFREQUEST']._serialized_start=1259
+  _globals['_ENDHANDOFFREQUEST']._serialized_end=1306
+  _globals['_ENDHANDOFFRESPONSE']._serialized_start=1308
+  _globals['_ENDHANDOFFRESPONSE']._serialized_end=1328
+  _globals['_SUGGESTREPLIESREQUEST']._serialized_start=1330
+  _globals['_SUGGESTREPLIESREQUEST']._serialized_end=1380
+  _globals['_SUGGESTREPLIESRESPONSE']._serialized_start=1382
+  _globals['_SUGGESTREPLIESRESPONSE']._serialized_end=1448
+  _globals['_MARKLEFTMESSAGEREQUEST']._serialized_start=1450
+  _globals['_MARKLEFTMESSAGEREQUEST']._serialized_end=1501
+  _globals['_MARKLEFTMESSAGERESPONSE']._serialized_start=1503
+  _globals['_MARKLEFTMESSAGERESPONSE']._serialized_end=1528
+  _globals['_INBOXSERVICE']._serialized_start=1720
+  _globals['_INBOXSERVICE']._serialized_end=2442
 # @@protoc_insertion_point(module_scope)

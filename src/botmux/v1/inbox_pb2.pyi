@@ -78,6 +78,7 @@ class InboxItem(_message.Message):
     LEFT_AT_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     IS_TEST_FIELD_NUMBER: _builtins.int
+    REPLIES_HELD_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """Names it in the other calls."""
     session_id: _builtins.str
@@ -108,6 +109,8 @@ class InboxItem(_message.Message):
     """Rises with each change to it."""
     is_test: _builtins.bool
     """Whether it came from staff who were trying the assistant out."""
+    replies_held: _builtins.bool
+    """Whether the last replies wait, since the channel takes no more until the user writes again."""
     def __init__(
         self,
         *,
@@ -126,10 +129,11 @@ class InboxItem(_message.Message):
         left_at: _builtins.float = ...,
         version: _builtins.int = ...,
         is_test: _builtins.bool = ...,
+        replies_held: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "asked_at", b"asked_at", "channel", b"channel", "contact", b"contact", "is_test", b"is_test", "key", b"key", "language", b"language", "left_at", b"left_at", "mine", b"mine", "session_id", b"session_id", "state", b"state", "text", b"text", "unanswered", b"unanswered", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "asked_at", b"asked_at", "channel", b"channel", "contact", b"contact", "is_test", b"is_test", "key", b"key", "language", b"language", "left_at", b"left_at", "mine", b"mine", "replies_held", b"replies_held", "session_id", b"session_id", "state", b"state", "text", b"text", "unanswered", b"unanswered", "user_id", b"user_id", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -51,6 +51,16 @@ function actions(item, act) {
 const leftMessage = (item) =>
   item.contact && notice("info", t(`Reply to ${item.contact}`, `请回复 ${item.contact}`), text(item.text));
 
+const heldReplies = (item) =>
+  item.replies_held &&
+  notice(
+    "warn",
+    t(
+      "The last replies have not been delivered. WeChat takes no more until the customer writes again.",
+      "最近的回复尚未送达。客户再次发消息后，微信才允许继续发送。",
+    ),
+  );
+
 /** Gives its two columns, and `follow`, which takes the hand-off as the list now has it. */
 export function conversation(key) {
   const head = h("div", { class: "spread wraps handoff-head" });
@@ -82,7 +92,7 @@ export function conversation(key) {
     if (shown && messages.some(({ message }) => message.kind === "MESSAGE_KIND_USER")) answers.reload();
     if (item.state !== shown?.state || item.agent !== shown?.agent)
       fill(head, h("h2", { class: "text" }, customerName(item)), row(actions(item, act)));
-    fill(left, leftMessage(item));
+    fill(left, leftMessage(item), heldReplies(item));
     box.hidden = answers.hidden = !item.mine;
     shown = item;
     if (atEnd) log.scrollTop = log.scrollHeight;
