@@ -86,11 +86,12 @@ def test_the_export_is_the_own_sheet_with_the_edits(call):
 
 
 def test_a_change_that_leaves_the_category_out_keeps_it_unless_it_clears(call):
-    for clears, kept in ((False, ("Orders", {"Owner": "Bo"})), (True, ("", {}))):
+    change(call, QUESTIONS[1], urgent=True)
+    for clears, kept in ((False, ("Orders", {"Owner": "Bo"}, True)), (True, ("", {}, False))):
         [served] = call("list_entries", question=QUESTIONS[1])["entries"]
         entry = {"id": served["entry"]["id"], "questions": QUESTIONS[1:2], "answers": ["Soon."]}
         entry = call("change_entry", entry=entry, version=served["version"], clears=clears)["served"]["entry"]
-        assert (entry["category"], entry["other_columns"]) == kept
+        assert (entry["category"], entry["other_columns"], entry["urgent"]) == kept
 
 
 def test_no_release_holds_the_other_columns(call, server):

@@ -500,7 +500,7 @@ class ChangeEntryRequest(_message.Message):
     exclusive: _builtins.bool
     """As in AddEntryRequest, for the questions that it adds."""
     clears: _builtins.bool
-    """Whether an empty `category`, `other_columns` or `not_for` empties the entry's. If not, the entry keeps its own."""
+    """Whether an unset `category`, `other_columns`, `not_for` or `urgent` unsets the entry's. If not, it keeps its own."""
     @_builtins.property
     def entry(self) -> Global___Entry:
         """All of it: a field that is left out is emptied, but see `clears`. Its id says which entry."""

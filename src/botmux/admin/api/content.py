@@ -24,7 +24,7 @@ Item = TypeVar("Item")
 
 _PAGE, _MAX_PAGE = 50, 500
 _MAX_CATEGORIES = 2000
-_KEPT = ("category", "other_columns", "not_for")
+_KEPT = ("category", "other_columns", "not_for", "urgent")
 
 
 def editor_of(router: Router) -> Editor:
