@@ -144,17 +144,20 @@ def test_staff_chat_in_sessions_of_their_own(replicas, team):
 def test_a_change_is_recorded_under_the_name_that_the_server_knows(replicas, owner, team):
     editor, user = team["editor"].at(replicas[1]), uuid.uuid4().hex
     entry = {"questions": ["Do you sell gift cards?"], "answers": ["Yes."]}
-    edit = editor("add_entry", entry=entry, author="someone else")["edit"]
-    assert edit["author"] == "editor"
-    owner("undo_edit", number=edit["number"])
+    added = editor("add_entry", entry=entry, author="someone else")
+    assert added["edit"]["author"] == "editor"
+    editor("change_entry", entry=added["served"]["entry"], version=added["served"]["version"])  # Changes nothing.
+    owner("undo_edit", number=added["edit"]["number"])
+    editor("dismiss_gap", question_ids=["0" * 16], undo=True)
     assert editor.over_grpc("delete_entry", id="nothing") == "NOT_FOUND"
     owner("ask", text="Hello")
     team["admin"]("forget_user", user_id=user)
     team["admin"]("change_account", name="agent", role="ROLE_AGENT")
-    records = owner("list_audit_records", limit=5)["records"]
+    records = owner("list_audit_records", limit=6)["records"]
     assert [(one["name"], one["action"], one["subject"], one["failed"]) for one in reversed(records)] == [
         ("editor", "add_entry", "Do you sell gift cards?", False),
         ("admin:", "undo_edit", "Do you sell gift cards?", False),
+        ("editor", "restore_gap", "", False),
         ("editor", "delete_entry", "", True),
         ("admin", "forget_user", "", False),
         ("admin", "change_account", "agent, agent", False),

@@ -469,7 +469,9 @@ class AuditRecord(_message.Message):
     name: _builtins.str
     """An account's name, "admin:" for the admin key, or "os:" and the user who ran a command. Empty on an open server."""
     action: _builtins.str
-    """A call's name in HTTP, such as use_release. A build that went live is "publish", and a candidate "build_candidate"."""
+    """A call's name in HTTP, such as use_release. A build that went live is "publish", and a candidate "build_candidate".
+    A call with `undo` set is "restore_gap", "restore_suggestions" or "undo_fix".
+    """
     subject: _builtins.str
     """What it was done to, such as an entry's question, files or a release. It never holds a customer's words or id."""
     failed: _builtins.bool

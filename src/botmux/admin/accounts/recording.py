@@ -15,6 +15,8 @@ from botmux.runtime.rpc.roles import STAFF_ROLES, role_of
 
 # These have side effects, but change nothing that a customer gets.
 _UNRECORDED = {"ask", "ask_as_test", "feedback", "sign_out", "create_draft", "list_inbox"}
+# What a call is recorded as if its request says `undo`.
+_UNDOING = {"dismiss_gap": "restore_gap", "dismiss_suggestions": "restore_suggestions", "remove_kept_case": "undo_fix"}
 
 
 def _edited(_: Any, response: Any) -> Iterable[str]:
@@ -40,7 +42,9 @@ def _account(request: Any, _: Any) -> Iterable[str]:
 
 
 def files_of(draft: Any) -> list[str]:
-    return sorted([*draft.added_files, *draft.replaced_files, *draft.removed_files])
+    """Each upload by the name that its owner gave it."""
+    paths = sorted([*draft.added_files, *draft.replaced_files, *draft.removed_files])
+    return [draft.own_names.get(path, path) for path in paths]
 
 
 # What a call was done to, from its request and its response. Each field is named, so that no password and nothing of
@@ -61,13 +65,15 @@ _SUBJECTS: dict[str, Callable[[Any, Any], Iterable[str]]] = {
 
 def recorded(audit: AuditLog, action: str, handler: Handler) -> Handler:
     async def record(request: Any, name: str) -> Any:
+        done = _UNDOING[action] if getattr(request, "undo", False) and action in _UNDOING else action
         try:
             response = await handler(request)
         except Exception:
-            await audit.add(name, action, failed=True)
+            await audit.add(name, done, failed=True)
             raise
-        subject = _SUBJECTS[action](request, response) if action in _SUBJECTS else ()
-        await audit.add(name, action, ", ".join(filter(None, subject)))
+        if action != "change_entry" or response.HasField("edit"):  # An entry that is saved as it was has no edit.
+            subject = _SUBJECTS[action](request, response) if action in _SUBJECTS else ()
+            await audit.add(name, done, ", ".join(filter(None, subject)))
         return response
 
     async def handle(request: Any) -> Any:

@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
+from botmux.admin.accounts.recording import files_of
 from botmux.runtime.release.files import checksums
 from botmux.runtime.release.store import Release, ReleaseStore
 from botmux.v1 import rollout_pb2 as pb
@@ -18,8 +19,7 @@ def note_path(store: ReleaseStore, release_id: str) -> Path:
 
 
 def note_of(draft: Draft) -> bytes:
-    files = (*draft.added_files, *draft.replaced_files, *draft.removed_files)
-    note = pb.Release(author=draft.published_by, files=[draft.own_names.get(name, name) for name in files[:_FILES]])
+    note = pb.Release(author=draft.published_by, files=files_of(draft)[:_FILES])
     for change in draft.changes:
         example = next((one.label for one in (*change.changes, *change.additions, *change.removals)), "")
         note.changes.add(

@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { date, t } from "../language.js";
 import { lookUp, personName } from "../names.js";
-import { listReleases, withNames } from "../releases/names.js";
+import { isReleaseId, listReleases, releaseName } from "../releases/names.js";
 import { badge, card, pager, row, select, table } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded } from "../ui/states.js";
@@ -21,9 +21,12 @@ const actions = () => ({
   resolve_clash: t("Settled a clash", "处理冲突"),
   answer_gap: t("Answered a gap", "补充答案"),
   dismiss_gap: t("Dismissed a gap", "忽略待补充问题"),
+  restore_gap: t("Brought back a gap", "恢复待补充问题"),
   accept_suggestions: t("Accepted suggestions", "采纳建议"),
   dismiss_suggestions: t("Dismissed suggestions", "忽略建议"),
+  restore_suggestions: t("Brought back suggestions", "恢复建议"),
   fix_turn: t("Fixed a turn", "修正一轮对话"),
+  undo_fix: t("Undid the fix of a turn", "撤销修正"),
   remove_kept_case: t("Removed a test case", "移除测试用例"),
   publish_draft: t("Started a build", "开始构建"),
   publish: t("Published", "发布"),
@@ -48,12 +51,15 @@ const actions = () => ({
   change_password: t("Changed their password", "修改自己的密码"),
 });
 
-/** The server's record is in no language: it has a hand-off's key, and a role's id after an account's name. */
+/** The server's record is in no language: it has a hand-off's key, a release's id, and a role after an account's name. */
 function details(action, subject) {
   if (subject && /_handoff$|_left_message$/.test(action))
     return h("a", { href: `#/inbox/${subject}` }, t("Open the conversation", "打开对话"));
-  const [name, role] = subject.split(", ");
-  return text(action.endsWith("_account") && role ? `${name} · ${roles()[`ROLE_${role.toUpperCase()}`].label}` : withNames(subject));
+  const [first, ...rest] = subject.split(", ");
+  if (/^publish$|_candidate$|_release$|_canary$/.test(action) && isReleaseId(first))
+    return text([releaseName(first), rest.length > 0 && ` · ${rest.join(", ")}`]);
+  const role = action.endsWith("_account") && rest[0] && roles()[`ROLE_${rest[0].toUpperCase()}`];
+  return text(role ? `${first} · ${role.label}` : subject);
 }
 
 const cells = ({ time, name, action, subject, failed }) => [

@@ -40,24 +40,26 @@ export function summaryOf({ changes, files }) {
   return parts.join(t(". ", "。")) || t("The same files, built again", "文件未变，重新构建");
 }
 
-/** An element that names a release. Its id stands in for one that has been deleted. */
+export const isReleaseId = (word) => /^[0-9a-f]{12}$/.test(word);
+
+/** An element that names a release. Old ones are deleted, and only their ids are left. */
 export function releaseName(id) {
   const element = h("span", { class: "text", title: id });
 
   function draw() {
     const release = known.get(id);
-    fill(element, release ? titleOf(release) : h("code", {}, id));
+    fill(element, release ? titleOf(release) : [t("No longer kept ", "已不再保留 "), h("code", { class: "muted" }, id)]);
     if (release?.id) element.title = `${summaryOf(release)}\n${id}`;
   }
 
   if (known.has(id)) draw();
-  else listReleases().then(draw, draw);
+  else listReleases().then(draw, () => fill(element, h("code", {}, id)));
   return element;
 }
 
 /** For what the server words, which names releases by id. */
 export const withNames = (message) =>
-  message.replace(/\b[0-9a-f]{12}\b/g, (id) => (known.has(id) ? `“${titleOf(known.get(id))}”` : id));
+  message.replace(/\w+/g, (id) => (known.has(id) ? `“${titleOf(known.get(id))}”` : id));
 
 /** Calls the server, and names the releases in a refusal. */
 export async function callNaming(method, request) {
