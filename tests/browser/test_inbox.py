@@ -74,6 +74,12 @@ def test_an_agent_sees_a_customer_arrive_answers_and_gives_back(visit, routers):
     expect(customer.entry(page)).to_have_count(0)
     assert customer.say("When is the shop open?")["text"] == "Nine to five."
 
+    call(routers[0], "list_transcripts")  # The other router has then written its turns.
+    go(page, "Conversations")
+    page.locator("a.logged", has_text=MARKUP).click()
+    page.get_by_role("link", name="Read the rest in the inbox").click()
+    expect(page.locator(".by-agent")).to_contain_text("One moment.")
+
 
 def test_a_reply_whose_response_is_lost_is_sent_again_and_arrives_once(visit, routers):
     page, customer = visit(routers[1], "inbox"), Customer(routers[0])

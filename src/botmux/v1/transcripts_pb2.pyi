@@ -276,6 +276,7 @@ class GetTranscriptResponse(_message.Message):
     SUMMARY_FIELD_NUMBER: _builtins.int
     SESSION_ID_FIELD_NUMBER: _builtins.int
     TURNS_FIELD_NUMBER: _builtins.int
+    HANDOFF_KEYS_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     """Its session, as `botmux forget` takes it."""
     @_builtins.property
@@ -286,16 +287,21 @@ class GetTranscriptResponse(_message.Message):
     def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___TranscriptTurn]:
         """Oldest first."""
 
+    @_builtins.property
+    def handoff_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys of its hand-offs that the inbox still has. Agents' replies are there, and not in the log."""
+
     def __init__(
         self,
         *,
         summary: Global___TranscriptSummary | None = ...,
         session_id: _builtins.str = ...,
         turns: _abc.Iterable[Global___TranscriptTurn] | None = ...,
+        handoff_keys: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["summary", b"summary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["session_id", b"session_id", "summary", b"summary", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["handoff_keys", b"handoff_keys", "session_id", b"session_id", "summary", b"summary", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

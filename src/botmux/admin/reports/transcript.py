@@ -27,6 +27,12 @@ _TURNS = (
     " LEFT JOIN answer_names ON answer_names.bot = best_bot AND answer_names.id = best_id"
     f" WHERE turns.session_id = $1 AND turns.at >= $2 AND turns.at <= $3 ORDER BY 2, 1 LIMIT {TURNS_AT_ONCE}"
 )
+# A hand-off is stamped a moment apart from the turn that asked for it.
+_SLACK_SECONDS = 60
+_HANDOFFS = (
+    "SELECT key FROM handoffs WHERE session_id = $1 AND asked_at >= $2 AND asked_at <= $3"
+    " AND in_inbox = 1 AND details IS NOT NULL ORDER BY asked_at"
+)
 
 
 async def read_transcript(sql: Sql, turn_id: str, names: Names) -> GetTranscriptResponse:
@@ -34,6 +40,8 @@ async def read_transcript(sql: Sql, turn_id: str, names: Names) -> GetTranscript
         raise NotFoundError(tr("the log no longer has that conversation."))
     (session_id, ended, *row), offered_for = found[0], ""
     response = GetTranscriptResponse(summary=summary_of(row), session_id=session_id)
+    handoffs = await sql.run(_HANDOFFS, session_id, response.summary.started - _SLACK_SECONDS, ended + _SLACK_SECONDS)
+    response.handoff_keys.extend(key for (key,) in handoffs)
     rows = await sql.run(_TURNS, session_id, response.summary.started, ended)
     async for own_id, at, text, reply, outcome, bot, rating, picked, progress, *best in in_slices(rows):
         turn = TranscriptTurn(id=own_id, time=at, text=text, reply=reply, outcome=outcome, bot=bot, rating=rating)

@@ -3,7 +3,7 @@
 import { call, may } from "../api.js";
 import { date, percent, t } from "../language.js";
 import { botName, outcomes } from "../names.js";
-import { badge, button, row } from "../ui/controls.js";
+import { badge, button, linkButton, row } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { loaded } from "../ui/states.js";
 import { undoFix, wanted } from "./cases.js";
@@ -44,9 +44,11 @@ function turnView(turn, place, changed) {
   );
 }
 
+const handoffLink = (key) => linkButton(t("Read the rest in the inbox", "查看人工接待的内容"), `#/inbox/${key}`, "small");
+
 export function transcriptView(id) {
   const view = loaded(async () => {
-    const { summary, session_id, turns } = await call("get_transcript", { id });
+    const { summary, session_id, turns, handoff_keys } = await call("get_transcript", { id });
     return [
       row(badges(summary), h("small", { class: "text" }, facts(summary))),
       h(
@@ -54,6 +56,7 @@ export function transcriptView(id) {
         { class: "card logged-turns", "aria-label": t("Transcript", "会话内容") },
         turns.map((turn, place) => turnView(turn, place, view.reload)),
       ),
+      may("get_handoff") && handoff_keys.length > 0 && row(handoff_keys.map(handoffLink)),
       h("small", {}, t("Session: ", "会话 ID："), h("code", {}, session_id)),
     ];
   });
