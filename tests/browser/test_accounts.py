@@ -41,7 +41,7 @@ def test_the_first_account_closes_an_open_console_and_adds_the_others(visit, ser
     password = page.get_by_label("Password").input_value()
     press(page.get_by_role("dialog"), "Add")
     sign_in(page, "ann", "a wrong password")
-    expect(page.get_by_role("alert")).to_contain_text("the name or the password is wrong")
+    expect(page.get_by_role("alert")).to_contain_text("The name or the password is wrong")
     with page.expect_navigation():
         sign_in(page, "ann", password)
     expect(page.get_by_role("button", name="Ann · Admin")).to_be_visible()

@@ -1,8 +1,10 @@
 """A team's own sheets in the console: the FAQ's columns, and the cells of a price list."""
 
+import io
+
 import openpyxl
 import pytest
-from browser.steps import call, go, press, say, submit
+from browser.steps import call, go, press, say, submit, upload
 from formualizer import recalculate_xlsx_file
 from playwright.sync_api import expect
 from support import serving, write_files
@@ -88,4 +90,20 @@ def test_two_people_change_the_price_list_and_neither_overwrites_the_other(visit
     assert rows[2:4] == [("Birch desk", 30, "=B3*2", "oak"), (None,) * 4]
     go(mine, "Sheets")
     expect(mine.get_by_label("Price of Birch desk")).to_have_value("$60.00")
-    expect(mine.locator(".pending")).to_be_hidden()
+    expect(mine.locator(".pending, .notice")).to_be_hidden()
+
+    go(mine, "Releases")
+    press(mine, "Use this release")
+    submit(mine, "Use it")
+    go(mine, "Sheets")
+    expect(mine.locator(".notice")).to_contain_text("Customers get another version of this sheet")
+
+
+def test_a_price_list_of_another_name_can_replace_the_one_that_is_there(visit, server):
+    book = openpyxl.Workbook()
+    for row in (("Product", "Price", "Colour"), ("Aurora lamp", "$5", "red")):
+        book.active.append(row)
+    book.save(data := io.BytesIO())
+    upload(page := visit(server, "publish"), "Spring list.xlsx", data.getvalue())
+    page.get_by_label("Use Spring list.xlsx as").select_option(label="In place of prices.xlsx")
+    expect(page.get_by_text("Replaces: prices.xlsx ← Spring list.xlsx")).to_be_visible()

@@ -157,5 +157,5 @@ def test_the_export_opens_in_excel_in_chinese_and_runs_no_formula(memory_log):
     by_first = {row[0]: row[1:] for row in rows if row}
     assert by_first["渠道"][:2] == ["会话数", "自助解决率"]
     assert by_first["全部渠道"][:2] == by_first["2027-03-30"][:2] == ["2", "50.0%"]
-    assert by_first["怎么退货？"][1:] == ["1", "0", "1"]
+    assert by_first["怎么退货？"] == ["常见问题", "1", "0", "1"]
     assert {"'@微信", '\'+SUM(1,"2")'} <= by_first.keys()

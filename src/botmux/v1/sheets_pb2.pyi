@@ -151,6 +151,7 @@ class GetSheetResponse(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
     WRITABLE_FIELD_NUMBER: _builtins.int
+    UNPUBLISHED_FIELD_NUMBER: _builtins.int
     file: _builtins.str
     """Which this is."""
     worksheet: _builtins.str
@@ -161,6 +162,8 @@ class GetSheetResponse(_message.Message):
     """How many rows match, on all pages."""
     writable: _builtins.bool
     """False for the old .xls format, which can only be read."""
+    unpublished: _builtins.bool
+    """Whether the release in use was built from another version of the file, as after a rollback."""
     @_builtins.property
     def files(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """All the sheets."""
@@ -189,10 +192,11 @@ class GetSheetResponse(_message.Message):
         rows: _abc.Iterable[Global___SheetRow] | None = ...,
         total: _builtins.int = ...,
         writable: _builtins.bool = ...,
+        unpublished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "file", b"file", "files", b"files", "rows", b"rows", "subject", b"subject", "total", b"total", "worksheet", b"worksheet", "worksheets", b"worksheets", "writable", b"writable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "file", b"file", "files", b"files", "rows", b"rows", "subject", b"subject", "total", b"total", "unpublished", b"unpublished", "worksheet", b"worksheet", "worksheets", b"worksheets", "writable", b"writable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

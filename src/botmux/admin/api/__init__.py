@@ -1,1 +1,1 @@
-"""The handlers of the services that need the admin key."""
+"""The handlers of the services that are for staff."""

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from botmux.admin.api.router import Router
+from botmux.admin.publishing.admin_only import content_folder
 from botmux.admin.publishing.drafts import StoredDraft
 from botmux.admin.publishing.enrichment import StoredEnrichment
 from botmux.admin.publishing.files import present_files, read_file, replaced_files
@@ -13,7 +14,8 @@ from botmux.admin.reports.documents import get_document, list_documents
 from botmux.admin.reports.traffic import count_traffic
 from botmux.errors import NotFoundError
 from botmux.messages import tr
-from botmux.runtime.release.store import bot_folder_of, is_release
+from botmux.runtime.release.files import checksum
+from botmux.runtime.release.store import ReleaseStore, bot_folder_of, is_release
 from botmux.runtime.rpc.api import CALLER, Api
 from botmux.v1 import console_pb2 as pb
 from botmux.v1.router_pb2 import AskRequest, AskResponse
@@ -21,10 +23,16 @@ from botmux.v1.sheets_pb2 import GetSheetRequest, GetSheetResponse
 from botmux.version import VERSION
 
 
-def _sheet_page(root: Path, request: GetSheetRequest) -> GetSheetResponse:
+def _sheet_page(root: Path, release_id: str, request: GetSheetRequest) -> GetSheetResponse:
     from botmux.content.sheets.browsing import sheet_page  # The spreadsheet libraries are slow to import.
 
-    return sheet_page(root, request)
+    if (page := sheet_page(root, request)).file:
+        served = content_folder(ReleaseStore(root), release_id)
+        # A release of an earlier botmux has no copy of its content.
+        page.unpublished = served.is_dir() and not (
+            (served / page.file).is_file() and checksum(served / page.file) == checksum(root / page.file)
+        )
+    return page
 
 
 class _ConsoleHandlers:
@@ -71,9 +79,9 @@ class _ConsoleHandlers:
         return pb.ReadFileResponse(content=content)
 
     async def get_sheet(self, request: GetSheetRequest) -> GetSheetResponse:
-        return (
-            GetSheetResponse() if is_release(self._root) else await asyncio.to_thread(_sheet_page, self._root, request)
-        )
+        if is_release(self._root):
+            return GetSheetResponse()
+        return await asyncio.to_thread(_sheet_page, self._root, self._router.traffic.stable.release, request)
 
     async def list_documents(self, request: pb.ListDocumentsRequest) -> pb.ListDocumentsResponse:
         return await asyncio.to_thread(list_documents, self._router.release(), request)

@@ -83,7 +83,7 @@ class _RolloutHandlers:
         kept = await kept_cases(self._router.stores.database, edits, stable, candidate)
         if not (cases or kept or request.allow_untested):
             raise BotmuxError(
-                tr("the bot folder has no test cases in tests/. Add some, or promote with --allow-untested.")
+                tr("the bot folder has no test cases in tests/. Add some, or go ahead without (--allow-untested).")
             )
         tried = await try_cases(cases, traffic.stable, deployment, kept)
         await self._rollout.follow_canary()  # The evidence or another release may have ended it meanwhile.

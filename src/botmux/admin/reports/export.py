@@ -6,6 +6,7 @@ from datetime import datetime
 from botmux.admin.reports.names import TASK_RESULTS
 from botmux.admin.reports.scope import Scope
 from botmux.messages import Lazy, tr
+from botmux.runtime.bots import bot_name
 from botmux.v1 import answer_pb2 as answer
 from botmux.v1 import reports_pb2 as pb
 
@@ -42,7 +43,7 @@ def _table(title: str, header: Cells, rows: Iterable[Cells]) -> Iterator[Cells]:
 
 def _answers(title: str, answers: Iterable[pb.AnswerFigures]) -> Iterator[Cells]:
     header = tr("Question"), tr("Bot"), tr("Times given"), tr("Thumbs up"), tr("Thumbs down")
-    return _table(title, header, ((one.name, one.bot, one.times, one.liked, one.disliked) for one in answers))
+    return _table(title, header, ((a.name, bot_name(a.bot), a.times, a.liked, a.disliked) for a in answers))
 
 
 def _rows(report: pb.GetReportResponse, scope: Scope) -> Iterator[Cells]:

@@ -40,7 +40,9 @@ async function send(method, request, key) {
   }
 }
 
-const failure = ({ code, message }) => Object.assign(new Error(message), { code });
+// The server's messages are worded to follow "error: ". One that begins with a file's or a setting's name stays as it is.
+const asSentence = (message = "") => message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+const failure = ({ code, message }) => Object.assign(new Error(asSentence(message)), { code });
 
 async function sendOrThrow(method, request, key) {
   const { ok, body } = await send(method, request, key);

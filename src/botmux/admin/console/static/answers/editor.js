@@ -8,15 +8,14 @@ import { bothVersions } from "../ui/differences.js";
 import { fill, h, text } from "../ui/dom.js";
 import { notice } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
-import { BLANK, entryForm } from "./form.js";
-import { entryDifference, offerUndo } from "./history.js";
+import { BLANK, entryForm, isLimited } from "./form.js";
+import { entryDifference, offerUndo, reportEdits } from "./history.js";
 import { merged } from "./merging.js";
 
 const REFUSALS = ["FAILED_PRECONDITION", "NOT_FOUND"];
 let opening = false;
 const yesOrNo = (value) => (value ? t("Yes", "是") : t("No", "否"));
 const shown = (value) => (typeof value === "boolean" ? yesOrNo(value) : [value].flat().join("\n"));
-const isLimited = (entry) => Boolean(entry.only_for || entry.valid_from || entry.valid_until);
 
 /** The served entries that have this very question. */
 const entriesWith = async (bot, question) => (await call("list_entries", { bot, question })).entries;
@@ -108,8 +107,7 @@ export async function editEntry(bot, given, changed = () => {}, version = "", { 
       throw new Error(t("Not saved yet. See above.", "尚未保存，请查看上方说明。"));
     }
     if (saved.warnings.length) toast(saved.warnings.join("\n"), { tone: "warn" });
-    if (saved.edit) offerUndo(t("Saved. It is live now.", "已保存并生效。"), [saved.edit], changed);
-    else toast(t("Nothing was changed.", "没有任何改动。"), { tone: "plain" });
+    reportEdits(saved.edit ? [saved.edit] : [], changed);
     changed();
   }
 

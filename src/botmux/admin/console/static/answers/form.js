@@ -19,6 +19,8 @@ export const BLANK = {
   urgent: false,
 };
 
+export const isLimited = (entry) => Boolean(entry.only_for || entry.valid_from || entry.valid_until);
+
 /** A box with one text a line. A text with a line break of its own keeps it, unless it is changed. */
 function linesBox(texts, properties) {
   const originals = new Map(texts.map((one) => [one.replace(/\s*\n\s*/g, " "), one]));
@@ -109,10 +111,9 @@ export function entryForm(bot, entry, sheet) {
     urgent: urgent.checked,
   });
 
-  const isLimited = entry.only_for || entry.valid_from || entry.valid_until;
   const more = h(
     "details",
-    { open: Boolean(entry.follow_ups.length || entry.not_for.length || isLimited) },
+    { open: Boolean(entry.follow_ups.length || entry.not_for.length || isLimited(entry)) },
     h("summary", {}, t("Follow-up buttons and limits", "后续按钮与适用范围")),
     h(
       "div",

@@ -28,6 +28,12 @@ async function undoEdits(edits) {
 export const offerUndo = (message, what, changed) =>
   toast(message, { action: undoButton(Array.isArray(what) ? () => undoEdits(what) : what, changed) });
 
+/** Says "saved" only if something was. */
+export const reportEdits = (edits, changed) =>
+  edits.length
+    ? offerUndo(t("Saved. It is live now.", "已保存并生效。"), edits, changed)
+    : toast(t("Nothing was changed.", "没有任何改动。"), { tone: "plain" });
+
 function linesOf(entry) {
   if (!entry) return [];
   const parts = [

@@ -1,6 +1,7 @@
 // How one reply came about: its candidates, slots and steps.
 
 import { openEntry } from "../answers/editor.js";
+import { may } from "../api.js";
 import { duration, percent, t } from "../language.js";
 import { botName, lookUp, outcomes } from "../names.js";
 import { releaseName } from "../releases/names.js";
@@ -39,6 +40,7 @@ const stepNames = () => ({
 function candidateView({ bot, id, question, text: answer, confidence, citation, facts }) {
   const page = citation?.page && t(`page ${citation.page}`, `第 ${citation.page} 页`);
   const editable = bot === "faq" || bot === "chitchat";
+  const open = may("change_entry") ? t("Edit", "编辑") : t("Open", "打开");
   return h(
     "li",
     {},
@@ -52,7 +54,7 @@ function candidateView({ bot, id, question, text: answer, confidence, citation, 
     (question || bot === "task") && text(answer, "muted clamp"),
     facts.map(({ subject, relation, object }) => text(`${subject} → ${relation} → ${object}`, "source")),
     citation?.file && text([citation.file, citation.heading, page].filter(Boolean).join(" · "), "source"),
-    row(badge(botName(bot)), editable && button(t("Edit", "编辑"), () => openEntry(bot, id), { kind: "quiet small" })),
+    row(badge(botName(bot)), editable && button(open, () => openEntry(bot, id), { kind: "quiet small" })),
   );
 }
 

@@ -1,22 +1,16 @@
 // The forms that answer a gap: with a new entry, or with one that is there.
 
 import { answerQuestion, openEntry } from "../answers/editor.js";
-import { offerUndo } from "../answers/history.js";
+import { offerUndo, reportEdits } from "../answers/history.js";
 import { call } from "../api.js";
 import { count, t } from "../language.js";
 import { button, choice, field, searchBox } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
 import { debounced, h, text } from "../ui/dom.js";
 import { loaded } from "../ui/states.js";
-import { toast } from "../ui/toasts.js";
 
 export const maskedHint = () =>
   t("The log hid a personal detail in this one. Reword it to use it.", "日志隐去了其中的个人信息，改写后才能使用。");
-
-export const learned = (edits, changed) =>
-  edits.length
-    ? offerUndo(t("Saved. It is live now.", "已保存并生效。"), edits, changed)
-    : toast(t("Nothing was changed.", "没有任何改动。"), { tone: "plain" });
 
 /** A wording that an entry has already is mended there. */
 function ownedView({ text: asked, entry }, changed) {
@@ -121,7 +115,7 @@ function gapDialog(title, gap, target, changed) {
   const asked = wordings(gap, changed);
   async function onSubmit() {
     const { edit } = await call("answer_gap", { ...asked.request(), ...target.request() });
-    learned([edit], changed);
+    reportEdits([edit], changed);
     changed();
   }
   return formDialog({ title, wide: true, body: [asked.element, target.element], submit: t("Save", "保存"), onSubmit });

@@ -1,14 +1,14 @@
 // Changes that users' feedback speaks for. None is made until an operator accepts it.
 
 import { editEntry, latestEntry } from "../answers/editor.js";
-import { offerUndo } from "../answers/history.js";
+import { offerUndo, reportEdits } from "../answers/history.js";
 import { call, may } from "../api.js";
 import { number, t } from "../language.js";
 import { badge, button, field, row, when } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded } from "../ui/states.js";
-import { learned, maskedHint } from "./answering.js";
+import { maskedHint } from "./answering.js";
 
 const LISTED = 100;
 const kinds = () => ({
@@ -24,7 +24,7 @@ function suggestionView(suggestion, days, reload) {
 
   async function accept(wording = "", version = "") {
     const { edits } = await call("accept_suggestions", { suggestions: [{ id, text: wording, version }], days });
-    learned(edits, reload);
+    reportEdits(edits, reload);
     await reload();
   }
 

@@ -3,6 +3,7 @@
 
 import { call } from "../api.js";
 import { t } from "../language.js";
+import { pause } from "../ui/dom.js";
 
 const WAIT_SECONDS = 20;
 // Changes that come together are fetched together.
@@ -10,7 +11,6 @@ const REST_MILLISECONDS = 150;
 const RETRY_MILLISECONDS = 2000;
 
 export const feed = { list: null, error: null, onchange: () => {} };
-export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const isWaiting = (item) => item.state === "HANDOFF_STATE_WAITING";
 let clockOffset = 0;
 let following = false;

@@ -1,7 +1,7 @@
 // Lets the Chat page be the customer of a hand-off, so that one person can try the inbox.
 
 import { call } from "../api.js";
-import { pause } from "./feed.js";
+import { pause } from "../ui/dom.js";
 
 const WAIT_SECONDS = 20;
 const RETRY_MILLISECONDS = 2000;

@@ -99,7 +99,8 @@ function stagedView(present) {
         uploads.map((one) => (one === upload ? { ...one, name } : one)),
         removals,
       );
-    const places = placesFor(upload.file.name, [upload.name, ...present]);
+    const places = placesFor(upload.file.name, present);
+    if (!places.some(([path]) => path === upload.name)) places.unshift([upload.name, upload.name]);
     return h(
       "li",
       { class: "spread wraps upload" },

@@ -34,12 +34,16 @@ export function placesFor(name, present) {
   const namesakes = present.filter((path) =>
     [base, stem].some((one) => `/${path.toLowerCase()}`.endsWith(`/${one}${suffix}`)),
   );
+  const inPlaceOf = (path) => [path, t(`In place of ${path}`, `替换 ${path}`)];
+  const hasRole = (path) => fitting.some((role) => role.stem + suffix === path.toLowerCase());
+  const ownTables = present.filter((path) => TABLES.includes(suffix) && path.toLowerCase().endsWith(suffix) && !hasRole(path));
   const places = [
     ...fitting.filter((role) => role.stem === stem).map(place),
-    ...namesakes.map((path) => [path, path.startsWith("docs/") ? botName("reader") : path]),
+    ...namesakes.map((path) => (path.startsWith("docs/") ? [path, botName("reader")] : inPlaceOf(path))),
     ...fitting.filter((role) => role.hint?.test(stem)).map(place),
     ...(DOCUMENTS.includes(suffix) ? [[`docs/${name}`, botName("reader")]] : []),
     ...fitting.map(place),
+    ...ownTables.map(inPlaceOf),
     ...(TABLES.includes(suffix) ? [[name, t("A table that bot.yaml names", "bot.yaml 中指定的表格")]] : []),
   ];
   return places.filter(([path], index) => places.findIndex(([other]) => other === path) === index);

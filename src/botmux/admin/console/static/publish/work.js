@@ -5,6 +5,7 @@ import { call } from "../api.js";
 import { size, t } from "../language.js";
 import { callNaming } from "../releases/names.js";
 import { asRequest, dropRows, isEffective, keep, rowChanges, storeRows } from "../sheets/changes.js";
+import { pause } from "../ui/dom.js";
 import { encoded } from "../ui/transfer.js";
 
 const MAX_BYTES = 90 * 2 ** 20;
@@ -88,7 +89,7 @@ async function follow(id) {
       // The build goes on while the server is away.
       if (mine === latest) set({ error, draft: error.code === "UNAVAILABLE" ? work.draft : null });
     }
-    if (isBuilding()) await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    if (isBuilding()) await pause(POLL_MILLISECONDS);
   } while (isBuilding() && mine === latest);
   sessionStorage.removeItem(BUILDING);
 }

@@ -23,6 +23,18 @@ const noSheets = () =>
     ),
   );
 
+const unpublished = () =>
+  notice(
+    "warn",
+    t("Customers get another version of this sheet", "客户看到的不是这张表格的当前内容"),
+    text(
+      t(
+        "That is so after a rollback, a candidate or a change on disk. The next publish takes the sheet as it is here. To go back to an earlier one, restore it under Publish.",
+        "回滚、构建候选版本或直接改过磁盘上的文件后会这样。下次发布将以这里的内容为准；如需改回，请在“发布”页面恢复之前的文件。",
+      ),
+    ),
+  );
+
 function pendingBar(reload) {
   const rows = rowChanges.filter(isEffective).length;
   const review = () => (void preview(), (location.hash = "#/publish"));
@@ -86,6 +98,7 @@ export function sheetsPage({ title, overview }) {
     );
     return [
       obstacle && notice("warn", t("This sheet can only be read", "这张表格只能查看"), text(obstacle)),
+      sheet.unpublished && unpublished(),
       h("small", { class: "text" }, `${sheet.file} · ${count(sheet.total, "row", "rows", "行")}`),
       grid(sheet, () => (rowsChanged(), drawBar())),
       pager(asked.offset, PAGE, sheet.total, (offset) => ask({ offset })),

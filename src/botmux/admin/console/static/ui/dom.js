@@ -27,6 +27,8 @@ export const fill = (element, ...children) => element.replaceChildren(...nodes(c
 /** What a user or an operator wrote: it keeps its line breaks, and its direction stays its own. */
 export const text = (content, classes = "") => h("div", { class: `text ${classes}` }, content);
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /** Runs `work` once typing has paused. */
 export function debounced(work, milliseconds = 150) {
   let timer;
