@@ -2,6 +2,8 @@ import os
 
 # As the command does. With it on, a program that is started while a call is under way may abort.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+# The tests already run on every core, where a library's idle threads would spin and slow the others.
+os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")
 # Whatever the developer's locale.
 os.environ["LANGUAGE"] = "en"
 

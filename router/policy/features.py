@@ -14,7 +14,7 @@ TRAINED = "trained"  # Its matcher was fitted to its own paraphrases.
 BARE = "bare"  # An entry whose answer is too short to say anything.
 UNMATCHED = "unmatched"  # An entry that no matcher has seen, or an out-of-scope example.
 QUOTE = "quote"  # A fact from running text, which has no heading to go by.
-AT_ITS_WORD = "at_its_word"  # It comes with nothing but a confidence.
+CONFIDENCE_ONLY = "confidence_only"  # It has no text to verify, so its bot's confidence is taken as given.
 # In bytes: an answer such as "Yes." is no evidence, and a sentence is.
 _BARE_UP_TO, _FULL_FROM = 15, 60
 _LEAST = 1e-3
@@ -39,7 +39,7 @@ class Option:
 
 def _groups(bot: str, evidence: Evidence) -> dict[str, float]:
     if not evidence.title:
-        return {AT_ITS_WORD: 1}
+        return {CONFIDENCE_ONLY: 1}
     if evidence.unmatched:
         return {UNMATCHED: 1}
     if bot == "reader" and evidence.features.get("prose"):

@@ -13,7 +13,7 @@ from botmux.content.settings.bot import Settings
 from botmux.content.settings.confidence import STORED_CONFIDENCE
 from botmux.language.rewriting import Rewriter
 from botmux.messages import Lazy
-from botmux.router.policy.features import AT_ITS_WORD, READ, Option
+from botmux.router.policy.features import CONFIDENCE_ONLY, READ, Option
 from botmux.router.policy.wordings import NO_OPINION, Opinion
 from botmux.runtime.bots import Trace, bot_name
 from botmux.runtime.release.files import read_json
@@ -28,6 +28,7 @@ Weights = Mapping[str, Mapping[str, float]]
 SURE = 0.95
 MOST_READ = 5
 _WORTH_READING = 0.01
+# Weights that pass on a bot's own odds, times the router's share for that bot.
 _AS_GIVEN = {"odds": 1.0, "route": 1.0}
 
 
@@ -48,7 +49,7 @@ def log_odds(option: Option, weights: Weights, read: float | None = None) -> flo
     features = option.features if read is None else {**option.features, READ: read}
     total = 0.0
     for group, share in option.groups.items():
-        row = _AS_GIVEN if group == AT_ITS_WORD else weights.get(group) or weights["faq"]
+        row = _AS_GIVEN if group == CONFIDENCE_ONLY else weights.get(group) or weights["faq"]
         total += share and share * sum(row.get(name, 0) * value for name, value in features.items())
     return total
 
@@ -90,10 +91,8 @@ def merged(options: Sequence[Option], shares: Sequence[float], boosts: Mapping[s
 class Verifier:
     def __init__(self, folder: Path, settings: Settings) -> None:
         self._stages: list[Weights] = read_json(folder / "weights.json")["stages"]
-        self._cross_encoder, self._reading = (
-            CrossEncoder(folder / "model", Rewriter(settings.synonyms)),
-            Workers("verifier"),
-        )
+        self._cross_encoder = CrossEncoder(folder / "model", Rewriter(settings.synonyms))
+        self._reading = Workers("verifier")
         self._calibrated = settings.confidence.calibrated
 
     def read(self, query: str, option: Option) -> float:
@@ -116,6 +115,7 @@ class Verifier:
             read.append(self.read(query, option))
             return read[-1]
 
+        # A turn that the first stage settles is not worth handing to a thread.
         shares = _softmax([log_odds(option, self._stages[0]) for option in options])
         if max(shares, default=SURE) < SURE or any(option.features["ambiguity"] for option in options):
             shares = await self._reading.run(probabilities, options, self._stages, reading)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
 
 from botmux.building.training.logit import fit_softmax
-from botmux.router.policy.features import AT_ITS_WORD, BARE, LEXICAL, QUOTE, READ, TRAINED, UNMATCHED, Option
+from botmux.router.policy.features import BARE, CONFIDENCE_ONLY, LEXICAL, QUOTE, READ, TRAINED, UNMATCHED, Option
 from botmux.router.policy.verifier import MOST_READ, Weights, log_odds
 from botmux.runtime.bots import BUILT_IN
 from botmux.runtime.release.files import Floats
@@ -57,7 +57,9 @@ def _fit_stage(cases: Sequence[Case], features: Callable[[Case], list[dict[str, 
     ]
     inputs = hstack(blocks, format="csr")
     inputs.eliminate_zeros()
-    offsets = np.array([log_odds(one, {}) if one and AT_ITS_WORD in one.groups else 0 for one in options], np.float32)
+    offsets = np.array(
+        [log_odds(one, {}) if one and CONFIDENCE_ONLY in one.groups else 0 for one in options], np.float32
+    )
     right = np.array([flag for case in cases for flag in (*case.right, not any(case.right))])
     sizes, counts = np.array([len(case.options) + 1 for case in cases]), np.array([case.count for case in cases], float)
     bounds = [{1: (0, None), -1: (None, 0), 0: (None, None)}[_SIGNS.get(name, 0)] for name in names]

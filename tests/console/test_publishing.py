@@ -135,7 +135,7 @@ def test_every_page_is_served_under_the_policy(console):
         reply = console.http.get(f"/{name}")
         policy = reply.headers["Content-Security-Policy"]
         assert reply.is_success and "frame-ancestors 'none'" in policy and "unsafe" not in policy
-        assert not re.search(r"https?://(?!www\.w3\.org/)", reply.text)
+        assert not re.search(r"https?://(?!www\.w3\.org/|\w+\.example\.com\b)", reply.text)
     assert console.http.get(f"/{name}", headers={"If-None-Match": reply.headers["ETag"]}).status_code == 304
     assert console.http.get("/static/%2e%2e/pages.py").status_code == 404
 

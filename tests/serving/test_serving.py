@@ -164,7 +164,8 @@ def test_the_encoder_runs_at_most_once_a_turn_even_across_processes(shop_folder,
     talk = Talk(ReleaseStore(shop_folder).current())
     talk(*CONVERSATION)
     talk.close()
-    assert 0 < len(encoded) == len(set(encoded))
+    messages = list(filter(None, encoded))  # Each bot encodes an empty text to load the model.
+    assert 0 < len(messages) == len(set(messages))
 
 
 def test_health_is_answered_while_the_encoder_is_busy_and_a_stop_lets_the_turn_finish(shop_folder, monkeypatch):

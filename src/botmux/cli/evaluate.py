@@ -16,7 +16,7 @@ from botmux.admin.evaluation.promotion import cases_of
 from botmux.admin.evaluation.report import html_report
 from botmux.admin.evaluation.results import FIGURES, CaseResult, confusions, figures
 from botmux.admin.evaluation.sandbox import sandbox
-from botmux.admin.evaluation.scripts import run_script
+from botmux.admin.evaluation.scripts import read_script, run_script
 from botmux.cli.options import TESTS_ONLY, add_folder, add_state, number
 from botmux.cli.printing import print_line
 from botmux.content.files.yaml_files import YAML_SUFFIXES
@@ -147,11 +147,11 @@ def run(options: Namespace) -> bool:
         raise BotmuxError(tr("--fit and --json need labelled cases, in a table or JSONL, and not scripts."))
     if is_script and options.html:
         warn(tr("--html needs labelled cases, so no report is written for a script."))
-    if is_script and not options.cases.is_file():
-        raise BotmuxError(tr("{path} is not a file.", path=options.cases))
+    # Both are read first, so that a fault in them does not wait for a build.
+    script = read_script(options.cases) if is_script else None
     cases = [] if is_script else read_cases(options.cases) if options.cases else cases_of(options.folder)
     release = release_to_test(options.folder, options.state)
-    passed = run_script(release, options.cases, options.state) if is_script else _passes(release, cases, options)
+    passed = run_script(release, script, options.state) if script else _passes(release, cases, options)
     if store := store_of(options.folder):
         store.note_test(release.manifest.content, passed)
     return not passed

@@ -78,6 +78,8 @@ def _run(arguments: Sequence[str] | None) -> int:
         # A turn's matrices are tiny: a pool of spinning threads would cost more CPU than it saves.
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(name, "1")
+    # A build often shares its cores with a server, and PyTorch's threads would spin while they wait for each other.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")

@@ -13,10 +13,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from botmux.admin.evaluation.sandbox import sandbox
 from botmux.content.files.folder import BotFolder
-from botmux.content.files.yaml_files import read_yaml
+from botmux.content.files.yaml_files import YamlFile, read_yaml
 from botmux.content.settings.base import SettingsSection, Unquoted, as_list
 from botmux.content.settings.webhook import Webhook
-from botmux.errors import InvalidRequestError
+from botmux.errors import BotmuxError, InvalidRequestError
 from botmux.language.values.time_zones import time_zone
 from botmux.messages import tr
 from botmux.router.api.conversations import Conversations
@@ -169,9 +169,14 @@ async def _failures(release: Release, script: Script, state: Path | None) -> lis
     return [(number, *failure) for number, failure in enumerate(played) if failure]
 
 
-def run_script(release: Release, path: Path, state: Path | None = None) -> bool:
+def read_script(path: Path) -> YamlFile[Script]:
+    if not path.is_file():
+        raise BotmuxError(tr("{path} is not a file.", path=path))
+    return read_yaml(BotFolder(path.parent, print), path, Script)
+
+
+def run_script(release: Release, file: YamlFile[Script], state: Path | None = None) -> bool:
     """Prints each failure and a summary. Returns whether every conversation passed."""
-    file = read_yaml(BotFolder(path.parent, print), path, Script)
     conversations = file.value.conversations
     failures = asyncio.run(_failures(release, file.value, state))
     for number, turn, lines in failures:
