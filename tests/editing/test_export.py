@@ -3,19 +3,24 @@
 import asyncio
 import csv
 import io
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table
 from support import write_files
 
 from botmux.cli.main import main
 from botmux.content.editing.log import open_log
 from botmux.content.entries import filed_of, read_entries
 from botmux.content.files.folder import BotFolder
+from botmux.content.files.workbooks import read_workbook
+from botmux.content.sheets.workbook import recalculated
 from botmux.content.updating.files import updated_files
 from botmux.runtime.stores.location import Location, open_database
 from botmux.v1.content_pb2 import Edit, Entry
@@ -86,6 +91,30 @@ def test_a_workbook_keeps_its_formats_formulas_merges_hidden_rows_and_other_work
     assert {name: sheet[name].value for name in cells} == cells
     assert (sheet["C2"].font.bold, sheet["B7"].data_type, notes["A1"].value) == (True, "s", "mine")
     assert [entry.answers[0] for entry in entries(tmp_path).values()] == ["十四天。", "At nine.", "=Yes"]
+
+
+@pytest.mark.parametrize(("other", "opening"), [("SUM(1,1)", '="From "&Prices!C2'), ("NO.SUCH(1,1)", "From 12")])
+def test_a_workbook_keeps_its_charts_and_results_and_no_edit_reaches_another_entry(tmp_path, other, opening):
+    book, path = openpyxl.Workbook(), tmp_path / "faq.xlsx"
+    sheet, prices = book.active, book.create_sheet("Prices")
+    for row in (*ROWS[:3], ["=A3", '="From "&Prices!C2', "How much?"]):
+        sheet.append(row)
+    for row in (["Plan", "Net", "Gross"], ["Basic", 10, "=B2*1.2", "=SUM(1,1)"]):
+        prices.append(row)
+    sheet.add_table(Table(displayName="FAQ", ref="A1:E4"))
+    (chart := BarChart()).add_data(Reference(prices, 3, 2))
+    prices.add_chart(chart)
+    book.save(path)
+    with ZipFile(io.BytesIO(recalculated(path.read_bytes(), ""))) as source, ZipFile(path, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"SUM(1,1)", other.encode()))
+    edit(tmp_path)
+    assert main(["export", str(tmp_path)]) == 0
+    assert read_workbook(path, "")[1].rows[1] == ["Basic", "10", "12", "2"]
+    sheet, prices = openpyxl.load_workbook(path).worksheets
+    assert (sheet["A4"].value, sheet["B4"].value, prices["C2"].value) == ("售后", opening, "=B2*1.2")
+    assert (sheet.tables["FAQ"].ref, sheet.tables["FAQ"].column_names) == ("A1:H6", [one.value for one in sheet[1]])
+    assert len(prices._charts) == 1
 
 
 @pytest.mark.parametrize("name", ["faq.xls", "faq.csv"])

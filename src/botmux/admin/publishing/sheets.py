@@ -9,7 +9,7 @@ from botmux.content.sheets.browsing import grid_of, open_sheet, sheets_in
 from botmux.content.sheets.delimited import patched_text
 from botmux.content.sheets.grid import WideSheet
 from botmux.content.sheets.merging import Patch
-from botmux.content.sheets.workbook import patched_workbook
+from botmux.content.sheets.workbook import WorksheetChanges, patched_workbook, recalculated
 from botmux.errors import BotmuxError
 from botmux.messages import tr
 from botmux.v1.console_pb2 import CreateDraftRequest, Draft
@@ -23,7 +23,14 @@ def _patched(sheet: WideSheet, patches: Sequence[Patch]) -> bytes:
         )
     if file.separator:
         return patched_text(file.path.read_bytes(), file.separator, patches[0])
-    return patched_workbook(file.path.read_bytes(), file.name, patches, any(one.formulas for one in file.worksheets))
+    changes = (
+        WorksheetChanges(
+            one.grid.worksheet, one.cells, one.added, one.removed, one.grid.typical_row, parses_values=True
+        )
+        for one in patches
+    )
+    data = patched_workbook(file.path.read_bytes(), changes)
+    return recalculated(data, file.name) if any(one.formulas for one in file.worksheets) else data
 
 
 def change_rows(stored: StoredDraft, draft: Draft) -> None:

@@ -98,7 +98,7 @@ def _bounds(cells: CellRange) -> tuple[int, int, int, int]:
     return cells.min_row - 1, cells.max_row, cells.min_col - 1, cells.max_col
 
 
-def _xlsx(data: bytes, file: str) -> list[Worksheet]:
+def read_xlsx(data: bytes, file: str) -> list[Worksheet]:
     with ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings(action="ignore"):
         check_unpacked_size(archive, file)
         (reader := _Reader(io.BytesIO(data), read_only=True, keep_links=False)).read()
@@ -131,7 +131,7 @@ def read_workbook(path: Path, file: str) -> list[Worksheet]:
     data = path.read_bytes()
     try:
         # By the first bytes: an xls file may have a zip archive inside it, which holds its theme.
-        sheets = [sheet for sheet in (_xlsx if data.startswith(b"PK") else _xls)(data, file) if sheet.rows]
+        sheets = [sheet for sheet in (read_xlsx if data.startswith(b"PK") else _xls)(data, file) if sheet.rows]
     except ContentError:
         raise
     except Exception as error:  # Both libraries raise whatever a damaged file leads them to.

@@ -32,11 +32,16 @@ def csv_bytes(rows: Rows, separator: str = ",") -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
+def cell_text(text: str, row: int) -> str:
+    """What a workbook's cell must hold to be read as `text`."""
+    if len(escaped(text)) >= _EXCEL_CHARACTERS:
+        raise BotmuxError(tr("row {row} has a longer text than Excel holds. Write CSV.", row=row))
+    return "'" * bool(GUARDED.match(text)) + text
+
+
 def put_text(cell: Cell, text: str, row: int) -> Cell:
     """Formatted as text, so that it stays text when someone edits it."""
-    if len(text := escaped(text)) >= _EXCEL_CHARACTERS:
-        raise BotmuxError(tr("row {row} has a longer text than Excel holds. Write CSV.", row=row))
-    cell.value = "'" * bool(GUARDED.match(text)) + text
+    cell.value = escaped(cell_text(text, row))
     cell.data_type, cell.number_format = "s", "@"
     return cell
 

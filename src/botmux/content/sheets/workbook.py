@@ -4,7 +4,9 @@ Saving through openpyxl would drop the workbook's charts, and the results of its
 """
 
 import io
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -15,41 +17,81 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.worksheet.cell_range import CellRange
 
-from botmux.content.files.tables import GUARDED
 from botmux.content.files.workbooks import number_format
-from botmux.content.sheets.merging import Patch
+from botmux.content.files.worksheet import Worksheet
+from botmux.content.files.writing import cell_text
 from botmux.content.sheets.values import number_for
-from botmux.content.sheets.worksheet_xml import WorksheetXml, parsed, serialised, tag
+from botmux.content.sheets.worksheet_xml import Position, WorksheetXml, expand, parsed, serialised, tag
 from botmux.errors import ContentError
 from botmux.messages import tr
 
 
-def _patched_worksheet(data: bytes, source: Any, patch: Patch) -> bytes:
-    xml, model = WorksheetXml(data), patch.grid.typical_row
-    emptied = {(row, column): "" for row in patch.removed for column in {*xml.cells(row), *patch.grid.places.values()}}
-    xml.detach(cells := patch.cells | emptied)
-    for row in patch.added if model is not None else ():
-        xml.fill_like(row, model or 0)
+@dataclass(frozen=True)
+class WorksheetChanges:
+    """Rows and columns count from 0. New ones go last and a removed row is left empty, so that no reference moves."""
+
+    worksheet: Worksheet
+    cells: Mapping[Position, str]
+    added: Sequence[int]
+    removed: Collection[int]
+    # The row whose formats and formulas the added rows take.
+    model_row: int | None = None
+    # Whether a text that its cell's format can show as a number or a date is stored as one.
+    parses_values: bool = False
+
+    @cached_property
+    def old_width(self) -> int:
+        return max(map(len, self.worksheet.rows))
+
+    @cached_property
+    def width(self) -> int:
+        return max([self.old_width, *(column + 1 for _, column in self.cells)])
+
+
+def _patched_worksheet(data: bytes, source: Any, changes: WorksheetChanges) -> bytes:
+    xml = WorksheetXml(data)
+    if changes.width > changes.old_width:
+        first = min(index for row in changes.worksheet.rows for index, text in enumerate(row) if text)
+        xml.widen(first, changes.old_width, changes.width)
+    emptied = {(row, column): "" for row in changes.removed for column in {*xml.cells(row), *range(changes.width)}}
+    xml.detach(cells := {**changes.cells, **emptied})
+    for row in changes.added:
+        xml.add_row(row, changes.model_row)
     for (row, column), text in cells.items():
-        style = ReadOnlyCell(source, row, column, None, style_id=int(xml.cell(row, column).get("s", 0)))
-        number = number_for(text, number_format(style), source.parent.epoch == MAC_EPOCH) if text else None
-        xml.put(row, column, "'" * bool(GUARDED.match(text)) + text if number is None else number)
+        number = None
+        if text and changes.parses_values:
+            style = ReadOnlyCell(source, row, column, None, style_id=int(xml.cell(row, column).get("s", 0)))
+            number = number_for(text, number_format(style), source.parent.epoch == MAC_EPOCH)
+        xml.put(row, column, cell_text(text, row + 1) if number is None else number)
     return serialised(xml.root)
 
 
-def _grown_tables(archive: ZipFile, part: str, patch: Patch) -> dict[str, bytes]:
-    """Extends Excel tables over the rows added under them, so that references such as [@Cost] work in those rows."""
-    grown, relations = {}, get_rels_path(part)
-    for relation in get_dependents(archive, relations) if patch.added and relations in archive.namelist() else ():
-        if relation.Type.endswith("/table"):
-            table = parsed(archive.read(relation.target))
-            cells = CellRange(table.get("ref"))
-            if patch.added[0] <= cells.max_row <= patch.added[-1] and table.get("totalsRowCount", "0") == "0":
-                cells.expand(down=patch.added[-1] + 1 - cells.max_row)
-                for element in (table, *table.iterchildren(tag("autoFilter"))):
-                    element.set("ref", cells.coord)
-                grown[relation.target] = serialised(table)
-    return grown
+def _grown_table(data: bytes, changes: WorksheetChanges) -> bytes:
+    """Takes in the rows added under an Excel table, so that references such as [@Cost] work in them, and the columns
+    added beside it, so that they are sorted with it.
+    """
+    table, added = parsed(data), changes.added
+    cells, columns = CellRange(table.get("ref")), table.find(tag("tableColumns"))
+    down = right = 0
+    if added and added[0] <= cells.max_row <= added[-1] and table.get("totalsRowCount", "0") == "0":
+        down = added[-1] + 1 - cells.max_row
+    while cells.max_col == changes.old_width and (
+        name := changes.cells.get((cells.min_row - 1, cells.max_col + right))
+    ):
+        if name.casefold() in (column.get("name").casefold() for column in columns):
+            break  # Excel reports damage if two columns share a name.
+        number = max(int(column.get("id")) for column in columns) + 1
+        columns.append(columns.makeelement(tag("tableColumn"), id=str(number), name=name))
+        columns.set("count", str(len(columns)))
+        right += 1
+    for element in (table, *table.iterchildren(tag("autoFilter"))):
+        expand(element, right, down)
+    return serialised(table)
+
+
+def _tables_of(archive: ZipFile, part: str) -> list[str]:
+    relations = get_dependents(archive, path) if (path := get_rels_path(part)) in archive.namelist() else ()
+    return [relation.target for relation in relations if relation.Type.endswith("/table")]
 
 
 def _drop_calculation_order(parts: dict[str, bytes]) -> None:
@@ -61,7 +103,7 @@ def _drop_calculation_order(parts: dict[str, bytes]) -> None:
             parts[name] = serialised(root)
 
 
-def _recalculated(data: bytes, file: str) -> bytes:
+def recalculated(data: bytes, file: str) -> bytes:
     try:
         result = recalculate_xlsx_bytes(data)
         unknown = [function["name"] for function in result["summary"].get("unknown_functions", ())]
@@ -75,17 +117,18 @@ def _recalculated(data: bytes, file: str) -> bytes:
     return bytes(result["bytes"])
 
 
-def patched_workbook(source: bytes, file: str, patches: Iterable[Patch], has_formulas: bool) -> bytes:
-    """A removed row is left empty, so that no formula's references have to move."""
+def patched_workbook(source: bytes, all_changes: Iterable[WorksheetChanges]) -> bytes:
+    """Formulas keep their saved results until the workbook is `recalculated`."""
     book = openpyxl.load_workbook(io.BytesIO(source), read_only=True, keep_links=False)
     with ZipFile(io.BytesIO(source)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-        for patch in patches:
-            worksheet: Any = book[patch.grid.worksheet.place.sheet]
+        for changes in all_changes:
+            worksheet: Any = book[changes.worksheet.place.sheet]
             part = worksheet._worksheet_path
-            parts |= {part: _patched_worksheet(parts[part], worksheet, patch), **_grown_tables(archive, part, patch)}
+            parts[part] = _patched_worksheet(parts[part], worksheet, changes)
+            parts |= {table: _grown_table(parts[table], changes) for table in _tables_of(archive, part)}
     _drop_calculation_order(parts)
     with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
         for name, content in parts.items():
             archive.writestr(name, content)
-    return _recalculated(data.getvalue(), file) if has_formulas else data.getvalue()
+    return data.getvalue()

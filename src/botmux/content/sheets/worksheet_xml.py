@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter, range_boundaries
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import SHEET_MAIN_NS, XML_NS
 
 from botmux.content.files.cells import escaped
@@ -25,6 +26,11 @@ def parsed(data: bytes) -> Element:
 
 def serialised(root: Element) -> bytes:
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
+
+
+def expand(element: Element, right: int, down: int = 0) -> None:
+    (cells := CellRange(element.get("ref"))).expand(right=right, down=down)
+    element.set("ref", cells.coord)
 
 
 def _name(row: int, column: int) -> str:
@@ -87,9 +93,10 @@ class WorksheetXml:
             text = etree.SubElement(etree.SubElement(cell, tag("is")), tag("t"), {f"{{{XML_NS}}}space": "preserve"})
             text.text = escaped(value)
 
-    def fill_like(self, row: int, model: int) -> None:
-        """Gives a new row the styles and the formulas of another."""
-        for column, source in self.cells(model).items():
+    def add_row(self, row: int, model: int | None) -> None:
+        """Makes the row visible, with the styles and the formulas of `model`."""
+        self.cells(row)
+        for column, source in self.cells(model).items() if model is not None else ():
             self._unshare(source)
             cell, formula = self.cell(row, column), source.find(tag("f"))
             cell.set("s", source.get("s", "0"))
@@ -100,6 +107,15 @@ class WorksheetXml:
                 if copy.get("ref"):
                     copy.set("ref", cell.get("r"))
         self._rows[row].attrib.pop("hidden", None)
+
+    def widen(self, first: int, old_width: int, width: int) -> None:
+        """Extends what spans the table over its new columns. A banner would otherwise read as a row, and sorting by
+        the filter would leave those columns behind.
+        """
+        for element in (*self.root.iterfind(f"*/{tag('mergeCell')}"), *self.root.iterfind(tag("autoFilter"))):
+            left, _, right, _ = (bound or 0 for bound in range_boundaries(element.get("ref")))
+            if left - 1 <= first < old_width - 1 < right < width:
+                expand(element, width - right)
 
     def detach(self, changing: Collection[Position]) -> None:
         """Splits the merged cells that are about to change, so that the others keep their text, and drops links."""
@@ -114,7 +130,7 @@ class WorksheetXml:
             _drop(link)
 
     def _ranges(self, name: str, touching: Collection[Position]) -> Iterator[tuple[Element, list[Position]]]:
-        last = max(self._rows)
+        last = max([*self._rows, *(row for row, _ in touching)])
         for element in self.root.iterfind(f"*/{tag(name)}"):
             left, top, right, bottom = (bound or 1 for bound in range_boundaries(element.get("ref")))
             positions = [(r, c) for r in range(top - 1, min(bottom, last + 1)) for c in range(left - 1, right)]

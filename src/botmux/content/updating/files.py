@@ -26,7 +26,7 @@ class _File(SheetFile):
     def bytes_as(self, suffix: str) -> bytes:
         sheets = list(self.sheets.values())
         if suffix.lower() == ".xlsx":
-            return workbook_bytes(self.path, self.worksheets, sheets)
+            return workbook_bytes(self, sheets)
         return delimited_bytes(sheets[0], self.separator)
 
 
