@@ -3,6 +3,7 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
 from rollout.untrained import Killed, killed_at, untrained
@@ -75,6 +76,17 @@ def test_a_restart_does_not_publish_what_failed_its_tests(folder, edit, passes, 
         tested(True)
     assert folder.restart_publishes({}) == is_published
     assert folder.build({}) == folder.store.current_id()
+
+
+def test_eval_and_the_next_start_both_say_what_is_withheld_and_how_to_go_on(folder, capsys):
+    write_files(folder.root, faq("Never."))
+    advice = f"To publish the folder as it is, run: botmux build {folder.root}\n"
+    for passes in (False, True):  # Lowering the limit does not undo the failure.
+        with patch("botmux.cli.evaluate._passes", return_value=passes), patch("logging.disable"):
+            assert main(["eval", str(folder.root)]) == int(not passes)
+        assert f"will keep release {folder.first} until you mend them. {advice}" in capsys.readouterr().out
+    assert not folder.restart_publishes({})
+    assert f"failed botmux eval: {HOURS}. {advice}" in capsys.readouterr().err
 
 
 def test_eval_takes_a_candidate_s_files_where_ask_takes_the_current_release(folder):

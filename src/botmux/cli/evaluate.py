@@ -23,7 +23,7 @@ from botmux.content.files.yaml_files import YAML_SUFFIXES
 from botmux.errors import BotmuxError, warn
 from botmux.messages import tr
 from botmux.runtime.release.store import Release, bot_folder_of
-from botmux.runtime.wiring.current import location_of, release_to_test, store_of
+from botmux.runtime.wiring.current import location_of, release_to_test, store_of, to_publish
 
 _FIT = "confidence:\n  scale: {0.scale:g}\n  shift: {0.shift:g}"
 
@@ -93,9 +93,9 @@ def _print_kept(results: _Results) -> None:
 def _limits_missed(results: Sequence[CaseResult], options: Namespace) -> list[str]:
     found, missed = figures(results), []
     if found["handled right"] < options.min_right:
-        missed.append(tr("under {min_right:g}% handled right", min_right=options.min_right))
+        missed.append(tr("under {min_right:g}% handled right (--min-right)", min_right=options.min_right))
     if found["wrong answers"] > options.max_wrong:
-        missed.append(tr("over {max_wrong:g}% wrong answers", max_wrong=options.max_wrong))
+        missed.append(tr("over {max_wrong:g}% wrong answers (--max-wrong)", max_wrong=options.max_wrong))
     return missed
 
 
@@ -154,4 +154,11 @@ def run(options: Namespace) -> bool:
     passed = run_script(release, script, options.state) if script else _passes(release, cases, options)
     if store := store_of(options.folder):
         store.note_test(release.manifest.content, passed)
+        if (state := store.state()).failed == release.manifest.content:
+            note = tr(
+                "These files have failed a test, so botmux serve will keep release {id} until you mend them. {advice}",
+                id=state.current.id,
+                advice=to_publish(options.folder),
+            )
+            print(note)
     return not passed

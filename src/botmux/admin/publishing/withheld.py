@@ -2,6 +2,7 @@
 and content that failed its tests.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from botmux.admin.publishing.comparison import Mark, marks
@@ -12,7 +13,7 @@ from botmux.errors import BotmuxError
 from botmux.messages import labelled, tr
 from botmux.runtime.release.state import ReleaseState
 from botmux.runtime.release.store import ReleaseStore
-from botmux.runtime.wiring.current import TO_PUBLISH
+from botmux.runtime.wiring.current import to_publish
 
 _NAMED = 5
 
@@ -25,15 +26,21 @@ def _read(content: Path) -> FolderContent:
     return read_folder(BotFolder(content, lambda line: None), tuple)
 
 
+def _refusal(root: Path, reason: str, changes: Iterable[Mark] = ()) -> BotmuxError:
+    if labels := sorted({mark.label for mark in changes}):
+        reason = labelled(reason, "; ".join(labels[:_NAMED]) + "; …" * (len(labels) > _NAMED))
+    return BotmuxError(tr("{refusal}. {advice}", refusal=reason, advice=to_publish(root)))
+
+
 def _refuse_failed(root: Path, content: Path, state: ReleaseState) -> None:
     """Nothing says which change failed, so undoing or rewriting any of them is taken as mending it."""
-    if content.name != state.failed:
-        if not (kept := ReleaseStore(root).kept_content(state.failed)).is_dir():
-            return
-        live = read_release(root, state.current.id, tuple)
-        if not (failed := _marks(live, _read(kept))) or not failed <= _marks(live, _read(content)):
-            return
-    raise BotmuxError(tr("the bot folder has changes that failed botmux eval. {advice}", advice=TO_PUBLISH))
+    is_same = content.name == state.failed
+    if not (kept := content if is_same else ReleaseStore(root).kept_content(state.failed)).is_dir():
+        return
+    live = read_release(root, state.current.id, tuple)
+    failed = _marks(live, _read(kept))
+    if is_same or (failed and failed <= _marks(live, _read(content))):
+        raise _refusal(root, tr("the bot folder has changes that failed botmux eval"), failed)
 
 
 def refuse_withheld(root: Path, content: Path) -> None:
@@ -41,7 +48,7 @@ def refuse_withheld(root: Path, content: Path) -> None:
     store = ReleaseStore(root)
     state, refusal = store.state(), tr("the bot folder has changes that were turned down, or wait as a candidate")
     if content.name in state.withheld:
-        raise BotmuxError(tr("{refusal}. {advice}", refusal=refusal, advice=TO_PUBLISH))
+        raise _refusal(root, refusal)
     if state.failed:
         _refuse_failed(root, content, state)
     if not (releases := [release.id for release in store.all() if release.manifest.content in state.withheld]):
@@ -55,11 +62,10 @@ def refuse_withheld(root: Path, content: Path) -> None:
                 tr(
                     "the bot folder may still have the changes of release {release_id}. {to_publish}",
                     release_id=release_id,
-                    to_publish=TO_PUBLISH,
+                    to_publish=to_publish(root),
                 )
             )
         # An older release also lacks all that was added after it, which nobody has turned down.
         shared = made & _marks(live, withheld) if withheld else set()
-        if labels := sorted({mark.label for mark in shared if mark.gained or is_last}):
-            named = "; ".join(labels[:_NAMED]) + "; …" * (len(labels) > _NAMED)
-            raise BotmuxError(tr("{refusal}. {advice}", refusal=labelled(refusal, named), advice=TO_PUBLISH))
+        if changes := [mark for mark in shared if mark.gained or is_last]:
+            raise _refusal(root, refusal, changes)

@@ -1,5 +1,6 @@
 """Finds the release to serve or to test, building first if the content or the code changed."""
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -8,11 +9,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from botmux.errors import BotmuxError, warn
-from botmux.messages import Lazy, tr
+from botmux.messages import tr
 from botmux.runtime.release.store import WORK_FOLDER, Release, ReleaseStore, content_digest, is_release
 from botmux.runtime.stores.location import Location
 
-TO_PUBLISH = Lazy("To publish the folder as it is, run: botmux build")
+
+def to_publish(root: Path) -> str:
+    return tr("To publish the folder as it is, run: botmux build {root}", root=shlex.quote(str(root)))
 
 
 def store_of(root: Path) -> ReleaseStore | None:
@@ -84,7 +87,7 @@ def release_to_serve(root: Path, state: Path | None = None) -> Release:
                 tr(
                     "the bot folder differs from release {id}, which stays current. {to_publish}",
                     id=live.current.id,
-                    to_publish=TO_PUBLISH,
+                    to_publish=to_publish(root),
                 )
             )
         elif not _build(root, state, "serve") and live.current.id:
