@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from botmux.content.settings.bot import Settings
-from botmux.content.settings.webhook import Webhook
+from botmux.content.settings.router import HandoffWebhook
 from botmux.router.log.logged_turn import LoggedTurn
 from botmux.router.policy.situation import Message
 from botmux.router.sessions.owner import Owner
@@ -36,7 +36,7 @@ class Turn:
         """The same each time that the turn is taken, and for a repeat of its request."""
         return self.request.request_id or f"{self.now}/{self.started}"
 
-    def handoff_hook(self, settings: Settings) -> Webhook | None:
+    def handoff_hook(self, settings: Settings) -> HandoffWebhook | None:
         return settings.router.handoff if self.may_act else None
 
 
