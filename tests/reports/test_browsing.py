@@ -33,6 +33,12 @@ def test_a_search_finds_every_word_in_messages_of_any_case_or_script_and_in_repl
     assert log.openings(query="session-7") == ["why"]
 
 
+def test_a_conversation_is_listed_by_its_first_request_that_was_logged(memory_log):
+    for ago, text in ((90, "hello"), (80, "[private]"), (70, "my wheel wobbles")):
+        memory_log.turn("a", text, ago=ago)
+    assert memory_log.openings() == ["my wheel wobbles"]
+
+
 def test_conversations_are_filtered_by_outcome_bot_channel_and_day(log):
     log.turn("a", "old", "kg", channel="App", ago=86_400)
     log.turn("b", "declined", "", channel="web", ago=3)

@@ -105,7 +105,7 @@ class TranscriptSummary(_message.Message):
     test_chat: _builtins.bool
     """Whether staff were trying the assistant out."""
     opening: _builtins.str
-    """The start of its first request."""
+    """The start of its first request whose words were logged."""
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The bots that replied."""

@@ -58,7 +58,11 @@ async function withKey(key) {
 }
 
 async function withPassword(name, password) {
-  const { token, device } = await sendOrThrow("sign_in", { name, password, device: localStorage.getItem(deviceOf(name)) });
+  const { token, device } = await sendOrThrow("sign_in", {
+    name,
+    password,
+    device: localStorage.getItem(deviceOf(name)),
+  });
   localStorage.setItem(TOKEN, token);
   localStorage.setItem(deviceOf(name), device);
 }

@@ -38,7 +38,9 @@ function keyForm(withKey) {
 
 /** Resolves once someone has signed in. `name` is whose sign-in has just ended, if anyone's. */
 export async function askToSignIn({ accounts, admin_key, name, withKey, withPassword }) {
-  const forms = [accounts && passwordForm(name, withPassword), (admin_key || !accounts) && keyForm(withKey)].filter(Boolean);
+  const forms = [accounts && passwordForm(name, withPassword), (admin_key || !accounts) && keyForm(withKey)].filter(
+    Boolean,
+  );
   const body = h("div", { class: "stack sign-in" });
   const ended = name && h("p", {}, t("Your sign-in has ended. Sign in to go on.", "登录已失效，请重新登录后继续。"));
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from botmux.language.folding import fold
 from botmux.language.lexicon.yes_no import says, whole_message
 from botmux.router.handoff.requests import asks_for_person
+from botmux.router.log.masking import PRIVATE
 from botmux.router.log.notes import cut
 from botmux.router.policy.choices import SMALL_TALK
 from botmux.v1 import answer_pb2 as answer
@@ -179,6 +180,7 @@ def summarised(turns: Sequence[StoredTurn], folded: Sequence[str]) -> Transcript
     resolution = pb.RESOLUTION_HANDED_OFF if is_handed_off else _resolution(requests, runs)
     is_test = any(turn.test or turn.caller.startswith(STAFF_CALLERS) for turn in turns)
     counts = [("test", "", "", 1, 0, 0)] if is_test else _counts(turns, runs, resolution)
+    asked = [turn.text for turn, _ in requests] or [first.text]
     return Transcript(
         id=first.id,
         session_id=first.session_id,
@@ -191,7 +193,7 @@ def summarised(turns: Sequence[StoredTurn], folded: Sequence[str]) -> Transcript
         turns=len(turns),
         missed=_missed(turns, folded),
         checksum=sum(1 + RATING_WEIGHT * (turn.rating or 0) for turn in turns),
-        opening=cut((requests[0][0] if requests else first).text),
+        opening=cut(next((text for text in asked if text != PRIVATE), PRIVATE)),
         counts=json.dumps(counts, ensure_ascii=False, separators=(",", ":")),
         words="\n".join(dict.fromkeys(folded)),
     )

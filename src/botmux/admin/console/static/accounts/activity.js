@@ -57,7 +57,7 @@ function details(action, subject) {
     return h("a", { href: `#/inbox/${subject}` }, t("Open the conversation", "打开对话"));
   const [first, ...rest] = subject.split(", ");
   if (/^publish$|_candidate$|_release$|_canary$/.test(action) && isReleaseId(first))
-    return text([releaseName(first), rest.length > 0 && ` · ${rest.join(", ")}`]);
+    return text([t("Release ", "版本 "), releaseName(first), rest.length > 0 && ` · ${rest.join(", ")}`]);
   const role = action.endsWith("_account") && rest[0] && roles()[`ROLE_${rest[0].toUpperCase()}`];
   return text(role ? `${first} · ${role.label}` : subject);
 }

@@ -27,20 +27,30 @@ function roleChoices(chosen) {
       h("input", { type: "radio", name: "role", value, checked: value === chosen }),
       h("span", {}, h("strong", {}, label), h("small", {}, about)),
     );
-  const element = h("fieldset", { class: "roles" }, h("legend", {}, t("Role", "角色")), Object.entries(roles()).map(option));
+  const element = h(
+    "fieldset",
+    { class: "roles" },
+    h("legend", {}, t("Role", "角色")),
+    Object.entries(roles()).map(option),
+  );
   return { element, value: () => element.querySelector(":checked").value };
 }
 
 /** It is shown, because the admin has to pass it on. */
-function passwordField() {
+function passwordField(isOwn = false) {
   const input = h("input", { value: madeUpPassword(), required: true, autocomplete: "off", autocapitalize: "none" });
-  const hint = t(" Copy it now: it is not shown again. They can change it.", "请现在复制，之后不会再显示。对方可以自行修改。");
+  const hint = isOwn
+    ? t(" Copy it or type your own: you sign in with it next.", "请复制它，或改成自己的密码：下一步就要用它登录。")
+    : t(" Copy it now: it is not shown again. They can change it.", "请现在复制，之后不会再显示。对方可以自行修改。");
   return { input, element: field(t("Password", "密码"), input, passwordHint() + hint) };
 }
 
 function addAccount(isFirst, changed) {
   const name = h("input", { required: true, maxLength: 64, autocomplete: "off", "data-first": "" });
-  const [role, password] = [roleChoices(isFirst ? "ROLE_ADMIN" : "ROLE_VIEWER"), passwordField()];
+  const [role, password] = [
+    roleChoices(isFirst ? "ROLE_ADMIN" : "ROLE_VIEWER"),
+    passwordField(isFirst && !caller.name),
+  ];
   return formDialog({
     title: t("Add an account", "添加账号"),
     body: [field(t("Name", "用户名"), name), role.element, password.element],
@@ -69,21 +79,26 @@ function changeRole({ name, role: present }, changed) {
 }
 
 function resetPassword({ name }, changed) {
-  const password = passwordField();
+  const password = passwordField(name === caller.name);
   return formDialog({
     title: t(`Set a new password for ${name}`, `重设 ${name} 的密码`),
     body: password.element,
     submit: t("Set password", "重设密码"),
     async onSubmit() {
       await call("change_account", { name, password: password.input.value });
-      toast(t(`${name} has a new password, and is signed out everywhere.`, `${name} 的密码已重设，所有设备均已退出登录。`));
+      toast(
+        t(`${name} has a new password, and is signed out everywhere.`, `${name} 的密码已重设，所有设备均已退出登录。`),
+      );
       changed();
     },
   });
 }
 
 function removeAccount({ name }, changed) {
-  const about = t("Their access ends at once. The record of what they did stays.", "该账号会立即失效，其操作记录仍会保留。");
+  const about = t(
+    "Their access ends at once. The record of what they did stays.",
+    "该账号会立即失效，其操作记录仍会保留。",
+  );
   const remove = () => call("remove_account", { name }).then(() => void changed());
   return confirmed(t(`Remove ${name}?`, `删除 ${name}？`), about, t("Remove", "删除"), remove, "danger");
 }
@@ -103,7 +118,8 @@ function accountsView() {
       return empty("accounts", t("There are no accounts yet", "还没有账号"), about, add);
     }
     const cells = (account) => {
-      const action = (label, open, kind = "") => button(label, () => void open(account, view.reload), { kind: `quiet small ${kind}` });
+      const action = (label, open, kind = "") =>
+        button(label, () => void open(account, view.reload), { kind: `quiet small ${kind}` });
       return [
         [h("strong", {}, account.name), " ", account.name === caller.name && badge(t("You", "本人"), "accent")],
         roles()[account.role].label,

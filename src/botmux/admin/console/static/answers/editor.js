@@ -70,13 +70,19 @@ export async function editEntry(bot, given, changed = () => {}, version = "", { 
   function catchUp(latest, title = t("Someone else has changed this too", "其他人也修改了这个条目")) {
     if (!latest) {
       [base, version] = [BLANK, ""];
-      tell(t("Someone has deleted this entry", "这个条目已被其他人删除"), text(t("Save adds it again.", "再次保存会重新添加。")));
+      tell(
+        t("Someone has deleted this entry", "这个条目已被其他人删除"),
+        text(t("Save adds it again.", "再次保存会重新添加。")),
+      );
       return false;
     }
     const { entry, conflicts } = merged(base, form.read(), latest.entry);
     [base, version] = [latest.entry, latest.version];
     draw(entry);
-    const advice = t("The form has yours, with their other changes. Save replaces theirs.", "下方是你的内容，并已合并对方的其他改动。再次保存会替换对方的内容。");
+    const advice = t(
+      "The form has yours, with their other changes. Save replaces theirs.",
+      "下方是你的内容，并已合并对方的其他改动。再次保存会替换对方的内容。",
+    );
     if (conflicts.length) tell(title, conflicts.map(conflictView), text(advice));
     return !conflicts.length;
   }
@@ -101,7 +107,9 @@ export async function editEntry(bot, given, changed = () => {}, version = "", { 
     let saved;
     try {
       const request = { bot, entry, exclusive: true };
-      saved = await (version ? call("change_entry", { ...request, version, clears: true }) : call("add_entry", request));
+      saved = await (version
+        ? call("change_entry", { ...request, version, clears: true })
+        : call("add_entry", request));
     } catch (error) {
       if (await recover(error, entry)) return onSubmit();
       throw new Error(t("Not saved yet. See above.", "尚未保存，请查看上方说明。"));
@@ -116,7 +124,9 @@ export async function editEntry(bot, given, changed = () => {}, version = "", { 
     if (latest && latest.version !== version) {
       catchUp(latest);
       tell(t("Someone else has changed this", "其他人刚修改了这个条目"), entryDifference(seen, latest.entry));
-      throw new Error(t("Not deleted. Press Delete again if you still mean to.", "尚未删除。如仍要删除，请再点一次“删除”。"));
+      throw new Error(
+        t("Not deleted. Press Delete again if you still mean to.", "尚未删除。如仍要删除，请再点一次“删除”。"),
+      );
     }
     if (latest) {
       const { edit } = await call("delete_entry", { bot, id: base.id, version });
@@ -164,7 +174,12 @@ export async function answerQuestion(question, gave, changed, writeNew) {
   const intro = notice(
     "info",
     t(`This entry answered “${question}”`, `“${question}”的回答来自这个条目`),
-    text(t("Change its answer below, or leave it if it is about something else.", "可以在下方修改答案；如果它说的是另一件事，请另建条目。")),
+    text(
+      t(
+        "Change its answer below, or leave it if it is about something else.",
+        "可以在下方修改答案；如果它说的是另一件事，请另建条目。",
+      ),
+    ),
     row(button(t("Write a new entry instead", "改为新建条目"), other, { kind: "small" })),
   );
   editEntry("faq", served.entry, changed, served.version, { intro });

@@ -126,7 +126,10 @@ export function entryForm(bot, entry, sheet) {
       field(
         t("Not for", "排除问法"),
         notFor,
-        t("One a line: messages that look alike, and must not get this entry.", "每行一个：看似相近、但不应匹配本条目的问法。"),
+        t(
+          "One a line: messages that look alike, and must not get this entry.",
+          "每行一个：看似相近、但不应匹配本条目的问法。",
+        ),
       ),
       field(
         t("Only for", "仅适用于"),

@@ -102,7 +102,11 @@ export function explanation(turn) {
     text(turn.text, "quote"),
     part(t("Candidates", "候选答案"), "candidates", candidates.slice(0, 3).map(candidateView)),
     part(t("Slots", "槽位"), "", slotViews),
-    part(t("Steps", "步骤"), "steps", steps.map((step) => stepView(step, candidates))),
+    part(
+      t("Steps", "步骤"),
+      "steps",
+      steps.map((step) => stepView(step, candidates)),
+    ),
     h("small", {}, t("Release ", "版本 "), releaseName(release)),
   ];
 }

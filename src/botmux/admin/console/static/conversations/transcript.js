@@ -44,7 +44,8 @@ function turnView(turn, place, changed) {
   );
 }
 
-const handoffLink = (key) => linkButton(t("Read the rest in the inbox", "查看人工接待的内容"), `#/inbox/${key}`, "small");
+const handoffLink = (key) =>
+  linkButton(t("Read the rest in the inbox", "查看人工接待的内容"), `#/inbox/${key}`, "small");
 
 export function transcriptView(id) {
   const view = loaded(async () => {

@@ -157,5 +157,10 @@ export function dismissGap(gap, changed) {
   );
   const choices = options.map(({ label, tick }) => choice(text(label), tick));
   const body = [text(about), h("div", { class: "stack tight" }, choices)];
-  return formDialog({ title: t("Dismiss these questions?", "忽略这些问题？"), body, submit: t("Dismiss", "忽略"), onSubmit });
+  return formDialog({
+    title: t("Dismiss these questions?", "忽略这些问题？"),
+    body,
+    submit: t("Dismiss", "忽略"),
+    onSubmit,
+  });
 }

@@ -41,7 +41,8 @@ function actions(gap, reload) {
     gap.nearest && gap.nearest_confidence >= NEAR && nearestView(gap, reload),
     row(
       button(t("Write an answer", "补充答案"), () => answerGap(gap, reload), { kind: "primary small" }),
-      gap.questions.some(({ stored }) => !stored) && button(t("Add to an entry", "归入已有条目"), add, { kind: "small" }),
+      gap.questions.some(({ stored }) => !stored) &&
+        button(t("Add to an entry", "归入已有条目"), add, { kind: "small" }),
       button(t("Dismiss", "忽略"), () => void dismissGap(gap, reload), { kind: "quiet small" }),
     ),
   ];

@@ -47,7 +47,10 @@ export function suggestions(key, use) {
     const { candidates } = await call("suggest_replies", { key, text: search.querySelector("input").value.trim() });
     return candidates.length ? candidates.map(view) : h("small", {}, t("No answer fits.", "没有合适的答案。"));
   });
-  const search = searchBox(t("Look up an answer", "查找答案"), { maxLength: 2000, oninput: debounced(list.reload, 300) });
+  const search = searchBox(t("Look up an answer", "查找答案"), {
+    maxLength: 2000,
+    oninput: debounced(list.reload, 300),
+  });
   const element = h("div", { class: "stack tight" }, h("h3", {}, t("Suggested replies", "推荐回复")), search, list);
   element.reload = list.reload;
   return element;

@@ -15,7 +15,11 @@ const SPEAKERS = { MESSAGE_KIND_USER: "user", MESSAGE_KIND_REPLY: "agent" };
 const NEAR_THE_END = 80;
 
 function line({ speaker, text: said, time }, agent) {
-  const name = { user: t("Customer", "客户"), bot: t("Assistant", "助手"), agent: agent ? personName(agent) : t("Agent", "客服") }[speaker];
+  const name = {
+    user: t("Customer", "客户"),
+    bot: t("Assistant", "助手"),
+    agent: agent ? personName(agent) : t("Agent", "客服"),
+  }[speaker];
   const by = [name ?? agent, date(time, { timeStyle: "short" })].filter(Boolean).join(" · ");
   return h("div", { class: `said by-${speaker}` }, text(said, "bubble"), h("small", {}, by));
 }
@@ -82,7 +86,10 @@ export function conversation(key) {
     const { item, handoff, messages } = full;
     const atEnd = !shown || log.scrollHeight - log.scrollTop - log.clientHeight < NEAR_THE_END;
     if (!shown) {
-      fill(log, handoff?.transcript.map((one) => line(one)));
+      fill(
+        log,
+        handoff?.transcript.map((one) => line(one)),
+      );
       fill(known, details(full));
     }
     for (const { message, agent } of messages) {

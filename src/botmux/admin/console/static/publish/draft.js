@@ -162,7 +162,10 @@ export function draftView(draft) {
       return notice(
         "bad",
         work.uploads.length
-          ? t("This cannot be published. Mend the file and choose it again.", "无法发布。请修正文件后重新选择。")
+          ? t(
+              "This cannot be published. Check “Use as”, or mend the file and choose it again.",
+              "无法发布。请检查“用作”是否选对，或修正文件后重新选择。",
+            )
           : t("This cannot be published", "无法发布"),
         error,
         unharmed,

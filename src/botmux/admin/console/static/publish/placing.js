@@ -36,7 +36,9 @@ export function placesFor(name, present) {
   );
   const inPlaceOf = (path) => [path, t(`In place of ${path}`, `替换 ${path}`)];
   const hasRole = (path) => fitting.some((role) => role.stem + suffix === path.toLowerCase());
-  const ownTables = present.filter((path) => TABLES.includes(suffix) && path.toLowerCase().endsWith(suffix) && !hasRole(path));
+  const ownTables = present.filter(
+    (path) => TABLES.includes(suffix) && path.toLowerCase().endsWith(suffix) && !hasRole(path),
+  );
   const places = [
     ...fitting.filter((role) => role.stem === stem).map(place),
     ...namesakes.map((path) => (path.startsWith("docs/") ? [path, botName("reader")] : inPlaceOf(path))),

@@ -40,7 +40,8 @@ export function discard(candidate = false) {
   const dropped = pendingRows();
   dropRows();
   const bringBack = () => (dropped.forEach(keep), rowsChanged(), work.changed());
-  if (dropped.length) offerUndo(t("The changes to the sheet are discarded.", "已放弃对表格的修改。"), bringBack, () => {});
+  if (dropped.length)
+    offerUndo(t("The changes to the sheet are discarded.", "已放弃对表格的修改。"), bringBack, () => {});
   set({ uploads: [], removals: [], candidate, draft: null, reading: false, error: null });
 }
 

@@ -25,7 +25,14 @@ export const hasTraffic = ({ state, plan }) =>
   state === "CANARY_STATE_RUNNING" || (state === "CANARY_STATE_PROMOTED" && !plan.release);
 
 const percentInput = (share) =>
-  h("input", { type: "number", min: 0.01, max: 100, step: 0.01, value: Math.round(10_000 * share) / 100, required: true });
+  h("input", {
+    type: "number",
+    min: 0.01,
+    max: 100,
+    step: 0.01,
+    value: Math.round(10_000 * share) / 100,
+    required: true,
+  });
 
 /** With an `id` it changes that canary. With `services`, it also asks which one to try, and where it listens. */
 export function planCanary({ id, plan }, changed, services) {
@@ -126,7 +133,9 @@ export function activeCanary({ id, plan, state, started, evidence }, changed) {
   const label = running ? t("Abort", "中止") : t("Finish", "结束");
   const about = t("All traffic goes to the stable side again.", "全部流量将回到稳定版。");
   const end = () =>
-    void confirmed(t("End the canary?", "结束灰度？"), about, label, () => callNaming("abort_canary", { id }).then(changed));
+    void confirmed(t("End the canary?", "结束灰度？"), about, label, () =>
+      callNaming("abort_canary", { id }).then(changed),
+    );
   return card(
     null,
     row(

@@ -19,7 +19,8 @@ export function noteRelease({ release, built, obstacle }) {
   if (obstacle === "OBSTACLE_RELEASE_FOLDER") known.set(release, { built, changes: [], files: [] });
 }
 
-export const titleOf = ({ built, author }) => [date(built), author && personName(author)].filter(Boolean).join(" · ");
+export const titleOf = ({ built, author }) =>
+  date(built) + (author ? t(` by ${personName(author)}`, `（${personName(author)}）`) : "");
 
 function changeSummary({ kind, added, changed, removed, example }) {
   const counts = [
@@ -48,7 +49,7 @@ export function releaseName(id) {
 
   function draw() {
     const release = known.get(id);
-    fill(element, release ? titleOf(release) : [t("No longer kept ", "已不再保留 "), h("code", { class: "muted" }, id)]);
+    fill(element, release ? titleOf(release) : [h("code", {}, id), t(", no longer kept", "（已不再保留）")]);
     if (release?.id) element.title = `${summaryOf(release)}\n${id}`;
   }
 

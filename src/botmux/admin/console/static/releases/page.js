@@ -27,7 +27,12 @@ function releaseView(release, expected, active, changed) {
     "全部流量会立即切换到这个版本，正在灰度的版本随之停止。机器人目录中的文件和你的编辑保持不变。",
   );
   const use = () =>
-    void confirmed(t(`Use the release of ${name}?`, `切换到 ${name} 的版本？`), `${summaryOf(release)}\n\n${about}`, t("Use it", "切换"), switchOver);
+    void confirmed(
+      t(`Use the release of ${name}?`, `切换到 ${name} 的版本？`),
+      `${summaryOf(release)}\n\n${about}`,
+      t("Use it", "切换"),
+      switchOver,
+    );
   const bots = Object.entries(parts)
     .filter(([name]) => name !== "encoder" && name !== "router")
     .sort();
@@ -47,7 +52,9 @@ function releaseView(release, expected, active, changed) {
         may("use_release") &&
         row(
           !active &&
-            button(t("Start a canary", "开始灰度"), () => void planCanary({ plan: { release: id } }, changed), { kind: "small" }),
+            button(t("Start a canary", "开始灰度"), () => void planCanary({ plan: { release: id } }, changed), {
+              kind: "small",
+            }),
           button(t("Use this release", "切换到此版本"), use, { kind: "small" }),
         ),
     ),
@@ -66,10 +73,7 @@ export function releasesPage({ title, overview, refreshOverview }) {
   const view = loaded(async () => {
     // Before the calls, so that the page also comes back by itself after the server has restarted.
     view.reloadIn(REFRESH_SECONDS);
-    const [releases, { canaries }] = await Promise.all([
-      fixed ? [] : listReleases(),
-      call("list_canaries"),
-    ]);
+    const [releases, { canaries }] = await Promise.all([fixed ? [] : listReleases(), call("list_canaries")]);
     const active = canaries.slice(0, 1).find(hasTraffic);
     const inUse = releases.find((release) => release.current)?.id;
     const advice = t("Serve a bot folder to change releases here.", "如需在这里切换版本，请以机器人目录启动服务。");

@@ -74,7 +74,12 @@ function rowView(sheet, change, row, changed) {
   const line = h(
     "tr",
     { class: change.remove ? "removed" : "" },
-    h("th", { scope: "row" }, sheet.writable && button(label, toggle, { kind: "quiet small", icon, bare: true }), row?.number ?? "+"),
+    h(
+      "th",
+      { scope: "row" },
+      sheet.writable && button(label, toggle, { kind: "quiet small", icon, bare: true }),
+      row?.number ?? "+",
+    ),
     sheet.columns.map((column) => cellView(sheet, column, change, row, changed)),
   );
   return line;

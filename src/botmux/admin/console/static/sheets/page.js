@@ -69,7 +69,9 @@ export function sheetsPage({ title, overview }) {
   function whyNot() {
     if (overview.obstacle !== "OBSTACLE_UNSPECIFIED") return t("This server cannot publish.", "这台服务器无法发布。");
     if (isBuilding()) return t("A build is under way. Come back when it has ended.", "正在构建，请在构建结束后再来。");
-    return !sheet.writable && t("It has the old .xls format. Save it as .xlsx.", "它是旧的 .xls 格式，请另存为 .xlsx。");
+    return (
+      !sheet.writable && t("It has the old .xls format. Save it as .xlsx.", "它是旧的 .xls 格式，请另存为 .xlsx。")
+    );
   }
 
   const picker = (label, names, value, choose) =>

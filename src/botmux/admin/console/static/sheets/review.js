@@ -74,7 +74,12 @@ function conflictView(change, { now, columns }, settled) {
     text(nameOf(change), "strong"),
     now
       ? columns.map((column) => bothVersions(column, cellOf(now.cells, column), mine(column)))
-      : text(t("They removed or renamed this row. Keeping yours adds it again.", "对方删除或重命名了这一行。保留你的修改会重新添加它。")),
+      : text(
+          t(
+            "They removed or renamed this row. Keeping yours adds it again.",
+            "对方删除或重命名了这一行。保留你的修改会重新添加它。",
+          ),
+        ),
     row(
       button(t("Keep mine", "保留我的"), keepMine, { kind: "small" }),
       button(t("Use theirs", "采用对方的"), useTheirs, { kind: "small" }),
