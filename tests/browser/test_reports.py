@@ -61,6 +61,9 @@ def test_the_report_is_exported_in_chinese_for_the_viewer_s_time_zone(visit, bus
     rows = list(csv.reader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert rows[1][2:] == ["Asia/Shanghai", "全部渠道"]
     assert ["'=1+1", "1"] in [row[:2] for row in rows]
+    go(page, "会话记录")
+    page.locator("a.logged", has_text=LABEL).click()
+    expect(page.locator(".bubble.user").last).to_have_text("my parcel is [号码]")
 
 
 def test_conversations_are_paged_searched_and_shown_as_text(visit, busy):

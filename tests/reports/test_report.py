@@ -4,9 +4,11 @@ import io
 import pytest
 
 from botmux.admin.reports.export import exported
+from botmux.admin.reports.names import Names
 from botmux.errors import InvalidRequestError
 from botmux.messages import speaking
 from botmux.router.sessions.owner import Owner
+from botmux.services.task.task import TaskRecord
 from botmux.v1 import answer_pb2 as pb
 from botmux.v1.router_pb2 import RATING_DOWN, RATING_UP
 
@@ -83,6 +85,15 @@ def test_tasks_are_counted_by_their_result_and_by_where_they_stop(log):
     assert (cancel.started, results) == (6, {"FINISHED": 1, "ABANDONED": 3, "HANDED_OFF": 1, "UNSPECIFIED": 1})
     assert [(step.name, step.times) for step in cancel.steps] == [("Asked for: order", 3), ("At the confirmation", 1)]
     assert (track.title, track.started, len(track.steps)) == ("track", 1, 0)
+
+
+def test_a_step_is_named_by_its_slot_s_label_or_else_by_its_question():
+    slots = {"day": {"type": "date", "ask": "哪天？", "label": "日期"}, "phone": {"type": "phone", "ask": "电话是？"}}
+    spec = {"examples": ["预约"], "slots": slots, "reply": "约好了。"}
+    record = TaskRecord(name="book", spec=spec, title="预约", languages=["zh"], words={}, stances=[])
+    with speaking("zh"):
+        steps = [Names({}, {"book": record}).step("book", f"slot:{name}") for name in slots]
+    assert steps == ["询问“日期”时", "询问：电话是？"]
 
 
 def test_answers_are_ranked_and_named_without_a_hash(log):

@@ -60,5 +60,7 @@ class Names:
         if kind != "slot":
             return str(_STEPS[kind]) if kind in _STEPS else tr("At no recorded question")
         slot = self.tasks[task].spec.slots.get(name) if task in self.tasks else None
+        if slot and slot.ask and not slot.label:  # Its name is the developer's, and may be in another language.
+            return tr("Asked: {question}", question=worded(slot.ask, LANGUAGE.get()))
         label = worded(slot.label, LANGUAGE.get()) if slot and slot.label else name.replace("_", " ")
         return tr("Asked for: {slot}", slot=label)

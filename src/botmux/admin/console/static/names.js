@@ -1,4 +1,4 @@
-// What the console calls bots, outcomes and people.
+// What the console calls bots, outcomes, masks and people.
 
 import { t } from "./language.js";
 
@@ -34,6 +34,13 @@ export const outcomes = () => ({
   OUTCOME_HANDOFF: { label: t("Handed off", "转人工"), tone: "accent" },
   OUTCOME_UNAVAILABLE: { label: t("Bot down", "服务不可用"), tone: "bad" },
 });
+
+/** A logged text, with its masks in the reader's language. */
+export function withMasks(logged) {
+  const masks = { "[number]": "[号码]", "[email]": "[邮箱]", "[slot]": "[填写的信息]", "[private]": "[隐私]" };
+  const chinese = logged.replace(/\[[a-z]+\]/g, (mask) => lookUp(masks, mask));
+  return t(logged, chinese);
+}
 
 /** Who did something, from the name that the server recorded. */
 export function personName(name) {

@@ -19,7 +19,7 @@ function targets({ outcome, bot, best }) {
   const wasAnswered = bot && best && ["OUTCOME_ANSWERED", "OUTCOME_PROMPTED"].includes(outcome);
   const nearest = !wasAnswered && best?.bot === "faq" && best.confidence >= LIKELY ? best : undefined;
   return [
-    { label: t("An entry answers it", "已有条目能回答"), ...entryPicker(nearest && { ...nearest, answer: "" }) },
+    { label: t("An entry answers it", "已有条目能回答"), ...entryPicker(nearest) },
     {
       label: t("Write a new answer", "写一个新答案"),
       element: field(t("Answer", "答案"), answer),

@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { count, date, t } from "../language.js";
-import { botName } from "../names.js";
+import { botName, withMasks } from "../names.js";
 import { resolutions, stillCounting } from "../reports/resolutions.js";
 import { channelName, channelPicker, periodPicker, scope } from "../reports/scope.js";
 import { badge, button, choice, row, searchBox, select } from "../ui/controls.js";
@@ -55,7 +55,7 @@ const itemView = (one) =>
         { class: "spread wraps" },
         one.opening === PRIVATE
           ? text(withheld(), "muted")
-          : text(one.opening || t("(No words)", "（没有文字）"), "strong clamp"),
+          : text(withMasks(one.opening) || t("(No words)", "（没有文字）"), "strong clamp"),
         row(badges(one)),
       ),
       h("small", { class: "text" }, facts(one)),

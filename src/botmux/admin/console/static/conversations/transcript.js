@@ -2,7 +2,7 @@
 
 import { call, may } from "../api.js";
 import { date, percent, t } from "../language.js";
-import { botName, outcomes } from "../names.js";
+import { botName, outcomes, withMasks } from "../names.js";
 import { badge, button, linkButton, row } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { loaded } from "../ui/states.js";
@@ -11,7 +11,11 @@ import { fixTurn } from "./fixing.js";
 import { badges, facts, PRIVATE, withheld } from "./list.js";
 
 const bubble = (said, side, instead) =>
-  said && text(said === PRIVATE ? instead || withheld() : said, `bubble ${side} ${said === PRIVATE ? "withheld" : ""}`);
+  said &&
+  text(
+    said === PRIVATE ? instead || withheld() : withMasks(said),
+    `bubble ${side} ${said === PRIVATE ? "withheld" : ""}`,
+  );
 
 function source({ bot, best }) {
   if (!best) return null;

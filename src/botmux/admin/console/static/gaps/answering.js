@@ -1,6 +1,6 @@
 // The forms that answer a gap: with a new entry, or with one that is there.
 
-import { answerQuestion, openEntry } from "../answers/editor.js";
+import { answerQuestion, latestEntry, openEntry } from "../answers/editor.js";
 import { offerUndo, reportEdits } from "../answers/history.js";
 import { call } from "../api.js";
 import { count, t } from "../language.js";
@@ -71,6 +71,9 @@ function wordings(gap, changed) {
   return { element, request };
 }
 
+const listed = ({ entry }) => ({ id: entry.id, question: entry.questions[0], answer: entry.answers[0] });
+
+/** `first` is ticked to begin with. It is looked up if it comes without its answer. */
 export function entryPicker(first) {
   let chosen = first;
   let query = "";
@@ -85,11 +88,8 @@ export function entryPicker(first) {
   };
   const list = loaded(async () => {
     const { entries } = await call("list_entries", { query, limit: 20 });
-    const found = entries.map(({ entry }) => ({
-      id: entry.id,
-      question: entry.questions[0],
-      answer: entry.answers[0],
-    }));
+    const found = entries.map(listed);
+    if (chosen && !chosen.answer) chosen = await latestEntry("faq", chosen.id).then((one) => one && listed(one));
     const shown = chosen ? [chosen, ...found.filter(({ id }) => id !== chosen.id)] : found;
     return shown.length ? shown.map(option) : h("small", {}, t("No entry matches", "没有匹配的条目"));
   });

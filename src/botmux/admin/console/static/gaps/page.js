@@ -3,6 +3,7 @@
 import { openEntry } from "../answers/editor.js";
 import { call, may } from "../api.js";
 import { count, number, percent, t } from "../language.js";
+import { withMasks } from "../names.js";
 import { badge, button, heading, linkButton, row, select, tabs, when } from "../ui/controls.js";
 import { h, text } from "../ui/dom.js";
 import { empty, loaded, noLog, spinner } from "../ui/states.js";
@@ -68,12 +69,12 @@ function gapView(gap, controls) {
     h(
       "div",
       { class: "stack tight" },
-      h("h2", { class: "text" }, first.text),
+      h("h2", { class: "text" }, withMasks(first.text)),
       others.length > 0 &&
         h(
           "ul",
           { class: "samples" },
-          others.slice(0, SAMPLES_SHOWN - 1).map((one) => h("li", {}, text(one.text))),
+          others.slice(0, SAMPLES_SHOWN - 1).map((one) => h("li", {}, text(withMasks(one.text)))),
         ),
       unseen > 0 &&
         h("small", {}, t(`and ${count(unseen, "more wording", "more wordings")}`, `另有 ${number(unseen)} 种问法`)),

@@ -4,6 +4,7 @@ import { editEntry, latestEntry } from "../answers/editor.js";
 import { offerUndo, reportEdits } from "../answers/history.js";
 import { call, may } from "../api.js";
 import { number, t } from "../language.js";
+import { withMasks } from "../names.js";
 import { badge, button, field, row, when } from "../ui/controls.js";
 import { formDialog } from "../ui/dialogs.js";
 import { h, text } from "../ui/dom.js";
@@ -65,7 +66,7 @@ function suggestionView(suggestion, days, reload) {
   return h(
     "li",
     { class: "item" },
-    row(badge(...kinds()[kind]), text(question.text, "strong")),
+    row(badge(...kinds()[kind]), text(withMasks(question.text), "strong")),
     h(
       "div",
       { class: "nearest" },

@@ -17,11 +17,12 @@ const facts = (title, pairs) =>
     ),
   ];
 
-export function details({ item, handoff, metadata }) {
+export function details({ item, handoff, metadata: { channel, ...metadata } }) {
   const known = [
     [t("User", "用户"), item.user_id],
     [t("Asked", "请求时间"), date(item.asked_at)],
     [t("Language", "语言"), item.language === "zh" ? t("Chinese", "中文") : t("English", "英文")],
+    [t("Channel", "渠道"), channel],
     ...Object.entries(metadata).sort(),
   ];
   const slots = [[t("Task", "任务"), handoff?.task], ...Object.entries(handoff?.slots ?? {}).sort()];

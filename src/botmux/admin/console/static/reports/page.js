@@ -92,7 +92,7 @@ function reportView(report, changed) {
     const about = t("Figures appear with the first customer.", "第一位客户到来后，这里就会有数据。");
     return empty("reports", t("No conversations in this period", "这段时间没有会话"), about, tests);
   }
-  const [unused, liked] = [t("None was given.", "还没有给出答案。"), t("None got a thumb down.", "没有收到差评。")];
+  const [unused, liked] = [t("None was given.", "还没有给出答案。"), t("None got a thumb down.", "没有答案收到差评。")];
   return [
     figures(report),
     definitions(),
