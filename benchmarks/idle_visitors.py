@@ -66,7 +66,8 @@ async def measured(client: aiohttp.ClientSession, server: Server, texts: list[st
     before = server.cpu_seconds()
     await asyncio.sleep(seconds / 2)
     idle_cpu = 100 * (server.cpu_seconds() - before) / (seconds / 2)
-    latencies, messages, end = [], cycle(texts), time.monotonic() + seconds
+    latencies: list[float] = []
+    messages, end = cycle(texts), time.monotonic() + seconds
     # Whole rounds, so that both medians are of the same messages.
     while time.monotonic() < end or len(latencies) % len(texts):
         visitor = await Visitor(client).arrive()

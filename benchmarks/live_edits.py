@@ -31,7 +31,7 @@ from botmux.runtime.release.store import Release
 from botmux.runtime.wiring.assistant import open_assistant
 from botmux.v1.answer_pb2 import OUTCOME_ANSWERED
 from botmux.v1.bot_pb2 import CompleteRequest
-from botmux.v1.content_pb2 import Entry
+from botmux.v1.content_pb2 import Entry, ListEntriesRequest
 
 HELD_OUT = 0.2
 CASES = 600
@@ -99,7 +99,8 @@ async def time_all(release: Release, questions: Sequence[str]) -> None:
         new = [Entry(questions=[f"{question} again"], answers=["Yes."]) for question in questions]
         await timed("add an entry", [lambda entry=entry: editor.add("faq", entry) for entry in new])
         sheet = await editor.sheet("faq")
-        await timed("search", [lambda q=q: asyncio.to_thread(search.ids, sheet, q[:12], False) for q in questions])
+        sought = [ListEntriesRequest(query=question[:12]) for question in questions]
+        await timed("search", [lambda one=one: asyncio.to_thread(search.ids, sheet, one) for one in sought])
 
 
 def scale(count: int, scratch: Path) -> None:
