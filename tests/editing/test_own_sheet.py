@@ -16,6 +16,7 @@ from botmux.content.entries import filed_of, read_entries
 from botmux.content.exporting import sheet_table
 from botmux.content.files.folder import BotFolder
 from botmux.content.files.writing import table_bytes
+from botmux.content.updating.files import updated_sheets
 from botmux.messages import speaking
 from botmux.v1.content_pb2 import Edit, Entry
 
@@ -186,3 +187,21 @@ def test_other_columns_merge_with_the_file_cell_by_cell(deletes, in_file, served
     sheet = MergedEntries("faq", FileEntries({"1": filed}), [edit])
     entry = sheet.entries.get("1")
     assert (entry and dict(entry.other_columns), sheet.clashes.get("1", "")) == (served, clash)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Question,Answer,问题,答案",
+        "question_en,answer_en,question_zh,answer_zh",
+        "问题（英文）,英文答案,中文问题,中文答案",
+    ],
+)
+def test_a_sheet_with_the_two_languages_side_by_side_is_read_and_updated_in_both(tmp_path, header):
+    filed = read(tmp_path, {"faq.csv": f"{header}\nAre dogs allowed?,On a lead.,可以带狗吗？,请牵绳。\n"})
+    [entry] = filed.entries.values()
+    assert (entry.questions, entry.answers) == (["Are dogs allowed?", "可以带狗吗？"], ["On a lead.", "请牵绳。"])
+    (after := copy(entry)).questions[1] = "能带狗吗？"
+    sheet = MergedEntries("faq", filed, [Edit(number=1, stamp="e1", bot="faq", id=entry.id, before=entry, after=after)])
+    [data] = updated_sheets(sheet, tmp_path, [tmp_path / "faq.csv"], "csv").values()
+    assert "Are dogs allowed?,On a lead.,能带狗吗？,请牵绳。" in data.decode().replace('"', "")

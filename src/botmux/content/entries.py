@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from botmux.content.columns import COLUMNS, LIMIT_NAMES
+from botmux.content.columns import COLUMNS, LIMIT_NAMES, TRANSLATION
 from botmux.content.editing.entries import (
     MAX_ANSWER_CHARACTERS,
     MAX_CATEGORY_CHARACTERS,
@@ -177,7 +177,7 @@ class _Reader:
 
     def _add(self, row: Record) -> None:
         similar = (text for cell in row.all("similar question") for text in similar_questions(cell))
-        questions, answers = list(filter(None, (row["question"], *similar))), row.all("answer")
+        questions, answers = list(filter(None, (row["question"], row[TRANSLATION.name], *similar))), row.all("answer")
         limits, follow_ups = _limits_in(row) if any(map(row.has, LIMIT_NAMES)) else _NO_LIMITS, row.all("follow ups")
         urgent = _is_urgent(row)
         not_for = lines_of(row.all("not for")) if row.has("not for") else []

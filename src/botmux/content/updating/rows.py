@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from botmux.content.columns import TRANSLATION
 from botmux.content.entries import SIMILAR_SEPARATOR, similar_questions
 from botmux.content.exporting import single_cells
 from botmux.content.updating.patched_sheet import Cell, Row
@@ -27,7 +28,8 @@ def _list_in(cell: Cell, questions: Sequence[str]) -> None:
 
 def _update_questions(rows: list[Row], old: Sequence[str], new: Sequence[str]) -> None:
     wanted = {"", *new}
-    freed = [cell for cell in _cells(rows, "question") if cell.text not in wanted]
+    single = [*_cells(rows, "question"), *_cells(rows, TRANSLATION.name)]
+    freed = [cell for cell in single if cell.text not in wanted]
     for cell in freed:
         cell.put("")
     for cell in _cells(rows, _SIMILAR):
@@ -35,7 +37,7 @@ def _update_questions(rows: list[Row], old: Sequence[str], new: Sequence[str]) -
             _list_in(cell, [question for question in listed if question in wanted])
     if old[:1] != new[:1]:
         rows[0].put("question", new[0])
-    present = {cell.text for cell in _cells(rows, "question")}
+    present = {cell.text for cell in single}
     present.update(question for cell in _cells(rows, _SIMILAR) for question in similar_questions(cell.text))
     freed, lists = [cell for cell in reversed(freed) if not cell.text], rows[0].cells(_SIMILAR)
     for question in (question for question in new if question not in present):
