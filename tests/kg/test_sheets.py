@@ -51,10 +51,6 @@ def first(bot, text):
     return bot.propose(text).candidates[0]
 
 
-def given(bot, text):
-    return next((list(c.values) for c in bot.propose(text).candidates[:1] if c.confidence >= GIVEN), None)
-
-
 @pytest.mark.parametrize(
     ("graph", "text", "values"),
     [
@@ -94,7 +90,7 @@ def test_how_much_asks_for_the_main_price_however_the_row_is_named(request, grap
     ],
 )
 def test_a_sheet_s_header_or_file_names_the_set_to_select_from(request, graph, text, values):
-    assert given(request.getfixturevalue(graph), text) == values
+    assert request.getfixturevalue(graph).values(text) == values
 
 
 @pytest.mark.parametrize(
@@ -114,7 +110,7 @@ def test_a_sheet_s_header_or_file_names_the_set_to_select_from(request, graph, t
     ],
 )
 def test_what_the_sheet_does_not_say_is_not_answered(request, graph, text):
-    assert given(request.getfixturevalue(graph), text) is None
+    assert request.getfixturevalue(graph).values(text) is None
 
 
 def test_a_missing_column_is_not_answered_with_its_neighbour(heaters):
@@ -123,8 +119,8 @@ def test_a_missing_column_is_not_answered_with_its_neighbour(heaters):
 
 def test_a_set_with_a_price_that_cannot_be_compared_is_not_answered(graph_of):
     bot = graph_of(sheet("rooms.csv", "Room,Price\nAttic,$80\nCellar,$60\nLoft,$90\nTower,on request\n"))
-    assert given(bot, "the cheapest room") is None
-    assert given(bot, "rooms under $85") is None
+    assert bot.values("the cheapest room") is None
+    assert bot.values("rooms under $85") is None
 
 
 @pytest.mark.parametrize(

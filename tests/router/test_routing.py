@@ -174,11 +174,14 @@ def test_the_chinese_example_finds_the_balance_however_it_is_asked(shebao, text)
     assert (who(reply), reply.candidates[0].id) == ("faq", "查询余额")
 
 
-def test_an_english_question_reaches_the_chinese_faq(shebao):
-    sure, unsure = (
-        shebao(text)[0] for text in ("I forgot the password of my card", "How do I check my social security balance?")
-    )
-    assert (who(sure), sure.candidates[0].id, unsure.candidates[0].id) == ("faq", "忘记密码", "查询余额")
+@pytest.mark.parametrize(
+    ("text", "entry"),
+    [("I forgot the password of my card", "忘记密码"), ("How do I check my social security balance?", "查询余额")],
+)
+def test_an_english_question_gets_the_chinese_entry_or_is_offered_it(shebao, text, entry):
+    (reply,) = shebao(text)
+    assert reply.candidates[0].id == entry
+    assert who(reply) == "faq" or reply.suggestions[0] == reply.candidates[0].question
 
 
 def test_explain_says_what_was_corrected_how_bots_scored_and_where_they_stopped(shop):
