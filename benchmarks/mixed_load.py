@@ -59,7 +59,9 @@ async def _measure(port: int, stored: Sequence[str], messages: Sequence[str]) ->
         # Once unmeasured, so that both measurements find the server's caches warm.
         for text in set(stored):
             await ask(text)
-        alone, slow, waiting = await _one_by_one(ask, stored), [], cycle(unsure)
+        alone, slow = await _one_by_one(ask, stored), []
+        # Each is numbered, since the server caches its models' outputs for a message that it has seen.
+        waiting = (f"{text} {number}" for number, text in enumerate(cycle(unsure)))
         under_way, done = asyncio.Barrier(CALLERS + 1), asyncio.Event()
 
         async def keep_busy() -> None:

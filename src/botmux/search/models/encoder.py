@@ -13,7 +13,8 @@ from botmux.search.models.onnx_model import Transformer
 from botmux.search.models.workers import Workers, usable_cores
 from botmux.v1.bot_pb2 import Analysis
 
-_BRIEF_BYTES = 200
+# A longer text, or a model wider than MiniLM, would hold up every other turn if it ran on the event loop.
+_BRIEF_BYTES, _BRIEF_WIDTH = 200, 384
 # Customers repeat each other's messages.
 _CACHED_QUERIES = 1024
 
@@ -59,6 +60,7 @@ class Encoder:
         vector = self.known(analysis)
         if vector is None:
             text = analysis.query
-            vector = await self._workers.run(self._encode_query, text, brief=len(text.encode()) <= _BRIEF_BYTES)
+            brief = self.size <= _BRIEF_WIDTH and len(text.encode()) <= _BRIEF_BYTES
+            vector = await self._workers.run(self._encode_query, text, brief=brief)
             analysis.embedding.encoder, analysis.embedding.vector = self.tag, vector.astype("<f4").tobytes()
         return vector
