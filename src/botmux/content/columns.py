@@ -15,6 +15,7 @@ _SIMILAR = (
     *("相似问", "相似问题", "相似问法", "扩展问", "扩展问法"),
     *("similar", "similar questions", "paraphrase", "paraphrases", "alternative question", "alternative questions"),
 )
+_QUESTION = ("问题", "标准问", "标准问题", "标准问法", "questions")
 _QUESTION_IN_A_LANGUAGE = (
     *("question en", "question english", "english question", "英文问题", "问题英文"),
     *("question zh", "question chinese", "chinese question", "中文问题", "问题中文"),
@@ -34,17 +35,10 @@ _CATEGORY = (
 _UNTIL = ("valid until", "失效时间", "失效日期", "结束时间", "结束日期", "截止时间", "截止日期", "有效期至")
 
 ID = _control("id", ("编号", "intent", "意图", "entry", "faq id", "question id", "问题id", "问题编号", "知识id"))
-QUESTION = Column(
-    "question",
-    ("问题", "标准问", "标准问题", "标准问法", "questions", "问", "提问", "q", "常见问题", *_QUESTION_IN_A_LANGUAGE),
-)
+QUESTION = Column("question", (*_QUESTION, "问", "提问", "q", "常见问题", *_QUESTION_IN_A_LANGUAGE))
 # A bilingual sheet has two columns of questions side by side. This takes the one that QUESTION leaves.
 TRANSLATION = Column(
-    "translated question",
-    ("问题", "标准问", "标准问题", "标准问法", "questions", *_QUESTION_IN_A_LANGUAGE),
-    required=False,
-    exact=True,
-    first_only=True,
+    "translated question", (*_QUESTION, *_QUESTION_IN_A_LANGUAGE), required=False, exact=True, first_only=True
 )
 COLUMNS = (
     ID,
